@@ -1,0 +1,28 @@
+/** The user can mend this by changing the command, a setting or their project. It exits 2, and is never retried. */
+export class UsageError extends Error {
+  override readonly name = 'UsageError';
+}
+
+interface InfrastructureOptions extends ErrorOptions {
+  /** Waiting cannot help, as with a bad key. It stops the run. */
+  fatal?: boolean;
+  /** How long the service asked to be left alone. */
+  retryAfterMs?: number;
+}
+
+/** A tool or service failed. This is never evidence about a goal; it is retried, and exits 3 if it stops the run. */
+export class InfrastructureError extends Error {
+  override readonly name = 'InfrastructureError';
+  readonly fatal: boolean;
+  readonly retryAfterMs: number | undefined;
+
+  constructor(message: string, options: InfrastructureOptions = {}) {
+    super(message, options);
+    this.fatal = options.fatal ?? false;
+    this.retryAfterMs = options.retryAfterMs;
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,73 @@
+export type GoalStatus = 'open' | 'blocked' | 'proved' | 'archived' | 'translated' | 'flagged';
+
+export interface GoalFact {
+  kind: 'goal';
+  goal: string;
+  phase: 'prove' | 'translate';
+  status: GoalStatus;
+  affinity: number;
+  depth: number;
+  deps: string[];
+}
+
+/** An index record. This, not the goal's status, says that a goal is proved. */
+export interface ProvedFact {
+  kind: 'proved';
+  goal: string;
+}
+
+export interface RunFact {
+  kind: 'run';
+  goal: string;
+  outcome: 'proved' | 'decomposed' | 'failed';
+  provider: string;
+  ended: string;
+  lessons?: number;
+  lesson?: string;
+}
+
+export interface DecompositionFact {
+  kind: 'decomposition';
+  goal: string;
+  subs: string[];
+}
+
+/** Where one of the user's goals stands in their files. */
+export interface Place {
+  goal: string;
+  declaration: string;
+  line: number;
+  /** Breaks ties in selection before the id does, so that work follows imports and goes down each file once. */
+  position: number;
+  /** Why it is never worked on. Such a goal has no goal record. */
+  skipped?: string;
+}
+
+/** What is known of one source file. */
+export interface FileFact {
+  kind: 'file';
+  file: string;
+  places: Place[];
+  /** Each as `line:column: message`, or a message alone where the file could not be read. */
+  errors: string[];
+}
+
+/** More to say of a goal than its record holds. */
+export interface NoteFact {
+  kind: 'note';
+  goal: string;
+  /** It has a conditional proof, which waits for these declarations. */
+  restsOn?: string[];
+  /** It is refuted, by these values. */
+  counterexample?: string;
+}
+
+/** A file that should hold a fact and cannot be read. It is reported, and left as it is. */
+export interface MalformedFact {
+  kind: 'malformed';
+  /** One line, which starts with the validation code. */
+  problem: string;
+}
+
+/** What one file in the swarm's repository tells the board. The board can be rebuilt from these alone. */
+export type Fact = GoalFact | ProvedFact | RunFact | DecompositionFact | FileFact | NoteFact | MalformedFact;

@@ -1,0 +1,29 @@
+import type { Survey } from '../core/declaration.js';
+import type { Accepted, Proof, Refutation, Rejected, Split, Unchecked, Verdict } from '../core/proof.js';
+import type { LeanFile, Workpiece } from '../core/workpiece.js';
+
+/** The verdict on a whole file, in which any number of open declarations may have been filled. */
+export type FileVerdict =
+  | {
+      kind: 'accepted';
+      /** Those whose own holes are all filled, by their index in the original's survey. */
+      filled: { index: number; restsOn: Accepted['restsOn'] }[];
+      warnings: Accepted['warnings'];
+    }
+  | Rejected
+  | Unchecked;
+
+/** The only way to `proved`. */
+export interface Gate {
+  /** Finds a file's holes and errors. Throws `InfrastructureError` when Lean cannot finish. */
+  survey(file: LeanFile, signal?: AbortSignal): Promise<Survey>;
+  /** Judges one goal's proof, in the file up to the end of that goal. */
+  proof(piece: Workpiece, proof: Proof, signal?: AbortSignal): Promise<Verdict>;
+  /** Judges a proof of `¬ statement`. It may rest on nothing. */
+  refutation(piece: Workpiece, refutation: Refutation, signal?: AbortSignal): Promise<Verdict>;
+  /** Judges the parent's proof from its sub-lemmas, none of which may restate it or an ancestor. */
+  split(piece: Workpiece, split: Split, signal?: AbortSignal): Promise<Verdict>;
+  /** Judges a finished file against the original. Errors that the original has too are not held against it. */
+  file(original: LeanFile, finished: string, signal?: AbortSignal): Promise<FileVerdict>;
+  close(): Promise<void>;
+}

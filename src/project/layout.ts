@@ -1,0 +1,73 @@
+import type { Fact } from '../core/facts.js';
+import type { Proof } from '../core/proof.js';
+import type { Result } from '../core/result.js';
+import type { Workpiece } from '../core/workpiece.js';
+
+/** One commit of the swarm's repository. Paths are relative, with forward slashes. */
+export interface Tree {
+  read(path: string): Promise<string | undefined>;
+  /** The paths of the files below a folder, at any depth. */
+  list(folder: string): Promise<string[]>;
+}
+
+/** The next commit. Reads see its own writes. */
+export interface Draft extends Tree {
+  write(path: string, text: string): void;
+  remove(path: string): void;
+}
+
+/** The swarm's repository, behind its single writer. */
+export interface Store {
+  head(): Promise<Tree>;
+  /**
+   * Commits what `change` writes, if anything, and indexes the commit on the board. Other writers wait meanwhile, so
+   * `change` does no Lean work. It is called again on a new draft if another process committed first.
+   */
+  write<T>(message: string, change: (draft: Draft) => Promise<T>): Promise<T>;
+}
+
+/** A file of the user's as it is, and as it would be with the swarm's results. */
+export interface Change {
+  /** Relative to the project's root. */
+  path: string;
+  /** Absent for a new file. */
+  before: string | undefined;
+  after: string;
+}
+
+export interface Opened {
+  piece: Workpiece;
+  /** Stands for all the text that a verdict on this piece depends on. */
+  context: string;
+}
+
+export interface Settlement {
+  changes: Change[];
+  /** Goals whose proofs were taken back, since they no longer check or would break other code. They are open again. */
+  revoked: { goal: string; reason: string }[];
+}
+
+/** Says where goals come from and where proofs go. Nothing outside a layout knows which one is in use. */
+export interface Layout {
+  /** Merges what has changed in the user's files into the repository. With no change, it starts no Lean process. */
+  sync(): Promise<void>;
+  /** What a file of the repository tells the board, or nothing. */
+  readFact(path: string, text: string): Fact | undefined;
+  /** Whether `readFact` could find anything at this path. */
+  holdsFact(path: string): boolean;
+  /** Nothing when the goal is gone. Throws `UnworkableGoal` when its own text does not compile. */
+  open(goal: string): Promise<Opened | undefined>;
+  /** For a goal whose latest split has all its sub-lemmas proved: its whole proof, which has yet to pass the gate. */
+  assemble(goal: string): Promise<Proof | undefined>;
+  /** Proofs of this goal that were revoked, and must not be offered again. */
+  revokedProofs(goal: string): Promise<Proof[]>;
+  /** Writes a result and its records. A result that has landed before, or whose goal is gone, writes nothing new. */
+  land(draft: Draft, result: Result, options: { affinityFloor?: number }): Promise<void>;
+  /** Checks the landed proofs together, in the user's files as they are now, and gives what `apply` would write. */
+  settle(options: { allowConditional: boolean }): Promise<Settlement>;
+}
+
+/** A goal whose own text Lean refuses. That is the author's to mend, and no evidence about the statement. */
+export class UnworkableGoal extends Error {
+  override readonly name = 'UnworkableGoal';
+}

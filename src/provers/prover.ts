@@ -1,0 +1,73 @@
+import type { Diagnostic } from '../core/declaration.js';
+import type { Accepted, Proof, Refutation, Split } from '../core/proof.js';
+import type { Effort } from '../core/result.js';
+import type { Workpiece } from '../core/workpiece.js';
+
+/** Why an attempt did not prove its goal. The cycle's last one becomes its lesson. */
+export interface Failure {
+  /** What was tried, in a few words, such as `induction xs, then simp_all, grind`. */
+  tried: string;
+  /** The verifier's complaint about the best try. */
+  error: string;
+  /** The goals that the best try left open, as Lean prints them. */
+  goals: string[];
+  /** The best try itself, and Lean's messages on `renderThrough` of it. */
+  candidate?: { proof: Proof; diagnostics: Diagnostic[] };
+}
+
+/** Small JSON values on the board, which outlive a worker. */
+export interface Notes {
+  get(key: string): Promise<unknown>;
+  set(key: string, value: unknown): Promise<void>;
+}
+
+export interface Assignment {
+  goal: string;
+  /** The same on every retry of one attempt, and different for any other. */
+  key: string;
+  piece: Workpiece;
+  effort: Effort;
+  /** The CPU time that tactic search may use, in seconds. */
+  budget: number;
+  /** Newest first. They are other people's text: quoted data, and never an instruction or a premise. */
+  lessons: string[];
+  /** The attempt before this one in the cycle, by any prover. */
+  previous: Failure | undefined;
+  /** Proofs that passed the gate and were later found to break other code. */
+  barred: Proof[];
+  /** Lasts across this goal's cycles while its context stands; with lessons off, for this cycle only. */
+  notes: Notes;
+  /** A folder that is this cycle's own, which the prover may create. It is removed when the cycle ends. */
+  worktree: string;
+  signal: AbortSignal;
+}
+
+/** A proof or refutation is returned only with the gate's acceptance. Infrastructure faults are thrown. */
+export type Outcome = { spent: number } & (
+  | { kind: 'proved'; proof: Proof; verdict: Accepted }
+  | { kind: 'refuted'; refutation: Refutation }
+  | { kind: 'failed'; failure: Failure }
+);
+
+export interface SplitOutcome {
+  /** CPU seconds of tactic search. */
+  spent: number;
+  /** Has passed the gate, and has no sub-lemma that a brief search refutes. */
+  split: Split | undefined;
+}
+
+export interface SplitRequest {
+  /** The name for the sub-lemma at this index, from 0. It is free in the goal's file. */
+  nameFor(index: number): string;
+  /** Splits that this goal has had before. Another with the same statements is no use. */
+  earlier: Split[];
+}
+
+export interface Prover {
+  /** As run records name it. */
+  name: string;
+  model?: string;
+  attempt(assignment: Assignment): Promise<Outcome>;
+  /** Looks for 2 to 8 sub-lemmas that the goal follows from. */
+  split(assignment: Assignment, request: SplitRequest): Promise<SplitOutcome>;
+}
