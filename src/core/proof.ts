@@ -22,6 +22,13 @@ export type Lemma = z.infer<typeof Lemma>;
 export const Split = z.object({ lemmas: z.array(Lemma), proof: Proof });
 export type Split = z.infer<typeof Split>;
 
+export interface SplitRequest {
+  /** The name for the sub-lemma at this index, from 0. It is free in the goal's file. */
+  nameFor(index: number): string;
+  /** Splits that this goal has had before. Another with the same statements is no use. */
+  earlier: Split[];
+}
+
 export interface Accepted {
   kind: 'accepted';
   /** The other open declarations that it uses directly or through proved ones. With any, it is conditional. */

@@ -44,6 +44,8 @@ export const Result = z.object({
   goal: GoalId,
   /** The layout's stamp for the text that the finding was checked against. */
   context: z.string(),
+  /** What the layout attached when it opened the goal. */
+  extra: z.unknown().optional(),
   finding: Finding,
   run: Run,
   /** The goal state where the best attempt stuck. */

@@ -1,5 +1,5 @@
 import type { Fact } from '../core/facts.js';
-import type { Proof } from '../core/proof.js';
+import type { Proof, SplitRequest } from '../core/proof.js';
 import type { Result } from '../core/result.js';
 import type { Workpiece } from '../core/workpiece.js';
 
@@ -39,6 +39,8 @@ export interface Opened {
   piece: Workpiece;
   /** Stands for all the text that a verdict on this piece depends on. */
   context: string;
+  /** JSON that `land` needs, and gets back on the result. */
+  extra?: unknown;
 }
 
 export interface Settlement {
@@ -59,6 +61,7 @@ export interface Layout {
   open(goal: string): Promise<Opened | undefined>;
   /** For a goal whose latest split has all its sub-lemmas proved: its whole proof, which has yet to pass the gate. */
   assemble(goal: string): Promise<Proof | undefined>;
+  splitRequest(goal: string): Promise<SplitRequest>;
   /** Proofs of this goal that were revoked, and must not be offered again. */
   revokedProofs(goal: string): Promise<Proof[]>;
   /** Writes a result and its records. A result that has landed before, or whose goal is gone, writes nothing new. */

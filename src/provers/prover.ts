@@ -1,5 +1,5 @@
 import type { Diagnostic } from '../core/declaration.js';
-import type { Accepted, Proof, Refutation, Split } from '../core/proof.js';
+import type { Accepted, Proof, Refutation, Split, SplitRequest } from '../core/proof.js';
 import type { Effort } from '../core/result.js';
 import type { Workpiece } from '../core/workpiece.js';
 
@@ -23,6 +23,7 @@ export interface Notes {
 
 export interface Assignment {
   goal: string;
+  session: string;
   /** The same on every retry of one attempt, and different for any other. */
   key: string;
   piece: Workpiece;
@@ -47,6 +48,8 @@ export type Outcome = { spent: number } & (
   | { kind: 'proved'; proof: Proof; verdict: Accepted }
   | { kind: 'refuted'; refutation: Refutation }
   | { kind: 'failed'; failure: Failure }
+  /** A cap on spending was reached. That says nothing of the goal, which is released with no record. */
+  | { kind: 'deferred'; reason: string }
 );
 
 export interface SplitOutcome {
@@ -54,13 +57,6 @@ export interface SplitOutcome {
   spent: number;
   /** Has passed the gate, and has no sub-lemma that a brief search refutes. */
   split: Split | undefined;
-}
-
-export interface SplitRequest {
-  /** The name for the sub-lemma at this index, from 0. It is free in the goal's file. */
-  nameFor(index: number): string;
-  /** Splits that this goal has had before. Another with the same statements is no use. */
-  earlier: Split[];
 }
 
 export interface Prover {
