@@ -6,8 +6,8 @@ import type { Workpiece } from '../core/workpiece.js';
 /** One commit of the swarm's repository. Paths are relative, with forward slashes. */
 export interface Tree {
   read(path: string): Promise<string | undefined>;
-  /** The paths of the files below a folder, at any depth. */
-  list(folder: string): Promise<string[]>;
+  /** The paths of the files below a folder, at any depth. A prefix picks among its entries, without a scan. */
+  list(folder: string, prefix?: string): Promise<string[]>;
 }
 
 /** The next commit. Reads see its own writes. */

@@ -1,0 +1,57 @@
+import { createHash } from 'node:crypto';
+import type { PendingDraft } from './draft.js';
+import type { Git } from './git.js';
+import type { Trees } from './trees.js';
+
+export const BRANCH = 'refs/heads/main';
+
+type Difference = [path: string, bytes: Buffer | undefined];
+
+/** The id that git gives a file with this content. */
+export function blobId(bytes: Buffer): string {
+  return createHash('sha1').update(`blob ${bytes.length}\0`).update(bytes).digest('hex');
+}
+
+/** The draft's edits that change something. Removals come first, so that a file can take a folder's place. */
+export async function differences(trees: Trees, draft: PendingDraft): Promise<Difference[]> {
+  const removed: Difference[] = [];
+  const written: Difference[] = [];
+  for (const [path, text] of draft.edits) {
+    const bytes = text === undefined ? undefined : Buffer.from(text);
+    if ((await trees.find(draft.base, path)) !== (bytes && blobId(bytes)))
+      (bytes ? written : removed).push([path, bytes]);
+  }
+  return [...removed, ...written];
+}
+
+function quoted(path: string): string {
+  return `"${path.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
+}
+
+function data(bytes: Buffer): Buffer[] {
+  return [Buffer.from(`data ${bytes.length}\n`), bytes];
+}
+
+/**
+ * Writes the commit and moves the branch, in one process. `fast-import` moves a branch only to a descendant of where it
+ * stands, under the ref's lock, and this commit descends from nothing later than its base: that is the compare-and-swap.
+ * A stream that is cut short of `done` moves nothing.
+ */
+export async function importCommit(
+  git: Git,
+  base: string | undefined,
+  message: string,
+  changed: Difference[],
+): Promise<string> {
+  const committer = `unsorry <unsorry@localhost> ${Math.floor(Date.now() / 1000)} +0000`;
+  const stream = Buffer.concat([
+    Buffer.from(`commit ${BRANCH}\nmark :1\ncommitter ${committer}\n`),
+    ...data(Buffer.from(`${message.replaceAll('\0', '')}\n`)),
+    Buffer.from(base ? `from ${base}\n` : ''),
+    ...changed.flatMap(([path, bytes]) =>
+      bytes ? [Buffer.from(`M 100644 inline ${quoted(path)}\n`), ...data(bytes)] : Buffer.from(`D ${quoted(path)}\n`),
+    ),
+    Buffer.from('\nget-mark :1\ndone\n'),
+  ]);
+  return (await git.run(['fast-import', '--quiet', '--done'], stream)).toString().trim();
+}

@@ -1,0 +1,111 @@
+import { InfrastructureError } from '../../core/errors.js';
+import type { Objects } from './objects.js';
+
+const ID_BYTES = 20;
+const CACHED_BYTES = 32 * 1024 * 1024;
+
+/** A tree object as git stores it, with where each entry starts. Names are decoded only when they are looked at. */
+interface Folder {
+  bytes: Buffer;
+  starts: number[];
+}
+
+/** Reads files by path. Git would scan a folder's whole tree object for each one; this searches a cached copy. */
+export interface Trees {
+  /** The id of the file at this path. */
+  find(commit: string | undefined, path: string): Promise<string | undefined>;
+  list(commit: string | undefined, folder: string, prefix?: string): Promise<string[]>;
+  content(id: string): Promise<Buffer>;
+}
+
+function parse(bytes: Buffer): Folder {
+  const starts = [];
+  for (let at = 0; at < bytes.length; at += 1 + ID_BYTES) {
+    starts.push(at);
+    while (bytes[at] !== 0) at++;
+  }
+  return { bytes, starts };
+}
+
+/** A folder's name ends in a slash, which is how git sorts it. */
+function entry({ bytes, starts }: Folder, index: number): { name: string; id: string } {
+  const start = starts[index]!;
+  const end = (starts[index + 1] ?? bytes.length) - ID_BYTES;
+  const name = bytes.toString('utf8', bytes.indexOf(32, start) + 1, end - 1);
+  const isFolder = bytes[start] === '4'.charCodeAt(0);
+  return { name: isFolder ? `${name}/` : name, id: bytes.toString('hex', end, end + ID_BYTES) };
+}
+
+/** The entries whose names start with the prefix, in order. */
+function* entriesFrom(folder: Folder, prefix: string): Generator<{ name: string; id: string }, undefined> {
+  const wanted = Buffer.from(prefix);
+  let [low, high] = [0, folder.starts.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (Buffer.from(entry(folder, middle).name).compare(wanted) < 0) low = middle + 1;
+    else high = middle;
+  }
+  for (; low < folder.starts.length; low++) {
+    const found = entry(folder, low);
+    if (!found.name.startsWith(prefix)) return;
+    yield found;
+  }
+}
+
+export function openTrees(objects: Objects): Trees {
+  const cache = new Map<string, Promise<Folder>>();
+  let cachedBytes = 0;
+
+  async function content(id: string): Promise<Buffer> {
+    const found = await objects.get(id);
+    if (!found) throw new InfrastructureError(`The swarm's repository has no object ${id}.`);
+    return found.content;
+  }
+
+  function load(name: string): Promise<Folder> {
+    const cached = cache.get(name);
+    if (cached) return cached;
+    if (cachedBytes > CACHED_BYTES) {
+      cache.clear();
+      cachedBytes = 0;
+    }
+    const loading = content(name).then((bytes) => {
+      cachedBytes += bytes.length;
+      return parse(bytes);
+    });
+    cache.set(name, loading);
+    loading.catch(() => cache.delete(name));
+    return loading;
+  }
+
+  async function resolve(commit: string | undefined, path: string): Promise<string | undefined> {
+    let id = commit && `${commit}^{tree}`;
+    for (const name of path.match(/[^/]*\/|[^/]+/g) ?? []) {
+      if (id === undefined) break;
+      const found = entriesFrom(await load(id), name).next().value;
+      id = found?.name === name ? found.id : undefined;
+    }
+    return id;
+  }
+
+  async function walk(id: string, above: string, prefix: string): Promise<string[]> {
+    const below = [...entriesFrom(await load(id), prefix)].map((found) =>
+      found.name.endsWith('/') ? walk(found.id, above + found.name, '') : above + found.name,
+    );
+    return (await Promise.all(below)).flat();
+  }
+
+  return {
+    content,
+    find: async (commit, path) => (/[^/]$/.test(path) ? resolve(commit, path) : undefined),
+    async list(commit, folder, prefix = '') {
+      const id = await resolve(commit, asFolder(folder));
+      return id === undefined ? [] : walk(id, asFolder(folder), prefix);
+    },
+  };
+}
+
+/** With one closing slash, or empty for the root. */
+export function asFolder(folder: string): string {
+  return folder === '' || folder === '.' ? '' : folder.replace(/\/?$/, '/');
+}
