@@ -1,0 +1,39 @@
+import { delimiter, join, resolve } from 'node:path';
+import envPaths from 'env-paths';
+import type { Toolchain } from '../core/workpiece.js';
+import { onPath, type Host, type Report } from './host.js';
+import { fromConda } from './install/conda.js';
+import { once, Once } from './once.js';
+import { findSandbox } from './sandbox/index.js';
+import { findToolchain } from './toolchain.js';
+import type { Sandbox, Tools } from './tools.js';
+
+interface FindOptions {
+  env: Host['env'];
+  /** False for `--no-sandbox`. */
+  sandbox: boolean;
+  report: Report;
+}
+
+function cacheFolder(env: Host['env']): string {
+  if (env.UNSORRY_CACHE) return resolve(env.UNSORRY_CACHE);
+  return env.XDG_CACHE_HOME ? resolve(env.XDG_CACHE_HOME, 'unsorry') : envPaths('unsorry', { suffix: '' }).cache;
+}
+
+/** Does no work until a tool is asked for. */
+export function findTools({ env, sandbox, report }: FindOptions): Tools {
+  const host: Host = { env, cache: cacheFolder(env), report };
+  const toolchains = new Once<Toolchain>();
+  const unconfined: Sandbox = (command) => command;
+  return {
+    cache: host.cache,
+    toolchain: (root) => toolchains.get(root, () => findToolchain(host, root)),
+    leanEnv: ({ prefix }) => ({
+      // A conda toolchain's C compiler and SAT solver are beside `lean`, and are looked up by name.
+      PATH: [join(prefix, 'bin'), '/usr/bin', '/bin'].join(delimiter),
+      LEAN_SYSROOT: prefix,
+    }),
+    sandbox: once(async () => (sandbox ? findSandbox(host) : unconfined)),
+    temporal: once(async () => (await onPath(host, 'temporal')) ?? (await fromConda(host, 'temporal'))!),
+  };
+}

@@ -1,0 +1,34 @@
+import { join } from 'node:path';
+import { onPath, type Host } from '../host.js';
+import { run } from '../run.js';
+import { installed, installOnce } from './once.js';
+
+const PACKAGES = {
+  lean: { name: 'lean4', size: '3.7 GB' },
+  temporal: { name: 'temporalio-cli', size: '600 MB' },
+  bwrap: { name: 'bubblewrap', size: '5 MB' },
+};
+
+async function findConda(host: Host): Promise<string | undefined> {
+  for (const name of ['micromamba', 'mamba', 'conda']) {
+    const path = await onPath(host, name);
+    if (path) return path;
+  }
+  // Their shell hooks define a function, and may put nothing on PATH.
+  return host.env.MAMBA_EXE ?? host.env.CONDA_EXE;
+}
+
+/** The path of a program from conda-forge, installed if need be. Nothing where there is no conda to install it with. */
+export async function fromConda(host: Host, program: keyof typeof PACKAGES): Promise<string | undefined> {
+  const { name, size } = PACKAGES[program];
+  let folder = installed(host, name);
+  if (!folder) {
+    const conda = await findConda(host);
+    if (!conda) return undefined;
+    folder = await installOnce(host, { name, what: `${name} from conda-forge`, size }, async (prefix) => {
+      const args = ['create', '--yes', '--quiet', '--prefix', prefix, '--override-channels', '-c', 'conda-forge', name];
+      await run({ file: conda, args, env: host.env });
+    });
+  }
+  return join(folder, 'bin', program);
+}

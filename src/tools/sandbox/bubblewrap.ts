@@ -1,0 +1,50 @@
+import { isWithin } from '../files.js';
+import type { Sandbox } from '../tools.js';
+import { mountsOf, type Mount } from './visible.js';
+
+/** Not the whole of `/usr` or `/etc`: containers keep applications and their keys there. */
+const SYSTEM = [
+  ...['bin', 'sbin', 'lib', 'lib32', 'lib64'].flatMap((name) => [`/${name}`, `/usr/${name}`]),
+  '/usr/libexec',
+  '/usr/local/lib',
+  '/usr/share/zoneinfo',
+  '/etc/alternatives',
+  '/etc/ld.so.cache',
+  '/etc/localtime',
+  '/nix/store',
+];
+
+type Bind = Mount & { flag: '--ro-bind' | '--bind' };
+
+/** Outer folders first. What an outer one shows already, or reaches by a link that it holds, is left out. */
+function layered(binds: Bind[]): Bind[] {
+  const kept: Bind[] = [];
+  for (const bind of binds.toSorted((a, b) => a.path.length - b.path.length)) {
+    const outer = kept.findLast(({ path }) => isWithin(path, bind.path));
+    if (!outer || (bind.path === bind.real && outer.flag !== bind.flag && bind.flag === '--bind')) kept.push(bind);
+    else if (bind.path === bind.real && outer.flag === '--bind' && bind.flag === '--ro-bind') kept.push(bind);
+  }
+  return kept;
+}
+
+/** The tether has left the terminal's session already, and needs the program to stay in its process group. */
+export function bubblewrap(bwrap: string): Sandbox {
+  const system = mountsOf(SYSTEM);
+  return (command, { readable, writable }) => {
+    const binds = layered([
+      ...[...system, ...mountsOf([...readable, command.file].filter((path) => path.startsWith('/')))].map(
+        (mount): Bind => ({ ...mount, flag: '--ro-bind' }),
+      ),
+      ...mountsOf(writable).map((mount): Bind => ({ ...mount, flag: '--bind' })),
+    ]);
+    const cwd = command.cwd ?? '/tmp';
+    const args = [
+      ...['--unshare-all', '--die-with-parent', '--cap-drop', 'ALL'],
+      ...['--proc', '/proc', '--dev', '/dev', '--tmpfs', '/tmp', '--dir', cwd],
+      ...binds.flatMap(({ flag, real, path }) => [flag, real, path]),
+      ...['--remount-ro', '/proc', '--remount-ro', '/', '--chdir', cwd],
+      ...['--', command.file, ...command.args],
+    ];
+    return { file: bwrap, args, env: { ...command.env, HOME: '/tmp', TMPDIR: '/tmp' } };
+  };
+}
