@@ -57,6 +57,8 @@ export interface SplitOutcome {
   spent: number;
   /** Has passed the gate, and has no sub-lemma that a brief search refutes. */
   split: Split | undefined;
+  /** Ends the cycle as an attempt's outcome would: the sketch needed no sub-lemma, or a cap was reached. */
+  instead?: Extract<Outcome, { kind: 'proved' | 'deferred' }>;
 }
 
 export interface Prover {
