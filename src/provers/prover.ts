@@ -1,19 +1,9 @@
-import type { Diagnostic } from '../core/declaration.js';
+import type { Failure } from '../core/failure.js';
 import type { Accepted, Proof, Refutation, Split, SplitRequest } from '../core/proof.js';
 import type { Effort } from '../core/result.js';
 import type { Workpiece } from '../core/workpiece.js';
 
-/** Why an attempt did not prove its goal. The cycle's last one becomes its lesson. */
-export interface Failure {
-  /** What was tried, in a few words, such as `induction xs, then simp_all, grind`. */
-  tried: string;
-  /** The verifier's complaint about the best try. */
-  error: string;
-  /** The goals that the best try left open, as Lean prints them. */
-  goals: string[];
-  /** The best try itself, and Lean's messages on `renderThrough` of it. */
-  candidate?: { proof: Proof; diagnostics: Diagnostic[] };
-}
+export type { Failure };
 
 /** Small JSON values on the board, which outlive a worker. */
 export interface Notes {

@@ -1,0 +1,70 @@
+import type { Expression, ExpressionBuilder, SqlBool } from 'kysely';
+import { VIABILITY_FLOOR, type Pool } from '../core/affinity.js';
+import type { Board, Goal, Schema } from './schema.js';
+
+export interface PoolQuery {
+  /** A file or folder of the project; empty for all of it. */
+  scope: string;
+  /** Goals that this session has had are left out, unless this is set. */
+  withHandled?: boolean;
+  /** Keeps to these goals. */
+  among?: string[];
+  /** Keeps to these goals and all that were split from them. */
+  under?: string[];
+  except?: string[];
+  limit?: number;
+}
+
+type Goals = ExpressionBuilder<Schema, 'goals'>;
+
+export function inScope(goals: Goals, scope: string): Expression<SqlBool> {
+  if (scope === '') return goals.and([]);
+  // '0' is the character after '/', so this range is the folder's paths.
+  const inFolder = goals('goals.file', '>=', `${scope}/`).and('goals.file', '<', `${scope}0`);
+  return goals.or([goals('goals.file', '=', scope), inFolder]);
+}
+
+function withDescendants(goals: Goals, ids: string[]): Expression<SqlBool> {
+  const roots = goals.selectFrom('goals as named').select('named.root').where('named.id', 'in', ids);
+  const family = ids.flatMap((id) => [goals('id', '=', id), goals('id', 'like', `${id}-s%`)]);
+  return goals.and([goals('root', 'in', roots), goals.or(family)]);
+}
+
+/** The claimable goals of one pool, best first. One index scan, which stops at the limit. */
+export async function candidates(board: Board, pool: Pool, query: PoolQuery): Promise<string[]> {
+  const { scope, withHandled, among, under, except = [], limit } = query;
+  const rows = await board
+    .selectFrom('goals')
+    .select('id')
+    .where('workable', '=', 1)
+    .$if(!withHandled, (select) => select.where('handled', '=', 0))
+    .where('affinity', pool === 'viable' ? '>=' : '<', VIABILITY_FLOOR)
+    .where((goals) => inScope(goals, scope))
+    .$if(among !== undefined, (select) => select.where('id', 'in', among!))
+    .$if(under !== undefined, (select) => select.where((goals) => withDescendants(goals, under!)))
+    .$if(except.length > 0, (select) => select.where('id', 'not in', except))
+    .where(({ not, exists, selectFrom }) =>
+      not(exists(selectFrom('tasks').select('goal').whereRef('goal', '=', 'goals.id').where('state', '!=', 'todo'))),
+    )
+    .orderBy('affinity', 'desc')
+    .$if(pool === 'viable', (select) => select.orderBy('unproved_deps'))
+    .orderBy('layer')
+    .orderBy('file')
+    .orderBy('position')
+    .orderBy('id')
+    .$if(limit !== undefined, (select) => select.limit(limit!))
+    .execute();
+  return rows.map((row) => row.id);
+}
+
+export async function readGoal(board: Board, id: string): Promise<Goal | undefined> {
+  return board.selectFrom('goals').selectAll().where('id', '=', id).where('present', '=', 1).executeTakeFirst();
+}
+
+export async function markHandled(board: Board, id: string, handled: boolean): Promise<void> {
+  await board
+    .updateTable('goals')
+    .set({ handled: handled ? 1 : 0 })
+    .where('id', '=', id)
+    .execute();
+}

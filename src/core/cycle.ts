@@ -1,0 +1,92 @@
+import { z } from 'zod';
+import type { Pool } from './affinity.js';
+import type { Rung } from './ladder.js';
+import { GoalId } from './result.js';
+
+/** The Keyword search attributes that tell a cycle's story in Temporal's workflow list. */
+export const SEARCH_ATTRIBUTES = { goal: 'UnsorryGoal', step: 'UnsorryStep', outcome: 'UnsorryOutcome' } as const;
+
+/** The input of `proveCycle` and `idleRecovery`. With none, they choose a goal themselves. */
+export const CycleInput = z
+  .strictObject({
+    /** Named by a person: overrides the viability floor and the handled set, and never a claim. */
+    goal: GoalId.optional(),
+    /** Offered by the swarm or a parent cycle: taken only if the usual rules still allow it. */
+    offered: GoalId.optional(),
+  })
+  .nullish()
+  .transform((input) => input ?? {});
+export type CycleInput = z.infer<typeof CycleInput>;
+
+export const SwarmInput = z.strictObject({
+  /** Goes on waiting for work when there is none. */
+  standing: z.boolean().default(false),
+  /** Works on these goals and their sub-lemmas alone. */
+  only: z.array(GoalId).optional(),
+  /** Stops after starting this many cycles. */
+  maxCycles: z.number().int().nonnegative().optional(),
+  /** How many cycles one execution starts before it continues as new. */
+  cyclesPerExecution: z.number().int().positive().default(200),
+  /** Carried across continue-as-new: the named goals still to start, cycles still running, and what went wrong. */
+  named: z.array(GoalId).default([]),
+  running: z.array(z.object({ id: z.string(), goal: GoalId })).default([]),
+  faults: z.array(z.object({ goal: GoalId, reason: z.string() })).default([]),
+});
+export type SwarmInput = z.input<typeof SwarmInput>;
+
+export interface SwarmResult {
+  ended: 'finished' | 'interrupted' | 'stopped';
+  /** Goals whose cycles infrastructure broke off. They are as they were. */
+  faults: { goal: string; reason: string }[];
+}
+
+export interface SelectRequest extends CycleInput {
+  pool: Pool;
+  /** Takes a parked goal even when it is handled, viable work exists or recovery is off. */
+  byHand: boolean;
+}
+
+export type Selection = { kind: 'goal'; goal: string } | { kind: 'none'; reason: string; recover: boolean };
+
+/** The right to write for one goal. A later claim has a higher token, and makes this one worthless. */
+export interface Ticket {
+  project: string;
+  goal: string;
+  token: number;
+}
+
+export interface Claim {
+  kind: 'claimed';
+  ticket: Ticket;
+  /** The goal's sub-lemmas are all proved, so its proof is first put together from them. */
+  reassemble: boolean;
+  ladder: Rung[];
+  maySplit: boolean;
+  /** The CPU seconds of tactic search that this cycle may use. */
+  budget: number;
+}
+
+export type ClaimAnswer = Claim | { kind: 'refused'; reason: string };
+
+/** `saved`: a result waits on the board. `failed`: go on to the next step. `released`: the cycle is over. */
+export type Step = { kind: 'saved' } | { kind: 'failed' } | { kind: 'released'; reason: string };
+
+export type CycleOutcome = 'proved' | 'conditional' | 'refuted' | 'decomposed' | 'demoted' | 'released' | 'idle';
+
+export interface CycleResult {
+  outcome: CycleOutcome;
+  goal?: string;
+  /** What happened, in plain words. */
+  summary: string;
+}
+
+/** The types of the failures that activities end with. Any other is retried. */
+export const FAILURE = {
+  /** Waiting cannot help, so the run stops. */
+  fatal: 'Fatal',
+  /** The claim has passed to another owner, or the goal was paused. */
+  superseded: 'Superseded',
+  /** The user is stopping the run. */
+  interrupted: 'Interrupted',
+  badInput: 'BadInput',
+} as const;

@@ -1,0 +1,60 @@
+import { z } from 'zod';
+import { UsageError } from './errors.js';
+import { Effort } from './result.js';
+
+const PROVIDERS = ['tactics', 'anthropic', 'openai', 'command'] as const;
+
+const number = (min: number, max: number, what = 'a number'): z.ZodType<number, string> => {
+  const error = `Give ${what} from ${min} to ${max}.`;
+  return z.string().trim().min(1, error).pipe(z.coerce.number<string>(error).min(min, error).max(max, error));
+};
+const whole = (min: number, max: number): z.ZodType<number, string> =>
+  number(min, max, 'a whole number').refine(Number.isInteger, `Give a whole number from ${min} to ${max}.`);
+const toggle = z.stringbool('Give 1 or 0.').default(true);
+const oneOf = <T extends string>(values: readonly T[]): z.ZodType<T, T> =>
+  z.enum(values, `Give one of: ${values.join(', ')}.`);
+
+/** Each is read from `UNSORRY_<NAME>`, or from the flag of its name where a command has one. */
+export const Settings = z.object({
+  provider: oneOf(PROVIDERS).default('tactics'),
+  /** CPU seconds of tactic search for one goal and its sub-lemmas. */
+  budget: number(0, 86_400, 'a number of seconds').default(10),
+  /** Lean searches at once. By default, what the cores and the memory allow. */
+  jobs: whole(1, 256).optional(),
+  attempts: whole(1, 20).default(3),
+  effort: oneOf(Effort.options).optional(),
+  decompose: toggle,
+  recovery: toggle,
+  lessons: toggle,
+  sandbox: toggle,
+  taskQueue: z
+    .string()
+    .regex(/^[\w.-]{1,100}$/, 'Use letters, digits, ".", "_" and "-".')
+    .default('unsorry'),
+  /** Names this swarm in run records. */
+  agent: z
+    .string()
+    .regex(/^[a-z0-9][a-z0-9-]{0,39}$/, 'Use a-z, 0-9 and "-".')
+    .default('unsorry-swarm'),
+  /** How many times a step is tried while infrastructure fails, with waits that double from one second. */
+  retries: whole(1, 1000).default(8),
+  leaseSeconds: number(1, 86_400, 'a number of seconds').default(10),
+  logLevel: oneOf(['silent', 'error', 'warn', 'info', 'debug'] as const).default('silent'),
+});
+export type Settings = z.infer<typeof Settings>;
+
+export function variableOf(setting: string): string {
+  return `UNSORRY_${setting.replace(/[A-Z]/g, '_$&').toUpperCase()}`;
+}
+
+export type Environment = Record<string, string | undefined>;
+
+export function readSettings(env: Environment, flags: Partial<Record<keyof Settings, string>> = {}): Settings {
+  const names = Object.keys(Settings.shape) as (keyof Settings)[];
+  const given = Object.fromEntries(names.map((name) => [name, flags[name] ?? (env[variableOf(name)] || undefined)]));
+  const parsed = Settings.safeParse(given);
+  if (parsed.success) return parsed.data;
+  const { path, message } = parsed.error.issues[0]!;
+  const name = path[0] as keyof Settings;
+  throw new UsageError(`${name in flags ? `--${name}` : variableOf(name)} cannot be "${given[name]}". ${message}`);
+}
