@@ -1,0 +1,69 @@
+import { readdirSync, readFileSync, statSync, type Dirent } from 'node:fs';
+import { posix } from 'node:path';
+
+/** The files of a queue, by path from its root. */
+export interface Files {
+  /** The names in a folder, or nothing when there is no such folder. A symbolic link is `other`. */
+  entries(folder: string): ReadonlyMap<string, 'file' | 'folder' | 'other'> | undefined;
+  /** For a path that `entries` calls a file. Nothing when it is not UTF-8, or cannot be read. */
+  read(path: string): string | undefined;
+}
+
+type Entries = Map<string, 'file' | 'folder' | 'other'>;
+
+function split(path: string): [folder: string, name: string] {
+  const slash = path.lastIndexOf('/');
+  return [path.slice(0, Math.max(0, slash)), path.slice(slash + 1)];
+}
+
+export function isFile(files: Files, path: string): boolean {
+  const [folder, name] = split(/(?:^|\/)\.?\//.test(path) ? posix.normalize(path) : path);
+  return files.entries(folder)?.get(name) === 'file';
+}
+
+const kindOf = (entry: Dirent): 'file' | 'folder' | 'other' =>
+  entry.isFile() ? 'file' : entry.isDirectory() ? 'folder' : 'other';
+
+/**
+ * A working tree, with some texts laid over it. A folder is reached only through its parent's listing, so no path leads
+ * outside the root, whether by `..` or by a symbolic link. Each folder is listed once.
+ */
+export function folderFiles(root: string, overlay: ReadonlyMap<string, string> = new Map()): Files {
+  const listings = new Map<string, Entries | undefined>();
+  const decoder = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
+
+  function entries(folder: string): Entries | undefined {
+    if (!listings.has(folder)) {
+      const [parent, name] = split(folder);
+      const real = folder === '' || entries(parent)?.get(name) === 'folder';
+      const found = real ? readdirSync(`${root}/${folder}`, { withFileTypes: true }) : undefined;
+      listings.set(folder, found && new Map(found.map((entry) => [entry.name, kindOf(entry)])));
+    }
+    return listings.get(folder);
+  }
+
+  function add(path: string, kind: 'file' | 'folder'): void {
+    const [folder, name] = split(path);
+    if (!entries(folder)) {
+      add(folder, 'folder');
+      listings.set(folder, new Map());
+    }
+    entries(folder)!.set(name, kind);
+  }
+
+  for (const path of overlay.keys()) add(path, 'file');
+  return {
+    entries,
+    read(path) {
+      try {
+        return overlay.get(path) ?? decoder.decode(readFileSync(`${root}/${path}`));
+      } catch {
+        return undefined;
+      }
+    },
+  };
+}
+
+export function isFolder(path: string): boolean {
+  return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
+}

@@ -1,0 +1,86 @@
+import { UsageError } from '../../core/errors.js';
+import type { Change } from '../layout.js';
+import { parseRecord } from './aisp.js';
+import { folderFiles, isFile, isFolder, type Files } from './folder.js';
+import { checkClaims } from './rules/claim.js';
+import { checkDecomposition } from './rules/decomposition.js';
+import { checkGoal, checkTranslation } from './rules/goal.js';
+import { checkIndex, checkRun } from './rules/proof.js';
+import type { Subject, Surroundings, Violation } from './rules/rule.js';
+import { isSha, statementSha } from './values.js';
+
+export { formatViolation, type Violation } from './rules/rule.js';
+
+export interface ValidateOptions {
+  /** The time that claims are judged at. */
+  now?: Date;
+  /** When the files are those of the `claims` branch: the main branch, which tells each goal's phase. */
+  main?: Files;
+}
+
+function names(files: Files, folder: string): string[] {
+  return [...(files.entries(folder)?.keys() ?? [])];
+}
+
+function records(files: Files, folder: string, violations: Violation[]): Subject[] {
+  const found: Subject[] = [];
+  for (const [name, kind] of files.entries(folder) ?? []) {
+    if (!name.endsWith('.aisp') || kind === 'folder') continue;
+    const path = `${folder}/${name}`;
+    const report = (code: string, message: string): void => void violations.push({ code, path, message });
+    const text = kind === 'file' ? files.read(path) : undefined;
+    if (text !== undefined) found.push(Object.assign(parseRecord(text), { stem: name.slice(0, -5), report }));
+    else report('GB001', kind === 'file' ? 'it cannot be read as UTF-8 text' : 'it is a link, and must be a file');
+  }
+  return found;
+}
+
+function surroundings(files: Files, goals: Subject[]): Surroundings {
+  const byId = new Map(goals.map((goal) => [goal.stem, goal]));
+  const libraries = ['library', ...names(files, 'packages').map((name) => `packages/${name}/library`)];
+  const indexed = new Set(libraries.flatMap((library) => names(files, `${library}/index`)));
+  return {
+    exists: (path) => isFile(files, path),
+    goal: (id) => byId.get(id ?? ''),
+    indexed: (sha) => indexed.has(`${sha}.aisp`),
+    statementSha(id) {
+      const text = files.entries('goals')?.get(`${id}.lean`) === 'file' ? files.read(`goals/${id}.lean`) : undefined;
+      return text === undefined ? undefined : statementSha(text);
+    },
+  };
+}
+
+const order = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
+
+/** Every violation, by path and code. A tree with `claims/` and no `goals/` is taken for the `claims` branch. */
+export function validateQueue(files: Files, { now = new Date(), main }: ValidateOptions = {}): Violation[] {
+  const violations: Violation[] = [];
+  const read = (folder: string): Subject[] => records(files, folder, violations);
+  const goals = read('goals');
+  const queue = surroundings(files, goals);
+  const isMain = files.entries('goals') !== undefined;
+
+  for (const goal of goals) checkGoal(goal, queue);
+  for (const record of read('translations')) checkTranslation(record, isMain ? queue : undefined);
+  for (const record of read('decompositions')) checkDecomposition(record, queue, isMain);
+  for (const record of read('proof-runs')) checkRun(record, queue, isMain);
+  for (const record of read('library/index')) checkIndex(record, queue);
+  for (const sha of names(files, 'library/index').filter(isSha)) {
+    for (const twin of read(`library/index/${sha}`)) checkIndex({ ...twin, stem: sha }, queue);
+  }
+
+  for (const [name, kind] of files.entries('claims') ?? []) {
+    if (name === 'README.md' || kind === 'folder') continue;
+    const path = `claims/${name}`;
+    if (isMain) violations.push({ code: 'GB018', path, message: 'claims belong on the branch claims' });
+    else if (!name.endsWith('.aisp')) violations.push({ code: 'GB010', path, message: 'it is not a claim record' });
+  }
+  if (!isMain) checkClaims(read('claims'), now, main && surroundings(main, records(main, 'goals', [])));
+  return violations.sort((a, b) => order(a.path, b.path) || order(a.code, b.code));
+}
+
+/** Validates a working tree as it would be with these changes applied. */
+export function validateFolder(root: string, overlay: Change[] = [], options: ValidateOptions = {}): Violation[] {
+  if (!isFolder(root)) throw new UsageError(`${root} is not a folder. Give the folder of a queue.`);
+  return validateQueue(folderFiles(root, new Map(overlay.map(({ path, after }) => [path, after]))), options);
+}
