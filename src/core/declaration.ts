@@ -41,6 +41,8 @@ export interface Declaration {
   fingerprint: string;
   /** The internal names of the constants that hold its holes, auxiliary ones included. */
   constants: string[];
+  /** For each universe parameter, the level that makes its types plain `Type`s. A refutation is stated at these. */
+  universes?: number[];
   /** Nearest first. */
   definitions: Definition[];
   /** Why it must be left alone: a hole stands for data or lies in the statement, or it has errors of its own. */
