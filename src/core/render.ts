@@ -89,6 +89,14 @@ export function helperOffset(text: string, target: Target): number {
   return at;
 }
 
+/** Puts whole declarations above the target. */
+export function helperEdit(text: string, target: Target, helpers: string[]): Edit {
+  const at = helperOffset(text, target);
+  const margin = /^ */.exec(text.slice(at, target.span.start + 1))![0];
+  const placed = helpers.map((helper) => `${margin}${hang(helper.trim(), margin.length)}\n\n`);
+  return { start: at, end: at, text: placed.join('') };
+}
+
 /** The edits that put a proof into a declaration, laid out to match the text around each hole. */
 export function proofEdits(text: string, target: Target, proof: Proof): Edit[] {
   if (proof.fills.length !== target.holes.length) {
@@ -99,11 +107,7 @@ export function proofEdits(text: string, target: Target, proof: Proof): Edit[] {
     const around = surroundings(text, target, hole);
     return hole.kind === 'tactic' ? tacticEdit(hole, script, around) : termEdit(text, target, hole, script, around);
   });
-  if (proof.helpers.length === 0) return edits;
-  const at = helperOffset(text, target);
-  const margin = /^ */.exec(text.slice(at, target.span.start + 1))![0];
-  const helpers = proof.helpers.map((helper) => `${margin}${hang(helper.trim(), margin.length)}\n\n`).join('');
-  return [{ start: at, end: at, text: helpers }, ...edits];
+  return proof.helpers.length === 0 ? edits : [helperEdit(text, target, proof.helpers), ...edits];
 }
 
 /** The file up to the end of the declaration, with the proof in it. Nothing later can bear on that proof. */

@@ -4,11 +4,15 @@ import { applyEdits, type Edit } from './text.js';
 /** The largest Lean file that is read. The longest files of Lean's own library are under a twentieth of this. */
 export const MAX_SOURCE_BYTES = 16 * 1024 * 1024;
 
-/** A file's bytes as text, with its byte order mark and line ends kept. */
-export function decode(bytes: Uint8Array, path: string): string {
-  if (bytes.length > MAX_SOURCE_BYTES) {
+export function checkSize(bytes: number, path: string): void {
+  if (bytes > MAX_SOURCE_BYTES) {
     throw new UsageError(`${path} is over the limit of ${MAX_SOURCE_BYTES / 1024 / 1024} MiB a file. Split it.`);
   }
+}
+
+/** A file's bytes as text, with its byte order mark and line ends kept. */
+export function decode(bytes: Uint8Array, path: string): string {
+  checkSize(bytes.length, path);
   try {
     return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
   } catch {

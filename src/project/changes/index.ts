@@ -1,0 +1,2 @@
+export { applyChanges, type Applied } from './apply.js';
+export { formatPatch } from './patch.js';

@@ -1,0 +1,21 @@
+import type { Gate } from '../../lean/gate.js';
+import type { Store, Tree } from '../layout.js';
+import type { Workspace } from '../workspace.js';
+import type { Snapshot } from './snapshot.js';
+
+export interface InPlaceOptions {
+  root: string;
+  /** A file or folder from the root, with forward slashes. Empty for the whole project. */
+  scope: string;
+  store: Store;
+  workspace: Workspace;
+  gate: Gate;
+  jobs: number;
+  report: (message: string) => void;
+}
+
+/** What every part of the layout works with. */
+export interface Project extends InPlaceOptions {
+  /** The snapshot in this tree, or at the head of the repository. */
+  snapshot(tree?: Tree): Promise<Snapshot>;
+}

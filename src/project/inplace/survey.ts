@@ -1,0 +1,42 @@
+import type { Survey } from '../../core/declaration.js';
+import { headerKey } from '../../core/header.js';
+import type { LeanFile } from '../../core/workpiece.js';
+import { BrokenImport, type Sources } from '../workspace.js';
+import { identify } from './goals.js';
+import type { Project } from './project.js';
+import type { FileSurvey } from './snapshot.js';
+
+/** The file made ready for Lean, or Lean's complaint about one of its imports. */
+export async function prepare(project: Project, sources: Sources, file: string): Promise<LeanFile | BrokenImport> {
+  try {
+    return await project.workspace.prepare(sources, file);
+  } catch (error) {
+    if (error instanceof BrokenImport) return error;
+    throw error;
+  }
+}
+
+export function errorsOf({ diagnostics }: Survey): FileSurvey['errors'] {
+  return diagnostics.filter(({ severity }) => severity === 'error');
+}
+
+export async function surveyFile(
+  project: Project,
+  sources: Sources,
+  path: string,
+  setting: string,
+): Promise<FileSurvey> {
+  const file = await prepare(project, sources, path);
+  if (file instanceof BrokenImport) return { module: undefined, goals: [], errors: [], problem: file.message };
+  const survey = await project.gate.survey(file);
+  const goals = identify(path, file.text, setting, survey.declarations);
+  return { module: file.module, goals, errors: errorsOf(survey) };
+}
+
+/** Sorts files so that imports come first, and those that can share a warm process come together. */
+export function inWarmOrder(files: string[], depthOf: (file: string) => number, sources: Sources): string[] {
+  return files
+    .map((file) => ({ file, depth: depthOf(file), header: headerKey(sources.texts.get(file) ?? '') }))
+    .sort((a, b) => a.depth - b.depth || Number(a.header > b.header) - Number(a.header < b.header))
+    .map(({ file }) => file);
+}

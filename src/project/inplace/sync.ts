@@ -1,0 +1,100 @@
+import { UsageError } from '../../core/errors.js';
+import type { Sources } from '../workspace.js';
+import { inScope, readDisk, textsOf, type Disk } from './disk.js';
+import { withImports } from './imports.js';
+import { merge } from './merge.js';
+import { inParallel } from './parallel.js';
+import type { Project } from './project.js';
+import { recheck } from './recheck.js';
+import { readLedger } from './settle/ledger.js';
+import { shapeOf, type FileSurvey, type Manifest, type Snapshot } from './snapshot.js';
+import { inWarmOrder, surveyFile } from './survey.js';
+
+export const MAX_GOALS = 100_000;
+
+/** Up to this many files in scope, those with no hole are elaborated too, so that their errors are reported. */
+export const SMALL_SCOPE = 50;
+
+const MAY_HAVE_HOLES = /sorry|admit/;
+
+async function nextManifest(project: Project, disk: Disk, old: Manifest, sources: () => Sources): Promise<Manifest> {
+  if (disk.version === old.version) return old;
+  const graph = await project.workspace.importGraph(sources());
+  const entries = [...disk.files].map(([path, { kind, hash }]) => {
+    const unreadable = kind === 'unreadable' || undefined;
+    return [path, { hash, imports: graph.get(path) ?? [], unreadable, surveyed: old.files[path]?.surveyed }] as const;
+  });
+  return { version: disk.version, configuration: disk.configuration, files: Object.fromEntries(entries) };
+}
+
+function checkGoalCount(count: number): void {
+  if (count <= MAX_GOALS) return;
+  const limit = MAX_GOALS.toLocaleString('en');
+  throw new UsageError(`There are over ${limit} goals, which is the limit. Name a folder or a file with fewer.`);
+}
+
+/** Surveys and commits what has changed. False when another process did so meanwhile. */
+async function update(project: Project, disk: Disk, old: Snapshot, scoped: string[]): Promise<boolean> {
+  let base: Sources | undefined;
+  const sources = (): Sources => (base ??= { name: 'base', texts: textsOf(disk) });
+  const manifest = await nextManifest(project, disk, old.manifest, sources);
+  const { graph, standings } = manifest === old.manifest ? old : shapeOf(manifest);
+  const wanted = withImports(graph, scoped).filter((path) => disk.files.has(path));
+  const due = new Set(wanted.filter((path) => manifest.files[path]!.surveyed?.key !== standings.get(path)!.key));
+  if (manifest === old.manifest && due.size === 0) return true;
+
+  const ledger = await readLedger(old.tree);
+  const surveys = new Map<string, FileSurvey>();
+  const forLean: string[] = [];
+  for (const path of due) {
+    const file = disk.files.get(path)!;
+    const isApplied =
+      ledger[path]?.applied === standings.get(path)!.key && (await old.survey(path))?.errors.length === 0;
+    const forErrors = scoped.length <= SMALL_SCOPE && inScope(project.scope, path) && !isApplied;
+    if (file.kind === 'text' && (forErrors || MAY_HAVE_HOLES.test(file.text))) forLean.push(path);
+    else
+      surveys.set(path, {
+        module: undefined,
+        goals: [],
+        errors: [],
+        ...(file.kind !== 'text' && { problem: file.problem }),
+      });
+  }
+
+  let count = wanted.reduce((sum, path) => sum + (due.has(path) ? 0 : manifest.files[path]!.surveyed!.goals.length), 0);
+  if (forLean.length > 0)
+    project.report(`Looking for holes in ${forLean.length === 1 ? forLean[0] : `${forLean.length} files`}`);
+  const order = inWarmOrder(forLean, (path) => standings.get(path)!.depth, sources());
+  const [outcome] = await Promise.allSettled([
+    inParallel(project.jobs, order, async (path) => {
+      const survey = await surveyFile(project, sources(), path, standings.get(path)!.setting);
+      checkGoalCount((count += survey.goals.length));
+      surveys.set(path, survey);
+    }),
+  ]);
+  // A fault in one file does not cost the surveys of the others.
+  const merged = await project.store.write("Merge the user's files", async (draft) => {
+    const current = await project.snapshot(draft);
+    if (current.revision !== old.revision) return false;
+    await merge(draft, current, { manifest, standings, texts: sources().texts, surveys, ledger });
+    return true;
+  });
+  if (outcome.status === 'rejected') throw outcome.reason;
+  return merged;
+}
+
+/** Brings the repository up to the user's files. */
+export async function sync(project: Project): Promise<void> {
+  for (;;) {
+    const old = await project.snapshot();
+    const disk = await readDisk(project.root, project.workspace);
+    const scoped = [...disk.files.keys()].filter((path) => inScope(project.scope, path));
+    if (scoped.length === 0) {
+      const where = project.scope === '' ? project.root : `${project.root}/${project.scope}`;
+      throw new UsageError(
+        `There is no Lean source at ${where}. Name a .lean file, a folder of them or a Lake project.`,
+      );
+    }
+    if (await update(project, disk, old, scoped)) return recheck(project);
+  }
+}
