@@ -4,13 +4,14 @@ import { readMeta, writeMeta } from '../meta.js';
 import type { Board } from '../schema.js';
 import { key, required } from './columns.js';
 import { createGoalTables } from './goals.js';
+import { createLedgerTables } from './ledger.js';
 import { createTaskTables } from './tasks.js';
 
 type Step = (board: Board) => Promise<void>;
 
 /** The steps from each format version to the next. A released row is never edited: a change is a new row. */
 const MIGRATIONS: Step[][] = [
-  [createGoalTables, createTaskTables, (board) => writeMeta(board, 'project', randomUUID())],
+  [createGoalTables, createTaskTables, createLedgerTables, (board) => writeMeta(board, 'project', randomUUID())],
 ];
 
 export const FORMAT_VERSION = MIGRATIONS.length;
