@@ -8,6 +8,8 @@ export interface Tree {
   read(path: string): Promise<string | undefined>;
   /** The paths of the files below a folder, at any depth. A prefix picks among its entries, without a scan. */
   list(folder: string, prefix?: string): Promise<string[]>;
+  /** The files below a folder, each with git's id for its content. No file is read. */
+  ids(folder: string): Promise<Map<string, string>>;
 }
 
 /** The next commit. Reads see its own writes. */
@@ -61,7 +63,8 @@ export interface Layout {
   open(goal: string): Promise<Opened | undefined>;
   /** For a goal whose latest split has all its sub-lemmas proved: its whole proof, which has yet to pass the gate. */
   assemble(goal: string): Promise<Proof | undefined>;
-  splitRequest(goal: string): Promise<SplitRequest>;
+  /** Nothing when the layout could not pose this goal's sub-lemmas, so that it must not be split. */
+  splitRequest(goal: string): Promise<SplitRequest | undefined>;
   /** Proofs of this goal that were revoked, and must not be offered again. */
   revokedProofs(goal: string): Promise<Proof[]>;
   /** Writes a result and its records. A result that has landed before, or whose goal is gone, writes nothing new. */

@@ -30,7 +30,8 @@ export interface NewGoal {
 export const goalPath = (id: string): string => `goals/${id}.aisp`;
 
 /** Characters that a field cannot hold are percent-encoded, so that any of the user's files can be named. */
-const pathValue = (path: string): string => path.replace(/^-/, './-').replace(/[{};\r\n\\"]|(?<=^.):/g, encodeURIComponent);
+const pathValue = (path: string): string =>
+  path.replace(/^-/, './-').replace(/[{};\r\n\\"]|(?<=^.):/g, encodeURIComponent);
 
 export function renderGoal({ id, src, lean, created, deps = [], depth, difficulty = 1 }: NewGoal): string {
   return renderRecord('goal', id, created, [

@@ -9,7 +9,7 @@ const mainPath = (sha: string): string => `library/index/${sha}.aisp`;
 
 /** An index record names one goal, so further goals with the same `sha` have theirs in a folder beside it. */
 const twinFolder = (sha: string): string => `library/index/${sha}`;
-const twinPath = (sha: string, goal: string): string => `${twinFolder(sha)}/${goal}.aisp`;
+export const twinPath = (sha: string, goal: string): string => `${twinFolder(sha)}/${goal}.aisp`;
 
 /** The index record in the library that names this goal. */
 export async function findIndex(

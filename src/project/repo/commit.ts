@@ -1,16 +1,10 @@
-import { createHash } from 'node:crypto';
 import type { PendingDraft } from './draft.js';
 import type { Git } from './git.js';
-import type { Trees } from './trees.js';
+import { blobId, type Trees } from './trees.js';
 
 export const BRANCH = 'refs/heads/main';
 
 type Difference = [path: string, bytes: Buffer | undefined];
-
-/** The id that git gives a file with this content. */
-export function blobId(bytes: Buffer): string {
-  return createHash('sha1').update(`blob ${bytes.length}\0`).update(bytes).digest('hex');
-}
 
 /** The draft's edits that change something. Removals come first, so that a file can take a folder's place. */
 export async function differences(trees: Trees, draft: PendingDraft): Promise<Difference[]> {

@@ -1,5 +1,5 @@
 import type { Draft, Tree } from '../layout.js';
-import { asFolder } from './trees.js';
+import { asFolder, blobId } from './trees.js';
 
 /** Writes held in memory over a commit. */
 export interface PendingDraft extends Draft {
@@ -29,6 +29,14 @@ export function draftOver(tree: Tree, base: string | undefined): PendingDraft {
         else if (path.startsWith(start)) paths.add(path);
       }
       return [...paths].sort();
+    },
+    async ids(folder) {
+      const ids = await tree.ids(folder);
+      for (const [path, text] of edits) {
+        if (text === undefined) ids.delete(path);
+        else if (path.startsWith(asFolder(folder))) ids.set(path, blobId(text));
+      }
+      return ids;
     },
     write: (path, text) => void edits.set(checked(path), text),
     remove: (path) => void edits.set(checked(path), undefined),

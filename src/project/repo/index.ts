@@ -43,7 +43,8 @@ export async function openRepo(stateDir: string): Promise<Repo> {
     id && (await trees.content(id)).toString();
   const tree = (commit: string | undefined): Tree => ({
     read: async (path) => textOf(await trees.find(commit, path)),
-    list: async (below, prefix) => (await trees.list(commit, below, prefix)).sort(),
+    list: async (below, prefix) => [...(await trees.list(commit, below, prefix)).keys()].sort(),
+    ids: (below) => trees.list(commit, below),
   });
 
   async function tidy(): Promise<void> {

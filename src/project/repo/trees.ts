@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { InfrastructureError } from '../../core/errors.js';
 import type { Objects } from './objects.js';
 
@@ -14,7 +15,8 @@ interface Folder {
 export interface Trees {
   /** The id of the file at this path. */
   find(commit: string | undefined, path: string): Promise<string | undefined>;
-  list(commit: string | undefined, folder: string, prefix?: string): Promise<string[]>;
+  /** The id of each file below a folder, by path. */
+  list(commit: string | undefined, folder: string, prefix?: string): Promise<Map<string, string>>;
   content(id: string): Promise<Buffer>;
 }
 
@@ -88,11 +90,13 @@ export function openTrees(objects: Objects): Trees {
     return id;
   }
 
-  async function walk(id: string, above: string, prefix: string): Promise<string[]> {
-    const below = [...entriesFrom(await load(id), prefix)].map((found) =>
-      found.name.endsWith('/') ? walk(found.id, above + found.name, '') : above + found.name,
-    );
-    return (await Promise.all(below)).flat();
+  async function walk(id: string, above: string, prefix: string, files: Map<string, string>): Promise<void> {
+    const below = [];
+    for (const found of entriesFrom(await load(id), prefix)) {
+      if (found.name.endsWith('/')) below.push(walk(found.id, above + found.name, '', files));
+      else files.set(above + found.name, found.id);
+    }
+    await Promise.all(below);
   }
 
   return {
@@ -100,7 +104,9 @@ export function openTrees(objects: Objects): Trees {
     find: async (commit, path) => (/[^/]$/.test(path) ? resolve(commit, path) : undefined),
     async list(commit, folder, prefix = '') {
       const id = await resolve(commit, asFolder(folder));
-      return id === undefined ? [] : walk(id, asFolder(folder), prefix);
+      const files = new Map<string, string>();
+      if (id !== undefined) await walk(id, asFolder(folder), prefix, files);
+      return files;
     },
   };
 }
@@ -108,4 +114,12 @@ export function openTrees(objects: Objects): Trees {
 /** With one closing slash, or empty for the root. */
 export function asFolder(folder: string): string {
   return folder === '' || folder === '.' ? '' : folder.replace(/\/?$/, '/');
+}
+
+/** The id that git gives a file with this content. */
+export function blobId(content: Buffer | string): string {
+  return createHash('sha1')
+    .update(`blob ${Buffer.byteLength(content)}\0`)
+    .update(content)
+    .digest('hex');
 }

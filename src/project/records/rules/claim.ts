@@ -29,7 +29,8 @@ export function checkClaims(claims: Subject[], now: Date, main: Pick<Surrounding
     const most = main?.goal(goal)?.fields.get('phase') === 'prove' ? 1 : 2;
     for (const claim of rivals) {
       const agent = claim.fields.get('agent');
-      if (rivals.length > most) claim.report('GB014', `${shown(goal)} has ${rivals.length} live claims, of ${most} allowed`);
+      if (rivals.length > most)
+        claim.report('GB014', `${shown(goal)} has ${rivals.length} live claims, of ${most} allowed`);
       if (agent && rivals.some((other) => other !== claim && other.fields.get('agent') === agent)) {
         claim.report('GB015', `${shown(agent)} has more than one live claim on ${shown(goal)}`);
       }

@@ -36,7 +36,8 @@ export function checkGoal(goal: Subject, queue: Surroundings): void {
   if (phase === 'prove' && lean !== NONE && isInside(lean) && !queue.exists(lean!)) {
     goal.report('GB004', `its Lean file ${shown(lean)} does not exist`);
   }
-  if (phase === 'translate') expectField(goal, 'GB004', 'lean', (value = NONE) => value === NONE, `${NONE} to translate`);
+  if (phase === 'translate')
+    expectField(goal, 'GB004', 'lean', (value = NONE) => value === NONE, `${NONE} to translate`);
   if (['proved', 'archived', 'translated'].includes(status)) {
     expectField(goal, 'GB005', 'sha', isSha, `64 hex digits once a goal is ${status}`);
     if (status !== 'translated' && isSha(sha) && !queue.indexed(sha!)) {

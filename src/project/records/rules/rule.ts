@@ -65,7 +65,10 @@ export function checkName(subject: Subject, kind: Kind, keys: string[], code: st
   if (wellNamed) {
     keys.forEach((key, at) => expectField(subject, code, key, (value) => value === parts[at], 'as in the file name'));
   } else {
-    subject.report(fileCode, `the file name must be ${keys.map((key) => `<${key}>`).join('.')}.aisp, of a-z, 0-9 and -`);
+    subject.report(
+      fileCode,
+      `the file name must be ${keys.map((key) => `<${key}>`).join('.')}.aisp, of a-z, 0-9 and -`,
+    );
   }
   const name = wellNamed ? subject.stem : keys.map((key) => subject.fields.get(key)).join('.');
   if (subject.header?.type === KINDS[kind].type && subject.header.name !== name) {

@@ -1,0 +1,41 @@
+import type { Gate } from '../../lean/gate.js';
+import type { Layout, Store } from '../layout.js';
+import { holdsRecordFact, readRecordFact } from '../records/index.js';
+import type { Workspace } from '../workspace.js';
+import { land } from './land.js';
+import { unappliedChanges } from './merge/settle.js';
+import { sync } from './merge/sync.js';
+import { openGoal } from './open.js';
+import { holdsRefutation, readRefutation } from './refutations.js';
+import { assemble, splitRequest } from './splits.js';
+import { openSurveyor } from './surveyor.js';
+
+export { addGoals, type Added } from './add.js';
+export { isQueue } from './detect.js';
+export { initQueue } from './init.js';
+
+export interface Queue {
+  root: string;
+  store: Store;
+  workspace: Workspace;
+  gate: Gate;
+}
+
+export function queueLayout({ root, store, workspace, gate }: Queue): Layout {
+  const surveyor = openSurveyor(root, workspace, gate);
+  return {
+    sync: () => sync(root, store, workspace),
+    readFact: (path, text) => (holdsRefutation(path) ? readRefutation(path, text) : readRecordFact(path, text)),
+    holdsFact: (path) => holdsRecordFact(path) || holdsRefutation(path),
+    open: async (goal) => openGoal(await store.head(), surveyor, goal),
+    assemble: async (goal) => assemble(await store.head(), goal),
+    splitRequest: async (goal) => splitRequest(await store.head(), surveyor, goal),
+    // Each proof is a module of its own, so none can break another.
+    revokedProofs: async () => [],
+    land: (draft, result, { affinityFloor }) => land(draft, result, affinityFloor),
+    async settle() {
+      await sync(root, store, workspace);
+      return { changes: await unappliedChanges(root, store), revoked: [] };
+    },
+  };
+}

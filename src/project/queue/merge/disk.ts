@@ -1,0 +1,75 @@
+import { lstatSync, readFileSync } from 'node:fs';
+import { messageOf, UsageError } from '../../../core/errors.js';
+import { checkSize, decode } from '../../../core/source.js';
+import { folderFiles, isFile, type Files } from '../../records/folder.js';
+import { sha256 } from '../../records/values.js';
+import { RESULT_FOLDERS } from '../paths.js';
+import { STATE, type Readable, type State } from '../state.js';
+
+/** Starts the text that stands in for a file which cannot be read, and is followed by the reason. */
+export const UNREADABLE = '-- unreadable: ';
+
+/** The coarsest clock of a common file system. A file this fresh could change again and keep its times. */
+const CLOCK_MS = 2_000;
+
+export interface Scan extends State {
+  paths: string[];
+}
+
+function below(files: Files, folder: string): string[] {
+  return [...(files.entries(folder) ?? [])].flatMap(([name, kind]) => {
+    if (name.startsWith('.') || kind === 'other') return [];
+    if (kind === 'folder') return below(files, `${folder}/${name}`);
+    return /\.(?:aisp|lean|json)$/.test(name) ? `${folder}/${name}` : [];
+  });
+}
+
+/** Refuses a path that a symbolic link is part of, since it could lead outside the queue. */
+export function refuseLinks(files: Files, path: string): void {
+  const parts = path.split('/');
+  const at = parts.findIndex((name, index) => files.entries(parts.slice(0, index).join('/'))?.get(name) === 'other');
+  if (at < 0) return;
+  const link = parts.slice(0, at + 1).join('/');
+  throw new UsageError(`${link} is a symbolic link, which a queue does not follow. Put the real thing in its place.`);
+}
+
+function outsideQueue(files: Files, sources: string[]): string[] {
+  const known = new Set([...RESULT_FOLDERS, 'packages']);
+  return sources.filter((path) => !known.has(path.split('/')[0]!) && isFile(files, path)).sort();
+}
+
+/** Lists the working tree's records and Lean sources, and reads none. */
+export function scan(root: string, sources: string[]): Scan {
+  const files = folderFiles(root);
+  for (const folder of RESULT_FOLDERS) refuseLinks(files, folder);
+  const archives = [...(files.entries('packages')?.keys() ?? [])].map((name) => `packages/${name}/library/index`);
+  const otherSources = outsideQueue(files, sources);
+  const paths = [...[...RESULT_FOLDERS, ...archives].flatMap((folder) => below(files, folder)), ...otherSources];
+  let newest = 0;
+  const marks = paths.map((path) => {
+    const stats = lstatSync(`${root}/${path}`, { throwIfNoEntry: false });
+    newest = Math.max(newest, stats?.ctimeMs ?? Infinity);
+    return `${path}\0${stats?.size} ${stats?.ino} ${stats?.ctimeMs}`;
+  });
+  return { paths, otherSources, stamp: Date.now() - newest > CLOCK_MS ? sha256(marks.join('\0')) : '' };
+}
+
+/** Nothing when the file has gone since it was listed. */
+export function readText(root: string, path: string): string | undefined {
+  try {
+    checkSize(lstatSync(`${root}/${path}`).size, path);
+    return decode(readFileSync(`${root}/${path}`), path);
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    if (error instanceof UsageError || code === 'EACCES') return UNREADABLE + messageOf(error);
+    if (code === 'ENOENT') return undefined;
+    throw error;
+  }
+}
+
+/** The working tree, read as the repository would be after a merge. */
+export function workingTree(root: string, sources: string[]): Readable {
+  const files = folderFiles(root);
+  const state = JSON.stringify({ stamp: '', otherSources: outsideQueue(files, sources) } satisfies State);
+  return { read: async (path) => (path === STATE ? state : isFile(files, path) ? readText(root, path) : undefined) };
+}
