@@ -1,79 +1,22 @@
-import type { Declaration, Hole } from './declaration.js';
+import type { Declaration } from './declaration.js';
+import { tacticFill, termFill } from './fill.js';
+import { parseHeader } from './header.js';
 import type { Proof } from './proof.js';
-import { applyEdits, hang, lineEnd, lineStart, width, type Edit } from './text.js';
+import { columnAt, surroundings } from './surroundings.js';
+import { applyEdits, indent, lineEnd, lineStart, type Edit, type Span } from './text.js';
 
 type Target = Pick<Declaration, 'span' | 'holes'>;
 
-/** What stands around a hole on its own line. */
-interface Surroundings {
-  before: string;
-  after: string;
-  /** Nothing but a comment follows. */
-  last: boolean;
-  /** The column for a block that starts on the next line. */
-  blockColumn: number;
-}
+/** Commands such as `open List in`, which stand before a declaration and hold for it alone. */
+const PREFIX = /\s*(?:--.*\s*)*((open|set_option|variable|include|omit|attribute|unseal)\s[^]*?\sin)(?=\s)/gy;
 
-const SEQUENCE_START = /(?:^|[\s(⟨])(?:by|=>|decreasing_by|all_goals|·|\.)\s*$|^\s*$/;
-const BLOCK_OPENER = /(?:^|\s)(?:by|=>|decreasing_by)\s+$/;
-const TERM_OPENER = /(?::=|=>|↦|[(⟨,]|\s(?:exact|from))\s*$/;
-/** A tactic with no part that could swallow what follows it, or be split by a combinator before it. */
-const CLOSED_TACTIC = /^[\w']+(?: only| \+\w+)*(?: \[[^[\]\n]*\])?$/u;
-const ATOM = /^[^\s()⟨⟩]+$/;
-
-function surroundings(text: string, target: Target, hole: Hole): Surroundings {
-  const start = lineStart(text, hole.start);
-  const before = text.slice(start, hole.start);
-  const after = text.slice(hole.end, lineEnd(text, hole.end));
-  // A statement that runs over several lines is indented further than its proof.
-  const head = text.slice(target.span.start, hole.start);
-  const isBody =
-    target.holes.length === 1 && !/\bby\b|\bwhere\b|=>|\bcalc\b/.test(head.replace(/:=\s*(?:by\s*)?$/, ''));
-  const base = isBody
-    ? target.span.start - lineStart(text, target.span.start)
-    : /^(?:\s|[·.] )*/.exec(before)![0].length;
-  return { before, after, last: /^\s*(?:--.*)?$/.test(after), blockColumn: base + 2 };
-}
-
-function bracketed(prefix: string, script: string, around: Surroundings): string {
-  // A line comment at the end of the script would swallow the bracket.
-  const closed = /--[^\n]*$/.test(script) ? `${script}\n)` : `${script})`;
-  return `(${prefix}${hang(closed, width(around.before) + 1 + prefix.length)}`;
-}
-
-function onNextLine(script: string, around: Surroundings): string {
-  return hang(`\n${script}`, around.blockColumn);
-}
-
-function tacticEdit(hole: Hole, script: string, around: Surroundings): Edit {
-  const edit = (text: string, start = hole.start): Edit => ({ start, end: hole.end, text });
-  if (CLOSED_TACTIC.test(script)) return edit(script);
-  if (!around.last || !SEQUENCE_START.test(around.before)) {
-    const fitsInline = !script.includes('\n') && !script.includes('--') && SEQUENCE_START.test(around.before);
-    return edit(fitsInline && /^\s*[)⟩}]/.test(around.after) ? script : bracketed('', script, around));
-  }
-  if (script.includes('\n') && BLOCK_OPENER.test(around.before)) {
-    const spaces = around.before.length - around.before.trimEnd().length;
-    return edit(onNextLine(script, around), hole.start - spaces);
-  }
-  return edit(hang(script, width(around.before)));
-}
-
-function termEdit(text: string, target: Target, hole: Hole, script: string, around: Surroundings): Edit {
-  const edit = (replacement: string): Edit => ({ start: hole.start, end: hole.end, text: replacement });
-  const oneLine = !script.includes('\n') && !script.includes('--');
-  const term = oneLine && !/;|<;>/.test(script) ? /^exact (.+)$/.exec(script)?.[1] : undefined;
-  // `:= rfl` would also mark a theorem as a definitional rewrite, and so change how later proofs read.
-  if (term && ATOM.test(term) && !/^(?:Eq\.)?rfl$/.test(term)) return edit(term);
-  const opens = TERM_OPENER.test(text.slice(target.span.start, hole.start).trimEnd().slice(-8));
-  const nextToken = text.slice(hole.end, target.span.end).replace(/^(?:\s|--.*)*/, '');
-  const continues = /^(?:[▸.∘]|<\||\|>)/.test(nextToken);
-  const closes = /^\s*[)⟩}]/.test(around.after) || (/^\s*,/.test(around.after) && CLOSED_TACTIC.test(script));
-  if (!opens || continues || !(around.last || (closes && oneLine))) return edit(bracketed('by ', script, around));
-  if (term && !ATOM.test(term)) return edit(term);
-  if (oneLine) return edit(`by ${script}`);
-  const column = around.before.trim() === '' ? around.before.length + 2 : around.blockColumn;
-  return edit(`by${onNextLine(script, { ...around, blockColumn: column })}`);
+/** Lean allows neither tabs nor a stray carriage return. */
+function tidy(text: string): string {
+  return text
+    .split('\n')
+    .map((line) => line.replaceAll('\t', '  ').trimEnd())
+    .join('\n')
+    .trim();
 }
 
 /** Where helpers go: above the declaration, and above the line comments that stand directly over it. */
@@ -89,12 +32,34 @@ export function helperOffset(text: string, target: Target): number {
   return at;
 }
 
-/** Puts whole declarations above the target. */
+/** Puts whole declarations above the target. They are written in its terms, so they get its `open … in` too. */
 export function helperEdit(text: string, target: Target, helpers: string[]): Edit {
+  const { start, end } = target.span;
   const at = helperOffset(text, target);
-  const margin = /^ */.exec(text.slice(at, target.span.start + 1))![0];
-  const placed = helpers.map((helper) => `${margin}${hang(helper.trim(), margin.length)}\n\n`);
-  return { start: at, end: at, text: placed.join('') };
+  const opens = [...text.slice(start, end).matchAll(PREFIX)].flatMap(([, command, word]) =>
+    word === 'open' ? command! : [],
+  );
+  const column = columnAt(text, start);
+  const placed = helpers
+    .map(tidy)
+    .map((helper) => [...opens.filter((open) => !helper.includes(open)), helper].join('\n'))
+    .map((helper) => `${indent(helper, column)}\n\n`)
+    .join('');
+  // A declaration that starts in mid-line keeps its column, which its blocks may be aligned to.
+  return { start: at, end: at, text: columnAt(text, at) === 0 ? placed : placed.slice(column) + ' '.repeat(column) };
+}
+
+/** Whether a block starts later on the hole's line and goes on below, so that the rest of the line must not move. */
+function holdsAlignment(text: string, command: Span, hole: Span): boolean {
+  const end = lineEnd(text, hole.end);
+  if (!/(?:\bby|\bcalc|·|=>|\{) +(?!--)\S/.test(text.slice(hole.end, end).replace(/--.*/, ''))) return false;
+  const below = /^\s*\n( *)\S/.exec(text.slice(end, command.end))?.[1];
+  return below !== undefined && below.length > columnAt(text, hole.end);
+}
+
+/** In a `module`, the value of a definition may be public, and then only its `by` blocks see private lemmas. */
+function allowsBareTerms(text: string, { start, end }: Span): boolean {
+  return !parseHeader(text).module || /(?:^|\s)(?:theorem|lemma)\s/.test(text.slice(start, end));
 }
 
 /** The edits that put a proof into a declaration, laid out to match the text around each hole. */
@@ -102,12 +67,26 @@ export function proofEdits(text: string, target: Target, proof: Proof): Edit[] {
   if (proof.fills.length !== target.holes.length) {
     throw new RangeError(`A proof with ${proof.fills.length} fills does not fit ${target.holes.length} holes.`);
   }
-  const edits = target.holes.map((hole, index) => {
-    const script = proof.fills[index]!.trim();
-    const around = surroundings(text, target, hole);
-    return hole.kind === 'tactic' ? tacticEdit(hole, script, around) : termEdit(text, target, hole, script, around);
-  });
-  return proof.helpers.length === 0 ? edits : [helperEdit(text, target, proof.helpers), ...edits];
+  const edits = proof.helpers.length === 0 ? [] : [helperEdit(text, target, proof.helpers)];
+  const lastLine = (lines: string): string => lines.slice(lines.lastIndexOf('\n') + 1);
+  // A fill moves the holes that follow it on its line.
+  let [line, at] = ['', lineStart(text, target.span.start)];
+  for (const [index, hole] of target.holes.entries()) {
+    const before = lastLine(line + text.slice(at, hole.start));
+    const around = surroundings(text, target.span, hole, before);
+    const script = tidy(proof.fills[index]!);
+    let fill =
+      hole.kind === 'tactic'
+        ? tacticFill(script, around)
+        : termFill(script, around, allowsBareTerms(text, target.span));
+    if (holdsAlignment(text, target.span, hole)) {
+      fill += `\n${' '.repeat(columnAt(text, hole.end))}`;
+    }
+    const spaces = fill.startsWith('\n') ? before.length - before.trimEnd().length : 0;
+    edits.push({ start: hole.start - spaces, end: hole.end, text: fill });
+    [line, at] = [lastLine(before + fill), hole.end];
+  }
+  return edits;
 }
 
 /** The file up to the end of the declaration, with the proof in it. Nothing later can bear on that proof. */
