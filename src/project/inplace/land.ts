@@ -6,7 +6,7 @@ import { rootOf } from './goals.js';
 import { changeKept, likenessPath, RECHECK } from './kept.js';
 import type { Extra } from './pieces.js';
 import type { Project } from './project.js';
-import { withPremises } from './splits.js';
+import { isBarred, withPremises } from './splits.js';
 import { indexSha } from './standing.js';
 
 /** The goal that a declaration has become, when its file was renamed before its proof landed. */
@@ -37,7 +37,12 @@ export async function land(
   // A goal may be gone only because its file is broken or has moved, so its proof is kept all the same.
   if (!found && finding.kind !== 'proved') return;
   writeRun(draft, result, finding.kind === 'proved' ? indexSha(id) : undefined);
-  if (finding.kind === 'proved') finding = { ...finding, proof: withPremises(finding.proof, extra.premises ?? []) };
+  if (finding.kind === 'proved') {
+    const proof = withPremises(finding.proof, extra.premises ?? []);
+    // To keep it would only have it revoked, and its goal tried, without end.
+    if (await isBarred(snapshot, id, proof)) return;
+    finding = { ...finding, proof };
+  }
   if (finding.kind === 'decomposed') await changeKept(draft, id, (kept) => (kept.fingerprint = extra.fingerprint));
   const late = { finding, run };
   if (isCurrent) return accept({ draft, snapshot, site: { id, path: found.file, root: found.goal } }, late);

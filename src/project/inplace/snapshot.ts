@@ -12,7 +12,7 @@ export interface Entry {
   /** It has no text in the snapshot. */
   unreadable?: boolean;
   /** Its last survey. That is out of date if the file has changed since, outside the scope of every command. */
-  surveyed?: { key: string; module: string | undefined; goals: string[] };
+  surveyed?: { key: string; module: string | undefined; goals: string[]; passedOver: boolean | undefined };
 }
 
 export interface Manifest {
@@ -28,6 +28,8 @@ export interface FileSurvey {
   errors: Diagnostic[];
   /** Why Lean could not be started on it. */
   problem?: string;
+  /** It has no hole, and Lean was not asked whether it has errors. */
+  passedOver?: boolean;
 }
 
 interface IndexedSurvey extends FileSurvey {

@@ -42,6 +42,10 @@ export async function barredProofs(snapshot: Snapshot, goal: string): Promise<Pr
   return [...revoked, ...restsOnRefuted].map(({ proof }) => proof);
 }
 
+export async function isBarred(snapshot: Snapshot, goal: string, proof: Proof): Promise<boolean> {
+  return (await barredProofs(snapshot, goal)).some((other) => isDeepStrictEqual(other, proof));
+}
+
 /** A conditional proof serves too: the parent's proof then rests on the same goals. */
 async function premisesOf(snapshot: Snapshot, site: Site, made: KeptSplit, taken: Set<string>): Promise<Premise[]> {
   const premises: Premise[] = [];
@@ -76,10 +80,8 @@ export async function gather(snapshot: Snapshot, site: Site): Promise<Gathered> 
 
   const glue = latest.split.proof;
   const proof = { helpers: [...last.flatMap(({ helpers }) => helpers), ...glue.helpers], fills: glue.fills };
-  const barred = await barredProofs(snapshot, site.id);
-  const whole = withPremises(proof, earlier);
   const isComplete = latest.holds && last.length === latest.subs.length;
-  if (isComplete && !barred.some((other) => isDeepStrictEqual(other, whole)))
+  if (isComplete && !(await isBarred(snapshot, site.id, withPremises(proof, earlier))))
     return { proof, premises: earlier, earlier };
   return { premises: [...earlier, ...last], earlier };
 }

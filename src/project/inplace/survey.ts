@@ -33,6 +33,10 @@ export async function surveyFile(
   return { module: file.module, goals, errors: errorsOf(survey) };
 }
 
+export function someFiles(paths: string[]): string {
+  return paths.length === 1 ? paths[0]! : `${paths.length} files`;
+}
+
 /** Sorts files so that imports come first, and those that can share a warm process come together. */
 export function inWarmOrder(files: string[], depthOf: (file: string) => number, sources: Sources): string[] {
   return files

@@ -8,7 +8,7 @@ import type { Project } from './project.js';
 import { recheck } from './recheck.js';
 import { readLedger } from './settle/ledger.js';
 import { shapeOf, type FileSurvey, type Manifest, type Snapshot } from './snapshot.js';
-import { inWarmOrder, surveyFile } from './survey.js';
+import { inWarmOrder, someFiles, surveyFile } from './survey.js';
 
 export const MAX_GOALS = 100_000;
 
@@ -16,6 +16,11 @@ export const MAX_GOALS = 100_000;
 export const SMALL_SCOPE = 50;
 
 const MAY_HAVE_HOLES = /sorry|admit/;
+const NOTHING: FileSurvey = { module: undefined, goals: [], errors: [] };
+
+function compiled(survey: FileSurvey | undefined): boolean {
+  return survey?.errors.length === 0 && survey.problem === undefined && !survey.passedOver;
+}
 
 async function nextManifest(project: Project, disk: Disk, old: Manifest, sources: () => Sources): Promise<Manifest> {
   if (disk.version === old.version) return old;
@@ -40,30 +45,29 @@ async function update(project: Project, disk: Disk, old: Snapshot, scoped: strin
   const manifest = await nextManifest(project, disk, old.manifest, sources);
   const { graph, standings } = manifest === old.manifest ? old : shapeOf(manifest);
   const wanted = withImports(graph, scoped).filter((path) => disk.files.has(path));
-  const due = new Set(wanted.filter((path) => manifest.files[path]!.surveyed?.key !== standings.get(path)!.key));
-  if (manifest === old.manifest && due.size === 0) return true;
+  const wantsErrors = (path: string): boolean => scoped.length <= SMALL_SCOPE && inScope(project.scope, path);
+  const isDue = (path: string): boolean => {
+    const { surveyed } = manifest.files[path]!;
+    return surveyed?.key !== standings.get(path)!.key || (surveyed.passedOver === true && wantsErrors(path));
+  };
+  const due = wanted.filter(isDue);
+  if (manifest === old.manifest && due.length === 0) return true;
 
   const ledger = await readLedger(old.tree);
   const surveys = new Map<string, FileSurvey>();
   const forLean: string[] = [];
   for (const path of due) {
     const file = disk.files.get(path)!;
-    const isApplied =
-      ledger[path]?.applied === standings.get(path)!.key && (await old.survey(path))?.errors.length === 0;
-    const forErrors = scoped.length <= SMALL_SCOPE && inScope(project.scope, path) && !isApplied;
-    if (file.kind === 'text' && (forErrors || MAY_HAVE_HOLES.test(file.text))) forLean.push(path);
-    else
-      surveys.set(path, {
-        module: undefined,
-        goals: [],
-        errors: [],
-        ...(file.kind !== 'text' && { problem: file.problem }),
-      });
+    const isApplied = ledger[path]?.applied === standings.get(path)!.key;
+    if (file.kind === 'unreadable') surveys.set(path, { ...NOTHING, problem: file.problem });
+    else if (MAY_HAVE_HOLES.test(file.text)) forLean.push(path);
+    else if (isApplied && compiled(await old.survey(path))) surveys.set(path, NOTHING);
+    else if (wantsErrors(path)) forLean.push(path);
+    else surveys.set(path, { ...NOTHING, passedOver: true });
   }
 
-  let count = wanted.reduce((sum, path) => sum + (due.has(path) ? 0 : manifest.files[path]!.surveyed!.goals.length), 0);
-  if (forLean.length > 0)
-    project.report(`Looking for holes in ${forLean.length === 1 ? forLean[0] : `${forLean.length} files`}`);
+  let count = wanted.reduce((sum, path) => sum + (isDue(path) ? 0 : manifest.files[path]!.surveyed!.goals.length), 0);
+  if (forLean.length > 0) project.report(`Looking for holes in ${someFiles(forLean)}`);
   const order = inWarmOrder(forLean, (path) => standings.get(path)!.depth, sources());
   const [outcome] = await Promise.allSettled([
     inParallel(project.jobs, order, async (path) => {

@@ -9,7 +9,7 @@ import { inParallel } from '../parallel.js';
 import type { Project } from '../project.js';
 import type { Snapshot } from '../snapshot.js';
 import { restate } from '../standing.js';
-import { inWarmOrder } from '../survey.js';
+import { inWarmOrder, someFiles } from '../survey.js';
 import { sync } from '../sync.js';
 import { blame } from './blame.js';
 import { checkFile, type Blame, type Fault } from './check.js';
@@ -39,8 +39,7 @@ async function findFaults(project: Project, snapshot: Snapshot, version: Version
     };
   };
   const due = affected(snapshot, version).filter((file) => !ledger[file]?.passed.includes(passOf(file).version));
-  if (due.length > 0)
-    project.report(`Checking the proofs together in ${due.length === 1 ? due[0] : `${due.length} files`}`);
+  if (due.length > 0) project.report(`Checking the proofs together in ${someFiles(due)}`);
 
   const faults = new Map<string, Fault>();
   const passes: Pass[] = [];
