@@ -21,7 +21,6 @@ const FIRST = `[A-Za-z_${LETTER_LIKE}]`;
 const REST = `[\\w'!?${LETTER_LIKE}₀-₉ₐ-ₜᵢ-ᵪⱼ]`;
 const PART = `«[^»]*»|${FIRST}${REST}*`;
 const IDENTIFIER = new RegExp(`(?:${PART})(?:\\.(?:${PART}))*`, 'uy');
-const PARTS = new RegExp(PART, 'gu');
 const PLAIN = new RegExp(`^${FIRST}${REST}*$`, 'u');
 /** `/--` and `/-!` open doc comments, which are commands and so end the header. */
 const TRIVIA = /[ \t\r\n]+|--[^\n]*|(\/-[^-!])/y;
@@ -29,6 +28,10 @@ const TRIVIA = /[ \t\r\n]+|--[^\n]*|(\/-[^-!])/y;
 /** A name as Lean prints it, with `«»` around components that are not identifiers. */
 export function printName(name: readonly string[]): string {
   return name.map((part) => (PLAIN.test(part) ? part : `«${part}»`)).join('.');
+}
+
+export function parseName(printed: string): string[] {
+  return [...printed.matchAll(/«([^»]*)»|[^.]+/g)].map(([part, escaped]) => escaped ?? part);
 }
 
 function commentEnd(text: string, from: number): number {
@@ -71,8 +74,7 @@ export function parseHeader(text: string): Header {
     const all = take('all');
     const { word, end } = wordAfter(text, at);
     if (!word || word === 'import') return header;
-    const name = word.match(PARTS)!.map((part) => (part.startsWith('«') ? part.slice(1, -1) : part));
-    header.imports.push({ name, ...modifiers, all });
+    header.imports.push({ name: parseName(word), ...modifiers, all });
     header.end = at = end;
   }
 }

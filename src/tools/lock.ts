@@ -1,29 +1,36 @@
-import { mkdir } from 'node:fs/promises';
+import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
-import lockfile from 'proper-lockfile';
+import { setTimeout as sleep } from 'node:timers/promises';
+import Database from 'libsql';
 
-/** A holder touches its lock several times in this period, so a lock this old was left by a killed process. */
-const STALE_MS = 10_000;
+const POLL_MS = 25;
 
-/** Runs `work` while no other process holds the lock on this path, which need not exist. Waits as long as it takes. */
+/**
+ * Takes the lock at a path and gives its release, or nothing when it is held. SQLite is Node's one way to a lock that
+ * the kernel holds: it ends with its process, `kill -9` included, so it is never stale and never taken from the living.
+ */
+export function tryLock(path: string): (() => void) | undefined {
+  mkdirSync(dirname(path), { recursive: true });
+  const database = new Database(path, { timeout: 0 });
+  try {
+    database.exec('PRAGMA journal_mode = OFF; BEGIN IMMEDIATE');
+  } catch (error) {
+    database.close();
+    if ((error as { code?: string }).code === 'SQLITE_BUSY') return undefined;
+    throw error;
+  }
+  return () => {
+    if (database.open) database.close();
+  };
+}
+
+/** Runs `work` under the lock at a path, waiting for it as long as it takes. */
 export async function withLock<T>(path: string, work: () => Promise<T>): Promise<T> {
-  await mkdir(dirname(path), { recursive: true });
-  const release = await acquire(path);
+  let release;
+  while (!(release = tryLock(path))) await sleep(POLL_MS);
   try {
     return await work();
   } finally {
-    // It fails only if the lock was taken over.
-    await release().catch(() => {});
-  }
-}
-
-async function acquire(path: string): Promise<() => Promise<void>> {
-  for (;;) {
-    try {
-      return await lockfile.lock(path, { realpath: false, stale: STALE_MS, update: 2000, onCompromised: () => {} });
-    } catch (error) {
-      if ((error as NodeJS.ErrnoException).code !== 'ELOCKED') throw error;
-      await new Promise((resolve) => setTimeout(resolve, 50));
-    }
+    release();
   }
 }

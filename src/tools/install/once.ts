@@ -26,7 +26,7 @@ export async function installOnce(
   if (installed(host, name)) return folder;
   host.report(`Installing ${what} (about ${size}) into ${folder}`);
   try {
-    await withLock(folder, async () => {
+    await withLock(`${folder}.lock`, async () => {
       if (installed(host, name)) return;
       await rm(folder, { recursive: true, force: true });
       await install(folder);
