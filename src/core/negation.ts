@@ -6,9 +6,9 @@ import type { Workpiece } from './workpiece.js';
 export const NEGATION = 'statement_is_false';
 
 /** An `example` has no name to take a type from, so it is repeated under this one. */
-export const NAMED_EXAMPLE = 'statement_of_example';
+const NAMED_EXAMPLE = 'statement_of_example';
 
-function namedExample({ file, target }: Workpiece): string {
+export function namedExample({ file, target }: Workpiece): string {
   const command = file.text.slice(target.span.start, target.span.end);
   return command.replace(/(?<=^\s*|\sin\s+|-\/\s*|noncomputable\s+)example\b/m, `def ${NAMED_EXAMPLE}`);
 }

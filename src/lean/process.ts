@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import pidtree from 'pidtree';
 import pidusage from 'pidusage';
 import type { Unchecked } from '../core/proof.js';
@@ -15,6 +14,20 @@ export interface Limits {
   cpuSeconds: number;
   /** How much the process may grow over what it held when it had loaded its imports. */
   memoryGrowth: number;
+}
+
+export interface Done<T> {
+  kind: 'done';
+  value: T;
+  /** As last sampled, so 0 for a quick request. */
+  cpuSeconds: number;
+}
+
+interface Watch {
+  start: number | undefined;
+  /** The CPU time when it was last seen to be at work. */
+  progress: number;
+  idlePolls: number;
 }
 
 const POLL_MS = 100;
@@ -44,8 +57,9 @@ export class LeanProcess {
     return this.loaded === undefined ? 0 : this.last.memory - this.loaded;
   }
 
-  /** Call once the imports are in. Memory is capped from here on. */
+  /** Call when the imports are in. Memory is capped from the first call on. */
   async markLoaded(): Promise<void> {
+    if (this.loaded !== undefined) return;
     this.pids = undefined;
     this.loaded = (await this.usage()).memory;
   }
@@ -68,31 +82,32 @@ export class LeanProcess {
   }
 
   /** Waits for `work`, or says why it will not come. The caller then interrupts the process or closes it. */
-  async within<T>(
-    work: Promise<T>,
-    limits: Limits,
-    signal?: AbortSignal,
-  ): Promise<{ kind: 'done'; value: T } | Unchecked> {
-    const stop = new AbortController();
-    // A request to a dead process fails before its exit is seen.
-    const done = work.then(
-      (value) => ({ kind: 'done' as const, value }),
-      (error: unknown) => this.crashed(String(error)),
-    );
-    const ended = new Promise<Unchecked>((resolve) => {
-      const onExit = (): void => resolve(this.crashed('it ended'));
-      if (!this.alive) onExit();
-      this.child.once('close', onExit);
-      stop.signal.addEventListener('abort', () => this.child.off('close', onExit));
-    });
+  async within<T>(work: Promise<T>, limits: Limits, signal?: AbortSignal): Promise<Done<T> | Unchecked> {
+    const watch: Watch = { start: undefined, progress: 0, idlePolls: 0 };
+    const undo: (() => void)[] = [];
     try {
-      return await Promise.race([
-        done,
-        ended,
-        this.watch(limits, AbortSignal.any([stop.signal, ...(signal ? [signal] : [])])),
-      ]);
+      return await new Promise((resolve, reject) => {
+        const spent = (): number => this.last.cpuSeconds - (watch.start ?? this.last.cpuSeconds);
+        // A request to a dead process fails before its exit is seen.
+        work.then(
+          (value) => resolve({ kind: 'done', value, cpuSeconds: spent() }),
+          (error: unknown) => resolve(this.crashed(String(error))),
+        );
+        const onExit = (): void => resolve(this.crashed('it ended'));
+        const onAbort = (): void => reject(signal!.reason as Error);
+        const timer = setInterval(() => void this.poll(watch, limits).then((over) => over && resolve(over)), POLL_MS);
+        this.child.once('close', onExit);
+        signal?.addEventListener('abort', onAbort);
+        undo.push(() => {
+          clearInterval(timer);
+          this.child.off('close', onExit);
+          signal?.removeEventListener('abort', onAbort);
+        });
+        if (signal?.aborted) onAbort();
+        if (!this.alive) onExit();
+      });
     } finally {
-      stop.abort();
+      undo.forEach((step) => step());
     }
   }
 
@@ -108,26 +123,20 @@ export class LeanProcess {
     return { kind: 'unchecked', cause: 'crash', reason: `Lean stopped (${status ?? how}). ${this.stderr}`.trim() };
   }
 
-  private async watch(limits: Limits, signal: AbortSignal): Promise<Unchecked> {
-    const start = this.last.cpuSeconds;
-    let progress = { cpuSeconds: start, polls: 0 };
-    for (;;) {
-      await sleep(POLL_MS, undefined, { signal });
-      const { cpuSeconds } = await this.usage();
-      progress =
-        cpuSeconds > progress.cpuSeconds + 0.5 ? { cpuSeconds, polls: 0 } : { ...progress, polls: progress.polls + 1 };
-      if (this.growth > limits.memoryGrowth) {
-        const reason = `Lean grew by more than ${Math.round(limits.memoryGrowth / 2 ** 20)} MiB.`;
-        return { kind: 'unchecked', cause: 'memory', reason };
-      }
-      if (cpuSeconds - start > limits.cpuSeconds) {
-        return {
-          kind: 'unchecked',
-          cause: 'deadline',
-          reason: `Lean did not finish in ${limits.cpuSeconds} s of CPU time.`,
-        };
-      }
-      if (progress.polls * POLL_MS > STALL_MS) return this.crashed('it made no progress');
+  private async poll(watch: Watch, limits: Limits): Promise<Unchecked | undefined> {
+    const before = this.last.cpuSeconds;
+    const { cpuSeconds } = await this.usage();
+    // Quick requests are never sampled, and their time is not this one's.
+    watch.start ??= Math.max(before, cpuSeconds - POLL_MS / 1000);
+    if (cpuSeconds > watch.progress + 0.5) Object.assign(watch, { progress: cpuSeconds, idlePolls: 0 });
+    if (this.growth > limits.memoryGrowth) {
+      const reason = `Lean grew by more than ${Math.round(limits.memoryGrowth / 2 ** 20)} MiB.`;
+      return { kind: 'unchecked', cause: 'memory', reason };
     }
+    if (cpuSeconds - watch.start > limits.cpuSeconds) {
+      const reason = `Lean did not finish in ${Number(limits.cpuSeconds.toFixed(1))} s of CPU time.`;
+      return { kind: 'unchecked', cause: 'deadline', reason };
+    }
+    return ++watch.idlePolls * POLL_MS > STALL_MS ? this.crashed('it made no progress') : undefined;
   }
 }

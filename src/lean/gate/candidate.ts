@@ -1,0 +1,214 @@
+import type { Diagnostic } from '../../core/declaration.js';
+import type { Budget } from './channel.js';
+import { titleOf, type Unit } from './command.js';
+import { isEffectful } from './hazards.js';
+import { openingOf, type Opening } from './openings.js';
+import { commonPrefix, type Original } from './original.js';
+import { compileErrors, Refusal } from './refusal.js';
+import { evaluatedName, isRewrite, screenAdded, screenRewrite } from './screen.js';
+import { COMMAND, kindOf } from './syntax.js';
+import { errorsOf, offsetOf, ownErrorsOf, spanIn, Version, type Position, type Read, type Step } from './version.js';
+
+export interface Rules {
+  /** CPU time for the text that is added for any one declaration. */
+  seconds: number;
+  /** The step of the original at which the candidate ends, when it is not the whole file. */
+  through?: Step;
+  /** Whether commands may follow that step. */
+  appends?: boolean;
+  /** The texts of the first commands that are added, which the gate wrote itself and leaves unproved. */
+  assumed?: string[];
+}
+
+/** An open declaration of the original, and what the candidate has in its place. */
+export interface Rewrite {
+  was: Step;
+  opening: Opening;
+  step: Step;
+  unit: Unit;
+}
+
+function squeezed(text: string): string {
+  return text.replace(/\s+/g, ' ').trim();
+}
+
+/** The text that the parser gave up on before a command. */
+function strayText(read: Read): string {
+  return read.text.slice(read.from.offset, offsetOf(read, read.command.start)).replace(/--.*|\s/g, '');
+}
+
+function forbidden(read: Read, problem: string): Refusal {
+  const span = spanIn(read, read.command);
+  const line = read.text.slice(0, span.start).split('\n').length;
+  const diagnostic: Diagnostic = { severity: 'error', line, column: 0, message: problem, span };
+  return new Refusal('forbidden', `The text at line ${line} is refused: ${problem}.`, [diagnostic]);
+}
+
+/**
+ * A reply, read beside its original. Each command is the original's next one, or that one with open declarations
+ * rewritten, or an addition. Each is screened before it is elaborated.
+ */
+export class Candidate extends Version {
+  /** The original's commands that were elaborated again, with what came of them. */
+  readonly pairs: { was: Step; step: Step }[] = [];
+  readonly rewrites: Rewrite[] = [];
+  readonly added: Step[] = [];
+  readonly assumed: Step[] = [];
+  readonly warnings: Diagnostic[] = [];
+  /** The last components of the names of added definitions. */
+  private readonly definitions = new Set<string>();
+  private opened = false;
+  private cursor!: { after: Read; at: Position };
+  private readonly agreed: number;
+
+  constructor(
+    readonly original: Original,
+    text: string,
+    private readonly rules: Rules,
+  ) {
+    super(original.station, original.compiler, { ...original.file, text });
+    this.agreed = commonPrefix(original.file.text, text);
+  }
+
+  /** Throws `Refusal`. */
+  async compile(): Promise<void> {
+    const { original, rules } = this;
+    await original.stepAt(Math.min(this.agreed, rules.through?.from.offset ?? Infinity));
+    const sure = Math.min(original.unaffected(this.agreed), rules.through?.index ?? Infinity);
+    const start = original.steps[Math.max(0, sure - 1)]!;
+    this.shared = { with: original, through: start.index };
+    this.cursor = sure > 0 ? { after: start, at: start.to } : await this.enter(start);
+    for (let index = start.index + 1; ; index++) {
+      const expected = index > (rules.through?.index ?? Infinity) ? undefined : await original.step(index);
+      if ((await this.readUpTo(expected)).last) return;
+    }
+  }
+
+  private async enter(header: Step): Promise<{ after: Read; at: Position }> {
+    const read = await this.readHeader();
+    if (errorsOf(read).length > 0) throw compileErrors(errorsOf(read));
+    if (read.command.key !== header.command.key) throw forbidden(read, 'it changes the imports');
+    return { after: read, at: read.to };
+  }
+
+  /** Goes through additions and then the original's next command, or the end of the text when none is expected. */
+  private async readUpTo(expected: Step | undefined): Promise<Read> {
+    const budget = { seconds: this.rules.seconds + 3 * (expected?.seconds ?? 0), signal: this.station.signal };
+    const group: Step[] = [];
+    for (;;) {
+      const read = await this.readNext(this.cursor.after, this.cursor.at, budget);
+      const isSame = expected
+        ? read.command.key === expected.command.key
+        : kindOf(read.command.core) === `${COMMAND}eoi`;
+      if (expected && isSame && this.canShare(read, expected)) {
+        this.shared!.through = expected.index;
+        this.cursor = { after: expected, at: read.to };
+        return read;
+      }
+      if (!isSame && ownErrorsOf(read).length > 0) throw compileErrors(ownErrorsOf(read));
+      const isRewritten = !isSame && expected !== undefined && this.takesPlaceOf(read, expected);
+      if (isSame) group.push(read.last ? this.push(read) : await this.repeat(read, expected!, budget));
+      else group.push(await (isRewritten ? this.rewrite(read, expected, budget) : this.add(read, expected, budget)));
+      this.cursor = { after: read, at: read.to };
+      if (!isSame && ownErrorsOf(group.at(-1)!).length > 0) throw compileErrors(ownErrorsOf(group.at(-1)!));
+      if (!isSame && !isRewritten) continue;
+      this.settle(group, expected);
+      return read;
+    }
+  }
+
+  private canShare(read: Read, expected: Step): boolean {
+    const isUntouched = offsetOf(read, read.command.end) <= this.agreed && read.command.end === expected.command.end;
+    return this.steps.length === 0 && isUntouched && !read.last;
+  }
+
+  /** An added `open` or `example` can look like the command that is expected next. */
+  private takesPlaceOf(read: Read, expected: Step): boolean {
+    const { units } = expected.command;
+    return isRewrite(read.command, expected.command) && units.some((unit) => unit.name || openingOf(expected, unit));
+  }
+
+  private async repeat(read: Read, was: Step, budget: Budget): Promise<Step> {
+    const step = await this.run(read, budget);
+    const known = new Set(was.mentions);
+    const isAdded = (name: string): boolean => this.added.some(({ constants }) => constants.has(name));
+    const shifted = step.mentions.find((name) => !known.has(name) && (this.opened || isAdded(name)));
+    if (shifted) throw this.spoil(read, `what was added makes this command refer to \`${shifted}\``);
+    this.pairs.push({ was, step });
+    return step;
+  }
+
+  private async rewrite(read: Read, was: Step, budget: Budget): Promise<Step> {
+    const changed = read.command.units.flatMap((unit, index) => {
+      const before = was.command.units[index]!;
+      if (unit.key === before.key) return [];
+      const opening = openingOf(was, before);
+      if (!opening) throw forbidden(read, `it alters ${titleOf(before)}, which has no hole`);
+      if (opening.skipped) throw forbidden(read, `it alters ${titleOf(before)}. ${opening.skipped.replace(/\.$/, '')}`);
+      return [{ was, opening, unit }];
+    });
+    if (changed.length === 0) throw forbidden(read, `it changes what stands around ${titleOf(was.command.units[0]!)}`);
+    const problem = screenRewrite(read.command, was.command);
+    if (problem) throw forbidden(read, problem);
+    const step = this.withoutEffects(await this.run(read, budget), was);
+    this.pairs.push({ was, step });
+    this.rewrites.push(...changed.map((rewrite) => ({ ...rewrite, step })));
+    return step;
+  }
+
+  private async add(read: Read, expected: Step | undefined, budget: Budget): Promise<Step> {
+    if (expected && kindOf(read.command.core) === `${COMMAND}eoi`) {
+      const problem = `${titleOf(expected.command.units[0]!)} is missing, altered or out of its place`;
+      throw errorsOf(read).length > 0 ? compileErrors(errorsOf(read)) : new Refusal('forbidden', `${problem}.`);
+    }
+    const span = spanIn(read, read.command);
+    const assumed = this.rules.assumed?.[this.assumed.length];
+    if (assumed !== undefined && squeezed(read.text.slice(span.start, span.end)) !== squeezed(assumed)) {
+      throw forbidden(read, 'a sub-lemma’s statement must be a statement and nothing more');
+    }
+    const problem = screenAdded(read.command, assumed !== undefined);
+    if (problem) throw forbidden(read, problem);
+    if (!expected && !this.rules.appends) throw forbidden(read, 'a fill must end with its declaration');
+    const step = this.withoutEffects(await this.run(read, budget), expected ?? this.rules.through);
+    (assumed === undefined ? this.added : this.assumed).push(step);
+    this.opened ||= kindOf(read.command.core) === `${COMMAND}open`;
+    if (read.command.units.some(({ keyword }) => keyword === 'def' || keyword === 'abbrev')) {
+      step.constants.forEach(({ written, auxiliary }) => auxiliary || this.definitions.add(written.split('.').at(-1)!));
+    }
+    return step;
+  }
+
+  private run(read: Read, budget: Budget): Promise<Step> {
+    const name = evaluatedName(read.command, this.definitions);
+    if (name) throw forbidden(read, `it would run the added definition \`${name}\``);
+    return this.elaborate(read, budget);
+  }
+
+  /** The project's own macros may evaluate the terms that they are given, so added terms are kept free of effects. */
+  private withoutEffects(step: Step, goal: Step | undefined): Step {
+    const name = step.mentions.find((one) => isEffectful(one) && !goal?.mentions.includes(one));
+    if (name) throw this.spoil(step, `\`${name}\` is for running code`);
+    return step;
+  }
+
+  private spoil(read: Read, problem: string): Refusal {
+    this.station.spoiled = true;
+    return forbidden(read, problem);
+  }
+
+  /** Holds what Lean said of a command and the additions before it against what it said of the original. */
+  private settle(group: Step[], was: Step | undefined): void {
+    const errors = group.flatMap(errorsOf);
+    if (errors.length > (was ? errorsOf(was).length : 0)) throw compileErrors(errors);
+    const last = group.at(-1)!;
+    const unread = (read: Read | undefined): string => (read?.last ? read.text.slice(read.to.offset).trim() : '');
+    if (group.map(strayText).join('') !== (was ? strayText(was) : '') || unread(last) !== unread(was)) {
+      throw forbidden(last, 'it changes text that Lean does not read');
+    }
+    const known = was?.diagnostics.map(({ message }) => message) ?? [];
+    for (const warning of group.flatMap((step) => (this.assumed.includes(step) ? [] : step.diagnostics))) {
+      if (known.includes(warning.message)) known.splice(known.indexOf(warning.message), 1);
+      else if (warning.severity === 'warning') this.warnings.push(warning);
+    }
+  }
+}

@@ -1,0 +1,84 @@
+import type { Hole } from '../../core/declaration.js';
+import type { Span } from '../../core/text.js';
+import { childrenOf, COMMAND, findAll, keyOf, kindOf, spanOf, TACTIC, TERM, textOf, tokensOf } from './syntax.js';
+import type { Syntax, Tree } from './wire.js';
+
+/** One declaration in a command, or the whole of a command that has none. Spans here are in bytes. */
+export interface Unit extends Span {
+  syntax: Syntax;
+  key: string;
+  keyword: string;
+  /** As written after the keyword. Empty when it has none. */
+  name: string;
+  /** Where that name stands, or else the keyword. */
+  at: number;
+  modifiers: Tree | undefined;
+  signature: Tree | undefined;
+  /** Its `sorry` and `admit` tokens. */
+  tokens: Omit<Hole, 'goals'>[];
+}
+
+export interface Command extends Span {
+  syntax: Syntax;
+  key: string;
+  /** The commands before each `in`. */
+  prefixes: Syntax[];
+  /** What follows the last `in`. */
+  core: Syntax;
+  units: Unit[];
+}
+
+const HOLES: Record<string, Hole['kind']> = {
+  [`${TERM}sorry`]: 'term',
+  [`${TACTIC}tacticSorry`]: 'tactic',
+  [`${TACTIC}tacticAdmit`]: 'tactic',
+};
+
+function hasModifiers(syntax: Syntax): boolean {
+  return kindOf(childrenOf(syntax)[0]) === `${COMMAND}declModifiers`;
+}
+
+function readUnit(syntax: Syntax, fallback: Span): Unit {
+  const modifiers = hasModifiers(syntax) ? (childrenOf(syntax)[0] as Tree) : undefined;
+  const body: Syntax = modifiers ? ['null', childrenOf(syntax).slice(1)] : syntax;
+  const [head, next] = findAll(body, ([kind]) => /^Lean\.Parser\.Command\.(?:declId|declSig|optDeclSig)$/.test(kind));
+  const id = kindOf(head) === `${COMMAND}declId` ? head : undefined;
+  const keyword = tokensOf(body).find(([text]) => text !== 'local' && text !== 'scoped');
+  const span = spanOf(syntax) ?? fallback;
+  return {
+    ...span,
+    syntax,
+    key: keyOf(syntax),
+    keyword: keyword?.[0] ?? '',
+    name: id ? textOf(id[1][0]!) : '',
+    at: (id && spanOf(id)?.start) ?? keyword?.[1] ?? span.start,
+    modifiers,
+    signature: id ? next : head,
+    tokens: findAll(syntax, ([kind]) => Object.hasOwn(HOLES, kind)).map((node) => ({
+      ...spanOf(node)!,
+      kind: HOLES[node[0]]!,
+    })),
+  };
+}
+
+/** `at` stands for the position of a command that has no token. */
+export function readCommand(syntax: Syntax, at: number): Command {
+  const span = spanOf(syntax) ?? { start: at, end: at };
+  const prefixes: Syntax[] = [];
+  let core = syntax;
+  for (; kindOf(core) === `${COMMAND}in` && childrenOf(core)[2]; core = childrenOf(core)[2]!) {
+    prefixes.push(childrenOf(core)[0]!);
+  }
+  const declarations = findAll(core, hasModifiers);
+  const units = (declarations.length > 0 ? declarations : [core]).map((unit) => readUnit(unit, span));
+  return { ...span, syntax, key: units[0]!.syntax === syntax ? units[0]!.key : keyOf(syntax), prefixes, core, units };
+}
+
+export function contains(span: Span | undefined, position: unknown): boolean {
+  return span !== undefined && typeof position === 'number' && span.start <= position && position < span.end;
+}
+
+/** How a message names it. */
+export function titleOf(unit: Unit): string {
+  return `\`${unit.name || unit.keyword}\``;
+}

@@ -1,0 +1,135 @@
+import { childrenOf, COMMAND, isPlainComment, isTree, keyOf, kindOf, TERM, textOf, tokensOf, walk } from './syntax.js';
+import type { Name, Syntax, Token, Tree } from './wire.js';
+
+/** Something inside a declaration that a reply may not add. */
+export interface Hazard {
+  syntax: Syntax;
+  /** Equal for two uses that do the same. */
+  key: string;
+  problem: string;
+  /** It may run code when it is elaborated. */
+  runs: boolean;
+}
+
+const HARMLESS_OPTION = new RegExp(
+  `^(?:${[
+    'max(?:Heartbeats|RecDepth|SynthPendingDepth)',
+    'synthInstance\\.max(?:Heartbeats|Size)',
+    'exponentiation\\.threshold',
+    '(?:relaxedA|a)utoImplicit',
+    'tactic\\.hygienic',
+    'cbv\\.maxSteps',
+    '(?:grind|mvcgen|cbv)\\.warning',
+    '(?:linter|pp)\\.[\\w.]+',
+  ].join('|')})$`,
+);
+
+const RUNS_CODE = new RegExp(
+  `^(?:${[
+    'run_\\w+|by_elab|eval\\w*%?|include_\\w+%?|unsafe|idbg|dbg_trace|sleep|#[a-z_]{3,}\\S*',
+    // These compile a goal, or hand it to another program.
+    'native_\\w+|bv_(?:decide|check)\\??|plausible|slim_check|polyrith',
+  ].join('|')})$`,
+);
+const ADMITS = /^(?:sorry|admit|stop)$/;
+const TRUSTS_COMPILER = /(?:^|\.)(?:(?:ofR|r)educe(?:Bool|Nat)|trustCompiler)$/;
+
+/** Types whose values act on the world or on Lean, and the ways to run one from pure code. */
+const EFFECTFUL =
+  /^(?:(?:Base|E)?IO|unsafe(?:Base|E)?IO|dbg\w+|Lean\.(?:Core|Meta|Elab|Macro)\b.*\.(?:\w*M|\w*Elab|Tactic|D?Simproc))(?:\.|$)/;
+
+/** Lean evaluates a tactic's settings, so they are held to literals and constructors. */
+const LITERAL_KIND = /^(?:null|group|num|str|hygieneInfo|term_[+*^]_|term\[_\]|term\{\})$/;
+const LITERAL_TERM = /^Lean\.Parser\.Term\.(?:structInst\w*|optEllipsis|dotIdent|app|paren|hygienicLParen)$/;
+const LITERAL_NAME =
+  /^(?:true|false|none|some)$|^(?:Lean\.)?(?:Meta\.)?(?:Occurrences|TransparencyMode|ApplyNewGoals)\.\w+$/;
+
+/** The option that a `set_option` command, term or tactic sets. */
+export function optionSetBy(syntax: Syntax): string | undefined {
+  const [keyword, name] = childrenOf(syntax);
+  return !isTree(keyword) && keyword?.[0] === 'set_option' && name ? textOf(name) : undefined;
+}
+
+export function isHarmlessOption(name: string): boolean {
+  return HARMLESS_OPTION.test(name);
+}
+
+export function isEffectful(constant: Name): boolean {
+  return EFFECTFUL.test(constant);
+}
+
+function isLiteral(value: Syntax): boolean {
+  let literal = true;
+  walk(value, (node, parent) => {
+    if (isTree(node)) literal &&= node[0] === 'choice' || LITERAL_KIND.test(node[0]) || LITERAL_TERM.test(node[0]);
+    else if (node[3])
+      literal &&= /(?:dotIdent|structInstLVal|hygieneInfo)$/.test(kindOf(parent)) || LITERAL_NAME.test(node[0]);
+  });
+  return literal;
+}
+
+/** Libraries have settings of their own syntax, such as `(simp_config := …)`. */
+export function isSetting([kind, children]: Tree): boolean {
+  const says = (index: number, text: RegExp): boolean =>
+    !isTree(children[index]) && text.test(children[index]?.[0] ?? '');
+  const isConfig = says(0, /^\($/) && says(1, /config$/) && says(2, /^:=$/) && kind !== `${TERM}namedArgument`;
+  return isConfig || /\.(?:val|pos)ConfigItem$/.test(kind);
+}
+
+function hazard(syntax: Syntax, problem: string, runs: boolean, key = keyOf(syntax)): Hazard {
+  return { syntax, key, problem, runs };
+}
+
+function tokenHazard(token: Token, parent: Tree): Hazard | undefined {
+  const [text, , , isIdentifier] = token;
+  if (isIdentifier ? text === 'sorryAx' : ADMITS.test(text)) return hazard(token, `\`${text}\` proves nothing`, false);
+  if (isIdentifier ? TRUSTS_COMPILER.test(text) : RUNS_CODE.test(text)) {
+    return hazard(parent, `\`${text}\` runs code`, true);
+  }
+  return text === 'deriving' ? hazard(parent, '`deriving` adds instances', true) : undefined;
+}
+
+function treeHazard(tree: Tree, parent: Tree | undefined): Hazard | undefined {
+  const [kind, children] = tree;
+  const option = optionSetBy(tree);
+  if (option !== undefined && !isHarmlessOption(option)) {
+    return hazard(
+      tree,
+      `the option \`${option}\` is not one that a proof may set`,
+      true,
+      keyOf(['', children.slice(0, 4)]),
+    );
+  }
+  if (isSetting(tree)) {
+    if (tokensOf(tree).some(([text]) => text === 'native')) return hazard(tree, 'native evaluation runs code', true);
+    const values = kind.endsWith('.posConfigItem') ? [] : children.slice(3);
+    if (!values.every(isLiteral)) return hazard(tree, 'a tactic’s setting is run as code unless it is a literal', true);
+  }
+  if (kind === `${TERM}attributes`) {
+    const runs = !tokensOf(tree).every(([text]) =>
+      /^(?:@\[|[\],=←]|simp|grind|ext|reducible|inline|expose)$/.test(text),
+    );
+    return hazard(tree, 'an attribute changes how later code reads', runs);
+  }
+  if (kind === `${COMMAND}partial` || kind === `${COMMAND}meta`)
+    return hazard(tree, `\`${textOf(tree)}\` is for code`, true);
+  // Whatever else takes a block of statements is there to run it.
+  const isStrayBlock =
+    /^Lean\.Parser\.Term\.doSeq(?:Indent|Bracketed)$/.test(kind) &&
+    /^(?!Lean\.Parser\.Term\.|null$|group$)/.test(kindOf(parent));
+  if (isStrayBlock || /^Lean\.Doc\.Syntax\.(?:role|codeblock|directive|command)$|^Aesop\..*Tactic$/.test(kind)) {
+    return hazard(parent ?? tree, 'it holds a block that is run as code', true);
+  }
+  return undefined;
+}
+
+export function hazardsOf(syntax: Syntax): Hazard[] {
+  const hazards: Hazard[] = [];
+  walk(syntax, (node, parent) => {
+    if (isPlainComment(node) || kindOf(node) === 'Lean.Doc.Syntax.text') return false;
+    const found = isTree(node) ? treeHazard(node, parent) : parent && tokenHazard(node, parent);
+    if (found) hazards.push(found);
+    return true;
+  });
+  return hazards;
+}

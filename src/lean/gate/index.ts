@@ -1,0 +1,102 @@
+import { InfrastructureError } from '../../core/errors.js';
+import { headerKey } from '../../core/header.js';
+import type { Rejected, Unchecked, Verdict } from '../../core/proof.js';
+import type { LeanFile, Workpiece } from '../../core/workpiece.js';
+import { Once } from '../../tools/once.js';
+import type { Tools } from '../../tools/tools.js';
+import type { Gate } from '../gate.js';
+import { settingKey } from '../launch.js';
+import { Pool } from '../pool.js';
+import { auditProgram } from './build.js';
+import { Interrupted } from './channel.js';
+import { findGoal, readPosed, requirePosed, type Goal, type Posed } from './goal.js';
+import { CandidateCrash } from './judge.js';
+import type { Original } from './original.js';
+import { Refusal } from './refusal.js';
+import { Station } from './station.js';
+import { survey } from './survey.js';
+import { judgeFile, judgeProof, judgeRefutation, judgeSplit } from './verdicts.js';
+
+export interface GateOptions {
+  tools: Tools;
+  /** How many requests are worked on at once. */
+  jobs: number;
+  report: (line: string) => void;
+  /** The CPU time that the text added for one declaration may take. The default is 20. */
+  seconds?: number;
+}
+
+/** Turns the two ways in which judging ends early into verdicts. */
+async function settled<T>(judging: Promise<T>): Promise<T | Rejected | Unchecked> {
+  try {
+    return await judging;
+  } catch (error) {
+    if (error instanceof CandidateCrash) return { ...error.verdict, cause: 'memory' };
+    if (error instanceof Refusal || error instanceof Interrupted) return error.verdict;
+    throw error;
+  }
+}
+
+/** Starts no process until it is asked something. */
+export function openGate({ tools, jobs, report, seconds = 20 }: GateOptions): Gate {
+  // A goal and the text that it was posed in may have different imports.
+  const pool = new Pool<Station>(Math.max(2, jobs));
+  const programs = new Once<string>();
+  const posedGoals = new WeakMap<Workpiece, Posed>();
+
+  async function withOriginal<T>(
+    file: LeanFile,
+    signal: AbortSignal | undefined,
+    work: (original: Original) => Promise<T>,
+  ): Promise<T> {
+    const program = await programs.get(file.toolchain.prefix, () => auditProgram(tools, file.toolchain, report));
+    const job = async (station: Station): Promise<T> => {
+      signal?.throwIfAborted();
+      station.signal = signal;
+      try {
+        return await work(await station.original(file));
+      } finally {
+        await station.endJob();
+      }
+    };
+    const start = (): Promise<Station> => Promise.resolve(new Station(tools, program, file));
+    const attempt = (): Promise<T> =>
+      pool.use(settingKey(file) + headerKey(file.text), start, job, (station) => station.knows(file));
+    return attempt().catch((error: unknown) => {
+      if (error instanceof Interrupted && error.verdict.cause === 'crash') return attempt();
+      throw error;
+    });
+  }
+
+  async function withGoal(
+    piece: Workpiece,
+    signal: AbortSignal | undefined,
+    work: (goal: Goal) => Promise<Verdict>,
+  ): Promise<Verdict> {
+    if (piece.posed && !posedGoals.has(piece)) {
+      posedGoals.set(piece, await withOriginal(piece.posed, signal, (posed) => readPosed(posed, piece.target.name)));
+    }
+    return withOriginal(piece.file, signal, async (original) => {
+      const goal = await findGoal(original, piece);
+      if (piece.posed) await requirePosed(goal, posedGoals.get(piece)!);
+      return work(goal);
+    });
+  }
+
+  return {
+    survey: (file, signal) =>
+      withOriginal(file, signal, survey).catch((cause: unknown) => {
+        if (!(cause instanceof Interrupted)) throw cause;
+        throw new InfrastructureError(`Lean could not get through ${file.path}. ${cause.message}`, { cause });
+      }),
+    proof: (piece, proof, signal) =>
+      settled(withGoal(piece, signal, (goal) => judgeProof(goal, piece, proof, seconds))),
+    refutation: (piece, { proof }, signal) =>
+      settled(withGoal(piece, signal, (goal) => judgeRefutation(goal, piece, proof, seconds))),
+    split: (piece, split, signal) =>
+      settled(withGoal(piece, signal, (goal) => judgeSplit(goal, piece, split, seconds))),
+    file: (file, finished, signal) =>
+      settled(withOriginal(file, signal, (original) => judgeFile(original, finished, seconds))),
+    close: () => pool.close(),
+  };
+}

@@ -1,0 +1,81 @@
+import { unorderedHash } from './telescope.js';
+import { hashOf, Terms } from './terms.js';
+import type { Step, Version } from './version.js';
+import { plainName, references, type Constant, type Location, type Name } from './wire.js';
+
+interface Reading {
+  /** Gives a constant in place of the compiler's own. */
+  read?: (name: Name) => Promise<Constant>;
+  /** The text that stands for a constant, or nothing when it is to be known by its content. */
+  label?: (name: Name, location: Location) => string | undefined;
+}
+
+/** A helper can take over the name of an auxiliary constant that a later declaration shares, so those go by content. */
+function byName(name: Name, { module, auxiliary }: Location): string | undefined {
+  return auxiliary && module === null ? undefined : name;
+}
+
+/** Hashes of what the constants that one step can see say. A theorem says its statement, whatever its proof. */
+export class Meanings {
+  private readonly known = new Map<Name, string>();
+
+  constructor(
+    private readonly version: Version,
+    private readonly step: Step,
+    private readonly reading: Reading = {},
+  ) {}
+
+  async of(name: Name): Promise<string> {
+    const constant = await this.read(name);
+    const terms = await this.terms(constant);
+    const { kind, levels, type, value, parameters, types = [], block } = constant;
+    const members = types.flatMap((member) => [member, ...member.constructors]);
+    return hashOf(
+      [kind, levels.length, terms.hash(type), typeof value === 'number' && terms.hash(value)],
+      // What cannot be unfolded has no meaning apart from its name.
+      kind !== 'def' && kind !== 'theorem' && plainName(name),
+      [parameters, members.map((member) => [plainName(member.name), terms.hash(member.type)])],
+      block !== undefined && (await this.labels([block])).get(block),
+    );
+  }
+
+  async statement(name: Name, { namedLevels = false } = {}): Promise<Terms> {
+    const constant = await this.read(name);
+    const nodes = constant.nodes.slice(0, constant.type + 1);
+    return this.terms({ ...constant, nodes, levels: namedLevels ? [] : constant.levels });
+  }
+
+  read(name: Name): Promise<Constant> {
+    return this.reading.read?.(name) ?? this.version.constant(name, this.step);
+  }
+
+  private async terms(constant: Constant): Promise<Terms> {
+    return new Terms(constant, await this.labels(references(constant)));
+  }
+
+  private async labels(names: Name[]): Promise<ReadonlyMap<Name, string>> {
+    const unknown = names.filter((name) => !this.known.has(name));
+    const locations = await this.version.locate(unknown, this.step);
+    for (const [index, name] of unknown.entries()) {
+      if (this.known.has(name)) continue;
+      const location = locations[index]!;
+      const label = (this.reading.label ?? byName)(name, location);
+      // A constant that refers to itself meets this label.
+      this.known.set(name, label ?? plainName(name));
+      if (label === undefined) this.known.set(name, hashOf(location.auxiliary || plainName(name), await this.of(name)));
+    }
+    return this.known;
+  }
+}
+
+/** The hash of a statement, followed by the one that `restates` compares. */
+export async function fingerprintOf(version: Version, step: Step, name: Name): Promise<string> {
+  const label = (used: Name, { auxiliary }: Location): string | undefined => (auxiliary ? undefined : plainName(used));
+  const terms = await new Meanings(version, step, { label }).statement(name);
+  return terms.hash(terms.constant.type).slice(0, 32) + unorderedHash(terms).slice(0, 32);
+}
+
+/** Whether two fingerprints are of one statement, apart from the order and the brackets of its binders. */
+export function restates(a: string, b: string): boolean {
+  return a.slice(32) === b.slice(32);
+}

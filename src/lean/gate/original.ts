@@ -1,0 +1,74 @@
+import type { LeanFile } from '../../core/workpiece.js';
+import { Ledger } from './replay.js';
+import { hazardsOf } from './hazards.js';
+import { isInert } from './screen.js';
+import { errorsOf, Version, type Step } from './version.js';
+
+/** How many commands before a change the parser may read differently, as Lean's own editor support assumes. */
+const LOOKAHEAD = 2;
+
+export function commonPrefix(a: string, b: string): number {
+  let length = 0;
+  for (let stride = 4096; stride >= 1; stride >>= 3) {
+    const fits = (end: number): boolean => end <= a.length && a.slice(length, end) === b.slice(length, end);
+    while (fits(length + stride)) length += stride;
+  }
+  return length;
+}
+
+/** A file as it stands. Its states outlast a job, and an edit costs only the commands from there on. */
+export class Original extends Version {
+  readonly ledger = new Ledger();
+  /** It is untrusted, and holds text that may have run code in the compiler. */
+  ranCode = false;
+
+  async open(file: LeanFile): Promise<void> {
+    if (file.text !== this.file.text) this.truncate(this.unaffected(commonPrefix(file.text, this.file.text)));
+    this.file = file.text === this.file.text ? { ...file, text: this.file.text } : file;
+    if (this.steps.length > 0) return;
+    const { modules, ...header } = await this.readHeader();
+    const failed = errorsOf(header).length > 0;
+    this.compiler.keep(this.push({ ...header, last: failed }).state);
+    this.station.spoiled ||= failed;
+    this.station.modules ??= modules;
+    await this.compiler.process.markLoaded();
+  }
+
+  /** The step at an index, unless the file ends before it. */
+  async step(index: number): Promise<Step | undefined> {
+    while (this.steps.length <= index && !this.steps.at(-1)!.last) {
+      const before = this.steps.at(-1)!;
+      const read = await this.readNext(before, before.to, this.station.generous());
+      const { command } = read;
+      this.ranCode ||= this.file.untrusted && (!isInert(command) || hazardsOf(command.syntax).some((one) => one.runs));
+      this.compiler.keep((await this.elaborate(read, this.station.generous())).state);
+    }
+    return this.steps[index];
+  }
+
+  /** The step that reads the text at an offset, or the last one. */
+  async stepAt(offset: number): Promise<Step> {
+    while (this.steps.at(-1)!.to.offset <= offset && (await this.step(this.steps.length)));
+    return this.steps[Math.min(this.countBefore(offset), this.steps.length - 1)]!;
+  }
+
+  /** How many steps are sure to read the same, whatever is written from an offset on. */
+  unaffected(offset: number): number {
+    return Math.max(
+      0,
+      Math.min(this.countBefore(offset), this.steps.findLastIndex((step) => !step.last) + 1) - LOOKAHEAD,
+    );
+  }
+
+  truncate(count: number): void {
+    for (const step of this.steps.splice(count)) {
+      this.compiler.drop(step.state);
+      if (!step.forgotten) step.constants.forEach(({ name }) => this.owners.delete(name));
+    }
+    this.ledger.truncate(count);
+  }
+
+  private countBefore(offset: number): number {
+    return this.steps.findLastIndex((step) => step.to.offset <= offset) + 1;
+  }
+}

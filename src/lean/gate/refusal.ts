@@ -1,0 +1,17 @@
+import type { Diagnostic } from '../../core/declaration.js';
+import type { Rejected } from '../../core/proof.js';
+
+/** Ends the judging of a reply, from whichever check it fails. */
+export class Refusal extends Error {
+  readonly verdict: Rejected;
+
+  constructor(cause: Rejected['cause'], reason: string, diagnostics: Diagnostic[] = []) {
+    super(reason);
+    this.verdict = { kind: 'rejected', cause, reason, diagnostics };
+  }
+}
+
+export function compileErrors(errors: Diagnostic[]): Refusal {
+  const lines = errors.slice(0, 5).map(({ line, column, message }) => `${line}:${column}: ${message}`);
+  return new Refusal('errors', lines.join('\n'), errors);
+}

@@ -1,0 +1,95 @@
+import { hash } from 'node:crypto';
+import type { Constant, Level, Name, Node } from './wire.js';
+
+/** The arguments that record a place in the source, which moves when text is added above it. */
+const POSITIONAL = new Map([
+  ['sorryAx', [2]],
+  ['mkPanicMessage', [0, 1, 2]],
+  ['mkPanicMessageWithDecl', [0, 2, 3]],
+]);
+
+export function hashOf(...parts: unknown[]): string {
+  return hash('sha256', JSON.stringify(parts), 'hex');
+}
+
+export function mapLevel(level: Level, parameter: (name: Name) => Level): Level {
+  if (level[0] === 'param') return parameter(level[1]);
+  const [tag, ...parts] = level;
+  return [tag, ...parts.map((part) => mapLevel(part, parameter))] as Level;
+}
+
+/** Each part of a node, with the number of binders that the node puts around it. */
+function partsOf(node: Node): [index: number, binders: number][] {
+  const part = (index: number, binders = 0): [number, number] => [index, binders];
+  if (node[0] === 'app') return [part(node[1]), part(node[2])];
+  if (node[0] === 'fun' || node[0] === 'all') return [part(node[1]), part(node[2], 1)];
+  if (node[0] === 'let') return [part(node[1]), part(node[2]), part(node[3], 1)];
+  return node[0] === 'proj' ? [part(node[1])] : [];
+}
+
+/** Hashes of a constant's terms, which do not depend on the names of bound variables or universe parameters. */
+export class Terms {
+  private readonly hashes: string[] = [];
+  /** How many enclosing binders each node needs. */
+  private readonly reach: number[] = [];
+  private readonly spines: { head: Name; arguments: number }[] = [];
+
+  /** `labels` stands for each constant that is referred to. */
+  constructor(
+    readonly constant: Constant,
+    private readonly labels: ReadonlyMap<Name, string>,
+  ) {
+    constant.nodes.forEach((node, index) => {
+      const spine = node[0] === 'app' ? this.spines[node[1]] : undefined;
+      if (spine) this.spines[index] = { head: spine.head, arguments: spine.arguments + 1 };
+      if (node[0] === 'const' && POSITIONAL.has(node[1])) this.spines[index] = { head: node[1], arguments: 0 };
+      const reaches = partsOf(node).map(([part, binders]) => this.reach[part]! - binders);
+      this.reach.push(node[0] === 'var' ? node[1] + 1 : Math.max(0, ...reaches));
+      this.hashes.push(this.combine(node, (part) => this.hashes[part]!));
+    });
+  }
+
+  hash(index: number): string {
+    return this.hashes[index]!;
+  }
+
+  /** The hash of a term under binders, whose variables `label` names by their de Bruijn indices. */
+  hashUnder(index: number, label: (variable: number) => string): string {
+    const known = new Map<string, string>();
+    const visit = (at: number, depth: number): string => {
+      const node = this.constant.nodes[at]!;
+      if (this.reach[at]! <= depth) return this.hash(at);
+      if (node[0] === 'var') return label(node[1] - depth);
+      const key = `${at} ${depth}`;
+      const result = known.get(key) ?? this.combine(node, (part, binders) => visit(part, depth + binders));
+      known.set(key, result);
+      return result;
+    };
+    return visit(index, 0);
+  }
+
+  private level(level: Level): Level {
+    const { levels } = this.constant;
+    return mapLevel(level, (name) => ['param', levels.includes(name) ? String(levels.indexOf(name)) : name]);
+  }
+
+  private combine(node: Node, hashPart: (part: number, binders: number) => string): string {
+    const parts = partsOf(node).map(([part, binders]) => hashPart(part, binders));
+    switch (node[0]) {
+      case 'app': {
+        const spine = this.spines[node[1]];
+        return hashOf('app', spine && POSITIONAL.get(spine.head)!.includes(spine.arguments) ? parts[0] : parts);
+      }
+      case 'all':
+        return hashOf('all', parts, node[3]);
+      case 'proj':
+        return hashOf('proj', parts, this.labels.get(node[2]), node[3]);
+      case 'const':
+        return hashOf('const', this.labels.get(node[1]), ...node[2].map((level) => this.level(level)));
+      case 'sort':
+        return hashOf('sort', this.level(node[1]));
+      default:
+        return hashOf(node[0], parts.length > 0 ? parts : node[1]);
+    }
+  }
+}

@@ -1,0 +1,119 @@
+import { namedExample, NEGATION, refutationText } from '../../core/negation.js';
+import { lemmaText, type Accepted, type Proof, type Split } from '../../core/proof.js';
+import { renderThrough } from '../../core/render.js';
+import type { Workpiece } from '../../core/workpiece.js';
+import type { FileVerdict } from '../gate.js';
+import type { Goal } from './goal.js';
+import { judge, type Judged } from './judge.js';
+import { fingerprintOf, restates } from './meanings.js';
+import { constantsOf, openingsOf } from './openings.js';
+import type { Original } from './original.js';
+import { compileErrors, Refusal } from './refusal.js';
+import { mapLevel } from './terms.js';
+import { errorsOf } from './version.js';
+import { plainName, type Constant, type Level, type Node } from './wire.js';
+
+const LEMMAS = { min: 2, max: 8 };
+
+async function judgeFills(
+  goal: Goal,
+  piece: Workpiece,
+  proof: Proof,
+  seconds: number,
+  assumed: string[],
+): Promise<Judged> {
+  const { holes } = goal.opening;
+  if (proof.fills.length !== holes.length) {
+    throw new Refusal('errors', `It has ${proof.fills.length} fills for ${holes.length} holes.`);
+  }
+  const helpers = [...assumed, ...proof.helpers];
+  const text = renderThrough(piece.file.text, { span: piece.target.span, holes }, { ...proof, helpers });
+  const judged = await judge(goal.original, text, { seconds, through: goal.step, assumed });
+  const [first, ...others] = judged.filled;
+  if (others.length > 0) throw new Refusal('forbidden', 'It alters another declaration.');
+  if (first?.opening.unit !== goal.opening.unit) throw new Refusal('audit', 'It still uses `sorry`.');
+  return judged;
+}
+
+export async function judgeProof(goal: Goal, piece: Workpiece, proof: Proof, seconds: number): Promise<Accepted> {
+  const { candidate, filled } = await judgeFills(goal, piece, proof, seconds, []);
+  return { kind: 'accepted', restsOn: filled[0]!.restsOn, warnings: candidate.warnings };
+}
+
+export async function judgeSplit(goal: Goal, piece: Workpiece, split: Split, seconds: number): Promise<Accepted> {
+  const { length } = split.lemmas;
+  if (length < LEMMAS.min || length > LEMMAS.max) {
+    throw new Refusal('audit', `A split has ${LEMMAS.min} to ${LEMMAS.max} sub-lemmas, and this has ${length}.`);
+  }
+  const { candidate, filled } = await judgeFills(goal, piece, split.proof, seconds, split.lemmas.map(lemmaText));
+  const earlier = [
+    { fingerprint: await fingerprintOf(goal.original, goal.step, goal.name), title: 'the goal' },
+    ...piece.ancestors.map((fingerprint) => ({ fingerprint, title: 'a goal that this one was split from' })),
+  ];
+  const lemmas = new Set<string>();
+  for (const step of candidate.assumed) {
+    const [opening] = openingsOf(step);
+    if (!opening?.main || opening.skipped)
+      throw new Refusal('audit', `A sub-lemma is no goal. ${opening?.skipped ?? ''}`);
+    const title = `\`${opening.main.written}\``;
+    const fingerprint = await fingerprintOf(candidate, step, opening.main.name);
+    const twin = earlier.find((other) => restates(other.fingerprint, fingerprint));
+    if (twin) throw new Refusal('audit', `${title} restates ${twin.title}.`);
+    earlier.push({ fingerprint, title });
+    lemmas.add(opening.main.name);
+  }
+  const restsOn = filled[0]!.restsOn.filter((ref) => ref.module !== piece.file.module || !lemmas.has(ref.constant));
+  return { kind: 'accepted', restsOn, warnings: candidate.warnings };
+}
+
+/** A theorem of the goal's negation, which the kernel accepts only if that is what `proof` proves. */
+function negationOf({ nodes, type, levels }: Constant, universes: number[], proof: string): Constant {
+  const at = (level: Level): Level =>
+    mapLevel(level, (name) => (universes[levels.indexOf(name)] ? ['succ', ['zero']] : ['zero']));
+  const statement = nodes.slice(0, type + 1).map((node): Node => {
+    if (node[0] === 'const') return ['const', node[1], node[2].map(at)];
+    return node[0] === 'sort' ? ['sort', at(node[1])] : node;
+  });
+  const more: Node[] = [
+    ['const', 'Not', []],
+    ['app', type + 1, type],
+    ['const', proof, []],
+  ];
+  return {
+    kind: 'theorem',
+    name: `${proof}.0`,
+    levels: [],
+    nodes: [...statement, ...more],
+    type: type + 2,
+    value: type + 3,
+  };
+}
+
+export async function judgeRefutation(goal: Goal, piece: Workpiece, proof: Proof, seconds: number): Promise<Accepted> {
+  const statement = await goal.original.constant(goal.name, goal.step);
+  const assumed = goal.step.forgotten ? [namedExample(piece)] : [];
+  const rules = { seconds, through: goal.step, appends: true, assumed };
+  const { candidate, replay, support, filled } = await judge(goal.original, refutationText(piece, proof), rules);
+  const step = candidate.added.at(-1);
+  const [theorem] = step ? constantsOf(step, step.command.units[0]!) : [];
+  if (!step || theorem?.written.split('.').at(-1) !== NEGATION || filled.length > 0) {
+    throw new Refusal('forbidden', 'A refutation must end with its proof.');
+  }
+  const negation = negationOf(statement, piece.target.universes ?? [], theorem.name);
+  await replay.declare(negation, step);
+  const [open] = await support.of([negation.name], step);
+  if (open) throw new Refusal('audit', `It rests on \`${plainName(open.constant)}\`, which is not proved.`);
+  return { kind: 'accepted', restsOn: [], warnings: candidate.warnings };
+}
+
+export async function judgeFile(original: Original, finished: string, seconds: number): Promise<FileVerdict> {
+  const [header] = original.steps;
+  if (header!.last) throw compileErrors(errorsOf(header!));
+  const { candidate, filled } = await judge(original, finished, { seconds, appends: true });
+  const indices = new Map(original.steps.flatMap(openingsOf).map(({ unit }, index) => [unit, index]));
+  return {
+    kind: 'accepted',
+    filled: filled.map(({ opening, restsOn }) => ({ index: indices.get(opening.unit)!, restsOn })),
+    warnings: candidate.warnings,
+  };
+}
