@@ -1,4 +1,4 @@
-export type Environment = Record<string, string | undefined>;
+import type { Environment } from '../../core/settings.js';
 
 const SECRET_NAME = /(?:^|_)(?:API_?KEY|ACCESS_KEY|TOKEN|SECRET|PASSWORD)$/i;
 /** Local servers take any word as a key, such as `ollama` or `EMPTY`. Hiding it would mangle ordinary text. */

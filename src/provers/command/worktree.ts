@@ -1,0 +1,56 @@
+import { lstat, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { InfrastructureError } from '../../core/errors.js';
+import { MAX_SOURCE_BYTES, normalise } from '../../core/source.js';
+import { lineStart } from '../../core/text.js';
+import type { LeanFile, Workpiece } from '../../core/workpiece.js';
+import { leanCommand, leanFlags } from '../../lean/launch.js';
+import { tether } from '../../tools/tether.js';
+import type { Tools } from '../../tools/tools.js';
+import type { Module } from '../model/prompt/library.js';
+
+const COMMIT = 'git init -q && git add -A && git -c user.name=unsorry -c user.email=unsorry@localhost commit -qm Goal';
+
+const quoted = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
+
+async function write(path: string, text: string, mode?: number): Promise<void> {
+  await mkdir(dirname(path), { recursive: true });
+  await writeFile(path, text, { mode });
+}
+
+/** Makes a new repository with the goal's file and the project's sources that it imports. */
+export async function makeWorktree(folder: string, file: LeanFile, modules: readonly Module[], path = ''): Promise<void> {
+  await rm(folder, { recursive: true, force: true });
+  const sources = [...modules.flatMap((module) => module.own ?? []), file];
+  for (const source of sources) await write(join(folder, source.path), source.text);
+  const env = { PATH: path, GIT_CONFIG_NOSYSTEM: '1' };
+  const git = await tether({ file: '/bin/sh', args: ['-c', COMMIT], cwd: folder, env }, { input: '' });
+  if (git.failed) throw new InfrastructureError(`git could not make the agent's worktree: ${git.stderr}`);
+}
+
+/**
+ * Writes a `lean` that has the project's imports and options, and none of the agent's keys, and gives its folder. That
+ * lies under `.git`, which agents do not let a model edit.
+ */
+export async function installLean(tools: Tools, folder: string, file: LeanFile, confine: boolean): Promise<string> {
+  const program = join(file.toolchain.prefix, 'bin', 'lean');
+  const inFolder = { ...file, root: folder, untrusted: confine };
+  const command = await leanCommand(tools, inFolder, program, leanFlags(file), { readable: [folder] });
+  const variables = Object.entries(command.env).flatMap(([name, value]) => (value ? [`${name}=${value}`] : []));
+  const words = ['env', '-i', ...variables, command.file, ...command.args].map(quoted);
+  const bin = join(folder, '.git', 'unsorry');
+  await write(join(bin, 'lean'), `#!/bin/sh\ncd ${quoted(folder)} && exec ${words.join(' ')} "$@"\n`, 0o755);
+  return bin;
+}
+
+/** The goal's file as the agent left it, from its first change or the goal on. Nothing when it is unchanged. */
+export async function readEdit(folder: string, { file, target }: Workpiece): Promise<string | undefined> {
+  const path = join(folder, file.path);
+  const entry = await lstat(path).catch(() => undefined);
+  if (!entry?.isFile() || entry.size > MAX_SOURCE_BYTES) return undefined;
+  const text = normalise(await readFile(path, 'utf8'));
+  if (text === file.text) return undefined;
+  const above = file.text.slice(0, lineStart(file.text, target.span.start));
+  const below = file.text.slice(target.span.end);
+  return text.slice(text.startsWith(above) ? above.length : 0, text.endsWith(below) ? text.length - below.length : undefined);
+}

@@ -1,0 +1,72 @@
+import { messageOf } from '../../../core/errors.js';
+import type { ApiSettings } from '../settings.js';
+import type { Answer } from '../source.js';
+
+/** An error from a provider: an HTTP status, an event in a stream, or a connection that failed. */
+export interface Fault {
+  status: number | undefined;
+  /** For people. */
+  message: string;
+  /** The message with the error's type and code. */
+  detail: string;
+  headers: Record<string, string | undefined>;
+}
+
+/** Both providers use 429, and Anthropic also 400, for money that has run out. Waiting does not mend that. */
+export const SPENT =
+  /insufficient_quota|credit.balance|spend.limit|usage.limit|billing_(?:error|hard_limit)|(?:insufficient|out of) credits/i;
+const TOO_LONG =
+  /context.(?:length|window|size|limit)|(?:prompt|input) is too long|request.too.large|max(?:imum)?.model.len/i;
+const NO_MODEL = /model_not_found|not a valid model|(?:invalid|unknown|no such) model|model.{0,80}(?:not found|not exist)/i;
+const LONGEST_WAIT_MS = 3_600_000;
+
+export function toFault(error: unknown): Fault {
+  const { statusCode, code, message, responseBody, responseHeaders, cause } = Object(error) as Record<string, unknown>;
+  const status = [statusCode, code].find((value) => typeof value === 'number' && value >= 300) as number | undefined;
+  const body = typeof responseBody === 'string' ? responseBody : undefined;
+  const said = typeof message === 'string' ? message : messageOf(error);
+  // The SDK falls back on the status line for a body that is not in the provider's own shape.
+  const words = body && !body.includes(JSON.stringify(said).slice(1, -1) || '\0') ? body : said;
+  const why = (Object(cause) as { message?: string }).message;
+  return {
+    status,
+    message: why && !words.includes(why) ? `${words} (${why})` : words,
+    detail: body ?? (Object(error) instanceof Error ? said : `${said} ${JSON.stringify(error)}`),
+    headers: (responseHeaders ?? {}) as Fault['headers'],
+  };
+}
+
+function retryAfter({ headers }: Fault): number | undefined {
+  const value = headers['retry-after'] ?? '';
+  const inSeconds = /^\d+(?:\.\d+)?$/.test(value) ? Number(value) * 1000 : Date.parse(value) - Date.now();
+  const wait = [Number(headers['retry-after-ms'] || NaN), inSeconds].find(Number.isFinite);
+  return wait === undefined ? undefined : Math.ceil(Math.min(Math.max(wait, 0), LONGEST_WAIT_MS));
+}
+
+/** Decides between waiting, stopping the run, and asking for less. */
+export function classify(fault: Fault, settings: ApiSettings): Exclude<Answer, { kind: 'reply' }> {
+  const { status, detail } = fault;
+  const prefix = settings.provider.toUpperCase();
+  const words = settings.redact(fault.message).replace(/\s+/g, ' ').trim().slice(0, 400);
+  const message = `${new URL(settings.baseUrl).host} ${status ? `answered ${status}` : 'failed'}: ${words}`;
+  const fatal = (remedy: string): Extract<Answer, { kind: 'fatal' }> => ({
+    kind: 'fatal',
+    message: `${message.replace(/\.?$/, '.')} ${remedy}`,
+  });
+  const retryAfterMs = retryAfter(fault);
+  if (status === 402 || SPENT.test(detail)) return fatal('Add credit or raise the spending limit, and run again.');
+  if (status === 401) return fatal(`Set ${prefix}_API_KEY to a valid key.`);
+  if (status === 403) return fatal(`Check that ${prefix}_API_KEY may use the model ${settings.model}.`);
+  // OpenAI gives a 429 for one request that is over a whole minute's allowance, and it would do so for ever.
+  if (status === 413 || TOO_LONG.test(detail)) {
+    return { kind: 'too-long', shared: /completion|max_tokens|output/i.test(detail), message };
+  }
+  if (status === undefined || status >= 500 || [408, 409, 425, 429, 499].includes(status)) {
+    return { kind: 'outage', message, retryAfterMs };
+  }
+  if (status === 404 || NO_MODEL.test(detail)) {
+    return fatal(`Check UNSORRY_MODEL (${settings.model}) and ${prefix}_BASE_URL (${settings.baseUrl}).`);
+  }
+  if (status < 400) return fatal(`Set ${prefix}_BASE_URL to the final address: a key is never sent on to another.`);
+  return fatal(`Check that UNSORRY_MODEL (${settings.model}) names a chat model of this server.`);
+}

@@ -1,0 +1,60 @@
+import type { Diagnostic } from '../../../core/declaration.js';
+import { InfrastructureError } from '../../../core/errors.js';
+import type { Proof, Verdict } from '../../../core/proof.js';
+import { helperOffset, renderThrough } from '../../../core/render.js';
+import type { Workpiece } from '../../../core/workpiece.js';
+import type { Gate } from '../../../lean/gate.js';
+import type { Assignment, Outcome, Prover } from '../../prover.js';
+import type { Posed } from '../reply/goal.js';
+import { readCode } from '../reply/index.js';
+
+/** What checking the replies of one attempt needs, and the tactic time that it has used. */
+export interface Bench {
+  gate: Gate;
+  tactics: Prover;
+  assignment: Assignment;
+  posed: Posed;
+  spent: number;
+}
+
+/** A deadline or a memory limit is the reply's own failure. A crash is the machine's. */
+export function unlessCrashed(verdict: Verdict): Verdict {
+  if (verdict.kind === 'unchecked' && verdict.cause === 'crash') throw new InfrastructureError(verdict.reason);
+  return verdict;
+}
+
+export async function verdictOn({ gate, posed, assignment }: Bench, proof: Proof): Promise<Verdict> {
+  return unlessCrashed(await gate.proof(posed.piece, proof, assignment.signal));
+}
+
+export function errorsIn({ posed }: Bench, diagnostics: readonly Diagnostic[]): Diagnostic[] {
+  const from = helperOffset(posed.piece.file.text, posed.piece.target);
+  return diagnostics.filter(({ severity, span }) => severity === 'error' && span.start >= from);
+}
+
+export function rendered({ posed }: Bench, proof: Proof): string {
+  return renderThrough(posed.piece.file.text, posed.piece.target, proof);
+}
+
+/** The proof in an edited rendering. Whatever the edit did to the author's own text is not taken. */
+export function reread({ posed }: Bench, text: string): Proof | undefined {
+  return readCode(posed, [text.slice(helperOffset(posed.piece.file.text, posed.piece.target))])[0];
+}
+
+/** Gives the tactics prover a declaration of a reply, with its share of the time that is left. */
+export async function byTactics(bench: Bench, piece: Workpiece, among: number): Promise<Outcome> {
+  const { assignment } = bench;
+  // The goal's own notes say what has been tried on the goal, which this is not.
+  const kept = new Map<string, unknown>();
+  const outcome = await bench.tactics.attempt({
+    ...assignment,
+    piece,
+    budget: Math.max(0, assignment.budget - bench.spent) / among,
+    lessons: [],
+    previous: undefined,
+    barred: [],
+    notes: { get: async (key) => kept.get(key), set: async (key, value) => void kept.set(key, value) },
+  });
+  bench.spent += outcome.spent;
+  return outcome;
+}

@@ -1,0 +1,96 @@
+import { lemmaText, type Lemma, type Proof, type Split, type SplitRequest } from '../../../core/proof.js';
+import { proofEdits } from '../../../core/render.js';
+import { applyEdits } from '../../../core/text.js';
+import { commandsOf, statementOf, THEOREMS } from '../reply/commands.js';
+import { renamed } from '../reply/helpers.js';
+import { hasHole, spelling, tokenize } from '../reply/tokens.js';
+import { byTactics, reread, unlessCrashed, type Bench } from './bench.js';
+import { check, isSalvageable, type Judgement } from './judge.js';
+import { lift } from './lift.js';
+import { pieceFor, sketchOf, type Sketch } from './salvage.js';
+
+export type Parted = { kind: 'split'; split: Split } | Extract<Judgement, { kind: 'proved' }>;
+
+const FEWEST_LEMMAS = 2;
+const MOST_LEMMAS = 8;
+
+function asLemma(helper: string): Lemma | undefined {
+  const [command] = commandsOf(helper);
+  if (!command?.name || !THEOREMS.has(command.keyword) || !hasHole(helper)) return undefined;
+  const { name, tokens } = command;
+  return { name, statement: statementOf(helper, command).slice(tokens[1]!.end - tokens[0]!.start).trim() };
+}
+
+/** A sketch's unproved helpers are lemmas as they are stated, and each hole of its own proof becomes one. */
+function parted(bench: Bench, sketch: Sketch): Split | undefined {
+  let { proof }: { proof: Proof | undefined } = sketch;
+  const steps: Lemma[] = [];
+  if (proof.fills.some(hasHole)) {
+    const target = sketch.open.at(-1)!;
+    let count = 0;
+    const lifted = target.holes.map((hole) => lift(hole, () => `${bench.posed.prefix}step${++count}`));
+    steps.push(...lifted.flatMap(({ lemmas }) => lemmas));
+    const edits = proofEdits(sketch.text, target, { helpers: [], fills: lifted.map(({ fill }) => fill) });
+    proof = reread(bench, applyEdits(sketch.text, edits));
+  }
+  if (!proof) return undefined;
+  const lemmas = [...proof.helpers.flatMap((helper) => asLemma(helper) ?? []), ...steps];
+  return { lemmas, proof: { ...proof, helpers: proof.helpers.filter((helper) => !asLemma(helper)) } };
+}
+
+/** For each lemma, its declarations if the tactics prover closes it. Nothing when it refutes one. */
+async function tryLemmas(bench: Bench, { lemmas, proof }: Split): Promise<(string[] | undefined)[] | undefined> {
+  if (bench.spent >= bench.assignment.budget) return lemmas.map(() => undefined);
+  const stated = await sketchOf(bench, { ...proof, helpers: [...lemmas.map(lemmaText), ...proof.helpers] }, [], 1);
+  if (stated?.open.length !== lemmas.length) return undefined;
+  const proved: (string[] | undefined)[] = [];
+  for (const [index, target] of stated.open.entries()) {
+    const outcome = await byTactics(bench, pieceFor(bench, stated.text, target), lemmas.length - index);
+    if (outcome.kind === 'refuted') return undefined;
+    if (outcome.kind !== 'proved') {
+      proved.push(undefined);
+      continue;
+    }
+    const edits = proofEdits(stated.text, target, { ...outcome.proof, helpers: [] });
+    const declaration = applyEdits(stated.text.slice(0, target.span.end), edits).slice(target.span.start);
+    proved.push([...outcome.proof.helpers, declaration]);
+  }
+  return proved;
+}
+
+function withFinalNames({ lemmas, proof }: Split, request: SplitRequest): Split {
+  const names = new Map(lemmas.map(({ name }, index) => [name, request.nameFor(index)]));
+  const rename = (text: string): string => renamed(text, names);
+  return {
+    lemmas: lemmas.map(({ name, statement }) => ({ name: names.get(name)!, statement: rename(statement) })),
+    proof: { helpers: proof.helpers.map(rename), fills: proof.fills.map(rename) },
+  };
+}
+
+function statementsOf({ lemmas }: Split): string {
+  return JSON.stringify(lemmas.map(({ statement }) => spelling(tokenize(statement))).sort());
+}
+
+/** The checked split that a sketch gives, or the whole proof if the tactics prover closes all its holes. */
+export async function splitFrom(bench: Bench, reading: Proof, request: SplitRequest): Promise<Parted | undefined> {
+  const first = await check(bench, reading);
+  if (first.verdict.kind === 'accepted') return { kind: 'proved', proof: first.proof, verdict: first.verdict };
+  const sketch = isSalvageable(first) ? await sketchOf(bench, first.proof, first.verdict.diagnostics) : undefined;
+  const whole = sketch && parted(bench, sketch);
+  const proved = whole && (await tryLemmas(bench, whole));
+  if (!whole || !proved) return undefined;
+
+  // A lone open lemma keeps a proved one for company, since a split has at least two.
+  if (proved.filter((texts) => !texts).length === 1) proved[proved.findIndex(Boolean)] = undefined;
+  const lemmas = whole.lemmas.filter((_, index) => !proved[index]);
+  const proof = { ...whole.proof, helpers: [...proved.flatMap((texts) => texts ?? []), ...whole.proof.helpers] };
+  if (lemmas.length === 0) {
+    const last = await check(bench, proof);
+    return last.verdict.kind === 'accepted' ? { kind: 'proved', proof: last.proof, verdict: last.verdict } : undefined;
+  }
+  if (lemmas.length < FEWEST_LEMMAS || lemmas.length > MOST_LEMMAS) return undefined;
+  const split = withFinalNames({ lemmas, proof }, request);
+  if (request.earlier.some((earlier) => statementsOf(earlier) === statementsOf(split))) return undefined;
+  const verdict = unlessCrashed(await bench.gate.split(bench.posed.piece, split, bench.assignment.signal));
+  return verdict.kind === 'accepted' ? { kind: 'split', split } : undefined;
+}

@@ -1,0 +1,91 @@
+import { lineStart } from '../../../core/text.js';
+import { fence } from '../reply/blocks.js';
+import { bodyIndex, commandsOf, isDeclaration, sameName, statementOf, THEOREMS, type Command } from '../reply/commands.js';
+import type { Posed } from '../reply/goal.js';
+import { isHole, tokenize } from '../reply/tokens.js';
+import { clip, paragraphs, section, takeWithin } from './fit.js';
+import type { Known, Module } from './library.js';
+import { mostRelevant } from './relevance.js';
+
+const LIBRARY_LEMMAS = 30;
+const PROJECT_LEMMAS = 30;
+/** For a section's heading and fence. */
+const FRAME = 90;
+
+/** A section of Lean text, with as many of the items as fit. */
+export function listing(title: string, items: readonly string[], room: number, separator = '\n'): string {
+  const kept = takeWithin(items, room - FRAME);
+  return kept.length === 0 ? '' : section(title, fence(kept.join(separator)));
+}
+
+export function stated({ name, statement }: Known): string {
+  const text = /^(?:theorem|lemma)\s/.test(statement) ? statement : `${name} ${statement}`;
+  const tokens = tokenize(text);
+  return text.slice(0, tokens[bodyIndex(tokens)]?.start).replace(/\s+/g, ' ').trim();
+}
+
+/** The file above the goal. When it is too long, what governs how the goal reads comes first, then what is relevant. */
+function above({ piece, commands }: Posed, subject: string, room: number): string {
+  const { file, target } = piece;
+  const whole = file.text.slice(0, lineStart(file.text, target.span.start)).trim();
+  if (whole.length + FRAME <= room) return whole && section('The file above the goal', fence(whole));
+  const entries = commands
+    .filter((command) => command.end <= target.span.start)
+    .map((command) => ({ command, name: command.name ?? '', statement: abridged(file.text, command) }));
+  const reached = target.definitions.flatMap(({ name }) => entries.filter((one) => one.name && sameName(one.name, name)));
+  const ranked = new Set([
+    ...entries.filter(({ command }) => !isDeclaration(command) && !command.keyword.startsWith('#')),
+    ...reached,
+    ...(mostRelevant(entries, subject, entries.length, 'statement') as typeof entries),
+  ]);
+  const kept = new Set(takeWithin([...ranked], room - FRAME, ({ statement }) => statement));
+  const texts = entries.filter((entry) => kept.has(entry)).map(({ statement }) => statement);
+  return listing('Parts of the file above the goal, without proofs', texts, room, '\n\n');
+}
+
+function abridged(text: string, command: Command): string {
+  if (!THEOREMS.has(command.keyword)) return text.slice(command.start, command.end);
+  return statementOf(text, command) + (command.tokens.some(isHole) ? ' := sorry' : '');
+}
+
+/** The part of a prompt that is the same for each attempt. The goal is always whole; the rest shares what is left. */
+export function contextOf(posed: Posed, modules: readonly Module[], limit: number): string {
+  const { file, target, premises } = posed.piece;
+  const declaration = file.text.slice(target.span.start, target.span.end);
+  const goal = section(`The goal, in ${file.path} (Lean ${file.toolchain.version})`, fence(declaration));
+  const states = target.holes.map((hole, index) =>
+    clip(`-- hole ${index + 1}\n${hole.goals.join('\n\n')}`, limit / 3 / target.holes.length),
+  );
+  const stateText = target.holes.flatMap((hole) => hole.goals.map((state) => state.replace(/^case .*/, ''))).join('\n');
+  const subject = [stateText, ...target.definitions.slice(0, 4).map(({ text }) => text)].join('\n');
+  const imported = target.definitions.filter(({ text }) => !file.text.includes(text));
+  const own = modules.flatMap((module) => (module.own ? module.theorems : []));
+  const library = modules.flatMap((module) => (module.own ? [] : module.theorems));
+
+  let room = limit - goal.length;
+  const spend = (share: number, write: (allowed: number) => string): string => {
+    const text = write(room * share);
+    room -= text.length + 2;
+    return text;
+  };
+  const add = (share: number, title: string, items: string[], separator?: string): string =>
+    spend(share, (allowed) => listing(title, items, allowed, separator));
+  const holes = add(0.5, 'What Lean shows at each hole', states, '\n\n');
+  const proved = add(0.3, 'Proved for this goal, and in scope', premises.map(stated));
+  const sources = imported.map(({ name, text }) => definitionIn(modules, name) ?? text);
+  const definitions = add(0.4, 'Imported definitions that the goal reaches', sources, '\n\n');
+  const before = spend(0.8, (allowed) => above(posed, subject, allowed));
+  const project = mostRelevant(own, subject, PROJECT_LEMMAS, 'statement').map(stated);
+  const related = add(0.6, 'Imported lemmas of this project', project);
+  const known = add(1, 'Library lemmas that may help', mostRelevant(library, subject, LIBRARY_LEMMAS, 'name').map(stated));
+  return paragraphs(before, definitions, proved, related, known, goal, holes);
+}
+
+function definitionIn(modules: readonly Module[], name: string): string | undefined {
+  for (const { text } of modules.flatMap((module) => module.own ?? [])) {
+    if (!text.includes(name.split('.').at(-1)!)) continue;
+    const found = commandsOf(text).find((command) => command.name && sameName(command.name, name));
+    if (found) return text.slice(found.start, found.end);
+  }
+  return undefined;
+}

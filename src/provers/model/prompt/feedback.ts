@@ -1,0 +1,42 @@
+import type { Diagnostic } from '../../../core/declaration.js';
+import type { Failure } from '../../../core/failure.js';
+import { helperOffset, renderThrough } from '../../../core/render.js';
+import { lineEnd, lineStart } from '../../../core/text.js';
+import type { Workpiece } from '../../../core/workpiece.js';
+import { fence } from '../reply/blocks.js';
+import { listing, stated } from './context.js';
+import { clip, paragraphs, section, takeWithin } from './fit.js';
+import type { Module } from './library.js';
+import { mostRelevant } from './relevance.js';
+
+const UNKNOWN_NAME = /unknown (?:constant|identifier) [`']([^`\s]+)[`']/gi;
+const ALTERNATIVES = 5;
+
+/** Lines count from the start of the quoted attempt, since the model does not see the whole file. */
+function located(text: string, from: number, { span, column, message }: Diagnostic, room: number): string {
+  const line = text.slice(from, span.start).split('\n').length;
+  const source = clip(text.slice(lineStart(text, span.start), lineEnd(text, span.start)).trim(), 120);
+  return `Line ${line}, column ${column}, in \`${source}\`:\n${fence(clip(message, room), 'text')}`;
+}
+
+/** The last attempt with what Lean said of it, and real names near any that it made up. */
+export function feedback(piece: Workpiece, failure: Failure, modules: readonly Module[], room: number): string {
+  const { file, target } = piece;
+  const { proof, diagnostics = [] } = failure.candidate ?? {};
+  const text = proof?.fills.length === target.holes.length ? renderThrough(file.text, target, proof) : '';
+  const from = helperOffset(file.text, target);
+  const errors = diagnostics.filter(({ severity, span }) => text && severity === 'error' && span.start >= from);
+  const messages = errors.map((error) => located(text, from, error, room / 5));
+  const said = errors.map(({ message }) => message).join('\n');
+  const goals = failure.goals.filter((goal) => !said.includes(goal)).map((goal) => clip(goal, room / 10));
+  const unknown = [...new Set([...said.matchAll(UNKNOWN_NAME)].map((match) => match[1]!))].slice(0, 4);
+  const theorems = unknown.length > 0 ? modules.flatMap((module) => module.theorems) : [];
+  const near = unknown.flatMap((name) => mostRelevant(theorems, name, ALTERNATIVES, 'name')).map(stated);
+  const attempt = text ? fence(clip(text.slice(from), room * 0.35)) : `Tried: ${clip(failure.tried, room / 10)}`;
+  const verdict = errors.some(({ message }) => message === failure.error) ? [] : [clip(failure.error, room / 8)];
+  return paragraphs(
+    section('The last attempt, which failed', paragraphs(attempt, ...takeWithin([...verdict, ...messages], room * 0.4))),
+    listing('Goals that it left open', goals, room * 0.13, '\n\n'),
+    listing('Lemmas that exist, with names like the unknown ones', near, room * 0.1),
+  );
+}

@@ -1,0 +1,80 @@
+import type { Proof } from '../../../core/proof.js';
+import { applyEdits } from '../../../core/text.js';
+import { commandsOf, sameName, THEOREMS, type Command } from './commands.js';
+import type { Posed } from './goal.js';
+import { blockOf, isName, tokenize } from './tokens.js';
+
+/** A command with the block of code that it is in. */
+export interface Written {
+  text: string;
+  command: Command;
+}
+
+const HELPERS = new Set([...THEOREMS, 'def', 'abbrev']);
+
+/** The declaration alone. Attributes would change how later code reads, and `lemma` needs Mathlib. */
+export function helperText({ text, command }: Written, scopes: readonly string[]): string {
+  const [keyword] = command.tokens;
+  const kept = /\bnoncomputable\b/.test(text.slice(command.start, keyword!.start)) ? 'noncomputable ' : '';
+  const declaration = blockOf(text, command.tokens).replace(/^lemma\b/, 'theorem');
+  return [...scopes.map((scope) => `${scope} in`), kept + declaration].join('\n');
+}
+
+/** Whether a name as it is written, such as `h.step` or `step.mp`, may use a declaration. */
+function mentions(written: string, name: string): boolean {
+  return written.split('.').includes(name.split('.').at(-1)!);
+}
+
+/** The reply's new declarations that some text uses, each after those that it uses itself. */
+export function helpersFor(posed: Posed, user: string, written: readonly Written[]): Written[] {
+  const offered = new Map<string, Written>();
+  for (const one of written) {
+    const { keyword, name } = one.command;
+    if (!name || !HELPERS.has(keyword) || (posed.own.name && sameName(name, posed.own.name))) continue;
+    if (!posed.earlier.some((earlier) => sameName(earlier, name))) offered.set(name, one);
+  }
+  const needed: Written[] = [];
+  const visit = (names: string[]): void => {
+    for (const [name, one] of offered) {
+      if (!names.some((used) => mentions(used, name))) continue;
+      offered.delete(name);
+      visit(one.command.tokens.filter(isName).map((token) => token.text));
+      needed.push(one);
+    }
+  };
+  visit(tokenize(user).map((token) => token.text));
+  return needed;
+}
+
+/** Renames declarations wherever the text names them. A new name in the same namespace also suits dot notation. */
+export function renamed(text: string, names: ReadonlyMap<string, string>): string {
+  const edits = tokenize(text).flatMap((token) => {
+    const parts = token.text.split('.');
+    for (const [name, next] of names) {
+      const own = name.split('.');
+      const index = parts.lastIndexOf(own.at(-1)!);
+      const before = parts.slice(0, index).join('.');
+      const isField = /^[a-z]/.test(before) || text[token.start - 1] === '.';
+      // `Nat.add_comm` is not a helper named `add_comm`, but `t.size_pos` may be `Tree.size_pos`.
+      const fits = isField ? own.length > 1 : index === 0 || sameName(before, own.slice(0, -1).join('.'));
+      if (index < 0 || !fits) continue;
+      const stays = isField || next.startsWith(name.replace(/[^.]*$/, '') || '\0');
+      const head = stays ? [...parts.slice(0, index), next.split('.').at(-1)] : [next];
+      return [{ ...token, text: [...head, ...parts.slice(index + 1)].join('.') }];
+    }
+    return [];
+  });
+  return applyEdits(text, edits);
+}
+
+/** Two goals of one file may each be given a lemma named `aux`, so helpers are named after their goal. */
+export function withOwnNames(posed: Posed, proof: Proof): Proof {
+  const names = new Map<string, string>();
+  for (const name of proof.helpers.flatMap((helper) => commandsOf(helper)[0]?.name ?? [])) {
+    const last = name.split('.').at(-1)!;
+    const taken = posed.commands.some((command) => command.name && sameName(command.name, name));
+    if ((taken || !last.startsWith(posed.prefix)) && !last.includes('«')) names.set(name, name.replace(/[^.]*$/, posed.prefix + last));
+  }
+  const rename = (text: string): string => renamed(text, names);
+  return { helpers: proof.helpers.map(rename), fills: proof.fills.map(rename) };
+}
