@@ -1,0 +1,118 @@
+import type { Readable, Writable } from 'node:stream';
+import {
+  createMessageConnection,
+  StreamMessageReader,
+  StreamMessageWriter,
+  type MessageConnection,
+} from 'vscode-jsonrpc/node';
+import type { Diagnostic, Position, Range } from 'vscode-languageserver-types';
+
+/*
+ * Each time that Lean's server reports on a running or a finished document, it indexes every name in the whole of it,
+ * which in a long file costs many times what a check does. It reports only REPORT_DELAY_MS after the latest edit. So
+ * while a check runs, empty edits keep putting the report off, and the document ends in a command that idles: the one
+ * report that is made finds the check done and the document unfinished, and indexes nothing. A late timer costs only
+ * time.
+ */
+export const REPORT_DELAY_MS = 20;
+const NUDGE_MS = 12;
+const MARK = 'end of check';
+const IDLE = `\n#print "${MARK}"\nexample : True := by repeat sleep 30\n`;
+/** In a shorter document, the index costs less than avoiding it. */
+const LONG_LINES = 25;
+
+/** A document that is not a file has no `lake setup-file` run for it. */
+const URI = 'untitled:Goal';
+
+/** Lean gives the whole of a range that runs over several lines in `fullRange`. */
+export type LeanDiagnostic = Diagnostic & { message: string; fullRange?: Range };
+
+export const START: Position = { line: 0, character: 0 };
+
+/** The position after `text`, when it starts at `from`. */
+export function advance(from: Position, text: string): Position {
+  const lines = text.split('\n');
+  const character = (lines.length === 1 ? from.character : 0) + lines.at(-1)!.length;
+  return { line: from.line + lines.length - 1, character };
+}
+
+/** The one document of a file worker of Lean's language server. */
+export class Document {
+  edits = 0;
+  private version = 0;
+  private end = START;
+  private nudger: NodeJS.Timeout | undefined;
+  private onPublish: (version: number, diagnostics: LeanDiagnostic[]) => void = () => undefined;
+  private readonly connection: MessageConnection;
+
+  constructor(output: Readable, input: Writable) {
+    this.connection = createMessageConnection(new StreamMessageReader(output), new StreamMessageWriter(input));
+    this.connection.onNotification(
+      'textDocument/publishDiagnostics',
+      (params: { version: number; diagnostics: LeanDiagnostic[] }) =>
+        this.onPublish(params.version, params.diagnostics),
+    );
+    this.connection.listen();
+  }
+
+  /** Replaces everything from `from` on, and gives the whole document's messages. */
+  async replace(from: Position, text: string, nudges: number): Promise<LeanDiagnostic[]> {
+    clearInterval(this.nudger);
+    const last = advance(from, text);
+    const idles = this.edits++ > 0 && last.line > LONG_LINES;
+    const first = this.version + 1;
+    let published: LeanDiagnostic[] | undefined;
+    const marked = new Promise<void>((resolve) => {
+      this.onPublish = (version, diagnostics) => {
+        if (version < first) return;
+        const mark = diagnostics.find(({ range, message }) => range.start.line === last.line + 1 && message === MARK);
+        // A syntax error at the end of the text may be placed on the mark.
+        published = diagnostics.filter((found) => found !== mark && found.range.start.line <= last.line + 1);
+        if (mark) resolve();
+      };
+    });
+    await this.send(from, idles ? text + IDLE : text);
+    if (idles) await this.putReportOff(last, nudges);
+    // Text that swallows the mark also swallows the idle command.
+    const finished = this.connection.sendRequest('textDocument/waitForDiagnostics', {
+      uri: URI,
+      version: this.version,
+    });
+    await Promise.race([marked, finished]);
+    if (!published) throw new Error('it sent no diagnostics');
+    return published;
+  }
+
+  dispose(): void {
+    clearInterval(this.nudger);
+    this.connection.dispose();
+  }
+
+  /** Returns once the command at `position` has been elaborated, which a hover waits for. */
+  private async putReportOff(position: Position, nudges: number): Promise<void> {
+    const nudger = setInterval(() => {
+      if (nudges-- > 0) this.send(this.end, '').catch(() => undefined);
+    }, NUDGE_MS);
+    this.nudger = nudger;
+    const edits = this.edits;
+    await this.connection
+      .sendRequest('textDocument/hover', { textDocument: { uri: URI }, position })
+      .catch(() => undefined);
+    clearInterval(nudger);
+    if (edits !== this.edits) throw new Error('it was interrupted');
+  }
+
+  private async send(from: Position, text: string): Promise<void> {
+    const textDocument = { uri: URI, version: ++this.version };
+    const contentChanges = [{ range: { start: from, end: this.end }, text }];
+    this.end = advance(from, text);
+    if (this.version > 1) {
+      return this.connection.sendNotification('textDocument/didChange', { textDocument, contentChanges });
+    }
+    // A file worker never answers this, as the watchdog would have.
+    this.connection.sendRequest('initialize', { capabilities: {} }).catch(() => undefined);
+    await this.connection.sendNotification('textDocument/didOpen', {
+      textDocument: { ...textDocument, languageId: 'lean4', text },
+    });
+  }
+}

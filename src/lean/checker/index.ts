@@ -1,0 +1,29 @@
+import { headerKey } from '../../core/header.js';
+import type { LeanFile } from '../../core/workpiece.js';
+import type { Tools } from '../../tools/tools.js';
+import { settingKey } from '../launch.js';
+import { Pool } from '../pool.js';
+import { Seat, type Session } from './seat.js';
+
+export type { Check, Session } from './seat.js';
+
+/** Fast and untrusted: it guides a search, and only the gate judges what the search finds. */
+export interface Checker {
+  /** Lends a process that holds the file up to the offset `upTo`, which lies between two commands. */
+  use<T>(file: LeanFile, upTo: number, work: (session: Session) => Promise<T>, signal?: AbortSignal): Promise<T>;
+  close(): Promise<void>;
+}
+
+export function openChecker({ tools, jobs }: { tools: Tools; jobs: number }): Checker {
+  const pool = new Pool<Seat>(jobs);
+  return {
+    use: (file, upTo, work, signal) =>
+      pool.use(
+        settingKey(file) + headerKey(file.text),
+        async () => new Seat(tools),
+        (seat) => work(seat.session(file, upTo, signal)),
+        (seat) => seat.path === file.path,
+      ),
+    close: () => pool.close(),
+  };
+}

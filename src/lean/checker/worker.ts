@@ -1,0 +1,80 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Position } from 'vscode-languageserver-types';
+import type { Unchecked } from '../../core/proof.js';
+import type { LeanFile } from '../../core/workpiece.js';
+import type { Tools } from '../../tools/tools.js';
+import { leanCommand, leanFlags } from '../launch.js';
+import { LeanProcess } from '../process.js';
+import { Document, REPORT_DELAY_MS, type LeanDiagnostic } from './document.js';
+
+const FLAGS = [
+  '--worker',
+  // Cancelled work holds a thread until it notices.
+  '--threads=6',
+  `-Dserver.reportDelayMs=${REPORT_DELAY_MS}`,
+  // On one thread, a finished check leaves no work behind to be charged to the next.
+  '-Dweak.Elab.async=false',
+  // Every message above an edit is sent again with each check.
+  '-Dweak.warn.sorry=false',
+];
+
+const MEMORY_CAP = 4 * 2 ** 30;
+const RECYCLE_GROWTH = 2 * 2 ** 30;
+const RECYCLE_EDITS = 5000;
+const QUIET_MS = 40;
+const QUIET_TRIES = 12;
+/** Each nudge parses the commands that are still to come once more, so a long load gets few. */
+const NUDGES = { check: 100, load: 10 };
+
+export type Elaborated = { kind: 'done'; value: LeanDiagnostic[] } | Unchecked;
+
+/** One file worker of Lean's language server, under limits. */
+export class Worker {
+  private readonly document: Document;
+  /** As of the end of the last check. */
+  cpuSeconds = 0;
+
+  private constructor(private readonly process: LeanProcess) {
+    this.document = new Document(process.child.stdout, process.child.stdin);
+  }
+
+  static async start(tools: Tools, file: LeanFile): Promise<Worker> {
+    const command = await leanCommand(tools, file, `${file.toolchain.prefix}/bin/lean`, [...leanFlags(file), ...FLAGS]);
+    return new Worker(new LeanProcess(command));
+  }
+
+  get alive(): boolean {
+    return this.process.alive;
+  }
+
+  get worn(): boolean {
+    return this.document.edits > RECYCLE_EDITS || this.process.growth > RECYCLE_GROWTH;
+  }
+
+  /** Replaces everything from `from` on, and waits for all of the document's messages. */
+  async elaborate(from: Position, text: string, cpuSeconds: number, signal?: AbortSignal): Promise<Elaborated> {
+    const first = this.document.edits === 0;
+    const work = this.document.replace(from, text, from.line === 0 ? NUDGES.load : NUDGES.check);
+    const result = await this.process.within(work, { cpuSeconds, memoryGrowth: MEMORY_CAP }, signal);
+    if (first) await this.process.markLoaded();
+    this.cpuSeconds = (await this.process.usage()).cpuSeconds;
+    return result;
+  }
+
+  /** Cancels the work from `from` on. Native code does not hear that, so a process that stays busy is ended. */
+  async interrupt(from: Position): Promise<void> {
+    const stopped = await this.elaborate(from, '', 2);
+    for (let tries = 0; stopped.kind === 'done' && tries < QUIET_TRIES; tries++) {
+      const before = this.cpuSeconds;
+      await sleep(QUIET_MS);
+      this.cpuSeconds = (await this.process.usage()).cpuSeconds;
+      if (this.cpuSeconds === before) return;
+    }
+    await this.close();
+  }
+
+  async close(): Promise<void> {
+    this.document.dispose();
+    await this.process.close();
+  }
+}

@@ -1,0 +1,80 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { ConstantRef } from '../../core/declaration.js';
+import { InfrastructureError } from '../../core/errors.js';
+import type { Accepted, Proof, Verdict } from '../../core/proof.js';
+import type { Gate } from '../../lean/gate.js';
+import type { Assignment, Outcome } from '../prover.js';
+import { failureOf } from './finish/failure.js';
+import { listsIn } from './finish/lists.js';
+import { quieten } from './finish/warnings.js';
+import { Inquiry } from './inquiry.js';
+import { refute } from './refute/refute.js';
+import type { Lab } from './search/lab.js';
+
+/** The steps up to this cost come before the search for a counterexample. */
+const EASY = 1.6;
+/** The least that is spent on doing without an open declaration. */
+const SECOND_LOOK = 0.4;
+const MAX_VERDICTS = 8;
+
+type Finding = Outcome extends infer Each ? (Each extends unknown ? Omit<Each, 'spent'> : never) : never;
+
+export function sourceName({ constant }: ConstantRef): string {
+  return constant.replace(/^_private\..*?\.0\./, '');
+}
+
+/** A gate that could not run is the machine's fault, and says nothing of the goal. */
+export function decided(verdict: Verdict): Verdict {
+  if (verdict.kind === 'unchecked' && verdict.cause === 'crash') throw new InfrastructureError(verdict.reason);
+  return verdict;
+}
+
+/** Gives the proof, with its warnings mended, if the gate takes it. Otherwise it says why not. */
+async function judge(lab: Lab, gate: Gate, found: Proof, { barred, signal }: Assignment): Promise<[Proof, Accepted] | string> {
+  // Most short proofs earn no warning, and are spared the check for one.
+  const likelyClean = found.fills.every((fill) => !listsIn(fill).some(({ tactic }) => tactic !== 'grind')) && found.helpers.length === 0;
+  let proof = likelyClean ? found : await quieten(lab, found);
+  let verdict = decided(await gate.proof(lab.piece, proof, signal));
+  if (likelyClean && verdict.kind === 'accepted' && verdict.warnings.length > 0) {
+    proof = await quieten(lab, found);
+    verdict = decided(await gate.proof(lab.piece, proof, signal));
+  }
+  if (verdict.kind !== 'accepted') return verdict.reason;
+  if (barred.some((other) => isDeepStrictEqual(other, proof))) return 'This proof breaks other code.';
+  return verdict.warnings[0]?.message ?? [proof, verdict];
+}
+
+/** One rung of the ladder: searches, has the gate judge what is found, and searches on if that will not do. */
+export async function attempt(lab: Lab, gate: Gate, assignment: Assignment): Promise<Finding> {
+  const inquiry = await Inquiry.open(lab);
+  const { progress } = lab;
+  let conditional: Finding | undefined;
+  let refusal: string | undefined;
+  for (let verdicts = 0; verdicts < MAX_VERDICTS; verdicts++) {
+    let solved = await inquiry.solve(EASY);
+    if (!solved && !progress.tested) {
+      const refutation = await refute(lab, inquiry.knowledge, gate, assignment.signal);
+      if (refutation) return { kind: 'refuted', refutation };
+      progress.tested = true;
+    }
+    solved ||= await inquiry.solve();
+    if (!solved) break;
+    const judged = await judge(lab, gate, inquiry.assemble(), assignment);
+    if (typeof judged === 'string') {
+      refusal = judged;
+      inquiry.withdraw('last');
+      continue;
+    }
+    const [proof, verdict] = judged;
+    if (verdict.restsOn.length === 0) return { kind: 'proved', proof, verdict };
+    if (!conditional) lab.budget = Math.max(lab.budget, lab.spent + SECOND_LOOK);
+    if (conditional?.kind !== 'proved' || verdict.restsOn.length < conditional.verdict.restsOn.length) {
+      conditional = { kind: 'proved', proof, verdict };
+    }
+    for (const ref of verdict.restsOn) inquiry.knowledge.avoided.add(sourceName(ref));
+    inquiry.withdraw('all');
+  }
+  if (!conditional) return { kind: 'failed', failure: await failureOf(inquiry, refusal) };
+  const refutation = progress.tested ? undefined : await refute(lab, inquiry.knowledge, gate, assignment.signal);
+  return refutation ? { kind: 'refuted', refutation } : conditional;
+}

@@ -1,0 +1,34 @@
+import type { Failure } from '../../prover.js';
+import type { Inquiry } from '../inquiry.js';
+import { said } from '../search/lab.js';
+import type { Node } from '../search/node.js';
+import { tailOf } from '../search/site.js';
+import { scriptFor } from './layout.js';
+import { bestTry } from './partial.js';
+
+const UNSOLVED = 'unsolved goals\n';
+
+function triedOn(node: Node): string {
+  const closers = [...new Set(node.tried.map((tactic) => /^[\w?]+/.exec(tactic)?.[0]))].join(', ');
+  const path = node.history.map((tactic) => tactic.split('\n')[0]!.replace(/ \[.*| generalizing.*/, '')).join(', ');
+  return path ? `${path}, then ${closers}` : closers;
+}
+
+/** Runs the best try once more with its open goals left open, so that Lean prints them as a user would see them. */
+export async function failureOf(inquiry: Inquiry, refusal: string | undefined): Promise<Failure> {
+  const stuck: Node[] = [];
+  const proof = inquiry.assemble(({ root }) => {
+    const tree = bestTry(root, (node) => (stuck.push(node), 'skip'));
+    return scriptFor(root.goal, tree, 'plain');
+  });
+  const diagnostics = await inquiry.lab.ask(tailOf(inquiry.lab, proof), 1.5);
+  const errors = said(diagnostics, 'error');
+  const goals = errors.filter((error) => error.startsWith(UNSOLVED)).flatMap((error) => error.slice(UNSOLVED.length).split('\n\n'));
+  const known = stuck.length > 0 ? stuck.map(({ goal }) => goal.key) : inquiry.lab.piece.target.holes.flatMap((hole) => hole.goals);
+  return {
+    tried: stuck[0] ? triedOn(stuck[0]) : 'tactic search',
+    error: refusal ?? errors[0] ?? 'unsolved goals',
+    goals: goals.length > 0 ? goals : known,
+    candidate: { proof, diagnostics: diagnostics.filter(({ severity }) => severity !== 'information') },
+  };
+}

@@ -1,0 +1,97 @@
+import type { Definition } from '../../../core/declaration.js';
+import type { Lab } from '../search/lab.js';
+import type { Fact } from '../search/memory.js';
+import { constantsOf, type Goal } from '../term/goal.js';
+import { wordsOf } from '../term/term.js';
+import { denotes, describe, type Unfoldable } from './functions.js';
+import { missingTactics } from './tactics.js';
+import { importedTheorems, theoremsIn, type Theorem } from './theorems.js';
+
+const MAX_FUNCTIONS = 16;
+const MAX_LIBRARY_FUNCTIONS = 5;
+
+/** What methods may ask about a goal's surroundings. Each answer is fetched when it is first needed. */
+export class Knowledge {
+  /** Open declarations that a proof must do without. */
+  readonly avoided = new Set<string>();
+  private readonly described = new Map<string, Unfoldable | undefined>();
+  private missing: Promise<Set<string>> | undefined;
+  private known: Promise<Theorem[]> | undefined;
+
+  constructor(readonly lab: Lab) {}
+
+  /** The helper lemmas proved so far. */
+  get facts(): Fact[] {
+    return this.lab.progress.facts.filter(({ script }) => this.allows(script));
+  }
+
+  get definitions(): Definition[] {
+    return this.lab.piece.target.definitions;
+  }
+
+  /** The arguments that keep `simp` from using what is avoided. */
+  get erasures(): string[] {
+    return [...this.avoided].map((name) => `-${name}`);
+  }
+
+  allows(tactic: string): boolean {
+    const avoided = [...this.avoided];
+    return !wordsOf(tactic.replace(/(?<=\[|, )-[^\s,\]]+/g, '')).some((word) =>
+      avoided.some((name) => denotes(word.replace(/\.(?:symm|mpr?)$/, ''), name) && word.length > 2),
+    );
+  }
+
+  async canRun(tactic: string): Promise<boolean> {
+    const missing = await (this.missing ??= missingTactics(this.lab));
+    return !wordsOf(tactic).some((word) => missing.has(word));
+  }
+
+  /** The project's definitions that a goal mentions, and those that they use, nearest first. */
+  async functionsOf(goal: Goal): Promise<Unfoldable[]> {
+    const isOwn = (name: string): boolean => this.definitions.some((own) => own.kind === 'def' && denotes(name, own.name));
+    const found: Unfoldable[] = [];
+    let names = constantsOf(goal);
+    while (names.length > 0 && found.length < MAX_FUNCTIONS) {
+      const unseen = [...new Set(names)].filter((name) => isOwn(name) && !found.some((known) => known.name === name));
+      const next = await this.lookUp(unseen.slice(0, MAX_FUNCTIONS - found.length));
+      found.push(...next);
+      names = next.flatMap(({ uses }) => uses);
+    }
+    return found;
+  }
+
+  /** The definitions from libraries that a goal mentions. */
+  async libraryFunctionsOf(goal: Goal): Promise<Unfoldable[]> {
+    const types = new Set(goal.locals.map(({ type, role }) => role !== 'proof' && type.head));
+    const names = constantsOf(goal).filter(
+      (name) =>
+        !types.has(name) &&
+        !/^(?:true|false|True|False|some|none|decide|Prod\.\w+|Nat|Int|Rat|List|Array|Bool|_|[@"'⋯∅].*)$/.test(name) &&
+        !this.definitions.some((own) => denotes(name, own.name)),
+    );
+    return this.lookUp(names.slice(0, MAX_LIBRARY_FUNCTIONS));
+  }
+
+  /** The project's theorems that are in scope, nearest last. */
+  async theorems(): Promise<Theorem[]> {
+    const { file, premises } = this.lab.piece;
+    this.known ??= importedTheorems(file).then((imported) => [
+      ...imported,
+      ...theoremsIn(file.text.slice(0, this.lab.offset)),
+      ...premises.map((premise) => ({ ...premise, open: false })),
+    ]);
+    return (await this.known).filter(({ name }) => !this.avoided.has(name));
+  }
+
+  private async lookUp(names: string[]): Promise<Unfoldable[]> {
+    const unknown = names.filter((name) => !this.described.has(name));
+    const answers = unknown.length > 0 ? await describe(this.lab, unknown) : [];
+    for (const name of unknown) {
+      this.described.set(
+        name,
+        answers.find((answer) => answer.name === name),
+      );
+    }
+    return names.flatMap((name) => this.described.get(name) ?? []);
+  }
+}

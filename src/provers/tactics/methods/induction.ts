@@ -1,0 +1,97 @@
+import { denotes, type Unfoldable } from '../knowledge/functions.js';
+import { hypotheses, partsOf, propositions, variables, type Goal, type Local } from '../term/goal.js';
+import { print } from '../term/print.js';
+import { mentions, subterms, type Term } from '../term/term.js';
+import { times, type Method, type Scene, type Step } from './method.js';
+
+const RECURSIVE_TYPES = ['Nat', 'List'];
+const PLAIN_TYPES = ['Bool', 'Option', 'Ordering', 'Array', 'Vector', 'Fin', 'Subtype', 'Except', 'Int', '×', '⊕'];
+/** Each induction inside another is this much less likely to help. */
+const NESTING = 2.2;
+
+const isVariable = (goal: Goal, term: Term): boolean => variables(goal).some(({ name }) => term.form === 'name' && name === term.head);
+
+/** The arguments of a call that its function matches on. */
+export function scrutinees(call: Term, { body, call: generic }: Unfoldable): Term[] {
+  const matched = /match ([^|]*?) with/.exec(print(body))?.[1]?.split(', ') ?? [];
+  return call.args.filter((_, at) => matched.includes(generic.args[at]?.head ?? ''));
+}
+
+export function functionalInduction({ goal, history }: Scene, functions: Unfoldable[], base: number): Step[] {
+  const cost = base + NESTING * times(history, /induction /);
+  return functions.flatMap((unfoldable) => {
+    const { name, recursive } = unfoldable;
+    const calls = partsOf(goal, ({ head, args }) => head === name && args.length === unfoldable.call.args.length);
+    return calls.slice(0, 3).flatMap((call, at): Step[] => {
+      const driving = scrutinees(call, unfoldable);
+      const general = (driving.length > 0 ? driving : call.args).every((arg) => isVariable(goal, arg));
+      const subject = calls.length === 1 ? name : print(call);
+      if (!recursive) return [{ tactic: `fun_cases ${subject}`, kind: 'move', cost: base + 3 }];
+      if (!general) return [{ tactic: `fun_induction ${subject}`, kind: 'move', cost: cost + 3.5 }];
+      const others = variables(goal).filter((local) => !mentions(call, local.name) && mentions(goal.target, local.name));
+      const steps: Step[] = [{ tactic: `fun_induction ${subject}`, kind: 'move', cost: cost + 0.3 * at, toll: cost - 0.8 }];
+      if (others.length > 0) {
+        const tactic = `fun_induction ${subject} generalizing ${others.map((local) => local.name).join(' ')}`;
+        steps.push({ tactic, kind: 'move', cost: cost + 2 });
+      }
+      return steps;
+    });
+  });
+}
+
+function structuralInduction(scene: Scene, local: Local, calls: Term[], driven: Term[]): Step[] {
+  const { goal, history } = scene;
+  const { name, type } = local;
+  const inExponent = partsOf(goal, ({ head, args }) => head === '^' && mentions(args[1]!, name)).length > 0;
+  const likely = driven.some((term) => term.head === name) || inExponent || (calls.length === 0 && type.head !== 'Nat');
+  const cost = (likely ? 2 : type.head === 'Nat' ? 4.2 : 3.2) + NESTING * times(history, /induction /);
+  // Lean itself generalises whatever depends on the variable.
+  const others = variables(goal).filter(
+    (other) =>
+      other !== local &&
+      other.type.head !== '→' &&
+      !mentions(other.type, name) &&
+      !mentions(type, other.name) &&
+      propositions(goal).some((term) => mentions(term, other.name)),
+  );
+  const plain: Step = { tactic: `induction ${name}`, kind: 'move', cost, toll: cost - 0.8 };
+  const steps = [plain];
+  if (others.length > 0) {
+    const tactic = `${plain.tactic} generalizing ${others.map((other) => other.name).join(' ')}`;
+    steps.push({ ...plain, tactic, cost: cost + 0.7, toll: cost - 0.6 });
+  }
+  const split = likely ? 2.4 : 3.8;
+  return [...steps, { tactic: `cases ${name}`, kind: 'move', cost: split + times(history, /^cases /), toll: split - 0.8 }];
+}
+
+/** Structural and functional induction, and case splits on variables. */
+export const induction: Method = {
+  cost: 1.7,
+  async propose(scene) {
+    const { goal, history, knowledge } = scene;
+    const functions = await knowledge.functionsOf(goal);
+    const calls = partsOf(goal, ({ head }) => functions.some(({ name, recursive }) => recursive && name === head));
+    const driven = calls.flatMap((call) => scrutinees(call, functions.find(({ name }) => name === call.head)!));
+    const kindOf = (type: Term): string | undefined => knowledge.definitions.find(({ name }) => denotes(type.head, name))?.kind;
+    const steps = functionalInduction(scene, functions, 1.8);
+    for (const local of variables(goal)) {
+      const { name, type } = local;
+      if (!propositions(goal).some((term) => mentions(term, name)) || ['→', '∀', 'Prop', 'Rat'].includes(type.head)) continue;
+      if (goal.locals.some((other) => other.name === type.head)) continue;
+      if (RECURSIVE_TYPES.includes(type.head) || kindOf(type) === 'inductive') {
+        // A list inside the pattern that a function is stuck on needs one more case split.
+        const inside = driven.flatMap((term) => (term.head === '::' ? subterms(term) : [term]));
+        steps.push(...structuralInduction(scene, local, calls, type.head === 'Nat' ? driven : inside));
+      } else {
+        const cost = ['Bool', 'Option', 'Ordering', '×'].includes(type.head) || kindOf(type) ? 1.9 : PLAIN_TYPES.includes(type.head) ? 4.5 : 4;
+        steps.push({ tactic: `cases ${name}`, kind: 'move', cost, toll: cost - 1.4 });
+      }
+    }
+    for (const { name, type } of hypotheses(goal)) {
+      if (type.form !== 'app' && !['~', '<+'].includes(type.head)) continue;
+      const cost = (kindOf(type) === 'inductive' ? 1.9 : 5) + NESTING * times(history, /induction /);
+      steps.push({ tactic: `induction ${name}`, kind: 'move', cost }, { tactic: `cases ${name}`, kind: 'move', cost: cost + 0.5 });
+    }
+    return steps;
+  },
+};

@@ -1,0 +1,54 @@
+import { fresh, hypotheses, introduce, takenIn } from '../term/goal.js';
+import { chain, sides, type Term } from '../term/term.js';
+import type { Method, Step } from './method.js';
+
+/** The `obtain` pattern that takes a hypothesis apart. */
+function pattern(type: Term, taken: Set<string>, base: string): string[] {
+  if (type.head === '∃') return [fresh(taken, type.bound!.name.replace(/^_.*/, 'h')), ...pattern(type.args[1]!, taken, base)];
+  const [left, right] = sides(type, '∧') ?? [];
+  if (!left || !right) return [fresh(taken, base)];
+  const first = pattern(left, taken, base);
+  return [first.length > 1 ? `⟨${first.join(', ')}⟩` : first[0]!, ...pattern(right, taken, base)];
+}
+
+/** Introduces what the target takes, takes hypotheses apart, and proves the parts of a target one by one. */
+export const logic: Method = {
+  cost: 0.2,
+  propose({ goal }): Step[] {
+    const { target } = goal;
+    const taken = takenIn(goal);
+    const added = introduce(goal).locals.slice(goal.locals.length);
+    if (added.length > 0) {
+      const names = added.map(({ name, role }) => (role === 'instance' ? '_' : name));
+      return [{ tactic: `intro ${names.join(' ')}`, kind: 'safe', cost: 0.2, toll: 0 }];
+    }
+    if (/^(?:let|have) /.test(target.head)) return [{ tactic: 'dsimp only', kind: 'safe', cost: 0.2, toll: 0 }];
+    const compound = hypotheses(goal).filter(({ type }) => type.head === '∃' || type.head === '∧');
+    const steps: Step[] = [];
+    if (compound.length > 0) {
+      const lines = compound.map(({ name, type }) => `obtain ⟨${pattern(type, taken, 'h').join(', ')}⟩ := ${name}`);
+      steps.push({ tactic: lines.join('\n'), kind: 'safe', cost: 0.9, toll: 0 });
+    }
+    const parts = chain(target, '∧');
+    if (parts.length > 1 || target.head === '↔') {
+      const holes = (term: Term): string => {
+        const [left, right] = sides(term, '∧') ?? [];
+        return left && right ? `${left.head === '∧' ? `⟨${holes(left)}⟩` : '?_'}, ${holes(right)}` : '?_';
+      };
+      const tactic = parts.length > 2 ? `refine ⟨${holes(target)}⟩` : 'constructor';
+      steps.push({ tactic, kind: 'move', cost: 1.1, toll: target.head === '↔' ? 1.5 : 0.2 });
+    }
+    if (target.head === '¬' || target.head === '≠') {
+      steps.push({ tactic: `intro ${fresh(taken, 'h')}`, kind: 'move', cost: 2, toll: 1 });
+    }
+    if (target.head === '∨') {
+      steps.push(...['left', 'right'].map((tactic): Step => ({ tactic, kind: 'move', cost: 5, risky: true })));
+    }
+    for (const { name, type } of hypotheses(goal)) {
+      if (type.head !== '∨') continue;
+      const cases = chain(type, '∨').map(() => name);
+      steps.push({ tactic: `rcases ${name} with ${cases.join(' | ')}`, kind: 'move', cost: 2.2, toll: 0.8 });
+    }
+    return steps;
+  },
+};

@@ -1,0 +1,63 @@
+import type { Theorem } from '../knowledge/theorems.js';
+import { hypotheses, propositions, type Goal } from '../term/goal.js';
+import { print } from '../term/print.js';
+import { withList, type Method, type Step } from './method.js';
+
+const FEW = 4;
+const MANY = 12;
+
+/** The operators and the last parts of names, which dot notation and full names have in common. */
+function symbolsOf(text: string): Set<string> {
+  return new Set(text.match(/[A-Za-z][\w'?!]{2,}|\+\+|::|<<<|>>>|&&&|\|\|\||\^\^\^|~~~|<:?\+:?|[-+*/%^∣∈≤<⊆~¬↑]/g));
+}
+
+/** The theorems that share the most telling symbols with a goal, and have few others. */
+export function relevant(goal: Goal, theorems: Theorem[]): Theorem[] {
+  const wanted = symbolsOf([...propositions(goal), ...goal.locals.map(({ type }) => type)].map((term) => print(term)).join(' '));
+  const symbols = theorems.map(({ statement }) => [...symbolsOf(statement)]);
+  const counts = new Map<string, number>();
+  for (const symbol of symbols.flat()) counts.set(symbol, (counts.get(symbol) ?? 0) + 1);
+  const weight = (some: string[]): number =>
+    some.reduce((sum, symbol) => sum + Math.log(1 + theorems.length / counts.get(symbol)!), 0);
+  return theorems
+    .map((theorem, at) => {
+      const shared = weight(symbols[at]!.filter((symbol) => wanted.has(symbol)));
+      const nearness = 1 + 1 / (2 + (theorems.length - at) / 4);
+      return { theorem, score: (shared * shared * nearness) / (1 + weight(symbols[at]!)) };
+    })
+    .filter(({ score }) => score > 0)
+    .sort((a, b) => b.score - a.score)
+    .map(({ theorem }) => theorem);
+}
+
+/** Gives `simp` and `grind` the project's own theorems that bear on the goal. Open ones come last. */
+export const premises: Method = {
+  cost: 1.5,
+  async propose({ goal, history, knowledge }) {
+    const given = knowledge.lab.piece.premises.map(({ name }) => name).filter((name) => knowledge.allows(name));
+    const ranked = relevant(goal, await knowledge.theorems());
+    if (ranked.length + given.length === 0) return [];
+    const functions = (await knowledge.functionsOf(goal)).filter(({ loops }) => !loops).map(({ name }) => name);
+    const simp = hypotheses(goal).length > 0 ? 'simp_all' : 'simp';
+    const steps = new Map<string, Step>();
+    const offer = (theorems: string[], base: number): void => {
+      const cost = base + (history.length > 0 ? 0.6 : 0);
+      const tactics = [
+        withList(simp, [...theorems, ...knowledge.erasures]),
+        withList('grind +lax', theorems),
+        withList('grind +lax', [...theorems, ...functions]),
+      ];
+      for (const [at, tactic] of tactics.entries()) {
+        if (theorems.length > 0 && !steps.has(tactic)) steps.set(tactic, { tactic, kind: 'closer', cost: cost + 0.4 * at });
+      }
+    };
+    const names = (theorems: Theorem[], count: number): string[] => theorems.slice(0, count).map(({ name }) => name);
+    const proved = ranked.filter(({ open }) => !open);
+    offer(given, 1.5);
+    offer(names(proved, FEW), 2);
+    offer(names(ranked, FEW), 3.4);
+    offer(names(proved, MANY), 4);
+    offer(names(ranked, MANY), 5.5);
+    return [...steps.values()];
+  },
+};

@@ -1,0 +1,116 @@
+import type { Knowledge } from '../knowledge/knowledge.js';
+import { withList } from '../methods/method.js';
+import { said, type Lab } from '../search/lab.js';
+import { hypotheses, type Goal, type Local } from '../term/goal.js';
+import { parse } from '../term/parse.js';
+import { print } from '../term/print.js';
+import { replaceWords } from '../term/term.js';
+import { samplesOf } from './samples.js';
+
+const TRIALS = 400;
+const SECONDS = 1;
+const MODULUS = 1_000_003;
+/** For a variable that stands alone, many more numbers can be tried. */
+const MANY_NATURALS = Array.from({ length: 130 }, (_, value) => String(value));
+
+/** Small values for some variables, numbered by trial, which Lean and we can both work out. */
+export class Trials {
+  readonly count: number;
+  private readonly exhaustive: boolean;
+
+  private constructor(
+    private readonly locals: Local[],
+    private readonly pools: Map<string, string[]>,
+    most: number,
+  ) {
+    const all = [...pools.values()].reduce((product, pool) => product * pool.length, 1);
+    this.exhaustive = all <= most;
+    this.count = Math.min(all, most);
+  }
+
+  /** Nothing if some variable's type has no samples. Type variables stand for `Nat`, and propositions for Booleans. */
+  static async over(knowledge: Knowledge, locals: Local[], most = TRIALS): Promise<Trials | undefined> {
+    const pools = new Map<string, string[]>();
+    const data = locals.filter(({ role, value }) => role === 'data' && !value);
+    const bare = new Trials(locals, pools, most);
+    for (const { name, type } of data) {
+      const lone = data.length === 1 && type.head === 'Nat' && most >= MANY_NATURALS.length;
+      const pool = lone ? MANY_NATURALS : await samplesOf(knowledge, parse(bare.typeOf(print(type))));
+      if (pool.length === 0) return undefined;
+      pools.set(name, pool);
+    }
+    return new Trials(locals, pools, most);
+  }
+
+  /** The text with its type variables and propositions made concrete. */
+  concrete(text: string): string {
+    return replaceWords(text, (word) => {
+      const local = this.locals.find(({ name }) => name === word);
+      return local?.role === 'type' ? 'Nat' : local?.type.head === 'Prop' ? `(${word} = true)` : undefined;
+    });
+  }
+
+  /** A Lean term that gives `body` for each trial to a list function such as `map`. */
+  each(method: string, body: string): string {
+    const lets = this.locals.flatMap(({ name, type, value, role }) => {
+      const pool = this.pools.get(name);
+      const declared = `let ${name} : ${this.typeOf(print(type))} :=`;
+      if (!pool) return value && role === 'data' ? `${declared} ${this.concrete(print(value))};` : [];
+      const [factor, divisor] = this.mixing(name);
+      const seed = this.exhaustive ? 'trial' : `trial * trial * ${factor} % ${MODULUS}`;
+      const index = `${seed} / ${divisor} % ${pool.length}`;
+      return `${declared} ${pool === MANY_NATURALS ? index : `List.getD [${pool.join(', ')}] (${index}) (${pool[0]})`};`;
+    });
+    return `(List.range ${this.count}).${method} fun (trial : Nat) => ${[...lets, body].join(' ')}`;
+  }
+
+  valuesAt(trial: number): Map<string, string> {
+    const entries = [...this.pools].map(([name, pool]): [string, string] => {
+      const [factor, divisor] = this.mixing(name);
+      const seed = this.exhaustive ? trial : (trial * trial * factor) % MODULUS;
+      const value = pool[Math.floor(seed / divisor) % pool.length]!;
+      const isProposition = this.locals.some((local) => local.name === name && local.type.head === 'Prop');
+      return [name, isProposition ? (value === 'true' ? 'True' : 'False') : value];
+    });
+    return new Map(entries);
+  }
+
+  private typeOf(type: string): string {
+    return type === 'Prop' ? 'Bool' : this.concrete(type);
+  }
+
+  private mixing(name: string): [factor: number, divisor: number] {
+    const at = [...this.pools.keys()].indexOf(name);
+    const before = [...this.pools.values()].slice(0, at).reduce((product, pool) => product * pool.length, 1);
+    return this.exhaustive ? [1, before] : [((at + 3) * 104_729 * (at + 7)) % MODULUS, 7];
+  }
+}
+
+export type Tested =
+  | { kind: 'found'; values: Map<string, string> }
+  | { kind: 'none' }
+  /** The goal cannot be evaluated. */
+  | { kind: 'unknown'; trials: Trials | undefined };
+
+/** A proposition as a Boolean term. `unfolded` are the definitions that may hide its decision procedure. */
+export function decision(proposition: string, unfolded: string[]): string {
+  const unfold = unfolded.length > 0 ? ` | (${withList('simp only', unfolded)}; infer_instance)` : '';
+  return unfold ? `@decide (${proposition}) (by first | infer_instance${unfold})` : `decide (${proposition})`;
+}
+
+/** Evaluates a goal on small values. This proves nothing, and only steers the search. */
+export async function findCounterexample(lab: Lab, goal: Goal, knowledge: Knowledge): Promise<Tested> {
+  const trials = await Trials.over(knowledge, goal.locals);
+  if (!trials) return { kind: 'unknown', trials };
+  const predicates = (await knowledge.functionsOf(goal)).filter(({ result, recursive }) => result.head === 'Prop' && !recursive);
+  const binders = hypotheses(goal).map(({ name, type }) => `∀ (${name} : ${print(type)}), `);
+  const claim = trials.concrete(binders.join('') + print(goal.target));
+  const test = decision(
+    claim,
+    predicates.map(({ name }) => name),
+  );
+  const messages = await lab.ask(`#eval ${trials.each('find?', `!${test}`)}\n`, SECONDS);
+  const answer = /(?:^|\n)(?:some (\d+)|none)$/.exec(said(messages, 'information').join('\n'));
+  if (!answer) return { kind: 'unknown', trials };
+  return answer[1] ? { kind: 'found', values: trials.valuesAt(Number(answer[1])) } : { kind: 'none' };
+}

@@ -1,0 +1,52 @@
+import type { Diagnostic } from '../../../core/declaration.js';
+import type { Workpiece } from '../../../core/workpiece.js';
+import type { Check, Session } from '../../../lean/checker/index.js';
+import { settingKey } from '../../../lean/launch.js';
+import { digest, type Caches, type Progress } from './memory.js';
+
+/** Our own work on a check, in seconds. It also makes sure that every budget runs out. */
+const OVERHEAD = 0.003;
+
+/** One call's use of Lean: the session, what has been spent in it, and what is remembered. */
+export class Lab {
+  spent = 0;
+  /** Stands for everything that Lean's answers depend on. */
+  readonly context: string;
+
+  constructor(
+    readonly piece: Workpiece,
+    /** Where the session's prefix ends. */
+    readonly offset: number,
+    readonly session: Session,
+    public budget: number,
+    readonly progress: Progress,
+    readonly caches: Caches,
+  ) {
+    this.context = digest(settingKey(piece.file), piece.file.text.slice(0, piece.target.span.end));
+  }
+
+  get left(): number {
+    return this.budget - this.spent;
+  }
+
+  async check(tail: string, seconds: number): Promise<Check> {
+    const result = await this.session.check(tail, seconds);
+    this.spent += result.spent + OVERHEAD;
+    return result;
+  }
+
+  /** Lean's messages on some text, asked for once. There are none if it runs out of time. */
+  async ask(tail: string, seconds = 2, context = this.context): Promise<Diagnostic[]> {
+    const key = digest(context, tail);
+    const known = this.caches.answers.get(key);
+    if (known) return known;
+    const result = await this.check(tail, seconds);
+    const diagnostics = result.kind === 'done' ? result.diagnostics : [];
+    this.caches.answers.set(key, diagnostics);
+    return diagnostics;
+  }
+}
+
+export function said(diagnostics: Diagnostic[], severity: Diagnostic['severity']): string[] {
+  return diagnostics.filter((found) => found.severity === severity).map(({ message }) => message);
+}

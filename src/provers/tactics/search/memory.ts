@@ -1,0 +1,52 @@
+import { createHash } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
+import { z } from 'zod';
+import type { Diagnostic } from '../../../core/declaration.js';
+import type { Notes } from '../../prover.js';
+
+const NOTE = 'tactics';
+const MAX_FAILURES = 4000;
+
+const Fact = z.object({ name: z.string(), statement: z.string(), script: z.string() });
+/** A proved helper lemma. */
+export type Fact = z.infer<typeof Fact>;
+
+const Progress = z.object({
+  /** The seconds that each failed step took, by digest. They are negative where it ran out of time. */
+  failures: z.record(z.string(), z.number()).default({}),
+  /** Scripts by site, each with the digests of its closing steps. */
+  solved: z.record(z.string(), z.object({ script: z.string(), closers: z.array(z.string()) })).default({}),
+  facts: z.array(Fact).default([]),
+  /** The search for a counterexample has been made. */
+  tested: z.boolean().default(false),
+});
+/** What the attempts on one goal have learned. */
+export type Progress = z.infer<typeof Progress>;
+
+export async function readProgress(notes: Notes): Promise<Progress> {
+  return Progress.safeParse(await notes.get(NOTE)).data ?? Progress.parse({});
+}
+
+export async function saveProgress(notes: Notes, progress: Progress): Promise<void> {
+  const failures = Object.fromEntries(Object.entries(progress.failures).slice(-MAX_FAILURES));
+  await notes.set(NOTE, { ...progress, failures });
+}
+
+export function digest(...parts: string[]): string {
+  return createHash('sha256').update(parts.join('\0')).digest('base64url').slice(0, 10);
+}
+
+export interface Success {
+  tactic: string;
+  /** The goals that it left. */
+  printed: string;
+  seconds: number;
+}
+
+/** What Lean has said before. It only saves time, so it need not outlive the process. */
+export class Caches {
+  readonly successes = new LRUCache<string, Success>({ max: 10_000 });
+  readonly answers = new LRUCache<string, Diagnostic[]>({ max: 2000 });
+  /** Scripts by the goal that they closed, which may come again as a sub-lemma. */
+  readonly recipes = new LRUCache<string, string>({ max: 1000 });
+}

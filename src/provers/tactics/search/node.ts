@@ -1,0 +1,76 @@
+import type { Method, Step } from '../methods/method.js';
+import type { Goal } from '../term/goal.js';
+import type { Spot } from './probe.js';
+
+/** A method to ask, or a step to try with this much time. */
+export type Entry = { cost: number } & ({ method: Method } | { step: Step; limit: number });
+
+/** A step that worked. All of its children must be solved. */
+export interface Branch {
+  step: Step;
+  digest: string;
+  seconds: number;
+  /** A node is shared by every branch that reaches its goal, and each has its own names for it. */
+  children: { goal: Goal; node: Node }[];
+}
+
+export interface Node {
+  goal: Goal;
+  spot: Spot;
+  history: string[];
+  /** What is left to try, cheapest first. */
+  agenda: Entry[];
+  tried: string[];
+  branches: Branch[];
+  solution?: Branch;
+  /** Seconds spent on it and below it. */
+  effort: number;
+}
+
+/** How fast a goal loses its turn as time goes into it. A solved goal's time is held against nobody. */
+const EFFORT_WEIGHT = 0.9;
+const EFFORT_UNIT = 0.4;
+const SIBLING_COST = 0.3;
+
+export interface Choice {
+  cost: number;
+  /** From the root to the node whose next entry is due. */
+  nodes: Node[];
+}
+
+const NOTHING: Choice = { cost: Infinity, nodes: [] };
+
+/** Marks solved nodes, and finds the cheapest thing left to try. In a branch, the hardest goal goes first. */
+export function choose(root: Node): Choice {
+  const seen = new Map<Node, Choice>();
+  const ofBranch = (node: Node, branch: Branch): Choice => {
+    const open = branch.children
+      .map((child) => ({ child: child.node, choice: ofNode(child.node) }))
+      .filter(({ child }) => !child.solution)
+      .map(({ child, choice }) => {
+        const weariness = branch.step.kind === 'safe' ? 0 : EFFORT_WEIGHT * Math.log2(1 + child.effort / EFFORT_UNIT);
+        return { ...choice, cost: choice.cost + weariness };
+      });
+    if (open.length === 0) node.solution ??= branch;
+    const hardest = open.reduce((a, b) => (b.cost > a.cost ? b : a), open[0] ?? NOTHING);
+    const toll = (branch.step.toll ?? branch.step.cost) + SIBLING_COST * Math.log2(open.length || 1);
+    return { cost: hardest.cost + toll, nodes: [node, ...hardest.nodes] };
+  };
+  const ofNode = (node: Node): Choice => {
+    if (node.solution) return NOTHING;
+    const known = seen.get(node);
+    if (known) return known;
+    // A branch that leads back to this node is no way forward.
+    seen.set(node, NOTHING);
+    const own = { cost: node.agenda[0]?.cost ?? Infinity, nodes: [node] };
+    const best = node.branches.map((branch) => ofBranch(node, branch)).reduce((a, b) => (b.cost < a.cost ? b : a), own);
+    seen.set(node, best);
+    return best;
+  };
+  return ofNode(root);
+}
+
+export function schedule(node: Node, entry: Entry): void {
+  const at = node.agenda.findIndex(({ cost }) => cost > entry.cost);
+  node.agenda.splice(at < 0 ? node.agenda.length : at, 0, entry);
+}

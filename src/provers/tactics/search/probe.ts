@@ -1,0 +1,53 @@
+import { hang } from '../../../core/text.js';
+import type { Step } from '../methods/method.js';
+import { said, type Lab } from './lab.js';
+import type { Fact } from './memory.js';
+import { byRun, framed, SHOW_GOALS, type Site } from './site.js';
+
+/** A goal, by the script that leads to it from its site. Lean keeps that script's states from check to check. */
+export interface Spot {
+  site: Site;
+  path: string[];
+  /** What the path costs to check. */
+  seconds: number;
+}
+
+export type Probe = { seconds: number } & (
+  | { kind: 'worked'; index: number; printed: string; suggestion: string | undefined }
+  | { kind: 'failed' }
+  /** An error that `first` does not catch, such as a syntax error, so some steps may not have run. */
+  | { kind: 'broke' }
+  | { kind: 'slow' }
+);
+
+/** Tries steps in turn, in one check, and tells of the first that works. */
+export async function probe(
+  lab: Lab,
+  { site, path, seconds: pathSeconds }: Spot,
+  facts: Fact[],
+  steps: Pick<Step, 'tactic' | 'kind'>[],
+  limit: number,
+): Promise<Probe> {
+  const alternatives = steps.map(({ tactic, kind }, index) => {
+    const closes = kind === 'quick' || kind === 'closer';
+    const lines = [tactic, ...(closes ? ['done'] : []), `trace "#${index}"`, ...(closes ? [] : [SHOW_GOALS])];
+    return `| (${hang(lines.join('\n'), 3)})`;
+  });
+  const script = [...path, 'first', ...alternatives, '| skip'].join('\n');
+  const result = await lab.check(site.tail(framed(script, site.runs), facts), limit + pathSeconds);
+  const seconds = result.spent;
+  if (result.kind !== 'done') return { kind: result.cause === 'deadline' ? 'slow' : 'broke', seconds };
+  if (said(result.diagnostics, 'error').length > 0) return { kind: 'broke', seconds };
+  const all = said(result.diagnostics, 'information');
+  const messages = byRun(all)[site.run] ?? [];
+  const at = messages.findIndex((message) => /^#\d+$/.test(message));
+  if (at < 0) return { kind: 'failed', seconds };
+  const suggestion = all.findLast((message) => message.startsWith('Try th'));
+  return { kind: 'worked', index: Number(messages[at]!.slice(1)), printed: messages[at + 1] ?? '', suggestion, seconds };
+}
+
+/** The first tactic of a `Try this` message. */
+export function suggested(message: string | undefined): string | undefined {
+  const [, first] = /^Try th\w+:\s*(?:\[apply\] )?([^]*?)(?=\n\s*\[apply\]|\n\s*--|$)/.exec(message ?? '') ?? [];
+  return first?.replace(/\s*\n\s*/g, ' ').trim() || undefined;
+}

@@ -1,0 +1,165 @@
+import type { Knowledge } from '../knowledge/knowledge.js';
+import type { Method, Step } from '../methods/method.js';
+import { findCounterexample } from '../refute/evaluate.js';
+import { readGoals, type Goal } from '../term/goal.js';
+import type { Lab } from './lab.js';
+import { digest, type Success } from './memory.js';
+import { choose, schedule, type Branch, type Entry, type Node } from './node.js';
+import { probe, suggested, type Spot } from './probe.js';
+import type { Site } from './site.js';
+
+const FIRST_LIMIT = 0.5;
+/** A slower step would not make a proof that anyone keeps. */
+const LAST_LIMIT = 10;
+const SHORTEST_LIMIT = 0.15;
+const RETRY = { cost: 3, factor: 4 };
+const MAX_COST = 30;
+const MAX_DEPTH = 14;
+const MAX_GOALS = 24;
+const MAX_PRINTED = 30_000;
+
+type Try = Extract<Entry, { step: Step }>;
+
+/** A best-first search over goal states. It is rebuilt for each attempt, and what is remembered costs nothing. */
+export class Search {
+  readonly root: Node;
+  private readonly nodes = new Map<string, Node>();
+
+  constructor(
+    private readonly lab: Lab,
+    site: Site,
+    readonly knowledge: Knowledge,
+    private readonly methods: readonly Method[],
+  ) {
+    this.root = this.nodeFor(site.goal, { site, path: [], seconds: site.seconds }, []);
+  }
+
+  /** Works until the goal is solved, the lab has spent `until`, or all that is left costs more than `maxCost`. */
+  async run(until: number, maxCost = MAX_COST): Promise<boolean> {
+    for (;;) {
+      const { cost, nodes } = choose(this.root);
+      if (this.root.solution) return true;
+      // The free steps of the first goal are tried on any budget.
+      if (cost > maxCost || (this.lab.spent >= until && cost > 0)) return false;
+      const node = nodes.at(-1)!;
+      const entry = node.agenda.shift()!;
+      if ('method' in entry) await this.ask(node, entry.method);
+      else {
+        const seconds = await this.attempt(node, entry, until);
+        for (const above of nodes) above.effort += seconds;
+      }
+    }
+  }
+
+  private nodeFor(goal: Goal, spot: Spot, history: string[]): Node {
+    const known = this.nodes.get(goal.key);
+    if (known) return known;
+    const path = goal.renames.length > 0 ? [...spot.path, `rename_i ${goal.renames.join(' ')}`] : spot.path;
+    const agenda = this.methods.map((method) => ({ cost: method.cost, method })).sort((a, b) => a.cost - b.cost);
+    const node: Node = { goal, spot: { ...spot, path }, history, agenda, tried: [], branches: [], effort: 0 };
+    this.nodes.set(goal.key, node);
+    return node;
+  }
+
+  private async ask(node: Node, method: Method): Promise<void> {
+    const { goal, history } = node;
+    for (const step of await method.propose({ goal, history, knowledge: this.knowledge })) {
+      const closes = step.kind === 'quick' || step.kind === 'closer';
+      if (closes || history.length < MAX_DEPTH) {
+        schedule(node, { cost: step.cost, step, limit: step.seconds ?? FIRST_LIMIT });
+      }
+    }
+  }
+
+  private digestOf(node: Node, step: Step): string {
+    return digest(node.goal.key, step.tactic);
+  }
+
+  /** Gives the seconds that it took, now or when it was first tried. */
+  private async attempt(node: Node, entry: Try, until: number): Promise<number> {
+    const { lab } = this;
+    const key = this.digestOf(node, entry.step);
+    const failure = lab.progress.failures[key];
+    node.tried.push(entry.step.tactic);
+    if (failure !== undefined && failure >= 0) return failure;
+    const success = lab.caches.successes.get(lab.context + key);
+    if (success) return this.grow(node, entry.step, success);
+    const limit = Math.min(entry.limit, Math.max(until - lab.spent, SHORTEST_LIMIT));
+    if (failure !== undefined && limit < -failure * 1.5) {
+      this.postpone(node, entry);
+      return -failure;
+    }
+    if (entry.step.kind !== 'quick' && !(await this.knowledge.canRun(entry.step.tactic))) return 0;
+    return this.tryOut(node, [entry, ...this.takeCompanions(node, entry)], limit);
+  }
+
+  /** The quick steps that can share a check with this one. */
+  private takeCompanions(node: Node, { step }: Try): Try[] {
+    const fits = (entry: Entry): entry is Try =>
+      'step' in entry && entry.step.kind === 'quick' && !(this.digestOf(node, entry.step) in this.lab.progress.failures);
+    const companions = step.kind === 'quick' ? node.agenda.filter(fits) : [];
+    node.tried.push(...companions.map((entry) => entry.step.tactic));
+    node.agenda = node.agenda.filter((entry) => !companions.includes(entry as Try));
+    return companions;
+  }
+
+  private postpone(node: Node, entry: Try): void {
+    if (entry.limit >= LAST_LIMIT) return;
+    const step = entry.step.kind === 'quick' ? { ...entry.step, kind: 'closer' as const } : entry.step;
+    schedule(node, { step, cost: entry.cost + RETRY.cost, limit: Math.min(entry.limit * RETRY.factor, LAST_LIMIT) });
+  }
+
+  private async tryOut(node: Node, batch: Try[], limit: number): Promise<number> {
+    const { lab } = this;
+    const steps = batch.map(({ step }) => step);
+    const result = await probe(lab, node.spot, this.knowledge.facts, steps, limit);
+    const { seconds } = result;
+    const fail = (step: Step, time = seconds / batch.length): void => {
+      lab.progress.failures[this.digestOf(node, step)] = Math.round(time * 1000) / 1000;
+    };
+    if (result.kind === 'worked') {
+      steps.slice(0, result.index).forEach((step) => fail(step));
+      const step = steps[result.index]!;
+      const tactic = step.suggests ? suggested(result.suggestion) : step.tactic;
+      if (tactic && this.knowledge.allows(tactic) && (!step.suggests || (await this.closes(node, tactic, limit)))) {
+        const success = { tactic, printed: result.printed, seconds };
+        lab.caches.successes.set(lab.context + this.digestOf(node, step), success);
+        return this.grow(node, step, success);
+      }
+      fail(step);
+    } else if (result.kind === 'failed' || (result.kind === 'broke' && batch.length === 1)) {
+      steps.forEach((step) => fail(step));
+    } else if (batch.length === 1) {
+      fail(steps[0]!, -limit);
+      this.postpone(node, batch[0]!);
+    } else {
+      for (const { step, cost, limit } of batch) {
+        schedule(node, { step: { ...step, kind: 'closer' }, cost: cost + (result.kind === 'slow' ? 1.5 : 0), limit });
+      }
+    }
+    return seconds;
+  }
+
+  private async closes(node: Node, tactic: string, limit: number): Promise<boolean> {
+    const result = await probe(this.lab, node.spot, this.knowledge.facts, [{ tactic, kind: 'closer' }], limit);
+    return result.kind === 'worked';
+  }
+
+  private async grow(node: Node, step: Step, { tactic, printed, seconds }: Success): Promise<number> {
+    if (printed.length > MAX_PRINTED) return seconds;
+    const goals = readGoals(printed);
+    if (goals.length > MAX_GOALS || goals.some(({ key }) => key === node.goal.key)) return seconds;
+    for (const goal of step.risky ? goals : []) {
+      if ((await findCounterexample(this.lab, goal, this.knowledge)).kind === 'found') return seconds;
+    }
+    const children = goals.map((goal, index) => {
+      const focus = goals.length > 1 ? [`rotate_left ${index + 1}`, `iterate ${goals.length - 1} sorry`] : [];
+      const spot = { ...node.spot, path: [...node.spot.path, tactic, ...focus], seconds: node.spot.seconds + seconds };
+      return { goal, node: this.nodeFor(goal, spot, [...node.history, tactic]) };
+    });
+    const branch: Branch = { step: { ...step, tactic }, digest: this.digestOf(node, step), seconds, children };
+    node.branches.push(branch);
+    if (step.kind === 'safe') node.agenda = [];
+    return seconds;
+  }
+}

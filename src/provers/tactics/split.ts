@@ -1,0 +1,98 @@
+import type { Lemma, Split, SplitRequest } from '../../core/proof.js';
+import type { Gate } from '../../lean/gate.js';
+import { decided } from './attempt.js';
+import { layOut, leaf, scriptFor, type Tree } from './finish/layout.js';
+import { bestTry } from './finish/partial.js';
+import { quieten } from './finish/warnings.js';
+import { Inquiry } from './inquiry.js';
+import { STRUCTURAL } from './methods/index.js';
+import { findCounterexample } from './refute/evaluate.js';
+import type { Lab } from './search/lab.js';
+import type { Node } from './search/node.js';
+import { Search } from './search/search.js';
+import { statementOf, type Goal } from './term/goal.js';
+
+const LEMMAS = { least: 2, most: 8 };
+const MAX_CANDIDATES = 5;
+/** Most of the budget is left for the sub-lemmas. */
+const SHARE = 0.15;
+const STRUCTURE_SECONDS = 0.15;
+/** Covers the first steps of each structural method, and none of a goal that these leave. */
+const STRUCTURE_COST = 3;
+
+/** A proof from sub-lemmas. It calls `lemma` for the tactic that closes each one's goal. */
+type Cut = (lemma: (node: Node) => string) => Tree;
+
+/** The ways to cut at the first step that leaves several goals, after any steps that lose nothing. */
+function firstCuts(node: Node, depth = 0): Cut[] {
+  return node.branches.flatMap(({ step, children }): Cut[] => {
+    const join = (trees: Tree[]): Tree => ({
+      tactic: step.tactic,
+      children: children.map(({ goal }, at) => ({ goal, tree: trees[at]! })),
+    });
+    if (children.length > 1) return [(lemma) => join(children.map((child) => leaf(lemma(child.node))))];
+    const follows = children.length === 1 && (step.toll ?? step.cost) < 1 && depth < LEMMAS.most;
+    return follows ? firstCuts(children[0]!.node, depth + 1).map((cut) => (lemma) => join([cut(lemma)])) : [];
+  });
+}
+
+function application(name: string, { locals }: Goal): string {
+  const given = locals.flatMap(({ name, role, value }) => (role === 'type' || role === 'instance' ? [] : value ? [name, 'rfl'] : name));
+  return `exact ${[name, ...given].join(' ')}`;
+}
+
+async function* candidates(inquiry: Inquiry): AsyncGenerator<(search: Search) => Cut> {
+  yield ({ root }) => (lemma) => bestTry(root, lemma);
+  const [site, ...others] = inquiry.unsolved;
+  if (!site || others.length > 0) {
+    yield ({ root }) => (lemma) => leaf(lemma(root));
+    return;
+  }
+  for (const cut of firstCuts(inquiry.searchAt(site).root)) yield () => cut;
+  const { lab, knowledge } = inquiry;
+  const structural = new Search(lab, site, knowledge, STRUCTURAL);
+  await structural.run(lab.spent + STRUCTURE_SECONDS, STRUCTURE_COST);
+  for (const cut of firstCuts(structural.root)) yield () => cut;
+}
+
+/** Cuts the search where it stuck, or else by the goal's structure, and has the gate judge the parent's proof. */
+export async function split(lab: Lab, gate: Gate, request: SplitRequest, signal: AbortSignal): Promise<Split | undefined> {
+  lab.budget *= SHARE;
+  const inquiry = await Inquiry.open(lab);
+  const unsolved = inquiry.unsolved;
+  // This rebuilds what the attempts found, most of it from memory.
+  for (const site of unsolved) await inquiry.searchAt(site).run(lab.spent + lab.left / unsolved.length);
+  const statements = (lemmas: Lemma[]): string => JSON.stringify(lemmas.map(({ statement }) => statement).sort());
+  const seen = new Set(request.earlier.map(({ lemmas }) => statements(lemmas)));
+  let judged = 0;
+  for await (const cutOf of candidates(inquiry)) {
+    const nodes: Node[] = [];
+    const lemma = (node: Node): string => {
+      if (!nodes.includes(node)) nodes.push(node);
+      return application(request.nameFor(Math.min(nodes.indexOf(node), LEMMAS.most - 1)), node.goal);
+    };
+    const proof = inquiry.assemble((search) => scriptFor(search.root.goal, cutOf(search)(lemma), 'plain'));
+    if (nodes.length < LEMMAS.least || nodes.length > LEMMAS.most) continue;
+    const lemmas = nodes.map(({ goal }, at) => ({ name: request.nameFor(at), statement: statementOf(goal.locals, goal.target) }));
+    if (seen.has(statements(lemmas))) continue;
+    seen.add(statements(lemmas));
+    if (await someRefuted(inquiry, nodes)) continue;
+    const candidate = { lemmas, proof: await quieten(lab, proof, lemmas) };
+    const verdict = decided(await gate.split(lab.piece, candidate, signal));
+    if (verdict.kind === 'accepted') {
+      for (const node of nodes.filter(({ solution }) => solution)) {
+        lab.caches.recipes.set(node.goal.key, layOut(bestTry(node, lemma), 'plain'));
+      }
+      return candidate;
+    }
+    if (++judged >= MAX_CANDIDATES) break;
+  }
+  return undefined;
+}
+
+async function someRefuted({ lab, knowledge }: Inquiry, nodes: Node[]): Promise<boolean> {
+  for (const { goal, solution } of nodes) {
+    if (!solution && (await findCounterexample(lab, goal, knowledge)).kind === 'found') return true;
+  }
+  return false;
+}

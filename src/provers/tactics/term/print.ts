@@ -1,0 +1,85 @@
+import { APPLICATION, ARGUMENT, CLOSER, INFIX, PREFIX, RELATIONS } from './notation.js';
+import { ASCRIPTION, mentions, SLOT, type Term } from './term.js';
+
+const ARITHMETIC = ['+', '-', '*', '/', '%', '^', ...RELATIONS];
+
+/** The leaves that Lean gives one type to. An exponent has a type of its own. */
+export function leaves(term: Term): Term[] {
+  if (term.form !== 'operator' || !ARITHMETIC.includes(term.head)) return [term];
+  return (term.head === '^' ? term.args.slice(0, 1) : term.args).flatMap(leaves);
+}
+
+/** The number that must show its type, since nothing else in the expression does. */
+function anchorOf(term: Term): Term | undefined {
+  const all = leaves(term);
+  const [first] = all;
+  return all.every((leaf) => leaf.form === 'number') && first?.type !== 'Nat' ? first : undefined;
+}
+
+function binder(term: Term): string {
+  const groups: string[] = [];
+  let body = term;
+  while (body.head === term.head && body.bound) {
+    const { name, bracket } = body.bound;
+    const [type, inner] = body.args as [Term, Term];
+    // An unused variable would earn a warning.
+    const label = bracket === '[' ? '' : `${mentions(inner, name) ? name : '_'} : `;
+    groups.push(`${bracket}${label}${print(type)}${CLOSER[bracket]}`);
+    body = inner;
+  }
+  const merged = groups.join(' ').replace(/\(([^\s():]+) : ([\w ]+)\)(?: \([^\s():]+ : \2\))+/g, (run, _, type) => {
+    return `(${[...run.matchAll(/\(([^\s():]+) :/g)].map((match) => match[1]).join(' ')} : ${type})`;
+  });
+  return `${term.head} ${merged}${term.head === 'fun' ? ' =>' : ','} ${print(body)}`;
+}
+
+function filled(term: Term): [string, number] {
+  const [first, type] = term.args;
+  if (term.head === ASCRIPTION && first!.head === '↑' && first!.args[0]!.form === 'name' && type!.head === 'Int') {
+    return [`(${first!.args[0]!.head} : Int)`, ARGUMENT];
+  }
+  const applied = term.head.startsWith('□ ');
+  let at = 0;
+  const text = term.head.replaceAll(SLOT, (_, offset) => print(term.args[at++]!, applied || !offset ? ARGUMENT : 0));
+  return [text, applied ? APPLICATION : /^b?if /.test(term.head) ? 0 : ARGUMENT];
+}
+
+function show(term: Term, least: number, anchor: Term | undefined): string {
+  const [text, level] = ((): [string, number] => {
+    switch (term.form) {
+      case 'name':
+        return [term.head, ARGUMENT];
+      case 'number':
+        return [term === anchor && term.type ? `(${term.head} : ${term.type})` : term.head, ARGUMENT];
+      case 'app':
+        return [[term.head, ...term.args.map((arg) => print(arg, ARGUMENT))].join(' '), APPLICATION];
+      case 'binder':
+        return [binder(term), 0];
+      case 'template':
+        return filled(term);
+      case 'raw':
+        return [term.head, 0];
+      case 'operator': {
+        const [left, right] = term.args as [Term, Term?];
+        const part = (arg: Term, level: number): string =>
+          ARITHMETIC.includes(term.head) && !(term.head === '^' && arg === right)
+            ? show(arg, level, anchor)
+            : print(arg, level);
+        const operand = PREFIX.get(term.head)!;
+        if (!right) return [term.head + part(left, operand), Math.min(operand, 70)];
+        const infix = INFIX.get(term.head)!;
+        return [`${part(left, infix.left)} ${term.head} ${part(right, infix.right)}`, infix.level];
+      }
+    }
+  })();
+  return level < least ? `(${text})` : text;
+}
+
+/** Text that Lean reads back, bracketed if it binds less tightly than `least`. */
+export function print(term: Term, least = 0): string {
+  return show(term, least, anchorOf(term));
+}
+
+export function argument(term: Term): string {
+  return print(term, ARGUMENT);
+}
