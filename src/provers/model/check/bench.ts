@@ -1,8 +1,8 @@
-import type { Diagnostic } from '../../../core/declaration.js';
+import type { Declaration, Diagnostic } from '../../../core/declaration.js';
 import { InfrastructureError } from '../../../core/errors.js';
 import type { Proof, Verdict } from '../../../core/proof.js';
 import { helperOffset, renderThrough } from '../../../core/render.js';
-import type { Workpiece } from '../../../core/workpiece.js';
+import type { LeanFile } from '../../../core/workpiece.js';
 import type { Gate } from '../../../lean/gate.js';
 import type { Assignment, Outcome, Prover } from '../../prover.js';
 import type { Posed } from '../reply/goal.js';
@@ -42,13 +42,13 @@ export function reread({ posed }: Bench, text: string): Proof | undefined {
 }
 
 /** Gives the tactics prover a declaration of a reply, with its share of the time that is left. */
-export async function byTactics(bench: Bench, piece: Workpiece, among: number): Promise<Outcome> {
+export async function byTactics(bench: Bench, file: LeanFile, target: Declaration, among: number): Promise<Outcome> {
   const { assignment } = bench;
   // The goal's own notes say what has been tried on the goal, which this is not.
   const kept = new Map<string, unknown>();
   const outcome = await bench.tactics.attempt({
     ...assignment,
-    piece,
+    piece: { ...bench.posed.piece, file, target, posed: undefined },
     budget: Math.max(0, assignment.budget - bench.spent) / among,
     lessons: [],
     previous: undefined,

@@ -94,7 +94,7 @@ export async function judge(bench: Bench, readings: readonly [Proof, ...Proof[]]
   const failure = failureOf(bench, refused[0]!);
   for (const { proof, verdict } of refused.slice(0, 2).filter(isSalvageable)) {
     if (bench.spent >= bench.assignment.budget) break;
-    const saved = await salvage(bench, proof, verdict.diagnostics);
+    const saved = await salvage(bench, proof, verdict);
     const finished = saved.kind === 'whole' ? await check(bench, saved.proof) : undefined;
     if (finished?.verdict.kind === 'accepted') return { kind: 'proved', proof: finished.proof, verdict: finished.verdict };
     if (saved.kind !== 'stuck' || proof !== refused[0]!.proof) continue;

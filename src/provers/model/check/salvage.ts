@@ -1,18 +1,20 @@
-import type { Declaration, Diagnostic } from '../../../core/declaration.js';
+import type { Declaration, Survey } from '../../../core/declaration.js';
 import { InfrastructureError } from '../../../core/errors.js';
-import type { Proof } from '../../../core/proof.js';
+import type { Proof, Rejected } from '../../../core/proof.js';
 import { helperOffset, proofEdits } from '../../../core/render.js';
 import { applyEdits, type Edit } from '../../../core/text.js';
-import type { Workpiece } from '../../../core/workpiece.js';
+import type { LeanFile } from '../../../core/workpiece.js';
 import { byTactics, errorsIn, rendered, reread, type Bench } from './bench.js';
 import { withHoles } from './holes.js';
 
 const MOST_ROUNDS = 6;
+/** A survey is as patient as a user's own file needs. This is for a step that never ends. */
+const SURVEY_MS = 180_000;
 
 /** A proof that compiles, but for its holes. */
 export interface Sketch {
   proof: Proof;
-  text: string;
+  file: LeanFile;
   /** Its helpers that have holes, and then the goal if it has any. */
   open: Declaration[];
 }
@@ -20,48 +22,59 @@ export interface Sketch {
 /** A whole proof, which has yet to pass the gate, or what stood in the way of one. */
 export type Salvage = { kind: 'whole'; proof: Proof } | { kind: 'stuck'; goals: string[]; note?: string };
 
-export function pieceFor({ posed }: Bench, text: string, target: Declaration): Workpiece {
-  const { file, premises, ancestors } = posed.piece;
-  return { file: { ...file, text }, target, premises, ancestors };
+async function surveyOf({ gate, assignment }: Bench, file: LeanFile): Promise<Survey | undefined> {
+  const deadline = AbortSignal.timeout(SURVEY_MS);
+  try {
+    return await gate.survey(file, AbortSignal.any([assignment.signal, deadline]));
+  } catch (error) {
+    assignment.signal.throwIfAborted();
+    // The reply has had its verdict, so giving up on it here blames no goal for a fault of the machine.
+    if (deadline.aborted || (error instanceof InfrastructureError && !error.fatal)) return undefined;
+    throw error;
+  }
 }
 
-/** Makes holes of a proof's failing steps until it compiles. Gives nothing when no step of it would be left. */
-export async function sketchOf(bench: Bench, failed: Proof, known: readonly Diagnostic[], rounds = MOST_ROUNDS): Promise<Sketch | undefined> {
-  const { file, target } = bench.posed.piece;
+/**
+ * Makes holes of a proof's failing steps until it compiles. Gives nothing when no step of it would be left.
+ *
+ * A survey does not screen its text. Sketches therefore have a stamp of their own, which keeps them out of the
+ * processes that judge finished proofs.
+ */
+export async function sketchOf(bench: Bench, failed: Proof, verdict?: Rejected): Promise<Sketch | undefined> {
+  const { file: original, target } = bench.posed.piece;
   let proof: Proof | undefined = failed;
-  let errors = errorsIn(bench, known);
-  for (let round = 0; round < rounds; round++) {
-    const before: Proof = proof;
-    if (errors.length > 0) proof = reread(bench, withHoles(rendered(bench, proof), errors));
-    if (!proof || (errors.length > 0 && JSON.stringify(proof) === JSON.stringify(before))) return undefined;
-    const text = rendered(bench, proof);
-    const survey = await bench.gate.survey({ ...file, text }, bench.assignment.signal).catch((error: unknown) => {
-      // A step that Lean had not reached before may never end. The reply has failed either way.
-      if (error instanceof InfrastructureError && !error.fatal && !bench.assignment.signal.aborted) return undefined;
-      throw error;
-    });
+  let errors = errorsIn(bench, verdict?.cause === 'errors' ? verdict.diagnostics : []);
+  for (let round = 0; round < MOST_ROUNDS; round++) {
+    if (errors.length > 0) {
+      const before = rendered(bench, proof);
+      proof = reread(bench, withHoles(before, errors));
+      if (!proof || rendered(bench, proof) === before) return undefined;
+    }
+    const file = { ...original, text: rendered(bench, proof), stamp: `${original.stamp}/sketch` };
+    const survey = await surveyOf(bench, file);
     if (!survey) return undefined;
     errors = errorsIn(bench, survey.diagnostics);
     if (errors.length > 0) continue;
-    const open = survey.declarations.filter(({ span }) => span.start >= helperOffset(file.text, target));
-    return open.some(({ skipped }) => skipped) ? undefined : { proof, text, open };
+    const open = survey.declarations.filter(({ span }) => span.start >= helperOffset(original.text, target));
+    return open.some(({ skipped }) => skipped) ? undefined : { proof, file, open };
   }
   return undefined;
 }
 
 /** Gives a proof's failing steps, and those that it left as `sorry`, to the tactics prover. */
-export async function salvage(bench: Bench, failed: Proof, diagnostics: readonly Diagnostic[]): Promise<Salvage> {
-  const sketch = await sketchOf(bench, failed, diagnostics);
+export async function salvage(bench: Bench, failed: Proof, verdict: Rejected): Promise<Salvage> {
+  const sketch = await sketchOf(bench, failed, verdict);
   if (!sketch) return { kind: 'stuck', goals: [] };
+  const { file, open } = sketch;
   const edits: Edit[] = [];
-  for (const [index, target] of sketch.open.entries()) {
-    const outcome = await byTactics(bench, pieceFor(bench, sketch.text, target), sketch.open.length - index);
+  for (const [index, target] of open.entries()) {
+    const outcome = await byTactics(bench, file, target, open.length - index);
     if (outcome.kind !== 'proved') {
       const note = outcome.kind === 'refuted' ? `${target.name} is false for ${outcome.refutation.values}.` : undefined;
       return { kind: 'stuck', goals: target.holes.flatMap(({ goals }) => goals), note };
     }
-    edits.push(...proofEdits(sketch.text, target, outcome.proof));
+    edits.push(...proofEdits(file.text, target, outcome.proof));
   }
-  const proof = reread(bench, applyEdits(sketch.text, edits));
+  const proof = reread(bench, applyEdits(file.text, edits));
   return proof ? { kind: 'whole', proof } : { kind: 'stuck', goals: [] };
 }

@@ -7,7 +7,7 @@ import { hasHole, spelling, tokenize } from '../reply/tokens.js';
 import { byTactics, reread, unlessCrashed, type Bench } from './bench.js';
 import { check, isSalvageable, type Judgement } from './judge.js';
 import { lift } from './lift.js';
-import { pieceFor, sketchOf, type Sketch } from './salvage.js';
+import { sketchOf, type Sketch } from './salvage.js';
 
 export type Parted = { kind: 'split'; split: Split } | Extract<Judgement, { kind: 'proved' }>;
 
@@ -30,8 +30,8 @@ function parted(bench: Bench, sketch: Sketch): Split | undefined {
     let count = 0;
     const lifted = target.holes.map((hole) => lift(hole, () => `${bench.posed.prefix}step${++count}`));
     steps.push(...lifted.flatMap(({ lemmas }) => lemmas));
-    const edits = proofEdits(sketch.text, target, { helpers: [], fills: lifted.map(({ fill }) => fill) });
-    proof = reread(bench, applyEdits(sketch.text, edits));
+    const edits = proofEdits(sketch.file.text, target, { helpers: [], fills: lifted.map(({ fill }) => fill) });
+    proof = reread(bench, applyEdits(sketch.file.text, edits));
   }
   if (!proof) return undefined;
   const lemmas = [...proof.helpers.flatMap((helper) => asLemma(helper) ?? []), ...steps];
@@ -41,18 +41,18 @@ function parted(bench: Bench, sketch: Sketch): Split | undefined {
 /** For each lemma, its declarations if the tactics prover closes it. Nothing when it refutes one. */
 async function tryLemmas(bench: Bench, { lemmas, proof }: Split): Promise<(string[] | undefined)[] | undefined> {
   if (bench.spent >= bench.assignment.budget) return lemmas.map(() => undefined);
-  const stated = await sketchOf(bench, { ...proof, helpers: [...lemmas.map(lemmaText), ...proof.helpers] }, [], 1);
+  const stated = await sketchOf(bench, { ...proof, helpers: [...lemmas.map(lemmaText), ...proof.helpers] });
   if (stated?.open.length !== lemmas.length) return undefined;
   const proved: (string[] | undefined)[] = [];
   for (const [index, target] of stated.open.entries()) {
-    const outcome = await byTactics(bench, pieceFor(bench, stated.text, target), lemmas.length - index);
+    const outcome = await byTactics(bench, stated.file, target, lemmas.length - index);
     if (outcome.kind === 'refuted') return undefined;
     if (outcome.kind !== 'proved') {
       proved.push(undefined);
       continue;
     }
-    const edits = proofEdits(stated.text, target, { ...outcome.proof, helpers: [] });
-    const declaration = applyEdits(stated.text.slice(0, target.span.end), edits).slice(target.span.start);
+    const edits = proofEdits(stated.file.text, target, { ...outcome.proof, helpers: [] });
+    const declaration = applyEdits(stated.file.text.slice(0, target.span.end), edits).slice(target.span.start);
     proved.push([...outcome.proof.helpers, declaration]);
   }
   return proved;
@@ -75,7 +75,7 @@ function statementsOf({ lemmas }: Split): string {
 export async function splitFrom(bench: Bench, reading: Proof, request: SplitRequest): Promise<Parted | undefined> {
   const first = await check(bench, reading);
   if (first.verdict.kind === 'accepted') return { kind: 'proved', proof: first.proof, verdict: first.verdict };
-  const sketch = isSalvageable(first) ? await sketchOf(bench, first.proof, first.verdict.diagnostics) : undefined;
+  const sketch = isSalvageable(first) ? await sketchOf(bench, first.proof, first.verdict) : undefined;
   const whole = sketch && parted(bench, sketch);
   const proved = whole && (await tryLemmas(bench, whole));
   if (!whole || !proved) return undefined;

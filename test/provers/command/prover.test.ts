@@ -1,0 +1,109 @@
+import { chmodSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import pidtree from 'pidtree';
+import { openGate } from '../../../src/lean/gate/index.js';
+import { commandProver } from '../../../src/provers/command/index.js';
+import { readModelSettings } from '../../../src/provers/model/settings.js';
+import { tools, workpiece } from '../../support/lean.js';
+import { KEY } from '../../support/modelServer.js';
+import { scratch } from '../../support/scratch.js';
+import { assignmentFor, newLedger } from '../model/support.js';
+
+const gate = openGate({ tools, jobs: 1, report: () => {} });
+afterAll(() => gate.close());
+
+const TEXT = 'def k := 1\n\ntheorem goal (n : Nat) : n + 1 = 1 + n := by\n  sorry\n\ntheorem later : k = 2 := sorry\n';
+const piece = await workpiece(gate, TEXT, { name: 'goal', path: 'My Code/Goal.lean', untrusted: true });
+const edit = (script) => `sed '${script}' "$UNSORRY_FILE" > new && mv new "$UNSORRY_FILE"`;
+const PROVE = edit('s/  sorry/  omega/');
+
+/** The script stands in for an agent, under a preset's name if one is given. It can write to the folder `$OUT`. */
+async function setUp(script, { preset = undefined, ...more } = {}) {
+  const out = scratch({ [preset ?? 'agent']: `#!/bin/sh\n${script}\n` });
+  chmodSync(join(out, preset ?? 'agent'), 0o755);
+  const path = `${out}:/usr/bin:/bin`;
+  const env = { PATH: path, OUT: out, AGENT_API_KEY: KEY, UNSORRY_COMMAND: preset ?? 'agent', ...more };
+  const ledger = await newLedger();
+  const settings = readModelSettings('command', env);
+  const prover = commandProver({ settings, gate, tactics: undefined, ledger, tools, env, report: () => {} });
+  return {
+    ledger,
+    attempt: (overrides = {}) => prover.attempt(assignmentFor(piece, overrides)).catch((error) => error),
+    read: (name) => readFileSync(join(out, name), 'utf8'),
+  };
+}
+
+test('only the edit to the goal is taken, and a retry does not run the agent again', async () => {
+  const { attempt, read } = await setUp(`cat >> "$OUT/prompt"; ${PROVE}; ${edit('s/k := 1/k := 2/; s/:= sorry/:= rfl/')}`);
+  const outcome = await attempt({ key: 'same' });
+  expect(outcome.proof).toEqual({ helpers: [], fills: ['omega'] });
+  expect(await attempt({ key: 'same' })).toEqual(outcome);
+  expect(read('prompt').match(/Edit My Code\/Goal.lean/g)).toHaveLength(1);
+});
+
+test('the agent has a repository of its own, and a Lean that sees no key', async () => {
+  const { attempt, read } = await setUp(
+    `echo '#eval IO.getEnv "AGENT_API_KEY"' >> "$UNSORRY_FILE"; (git status -s; lean "$UNSORRY_FILE") > "$OUT/seen"`,
+    { GIT_DIR: join(scratch(), 'users.git') },
+  );
+  expect((await attempt()).kind).toBe('failed');
+  expect(read('seen')).toMatch(/^ M "My Code\/Goal.lean"\n[^]*declaration uses[^]*\nnone\n$/);
+});
+
+test('a proof on standard output is taken, and saved without the key', async () => {
+  const { attempt, ledger } = await setUp('printf \'%s\\n```lean\\nomega\\n```\\n\' "$AGENT_API_KEY"');
+  expect((await attempt()).kind).toBe('proved');
+  expect((await ledger.exchanges('goal'))[0].reply).toMatch(/^\[redacted\]/);
+});
+
+test('the deadline ends the whole tree, and the edit so far is still checked', async () => {
+  const detached = `require('child_process').spawn('sleep', ['600'], { detached: true, stdio: 'inherit' }).pid`;
+  const script = `${PROVE}; "${process.execPath}" -p "${detached}" > "$OUT/pid"`;
+  const { attempt, read } = await setUp(script, { UNSORRY_MODEL_TIMEOUT: '2' });
+  expect((await attempt()).kind).toBe('proved');
+  const pid = Number(read('pid'));
+  const isAlive = async () => (await pidtree(-1)).includes(pid);
+  for (let tries = 0; tries < 100 && (await isAlive()); tries++) await sleep(100);
+  expect([pid > 0, await isAlive()]).toEqual([true, false]);
+});
+
+const claude = (fields) => `echo '${JSON.stringify({ type: 'result', subtype: 'success', ...fields })}'`;
+const codex = (...events) => events.map((event) => `printf '%s\\n' '${JSON.stringify(event)}'`).join('\n');
+
+test.each([
+  ['gives up', 'echo I could not prove it.', { kind: 'failed' }],
+  ['leaves a wrong proof and fails', `${edit('s/  sorry/  rfl/')}; exit 1`, { kind: 'failed' }],
+  ['runs out of turns', `${claude({ subtype: 'error_max_turns', is_error: true })}; exit 1`, { kind: 'failed' }],
+  ['proves it and then meets an outage', `${PROVE}; echo overloaded >&2; exit 1`, { kind: 'proved' }],
+  ['is twice stopped midway', `${edit('s/  sorry/  skip/')}; echo overloaded >&2; exit 1`, { kind: 'deferred' }],
+  ['crashes', 'kill -9 $$', { fatal: false, retryAfterMs: 1000 }],
+  ['reports a rate limit and ends normally', 'echo API Error: 429', { fatal: false }],
+  ['reports an error', claude({ is_error: true, result: 'Something broke' }), { fatal: false }],
+  ['has a turn fail', codex({ type: 'turn.failed', error: { message: 'You hit your usage limit' } }), { fatal: true }],
+  ['is signed out', 'echo "Invalid API key $AGENT_API_KEY"; exit 1', { message: expect.stringMatching(/key \[redacted\]\. Sign/) }],
+  ['is missing', 'exec no-such-agent', { fatal: true, message: expect.stringContaining('UNSORRY_COMMAND') }],
+])('an agent that %s', async (_, script, expected) => {
+  expect(await (await setUp(script)).attempt()).toMatchObject(expected);
+});
+
+test('the preset for Claude Code passes the effort and the model, and counts what it reports', async () => {
+  const usage = { input_tokens: 1, cache_creation_input_tokens: 20, cache_read_input_tokens: 300, output_tokens: 7 };
+  const script = `echo "$@" > "$OUT/args"; ${PROVE}; ${claude({ result: 'Done.', usage, total_cost_usd: 0.5 })}`;
+  const { attempt, read, ledger } = await setUp(script, { preset: 'claude', UNSORRY_MODEL: 'a; b' });
+  expect((await attempt({ effort: 'max' })).kind).toBe('proved');
+  expect(read('args')).toMatch(/^--print .*--effort max --model a; b /);
+  expect(await ledger.totals('session')).toEqual({ requests: 1, input: 321, cached: 300, output: 7, cost: 0.5 });
+});
+
+test('the preset for Codex reads its last message and its tokens, past an error that it recovered from', async () => {
+  const script = codex(
+    { type: 'error', message: 'stream disconnected' },
+    { type: 'item.completed', item: { type: 'agent_message', text: '```lean\nomega\n```' } },
+    { type: 'turn.completed', usage: { input_tokens: 50, cached_input_tokens: 10, output_tokens: 5 } },
+  );
+  const { attempt, read, ledger } = await setUp(`echo "$@" > "$OUT/args"\n${script}`, { preset: 'codex' });
+  expect((await attempt({ effort: 'max' })).kind).toBe('proved');
+  expect(read('args')).toMatch(/^exec .*model_reasoning_effort="xhigh" -\n/);
+  expect(await ledger.totals('session')).toEqual({ requests: 1, input: 50, cached: 10, output: 5 });
+});
