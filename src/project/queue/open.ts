@@ -6,7 +6,7 @@ import { leanPath, proofPaths } from './paths.js';
 import { definitionsModule, importStamp, Plan, workText } from './plan.js';
 import { premisesOf, type Premise } from './premises.js';
 import type { Examined, Sound, Surveyor } from './surveyor.js';
-import { withOpenDefinitions, type GoalText } from './text/compose.js';
+import type { GoalText } from './text/compose.js';
 
 const MAX_DEPTH = 3;
 
@@ -27,82 +27,60 @@ async function pose(tree: Tree, surveyor: Surveyor, record: GoalRecord): Promise
 }
 
 /** The fingerprints of the goals that this one was split from. */
-async function ancestorsOf(tree: Tree, surveyor: Surveyor, goal: GoalRecord, left = MAX_DEPTH): Promise<string[]> {
-  const source = readRecordFact(goal.src, (await tree.read(goal.src)) ?? '');
+async function ancestorsOf(tree: Tree, surveyor: Surveyor, id: string, left = MAX_DEPTH): Promise<string[]> {
+  const src = (await readGoal(tree, id))?.src ?? '';
+  const source = readRecordFact(src, (await tree.read(src)) ?? '');
   const parent = left > 0 && source?.kind === 'decomposition' ? await readGoal(tree, source.goal) : undefined;
   if (!parent) return [];
-  let posed = await pose(tree, surveyor, parent);
-  if (posed.kind === 'sound') posed = await asShared(tree, surveyor, parent.goal, posed);
+  const posed = await pose(tree, surveyor, parent);
   const own = posed.kind === 'sound' ? [posed.target.fingerprint] : [];
-  return [...own, ...(await ancestorsOf(tree, surveyor, parent, left - 1))];
+  return [...own, ...(await ancestorsOf(tree, surveyor, parent.goal, left - 1))];
 }
 
-const goalText = ({ file, target }: Sound): GoalText => ({ text: file.text, span: target.span });
+export const goalText = ({ file, target }: Sound): GoalText => ({ text: file.text, span: target.span });
 
-/** The goal as posed, but with the names that its definitions have in their own module. */
-export async function asShared(tree: Tree, surveyor: Surveyor, id: string, posed: Sound): Promise<Examined> {
-  return surveyor.goal(tree, await freeProofPath(tree, id), withOpenDefinitions(goalText(posed)));
-}
-
-/** A form of the goal's file that compiles, and states what `posed` does. */
+/** One way to write a goal's library module. */
 export interface Form {
   posed: Sound;
-  work: Sound;
   premises: Premise[];
   shared: boolean;
 }
 
-/** Nothing when the imports collide with each other or with the goal, or change what its statement means. */
-export async function tryForm(
-  tree: Tree,
-  surveyor: Surveyor,
-  id: string,
-  { original, premises, shared }: { original: Sound; premises: Premise[]; shared: boolean },
-): Promise<Form | undefined> {
-  const goal = goalText(original);
-  const posed = shared ? await asShared(tree, surveyor, id, original) : original;
-  if (posed.kind === 'faulty') return undefined;
-  const text = workText(id, { goal, premises, shared });
-  const work = await surveyor.goal(
-    tree,
-    await freeProofPath(tree, id),
-    text,
-    shared ? definitionsModule(id, goal) : [],
-  );
-  const same = work.kind === 'sound' && work.target.fingerprint === posed.target.fingerprint;
-  return same ? { posed, work, premises, shared } : undefined;
-}
+type Checked = Form & { work: Sound };
 
-export interface Prepared extends Form {
-  record: GoalRecord;
-  original: Sound;
+/** Nothing when the imports collide with each other or with the goal, or change what its statement means. */
+export async function tryForm(tree: Tree, surveyor: Surveyor, id: string, form: Form): Promise<Checked | undefined> {
+  const goal = goalText(form.posed);
+  const added = form.shared ? definitionsModule(id, goal) : [];
+  const work = await surveyor.goal(tree, await freeProofPath(tree, id), workText(id, { ...form, goal }), added);
+  return work.kind === 'sound' && work.target.fingerprint === form.posed.target.fingerprint
+    ? { ...form, work }
+    : undefined;
 }
 
 /** The goal with as many of its premises as it can import. Nothing when it is gone. */
-export async function prepare(tree: Tree, surveyor: Surveyor, id: string): Promise<Prepared | undefined> {
+export async function prepare(tree: Tree, surveyor: Surveyor, id: string): Promise<Checked | undefined> {
   const record = await readGoal(tree, id);
   if (record?.phase !== 'prove' || record.status === 'archived') return undefined;
-  const original = await pose(tree, surveyor, record);
-  if (original.kind === 'faulty') throw new UnworkableGoal(`${leanPath(id)}: ${original.problem}`);
-  const [definitions] = definitionsModule(id, goalText(original));
+  const posed = await pose(tree, surveyor, record);
+  if (posed.kind === 'faulty') throw new UnworkableGoal(`${leanPath(id)}: ${posed.problem}`);
+  const [definitions] = definitionsModule(id, goalText(posed));
   const shared = definitions !== undefined && (await tree.read(definitions[0])) !== undefined;
   const offered = await premisesOf(tree, record);
-  let form = await tryForm(tree, surveyor, id, { original, premises: offered, shared });
-  if (!form) {
-    form = await tryForm(tree, surveyor, id, { original, premises: [], shared });
-    form ??= { posed: original, work: original, premises: [], shared: false };
-    for (const premise of offered) {
-      const premises: Premise[] = [...form.premises, premise];
-      form = (await tryForm(tree, surveyor, id, { original, premises, shared: form.shared })) ?? form;
-    }
+  const whole = await tryForm(tree, surveyor, id, { posed, premises: offered, shared });
+  if (whole) return whole;
+  const plain: Checked = { posed, work: posed, premises: [], shared: false };
+  let form = (await tryForm(tree, surveyor, id, { ...plain, shared })) ?? plain;
+  for (const premise of offered) {
+    form = (await tryForm(tree, surveyor, id, { ...form, premises: [...form.premises, premise] })) ?? form;
   }
-  return { ...form, record, original };
+  return form;
 }
 
 export async function openGoal(tree: Tree, surveyor: Surveyor, id: string): Promise<Opened | undefined> {
   const prepared = await prepare(tree, surveyor, id);
   if (!prepared) return undefined;
-  const { record, original, posed, work, premises, shared } = prepared;
+  const { posed, work, premises, shared } = prepared;
   const { file, target } = work;
   const imported = await importStamp(tree, file.text);
   return {
@@ -111,9 +89,9 @@ export async function openGoal(tree: Tree, surveyor: Surveyor, id: string): Prom
       target,
       ...(posed.file.text !== file.text && { posed: posed.file }),
       premises: premises.map(({ name, statement }) => ({ name, statement })),
-      ancestors: await ancestorsOf(tree, surveyor, record),
+      ancestors: await ancestorsOf(tree, surveyor, id),
     },
-    context: sha256(JSON.stringify([original.file.text, file.text, file.stamp, imported])),
-    extra: Plan.parse({ goal: goalText(original), premises, shared, imported, target }),
+    context: sha256(JSON.stringify([posed.file.text, file.text, file.stamp, imported])),
+    extra: Plan.parse({ goal: goalText(posed), premises, shared, imported, target }),
   };
 }

@@ -2,7 +2,7 @@ import { parseHeader } from '../../core/header.js';
 import type { Proof, SplitRequest } from '../../core/proof.js';
 import type { Tree } from '../layout.js';
 import { nextSubNumber, readSplits } from '../records/index.js';
-import { prepare, tryForm } from './open.js';
+import { goalText, prepare, tryForm } from './open.js';
 import { premiseOf } from './premises.js';
 import type { Sound, Surveyor } from './surveyor.js';
 import { commandsOf, namesOf } from './text/commands.js';
@@ -21,11 +21,10 @@ function stemOf({ file, target }: Sound): string {
 export async function splitRequest(tree: Tree, surveyor: Surveyor, id: string): Promise<SplitRequest | undefined> {
   const prepared = await prepare(tree, surveyor, id);
   // A `module` file's sub-lemmas would be private to their files.
-  if (!prepared || parseHeader(prepared.original.file.text).module) return undefined;
-  const { original, premises } = prepared;
-  const hasDefinitions = definitionsOf({ text: original.file.text, span: original.target.span }) !== undefined;
-  if (hasDefinitions && !(await tryForm(tree, surveyor, id, { original, premises, shared: true }))) return undefined;
-  const [stem, first] = [stemOf(original), await nextSubNumber(tree, id)];
+  if (!prepared || parseHeader(prepared.posed.file.text).module) return undefined;
+  const hasDefinitions = definitionsOf(goalText(prepared.posed)) !== undefined;
+  if (hasDefinitions && !(await tryForm(tree, surveyor, id, { ...prepared, shared: true }))) return undefined;
+  const [stem, first] = [stemOf(prepared.posed), await nextSubNumber(tree, id)];
   return {
     nameFor: (index) => `${stem}${first + index}`,
     earlier: (await readSplits(tree, id)).flatMap(({ split }) => split ?? []),

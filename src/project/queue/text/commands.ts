@@ -13,7 +13,8 @@ export interface Command extends Span {
 const anyOf = (words: string): string => `(?:${words.replaceAll(' ', '|')})(?![\\w'.!?])`;
 
 const MODIFIER = anyOf('private protected public noncomputable nonrec partial unsafe local scoped meta');
-const PREFIX = `(?:@\\[[^\\n]*?\\]\\s*|${MODIFIER}\\s*)*`;
+const ATTRIBUTES = /@\[(?:[^[\]]|\[[^[\]]*\])*\]/.source;
+const PREFIX = `(?:${ATTRIBUTES}\\s*|${MODIFIER}\\s*)*`;
 const NAMED = anyOf('theorem lemma def abbrev instance axiom opaque structure inductive class alias irreducible_def');
 const SCOPE = anyOf('open set_option variable universe namespace section end include omit seal unseal');
 const OTHER = anyOf(
@@ -23,10 +24,11 @@ const OTHER = anyOf(
 const STARTS = new RegExp(`^(?:@\\[|${MODIFIER}|${NAMED}|${SCOPE}|${OTHER})`);
 const ONLY_PREFIX = new RegExp(`^${PREFIX}$`);
 const CONTEXT = new RegExp(
-  `^(?:${SCOPE}|${PREFIX}section\\b|(?:@\\[.*?\\]\\s*)?local\\s+(?!instance)|attribute\\s*\\[\\s*(?:local\\s|-))`,
+  `^(?:${SCOPE}|${PREFIX}section\\b|(?:${ATTRIBUTES}\\s*)?local\\s+(?!instance)|attribute\\s*\\[\\s*(?:local\\s|-))`,
 );
+const BOUNDARY = new RegExp(`^${PREFIX}(namespace|section|end)\\b\\s*`);
 const JOINED = new RegExp(`\\sin\\s+${PREFIX}(?:${NAMED}|${OTHER})`);
-const DECLARES = new RegExp(`(?:^|\\sin\\s+|\\n\\s*)${PREFIX}(?:class\\s+)?${NAMED}\\s+([^\\s:({[⦃]+)`, 'dg');
+const DECLARES = new RegExp(`(?:^|\\sin\\s+|\\n *)${PREFIX}(?:class\\s+)?${NAMED}\\s+([^\\s:({[⦃]+)`, 'dg');
 
 function isUnfinished(code: string): boolean {
   if (/^mutual\b/.test(code)) return !/\send$/.test(code.slice(-4));
@@ -40,15 +42,15 @@ export function commandsOf(text: string): Command[] {
   const spans: Span[] = [];
   let margin = 0;
   for (const line of masked.slice(from).matchAll(/^( *)(\S(?:.*\S)?)/gm)) {
-    const column = line[1]!.length;
-    const [start, end] = [from + line.index + column, from + line.index + line[0].length];
+    const column = text.slice(from + line.index).search(/[^ ]/);
+    const [start, end] = [from + line.index + line[1]!.length, from + line.index + line[0].length];
     const last = spans.at(-1);
     const current = (): string => masked.slice(last!.start, last!.end);
     // An indented `open` is a tactic, and an indented `private` is on a field, unless what it follows has no body.
     const mayStart = (): boolean => column <= margin || CONTEXT.test(current()) || /^(?:theorem|def) /.test(line[2]!);
     if (!last || (STARTS.test(line[2]!) && mayStart() && !isUnfinished(current()))) {
       spans.push({ start, end });
-      margin = /^ */.exec(text.slice(from + line.index, start))![0].length;
+      margin = column;
     } else {
       last.end = end;
     }
@@ -85,20 +87,32 @@ export function proofStarts(command: Command): number[] {
   return starts.sort((a, b) => Number(a.isBar) - Number(b.isBar)).map(({ at }) => at);
 }
 
-/** The `end` commands that close what these commands leave open. */
-export function closersOf(text: string, commands: Command[]): string[] {
-  const open: string[][] = [];
-  for (const { code, start, end } of commands.filter((command) => command.isContext)) {
-    const found = new RegExp(`^${PREFIX}(namespace|section|end)\\b\\s*`).exec(code);
-    if (!found) continue;
-    const parts = text.slice(start + found[0].length, end).split('.');
-    if (found[1] !== 'end') open.push(parts);
-    else for (let left = parts.length; left > 0 && open.length > 0; left--) pop(open);
-  }
-  return open.map((parts) => `end ${parts.join('.')}`.trimEnd()).reverse();
+/** A namespace or section, with the command that opens it and those that stand in it directly. The file has no name. */
+interface Scope {
+  name: string[];
+  commands: Command[];
 }
 
-function pop(open: string[][]): void {
-  open.at(-1)!.pop();
-  if (open.at(-1)!.length === 0) open.pop();
+/** The scopes that these commands leave open, outermost first. */
+export function scopesOf(text: string, commands: Command[]): Scope[] {
+  const open: Scope[] = [{ name: [], commands: [] }];
+  for (const command of commands) {
+    const found = command.isContext ? BOUNDARY.exec(command.code) : null;
+    const name = found ? text.slice(command.start + found[0].length, command.end).split('.') : [];
+    if (found?.[1] === 'end') {
+      for (let left = name.length; left > 0 && open.length > 1; left--) {
+        open.at(-1)!.name.pop();
+        if (open.at(-1)!.name.length > 0 && left === 1) open.at(-1)!.commands.push(command);
+        if (open.at(-1)!.name.length === 0) open.pop();
+      }
+    } else if (found) open.push({ name, commands: [command] });
+    else open.at(-1)!.commands.push(command);
+  }
+  return open;
+}
+
+/** The `end` commands that close what these commands leave open. */
+export function closersOf(text: string, commands: Command[]): string[] {
+  const [, ...named] = scopesOf(text, commands);
+  return named.map(({ name }) => `end ${name.join('.')}`.trimEnd()).reverse();
 }

@@ -1,8 +1,8 @@
 import { parseHeader } from '../../../core/header.js';
 import { lemmaText, type Lemma } from '../../../core/proof.js';
-import { applyEdits, type Span } from '../../../core/text.js';
+import { applyEdits, type Edit, type Span } from '../../../core/text.js';
 import { moduleName } from '../paths.js';
-import { closersOf, commandsOf, type Command } from './commands.js';
+import { closersOf, commandsOf, scopesOf, type Command } from './commands.js';
 import { mask } from './mask.js';
 
 /** A goal file, and the span of its theorem. */
@@ -34,34 +34,37 @@ export function closing(goal: GoalText): string {
   return closersOf(goal.text, above(goal)).join('\n');
 }
 
-function without(text: string, pattern: RegExp): string {
-  const found = Array.from(mask(text).matchAll(pattern), ({ index, 0: word }) => [index, index + word.length] as const);
-  return applyEdits(
-    text,
-    found.map(([start, end]) => ({ start, end, text: '' })),
-  );
+function removals(code: string, offset: number, pattern: RegExp): Edit[] {
+  return Array.from(code.matchAll(pattern), ({ index, 0: word }) => ({
+    start: offset + index,
+    end: offset + index + word.length,
+    text: '',
+  }));
 }
 
-/** An import passes on no private name. */
-function opened(text: string): string {
-  return without(text, /(?<![\w.'])(?<!open )private\s+/g);
-}
-
-/** The goal file with its definitions under the names that they have in `definitionsOf`. */
-export function withOpenDefinitions({ text, span }: GoalText): string {
-  return opened(text.slice(0, span.start)) + text.slice(span.start);
-}
-
-/** A module of all that stands above the theorem, or nothing when none of that is a definition. */
+/**
+ * A module of all that stands above the theorem, or nothing when none of that is a definition. An import passes on
+ * neither a private name nor a local instance, so those that the theorem can see are made public.
+ */
 export function definitionsOf(goal: GoalText): string | undefined {
-  if (above(goal).every((command) => command.isContext)) return undefined;
-  const text = without(opened(goal.text.slice(0, goal.span.start)), /(?<=^\s*|noncomputable )local\s+(?=instance\s)/gm);
-  return paragraphs(text.trimEnd(), closing(goal));
+  const commands = above(goal);
+  if (commands.every((command) => command.isContext)) return undefined;
+  const edits = [
+    ...commands.flatMap(({ code, start, isContext }) =>
+      isContext ? [] : removals(code, start, /(?<![\w.'])private\s+/g),
+    ),
+    ...scopesOf(goal.text, commands)
+      .flatMap((scope) => scope.commands)
+      .flatMap(({ code, start }) => removals(code, start, /(?<![\w.'[])local\s+(?=instance\s)/g)),
+  ];
+  return paragraphs(applyEdits(goal.text.slice(0, goal.span.start), edits).trimEnd(), closing(goal));
 }
 
 /** A file with this theorem in the goal's place, and with imports for its definitions. */
 function inContext(goal: GoalText, imports: string[], theorem: string): string {
-  const context = above(goal).flatMap(({ isContext, start, end }) => (isContext ? goal.text.slice(start, end) : []));
+  const context = scopesOf(goal.text, above(goal))
+    .flatMap((scope) => scope.commands)
+    .flatMap(({ isContext, start, end }) => (isContext ? goal.text.slice(start, end) : []));
   const header = goal.text.slice(0, parseHeader(goal.text).end);
   return withImports(paragraphs(header, context.join('\n'), theorem, closing(goal)), imports);
 }
