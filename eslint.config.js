@@ -3,7 +3,16 @@ import globals from 'globals';
 import ts from 'typescript-eslint';
 
 /** Imports point one way: a folder may import itself and the folders in the rows below its own. */
-const LAYERS = [['cli'], ['activities'], ['provers', 'sweeps'], ['project'], ['board', 'lean'], ['tools'], ['core']];
+const LAYERS = [
+  ['cli'],
+  ['run'],
+  ['activities'],
+  ['provers', 'sweeps'],
+  ['project'],
+  ['board', 'lean'],
+  ['tools'],
+  ['core'],
+];
 
 const forbid = (folder, others) => ({
   files: [`src/${folder}/**`],

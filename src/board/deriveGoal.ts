@@ -72,7 +72,7 @@ export function deriveGoal({ id, facts, place, parent, before, needsPlace, rowOf
     workable: present && record?.status === 'open' && outcome !== 'proved' && outcome !== 'skipped' ? 1 : 0,
     handled: before?.handled ?? 0,
     layer: Math.floor(position / POSITIONS_PER_LAYER),
-    file: place?.file ?? above?.file ?? '',
+    file: needsPlace ? (place?.file ?? above?.file ?? '') : '',
     position,
     note: Object.values(note).some(Boolean) ? JSON.stringify(note) : null,
   };

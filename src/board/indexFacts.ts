@@ -14,6 +14,8 @@ export interface IndexedCommit {
   from: string | undefined;
   to: string;
   changes: FactChange[];
+  /** The changes are the whole repository, so all that the board had from git is replaced. */
+  whole: boolean;
   /** Whether a goal exists only while a source file places it. */
   needsPlace: boolean;
 }
@@ -42,7 +44,10 @@ async function forget(trx: Board, paths: string[]): Promise<(string | null)[]> {
 }
 
 /** Applies the difference between two commits. Does nothing, and says so, if the board is no longer at `from`. */
-export async function indexFacts(board: Board, { from, to, changes, needsPlace }: IndexedCommit): Promise<boolean> {
+export async function indexFacts(
+  board: Board,
+  { from, to, changes, whole, needsPlace }: IndexedCommit,
+): Promise<boolean> {
   const facts = changes.flatMap(({ path, fact }) => (fact ? [{ path, fact }] : []));
   const rows = facts.map(({ path, fact }) => {
     return { path, kind: fact.kind, goal: 'goal' in fact ? fact.goal : null, body: JSON.stringify(fact) };
@@ -53,7 +58,11 @@ export async function indexFacts(board: Board, { from, to, changes, needsPlace }
     if ((await readMeta(trx, 'commit')) !== from) return false;
     const touched = new Set([...rows, ...places].map((row) => row.goal));
     for (const edge of edges) if (edge.kind === 'sub') touched.add(edge.other);
-    for (const part of from ? chunks(changes) : []) {
+    if (whole) {
+      for (const table of ['facts', 'edges', 'places'] as const) await trx.deleteFrom(table).execute();
+      for (const { id } of await trx.selectFrom('goals').select('id').execute()) touched.add(id);
+    }
+    for (const part of whole ? [] : chunks(changes)) {
       for (const goal of await forget(
         trx,
         part.map((change) => change.path),

@@ -21,3 +21,18 @@ export async function lessonsOf(board: Board, goal: string): Promise<string[]> {
   );
   return [...new Set(signatures)].slice(0, LESSONS_GIVEN);
 }
+
+export interface LessonRow extends Record<RunFact['outcome'], number> {
+  lessons: number;
+}
+
+/** Shows whether lessons help. Runs made with lessons off are left out. */
+export async function outcomesByLessons(board: Board): Promise<LessonRow[]> {
+  const rows = new Map<number, LessonRow>();
+  for (const { lessons, outcome } of await runsOf(board)) {
+    if (lessons === undefined) continue;
+    if (!rows.has(lessons)) rows.set(lessons, { lessons, proved: 0, decomposed: 0, failed: 0 });
+    rows.get(lessons)![outcome]++;
+  }
+  return [...rows.values()].sort((a, b) => a.lessons - b.lessons);
+}

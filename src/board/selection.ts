@@ -68,3 +68,19 @@ export async function markHandled(board: Board, id: string, handled: boolean): P
     .where('id', '=', id)
     .execute();
 }
+
+/** The unproved goals that this session has had, each with the context that it was last tried in. */
+export async function triedGoals(
+  board: Board,
+  scope: string,
+): Promise<{ id: string; root: string; context: string | null }[]> {
+  return board
+    .selectFrom('goals')
+    .where('workable', '=', 1)
+    .where('handled', '=', 1)
+    .where((goals) => inScope(goals, scope))
+    .innerJoin('tasks', 'tasks.goal', 'goals.id')
+    .where('state', '=', 'todo')
+    .select(['id', 'root', 'context'])
+    .execute();
+}

@@ -27,9 +27,8 @@ export const SwarmInput = z.strictObject({
   maxCycles: z.number().int().nonnegative().optional(),
   /** How many cycles one execution starts before it continues as new. */
   cyclesPerExecution: z.number().int().positive().default(200),
-  /** Carried across continue-as-new: the named goals still to start, cycles still running, and what went wrong. */
+  /** Carried across continue-as-new: the named goals still to start, and what went wrong. */
   named: z.array(GoalId).default([]),
-  running: z.array(z.object({ id: z.string(), goal: GoalId })).default([]),
   faults: z.array(z.object({ goal: GoalId, reason: z.string() })).default([]),
 });
 export type SwarmInput = z.input<typeof SwarmInput>;
@@ -38,6 +37,23 @@ export interface SwarmResult {
   ended: 'finished' | 'interrupted' | 'stopped';
   /** Goals whose cycles infrastructure broke off. They are as they were. */
   faults: { goal: string; reason: string }[];
+}
+
+export interface PlanRequest {
+  /** The goals of the swarm's own running cycles. */
+  running: string[];
+  /** Goals not to offer. */
+  except: string[];
+  only: string[] | undefined;
+}
+
+export interface Plan {
+  /** How many more cycles the live workers can take. */
+  free: number;
+  /** The best goals for them. A parked one is offered only when no viable goal can be claimed. */
+  offers: string[];
+  /** Tasks in flight, whoever started their cycles. */
+  inFlight: number;
 }
 
 export interface SelectRequest extends CycleInput {
@@ -64,6 +80,8 @@ export interface Claim {
   maySplit: boolean;
   /** The CPU seconds of tactic search that this cycle may use. */
   budget: number;
+  /** How many times a step is tried while infrastructure fails. */
+  tries: number;
 }
 
 export type ClaimAnswer = Claim | { kind: 'refused'; reason: string };

@@ -21,6 +21,8 @@ export const Settings = z.object({
   budget: number(0, 86_400, 'a number of seconds').default(10),
   /** Lean searches at once. By default, what the cores and the memory allow. */
   jobs: whole(1, 256).optional(),
+  /** Cycles that one worker runs at once. One that waits for a model or a commit holds no job. */
+  cycles: whole(1, 1000).optional(),
   attempts: whole(1, 20).default(3),
   effort: oneOf(Effort.options).optional(),
   decompose: toggle,

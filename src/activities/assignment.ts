@@ -1,0 +1,69 @@
+import { createHash } from 'node:crypto';
+import { stepsOf, type SpentStep } from '../board/attempts.js';
+import { readNote, writeNote } from '../board/notes.js';
+import { lessonsOf } from '../board/runs.js';
+import { currentSession } from '../board/session.js';
+import { UsageError } from '../core/errors.js';
+import { MIN_BUDGET, TACTICS, type Rung } from '../core/ladder.js';
+import type { Opened } from '../project/layout.js';
+import type { Assignment, Prover } from '../provers/prover.js';
+import type { Held } from './holding.js';
+import { worktreeOf } from './release.js';
+
+export interface Prepared {
+  prover: Prover;
+  assignment: Assignment;
+  /** The record of this step, once it has used this much tactic time. */
+  spent(seconds: number): SpentStep;
+}
+
+/** What a prover is given for one step. Nothing when this passage has already taken that step on this text. */
+export async function prepare(held: Held, opened: Opened, name: string, rung: Rung): Promise<Prepared | undefined> {
+  const { services, ticket, runId, signal } = held;
+  const { project, settings } = services;
+  const { board } = project;
+  const { goal } = ticket;
+  const prover = services.provers.get(rung.prover);
+  if (!prover) throw new UsageError(`This cycle began with --provider ${rung.prover}. Run with it again to finish.`);
+  const version = createHash('sha256').update(opened.context).digest('hex').slice(0, 12);
+  const step = `${name}:${prover.name}:${rung.effort}:${version}`;
+  const earlier = (await stepsOf(board, runId)).filter((one) => one.context === opened.context);
+  if (earlier.some((one) => one.step === step)) return undefined;
+
+  const left = earlier.reduce((seconds, one) => seconds - one.spent, rung.upTo);
+  const budget = rung.upTo === 0 ? 0 : Math.max(left, MIN_BUDGET);
+  const lessons = settings.lessons ? await lessonsOf(board, goal) : [];
+  const memory = settings.lessons ? version : `${version}:${runId}`;
+  const { piece } = opened;
+  const assignment: Assignment = {
+    goal,
+    session: (await currentSession(board))?.id ?? '',
+    key: `${runId}:${step}`,
+    piece: prover.name === TACTICS ? piece : { ...piece, file: { ...piece.file, untrusted: true } },
+    effort: rung.effort,
+    budget,
+    lessons,
+    previous: earlier.findLast((one) => one.failure)?.failure,
+    barred: await project.layout.revokedProofs(goal),
+    notes: {
+      get: (key) => readNote(board, goal, memory, key),
+      set: (key, value) => writeNote(board, goal, memory, key, value),
+    },
+    worktree: worktreeOf(services, ticket),
+    signal,
+  };
+  const began = Date.now();
+  const spent = (seconds: number): SpentStep => ({
+    step,
+    prover: prover.name,
+    model: prover.model,
+    effort: rung.effort,
+    // A search that overruns does not eat the part that is kept for sub-lemmas.
+    spent: Math.min(seconds, budget),
+    seconds: (Date.now() - began) / 1000,
+    context: opened.context,
+    extra: opened.extra,
+    lessons: settings.lessons ? lessons.length : undefined,
+  });
+  return { prover, assignment, spent };
+}

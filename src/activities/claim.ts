@@ -1,0 +1,85 @@
+import { randomBytes } from 'node:crypto';
+import { Context } from '@temporalio/activity';
+import { stepsOf } from '../board/attempts.js';
+import { budgetFor } from '../board/budget.js';
+import { recordEvent } from '../board/events.js';
+import type { Board, Goal, Task } from '../board/schema.js';
+import { candidates, markHandled, readGoal } from '../board/selection.js';
+import { ensureTask, moveTask } from '../board/tasks.js';
+import { poolOf } from '../core/affinity.js';
+import type { Claim, ClaimAnswer } from '../core/cycle.js';
+import { ladder, MAX_DEPTH } from '../core/ladder.js';
+import type { Services } from './services.js';
+
+export interface ClaimRequest {
+  goal: string;
+  /** A person chose it, which overrides the viability floor and the handled set. */
+  named: boolean;
+}
+
+/** Such as `20270102t050123456z-9f86d081`, which sorts by time. */
+function newRunId(): string {
+  return `${new Date().toISOString().replace(/[-:.]/g, '').toLowerCase()}-${randomBytes(4).toString('hex')}`;
+}
+
+async function refusal(trx: Board, scope: string, goal: Goal, task: Task, named: boolean): Promise<string | undefined> {
+  if (goal.outcome === 'proved' || goal.outcome === 'refuted') return `${goal.id} is already ${goal.outcome}.`;
+  if (goal.status === 'blocked') return `${goal.id} has been split, and waits for its sub-lemmas.`;
+  if (!goal.workable) return `${goal.id} is not a goal that can be worked on.`;
+  if (task.owner !== null) return `${goal.id} is already claimed, by ${task.owner}.`;
+  if (task.state !== 'todo') return `${goal.id} is ${task.state}.`;
+  if (named) return undefined;
+  if (goal.handled) return `${goal.id} has had its cycle in this session.`;
+  const jumpsQueue =
+    poolOf(goal.affinity) === 'parked' && (await candidates(trx, 'viable', { scope, limit: 1 })).length > 0;
+  return jumpsQueue ? `${goal.id} is parked, and there is viable work.` : undefined;
+}
+
+async function termsFor({ project, settings }: Services, trx: Board, goal: Goal, task: Task): Promise<Claim> {
+  // Attempts under an earlier claim are not made again, and what they spent is taken off each rung in turn.
+  const resumed = task.run_id === null ? [] : await stepsOf(trx, task.run_id);
+  const left = await budgetFor(trx, goal, settings.budget);
+  const budget = Math.min(
+    settings.budget,
+    resumed.reduce((sum, step) => sum + step.spent, left),
+  );
+  const maySplit = settings.decompose && goal.depth < MAX_DEPTH;
+  return {
+    kind: 'claimed',
+    ticket: { project: project.id, goal: goal.id, token: task.token + 1 },
+    reassemble: goal.split === 'done',
+    ladder: ladder(settings, budget, maySplit),
+    maySplit,
+    budget,
+    tries: settings.retries,
+  };
+}
+
+/** Takes a goal's lease for the calling workflow. Called again by the same workflow, it gives the same answer. */
+export async function claim(services: Services, request: ClaimRequest): Promise<ClaimAnswer> {
+  const { project, settings, worker } = services;
+  const { workflowId, runId } = Context.current().info.workflowExecution!;
+  return project.board.transaction().execute(async (trx): Promise<ClaimAnswer> => {
+    const goal = await readGoal(trx, request.goal);
+    if (!goal) return { kind: 'refused', reason: `There is no goal ${request.goal}.` };
+    const task = await ensureTask(trx, goal.id);
+    if (task.owner_run === runId && task.claim !== null) return JSON.parse(task.claim) as Claim;
+    const reason = await refusal(trx, project.scope, goal, task, request.named);
+    if (reason) return { kind: 'refused', reason };
+
+    const terms = await termsFor(services, trx, goal, task);
+    const claimed = await moveTask(trx, task, 'in-progress', 'cycle', {
+      owner: workflowId,
+      owner_run: runId,
+      worker: worker.id,
+      lease_until: Date.now() + settings.leaseSeconds * 1000,
+      run_id: task.run_id ?? newRunId(),
+      claim: JSON.stringify(terms),
+      reason: null,
+    });
+    if (!claimed) return { kind: 'refused', reason: `${goal.id} was claimed by another cycle first.` };
+    await markHandled(trx, goal.id, true);
+    await recordEvent(trx, 'task:claimed', goal.id, { owner: workflowId, pool: poolOf(goal.affinity) });
+    return terms;
+  });
+}

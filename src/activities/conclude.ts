@@ -1,0 +1,67 @@
+import { saveStep, stepsOf, type SpentStep } from '../board/attempts.js';
+import { charge } from '../board/budget.js';
+import { recordEvent } from '../board/events.js';
+import { saveResult } from '../board/results.js';
+import { asHolder } from '../board/tasks.js';
+import type { Step } from '../core/cycle.js';
+import { distil } from '../core/lessons.js';
+import type { Finding, Result } from '../core/result.js';
+import type { Held } from './holding.js';
+import { clearWorktree } from './release.js';
+
+/** Keeps a step that found nothing, so that it is neither repeated nor charged twice. */
+export async function keepFailure({ services, ticket, runId, signal }: Held, step: SpentStep): Promise<Step> {
+  // A search that was cut short has not failed.
+  signal.throwIfAborted();
+  await asHolder(services.project.board, ticket, {}, async (trx) => {
+    if (!(await saveStep(trx, ticket.goal, runId, step))) return;
+    await charge(trx, ticket.goal, step.spent);
+    await recordEvent(trx, 'step:failed', ticket.goal, {
+      step: step.step,
+      lesson: step.failure && distil(step.failure),
+    });
+  });
+  return { kind: 'failed' };
+}
+
+function resultOf({ services, ticket, runId }: Held, finding: Finding, steps: SpentStep[], last: SpentStep): Result {
+  const { settings, redact } = services;
+  const failed = steps.filter((step) => step.failure);
+  const succeeded = finding.kind === 'proved' || finding.kind === 'refuted';
+  const attempts = succeeded ? [...failed, last] : failed;
+  const { prover, model, effort, lessons, failure } = attempts.at(-1) ?? last;
+  const lesson = settings.lessons && failure ? distil(failure) : undefined;
+  const stuck = succeeded ? undefined : failed.findLast((step) => step.failure?.goals.length)?.failure?.goals[0];
+  return {
+    goal: ticket.goal,
+    context: last.context,
+    extra: last.extra,
+    finding,
+    stuck: stuck && redact(stuck),
+    run: {
+      id: runId,
+      agent: settings.agent,
+      provider: prover,
+      model,
+      effort,
+      attempts: Math.max(1, attempts.length),
+      solveSeconds: Math.round(steps.reduce((sum, step) => sum + step.seconds, 0)),
+      ended: new Date().toISOString(),
+      lessons,
+      lesson: lesson && redact(lesson),
+    },
+  };
+}
+
+/** Saves the cycle's result. From here on, nothing can lose it. `final` is the step that found it, if one did. */
+export async function conclude(held: Held, finding: Finding, final?: SpentStep): Promise<Step> {
+  const { services, ticket, runId } = held;
+  await asHolder(services.project.board, ticket, {}, async (trx, task) => {
+    if (task.state === 'in-review') return;
+    const steps = [...(await stepsOf(trx, runId)), ...(final ? [final] : [])];
+    if (final) await charge(trx, ticket.goal, final.spent);
+    await saveResult(trx, task, resultOf(held, finding, steps, steps.at(-1)!));
+  });
+  await clearWorktree(services, ticket);
+  return { kind: 'saved' };
+}

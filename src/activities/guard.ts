@@ -1,0 +1,52 @@
+import { ApplicationFailure, CancelledFailure, Context } from '@temporalio/activity';
+import { recordEvent } from '../board/events.js';
+import { Superseded } from '../board/tasks.js';
+import { FAILURE } from '../core/cycle.js';
+import { InfrastructureError, messageOf, UsageError } from '../core/errors.js';
+import type { Services } from './services.js';
+
+export const HEARTBEAT_MS = 1500;
+
+/** Error text is kept in workflow histories. */
+const MAX_MESSAGE = 2000;
+
+function failureFor(services: Services, error: unknown): ApplicationFailure {
+  const message = services.redact(messageOf(error)).slice(0, MAX_MESSAGE);
+  if (error instanceof Superseded) return ApplicationFailure.nonRetryable(message, FAILURE.superseded);
+  if (services.interrupted.aborted) return ApplicationFailure.nonRetryable('The run was stopped.', FAILURE.interrupted);
+  const outage = error instanceof InfrastructureError ? error : undefined;
+  if (error instanceof UsageError || outage?.fatal) return ApplicationFailure.nonRetryable(message, FAILURE.fatal);
+  return ApplicationFailure.create({
+    message,
+    type: 'Infrastructure',
+    nextRetryDelay: outage?.retryAfterMs || undefined,
+  });
+}
+
+/**
+ * Heartbeats for an activity, so that a dead worker is noticed in seconds, and turns what it throws into a failure
+ * that says whether to retry. The original error is not attached, since its text may hold a key.
+ */
+export function guarded<Request, Answer>(
+  services: Services,
+  activity: (services: Services, request: Request) => Promise<Answer>,
+): (request: Request) => Promise<Answer> {
+  return async (request) => {
+    const context = Context.current();
+    const beating = setInterval(() => context.heartbeat(), HEARTBEAT_MS);
+    try {
+      return await activity(services, request);
+    } catch (error) {
+      if (context.cancellationSignal.aborted) throw new CancelledFailure('The step was cancelled.');
+      const failure = failureFor(services, error);
+      if (!failure.nonRetryable) {
+        const detail = { step: context.info.activityType, try: context.info.attempt, reason: failure.message };
+        // The board may be what has failed.
+        await recordEvent(services.project.board, 'step:faulted', null, detail).catch(() => undefined);
+      }
+      throw failure;
+    } finally {
+      clearInterval(beating);
+    }
+  };
+}

@@ -1,0 +1,40 @@
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { recordEvent } from '../board/events.js';
+import { markHandled } from '../board/selection.js';
+import { asHolder, moveTask, Superseded } from '../board/tasks.js';
+import type { Step, Ticket } from '../core/cycle.js';
+import type { Services } from './services.js';
+
+export interface ReleaseRequest {
+  ticket: Ticket;
+  reason: string;
+  /** `unfinished`: the goal has not had its turn. `passed`: it has. `unworkable`: its own text is at fault. */
+  as: 'unfinished' | 'passed' | 'unworkable';
+}
+
+/** The folder of one claim's own. */
+export function worktreeOf({ project }: Services, ticket: Ticket): string {
+  return join(project.stateDir, 'work', `${ticket.goal}.${ticket.token}`);
+}
+
+export async function clearWorktree(services: Services, ticket: Ticket): Promise<void> {
+  await rm(worktreeOf(services, ticket), { recursive: true, force: true });
+}
+
+/** Gives a goal back with no record. Its spent attempts are kept, and a saved result stays in review. */
+export async function release(services: Services, { ticket, reason, as }: ReleaseRequest): Promise<Step> {
+  if (ticket.project !== services.project.id) return { kind: 'released', reason };
+  await clearWorktree(services, ticket);
+  try {
+    await asHolder(services.project.board, ticket, {}, async (trx, task) => {
+      if (task.state !== 'in-progress') return;
+      await moveTask(trx, task, 'todo', 'cycle', { reason: as === 'unworkable' ? reason : null });
+      if (as === 'unfinished') await markHandled(trx, ticket.goal, false);
+      await recordEvent(trx, 'task:released', ticket.goal, { reason, as });
+    });
+  } catch (error) {
+    if (!(error instanceof Superseded)) throw error;
+  }
+  return { kind: 'released', reason };
+}

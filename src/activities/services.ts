@@ -1,0 +1,24 @@
+import type { Client } from '@temporalio/client';
+import type { Settings } from '../core/settings.js';
+import type { Project } from '../project/project.js';
+import type { Prover } from '../provers/prover.js';
+
+/** What activities work with. A worker builds it once. */
+export interface Services {
+  project: Project;
+  settings: Settings;
+  client: Client;
+  /** By name: `tactics`, and the chosen provider's. */
+  provers: ReadonlyMap<string, Prover>;
+  worker: {
+    id: string;
+    /** The goals that it is running a step of. */
+    active: Set<string>;
+  };
+  /** Lands every saved result, and says how many. */
+  landSaved(): Promise<number>;
+  /** Fires when the user stops a run. Its cycles then release their goals, and keep their progress. */
+  interrupted: AbortSignal;
+  /** Takes keys out of text that is about to be stored. */
+  redact(text: string): string;
+}

@@ -1,0 +1,103 @@
+import type { TaskState } from '../core/lifecycle.js';
+import type { FileFact, MalformedFact } from '../core/facts.js';
+import type { GoalNote } from './deriveGoal.js';
+import type { Board, Outcome } from './schema.js';
+import { inScope } from './selection.js';
+
+export interface GoalView extends GoalNote {
+  id: string;
+  outcome: Outcome;
+  affinity: number;
+  blocked: boolean;
+  parent: string | null;
+  file: string | null;
+  declaration: string | null;
+  line: number | null;
+  state: TaskState | null;
+  /** Why its task is paused, failed or cannot be worked on. */
+  reason: string | null;
+  stuck: string | null;
+}
+
+/** Every goal in scope, in the order of the user's files. */
+export async function goalViews(board: Board, scope: string): Promise<GoalView[]> {
+  const rows = await board
+    .selectFrom('goals')
+    .where('present', '=', 1)
+    .where((goals) => inScope(goals, scope))
+    .leftJoin('places', 'places.goal', 'goals.id')
+    .leftJoin('tasks', 'tasks.goal', 'goals.id')
+    .select(['id', 'outcome', 'affinity', 'status', 'parent', 'note', 'places.file', 'declaration', 'line'])
+    .select(['state', 'reason', 'stuck'])
+    .orderBy('goals.file')
+    .orderBy('goals.position')
+    .orderBy('id')
+    .execute();
+  return rows.map(({ note, status, ...row }) => ({
+    ...row,
+    blocked: status === 'blocked',
+    ...(note ? (JSON.parse(note) as GoalNote) : {}),
+  }));
+}
+
+/** The ids of the goals in scope that have this id or declaration name, or else a name that ends in it. */
+export async function goalsCalled(board: Board, scope: string, name: string): Promise<string[]> {
+  const goals = await goalViews(board, scope);
+  const tests: ((goal: GoalView) => boolean | undefined)[] = [
+    (goal) => goal.id === name,
+    (goal) => goal.declaration === name || goal.declaration?.replace(/[«»]/g, '') === name,
+    (goal) => goal.declaration?.endsWith(`.${name}`),
+  ];
+  return (tests.map((test) => goals.filter(test)).find((found) => found.length > 0) ?? []).map((goal) => goal.id);
+}
+
+export interface FileProblem {
+  file: string;
+  message: string;
+}
+
+/** Lean's errors in the user's files, and records that cannot be read. */
+export async function fileProblems(board: Board, scope: string): Promise<FileProblem[]> {
+  const rows = await board
+    .selectFrom('facts')
+    .select(['path', 'body'])
+    .where('kind', 'in', ['file', 'malformed'])
+    .where('body', 'not like', '%"errors":[]%')
+    .orderBy('path')
+    .execute();
+  return rows.flatMap(({ path, body }) => {
+    const fact = JSON.parse(body) as FileFact | MalformedFact;
+    if (fact.kind === 'malformed') return [{ file: path, message: fact.problem }];
+    const wanted = scope === '' || fact.file === scope || fact.file.startsWith(`${scope}/`);
+    return wanted ? fact.errors.map((message) => ({ file: fact.file, message })) : [];
+  });
+}
+
+/** How many of the user's own goals in scope have each outcome, and how many goals of any kind await their turn. */
+export async function tally(board: Board, scope: string): Promise<Record<Outcome | 'waiting', number>> {
+  const rows = await board
+    .selectFrom('goals')
+    .select(({ fn, eb }) => [
+      'outcome',
+      fn.count<number>(eb.case().when('parent', 'is', null).then(1).end()).as('own'),
+      fn
+        .count<number>(
+          eb
+            .case()
+            .when(eb('workable', '=', 1).and('handled', '=', 0))
+            .then(1)
+            .end(),
+        )
+        .as('waiting'),
+    ])
+    .where('present', '=', 1)
+    .where((goals) => inScope(goals, scope))
+    .groupBy('outcome')
+    .execute();
+  const counts = { proved: 0, conditional: 0, refuted: 0, open: 0, skipped: 0, waiting: 0 };
+  for (const { outcome, own, waiting } of rows) {
+    counts[outcome] = Number(own);
+    counts.waiting += Number(waiting);
+  }
+  return counts;
+}

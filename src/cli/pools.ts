@@ -1,0 +1,34 @@
+import { lessonsOf } from '../board/runs.js';
+import { candidates } from '../board/selection.js';
+import { fileProblems } from '../board/overview.js';
+import type { Project } from '../project/project.js';
+import { resolveGoal } from '../run/report.js';
+import { EXIT } from './exit.js';
+import type { Terminal } from './output/terminal.js';
+import { withProject } from './withProject.js';
+
+/** A queue is merged with no Lean. A project's holes are as the last command that ran Lean found them. */
+async function readWithoutLean(terminal: Terminal, project: Project): Promise<void> {
+  if (project.untrusted || !(await project.store.hasHistory())) await project.layout.sync();
+  for (const { message } of project.untrusted ? await fileProblems(project.board, '') : []) terminal.report(message);
+}
+
+const lines = (items: string[]): string => items.map((item) => `${item}\n`).join('');
+
+export function candidatesCommand(terminal: Terminal, path: string, flags: { parked?: boolean }): Promise<number> {
+  return withProject(terminal, path, {}, async (project) => {
+    await readWithoutLean(terminal, project);
+    const pool = flags.parked ? 'parked' : 'viable';
+    terminal.print(lines(await candidates(project.board, pool, { scope: project.scope, withHandled: true })));
+    return EXIT.done;
+  });
+}
+
+export function lessonsCommand(terminal: Terminal, goal: string, path: string): Promise<number> {
+  return withProject(terminal, path, {}, async (project, { settings }) => {
+    await readWithoutLean(terminal, project);
+    const id = await resolveGoal(project, goal);
+    if (settings.lessons) terminal.print(lines(await lessonsOf(project.board, id)));
+    return EXIT.done;
+  });
+}

@@ -1,0 +1,30 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { UsageError } from '../core/errors.js';
+import { addGoals, initQueue, isQueue } from '../project/queue/index.js';
+import { findRoot } from '../project/workspace/root.js';
+import { EXIT } from './exit.js';
+import { printable, type Terminal } from './output/terminal.js';
+import { contextFor, withProject, type SettingFlags } from './withProject.js';
+
+export async function initCommand(terminal: Terminal, path: string): Promise<number> {
+  const root = resolve(path);
+  const toolchain = await contextFor(terminal, {}).tools.toolchain(existsSync(root) ? root : process.cwd());
+  const written = initQueue(root, toolchain);
+  terminal.report(
+    `${path} ${written.length > 0 ? 'is now' : 'was already'} a queue. \`unsorry add FILE.lean\` puts goals in it.`,
+  );
+  return EXIT.done;
+}
+
+export async function addCommand(terminal: Terminal, file: string, path: string, flags: SettingFlags): Promise<number> {
+  if (!isQueue(await findRoot(path))) throw new UsageError(`${path} is not a queue. Run \`unsorry init\` there first.`);
+  return withProject(terminal, path, flags, async ({ root, workspace, gate }) => {
+    const outcomes = await addGoals({ root, file, workspace, gate });
+    for (const added of outcomes) {
+      const detail = added.kind === 'skipped' ? `${added.declaration}: ${added.reason}` : added.goal;
+      terminal.print(`${added.kind.padEnd(8)} ${printable(detail)}\n`);
+    }
+    return outcomes.some((added) => added.kind === 'skipped') ? EXIT.unfinished : EXIT.done;
+  });
+}

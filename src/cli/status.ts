@@ -1,0 +1,67 @@
+import { goalViews, type GoalView } from '../board/overview.js';
+import { outcomesByLessons, type LessonRow } from '../board/runs.js';
+import { tasksInFlight } from '../board/tasks.js';
+import { liveWorkers } from '../board/workers.js';
+import { poolOf } from '../core/affinity.js';
+import { buildReport } from '../run/report.js';
+import { EXIT } from './exit.js';
+import { countOutcomes, countsLine, errorLines } from './output/summary.js';
+import { coloursFor, duration, plural, type Terminal } from './output/terminal.js';
+import { withProject, type SettingFlags } from './withProject.js';
+
+/** Where the unproved goals stand, sub-lemmas included. */
+function poolsOf(goals: GoalView[]): Record<'viable' | 'parked' | 'blocked', number> {
+  const pools = { viable: 0, parked: 0, blocked: 0 };
+  for (const goal of goals) {
+    if (goal.outcome !== 'open' && goal.outcome !== 'conditional') continue;
+    pools[goal.blocked ? 'blocked' : poolOf(goal.affinity)]++;
+  }
+  return pools;
+}
+
+function lessonLines(rows: LessonRow[]): string[] {
+  if (rows.length === 0) return [];
+  const cells = (...values: (string | number)[]): string => values.map((value) => String(value).padStart(12)).join('');
+  return [
+    'Runs, by the number of lessons given:',
+    cells('lessons', 'proved', 'decomposed', 'failed'),
+    ...rows.map((row) => cells(row.lessons, row.proved, row.decomposed, row.failed)),
+  ];
+}
+
+export function statusCommand(
+  terminal: Terminal,
+  path: string,
+  flags: SettingFlags & { json?: boolean },
+): Promise<number> {
+  return withProject(terminal, path, flags, async (project, { settings }) => {
+    const { board, scope, layout } = project;
+    await layout.sync();
+    const views = await goalViews(board, scope);
+    const report = await buildReport(project, views);
+    const counts = countOutcomes(report.goals);
+    const pools = poolsOf(views);
+    const tasks = (await tasksInFlight(board)).map(({ goal, state, owner, worker, clock }) => {
+      return { goal, state, owner, worker, quietSeconds: Math.round((Date.now() - clock) / 1000) };
+    });
+    const workers = await liveWorkers(board, settings.leaseSeconds);
+    const lessons = await outcomesByLessons(board);
+    if (flags.json) {
+      terminal.print(`${JSON.stringify({ counts, pools, tasks, workers, lessons, ...report })}\n`);
+      return EXIT.done;
+    }
+    const colours = coloursFor(process.stdout, terminal.env);
+    const lines = [
+      countsLine(counts, colours),
+      `Unproved, with sub-lemmas: ${pools.viable} viable, ${pools.parked} parked, ${pools.blocked} split.`,
+      `${plural(tasks.length, 'task')} in flight.`,
+      ...tasks.map((task) => `  ${task.goal}  ${task.state}  ${task.owner}  quiet for ${duration(task.quietSeconds)}`),
+      `${plural(workers.length, 'worker')}.`,
+      ...workers.map((worker) => `  ${worker.id}  ${worker.active.length} of ${plural(worker.slots, 'slot')} busy`),
+      ...lessonLines(lessons),
+      ...errorLines(report, colours),
+    ];
+    terminal.print(`${lines.join('\n')}\n`);
+    return EXIT.done;
+  });
+}

@@ -1,0 +1,103 @@
+import { existsSync } from 'node:fs';
+import { mkdir, realpath, stat, writeFile } from 'node:fs/promises';
+import { dirname, join, relative } from 'node:path';
+import { readMeta } from '../board/meta.js';
+import type { Board } from '../board/schema.js';
+import { openSqliteBoard } from '../board/sqlite.js';
+import { messageOf, UsageError } from '../core/errors.js';
+import type { Gate } from '../lean/gate.js';
+import { openGate } from '../lean/gate/index.js';
+import type { Tools } from '../tools/tools.js';
+import { inPlaceLayout } from './inplace/index.js';
+import type { Layout } from './layout.js';
+import { isQueue } from './queue/detect.js';
+import { queueLayout } from './queue/index.js';
+import { openRepo } from './repo/index.js';
+import { openStore, type IndexedStore } from './store.js';
+import type { Workspace } from './workspace.js';
+import { openWorkspace } from './workspace/index.js';
+import { findRoot } from './workspace/root.js';
+
+export const STATE_FOLDER = '.unsorry';
+
+export interface Project {
+  /** Tells this project's workflows from another's on a shared Temporal server. */
+  id: string;
+  root: string;
+  /** The file or folder under the root that the user named; empty for all of it. */
+  scope: string;
+  /** The folder that paths are shown from: the one that the user named, or their file's. */
+  shownFrom: string;
+  stateDir: string;
+  /** Its goals are other people's Lean. */
+  untrusted: boolean;
+  board: Board;
+  store: IndexedStore;
+  layout: Layout;
+  workspace: Workspace;
+  gate: Gate;
+  close(): Promise<void>;
+}
+
+export interface ProjectOptions {
+  tools: Tools;
+  jobs: number;
+  report(message: string): void;
+}
+
+async function createStateDir(stateDir: string): Promise<void> {
+  try {
+    await mkdir(stateDir, { recursive: true });
+    await writeFile(join(stateDir, '.gitignore'), '*\n');
+  } catch (error) {
+    throw new UsageError(`The swarm keeps its state in ${stateDir}, and cannot write there: ${messageOf(error)}`);
+  }
+}
+
+/** Opens the swarm's state for a Lean file, a folder of them, a Lake project or a queue. Starts no Lean process. */
+export async function openProject(path: string, { tools, jobs, report }: ProjectOptions): Promise<Project> {
+  const root = await findRoot(path);
+  const named = await realpath(path);
+  const queue = isQueue(root);
+  const scope = relative(root, named);
+  if (queue && scope !== '')
+    throw new UsageError(`${path} is part of the queue at ${root}. Name that, and use --goal.`);
+  const stateDir = join(root, STATE_FOLDER);
+  const workspace = openWorkspace({ root, stateDir, tools, jobs, untrusted: queue, report });
+  if (!existsSync(join(stateDir, '.gitignore'))) {
+    if (!queue && (await workspace.listSources()).length === 0) {
+      throw new UsageError(`There is no Lean file in ${path}. Name a .lean file, a folder of them or a Lake project.`);
+    }
+    await createStateDir(stateDir);
+  }
+
+  const board = await openSqliteBoard(join(stateDir, 'board.db'));
+  const repo = await openRepo(stateDir);
+  const gate = openGate({ tools, jobs, report });
+  const store = openStore(repo, board, {
+    needsPlace: !queue,
+    holdsFact: (path) => layout.holdsFact(path),
+    readFact: (path, text) => layout.readFact(path, text),
+  });
+  const layout: Layout = queue
+    ? queueLayout({ root, store, workspace, gate })
+    : inPlaceLayout({ root, scope, store, workspace, gate, jobs, report });
+  await store.catchUp();
+  return {
+    id: (await readMeta(board, 'project'))!,
+    root,
+    scope,
+    shownFrom: (await stat(named)).isDirectory() ? named : dirname(named),
+    stateDir,
+    untrusted: queue,
+    board,
+    store,
+    layout,
+    workspace,
+    gate,
+    async close() {
+      await Promise.all([gate.close(), repo.close()]);
+      await board.destroy();
+    },
+  };
+}

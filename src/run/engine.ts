@@ -1,0 +1,60 @@
+import type { SwarmInput, SwarmResult } from '../core/cycle.js';
+import type { Project } from '../project/project.js';
+import type { Context } from './context.js';
+import { openProvers } from './provers.js';
+import { projectServer } from './server.js';
+
+/** Temporal, a worker and its provers, for one run. */
+export interface Engine {
+  /** The Web UI of the project's own server. */
+  uiUrl: string | undefined;
+  /** Workers already serve this project as a standing swarm, so the run has none of its own. */
+  standing: boolean;
+  /** Lands what an earlier run saved. */
+  landSaved(): Promise<void>;
+  swarm(input: SwarmInput): Promise<SwarmResult>;
+  close(): Promise<void>;
+}
+
+/** Starts everything, and takes no work yet. Whatever it has started is stopped again if a later part fails. */
+export async function startEngine(context: Context, project: Project, interrupted: AbortSignal): Promise<Engine> {
+  const { taskQueue } = context.settings;
+  const closers: (() => Promise<void>)[] = [];
+  const close = async (): Promise<void> => {
+    for (const closer of closers.splice(0).reverse()) await closer().catch(() => undefined);
+  };
+  try {
+    const provers = await openProvers(context, project);
+    closers.push(provers.close);
+    // The SDK takes as long to load as the server does to start.
+    const [server, { connect }, { runningSwarm, runSwarm }, { createWorker }] = await Promise.all([
+      projectServer(context, project.stateDir),
+      import('./temporal.js'),
+      import('./swarmHandle.js'),
+      import('../worker.js'),
+    ]);
+    if (server) closers.push(server.close);
+    const temporal = await connect(context, server);
+    closers.push(temporal.close);
+    const { client } = temporal;
+    const standing = (await runningSwarm(client, taskQueue, project))?.standing ?? false;
+    const worker = await createWorker({ context, project, provers, temporal, interrupted });
+    closers.push(worker.stop);
+    const served = <T>(work: () => Promise<T>): Promise<T> => {
+      const stopped = worker.run().then(() => Promise.reject(new Error('The worker has stopped.')));
+      return Promise.race([work(), stopped]);
+    };
+    return {
+      uiUrl: server?.uiUrl,
+      standing,
+      async landSaved() {
+        await served(() => client.workflow.execute('land', { taskQueue, workflowId: `land-${Date.now()}` }));
+      },
+      swarm: (input) => served(() => runSwarm(client, taskQueue, project, input, interrupted)),
+      close,
+    };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}

@@ -1,0 +1,30 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { candidates } from '../board/selection.js';
+import { tasksInFlight } from '../board/tasks.js';
+import type { Project } from '../project/project.js';
+import type { Context } from './context.js';
+
+const POLL_MS = 250;
+/** A swarm that is at rest for this many polls has nothing left to try. */
+const QUIET_POLLS = 8;
+
+async function isAtRest({ settings }: Context, { board, scope }: Project): Promise<boolean> {
+  const pools = settings.recovery ? (['viable', 'parked'] as const) : (['viable'] as const);
+  for (const pool of pools) if ((await candidates(board, pool, { scope, limit: 1 })).length > 0) return false;
+  return (await tasksInFlight(board)).length === 0;
+}
+
+/** Waits beside another command's swarm until that is at rest, or until `takeOver` gives something. */
+export async function follow<T>(
+  context: Context,
+  project: Project,
+  signal: AbortSignal,
+  takeOver: () => T | undefined = () => undefined,
+): Promise<T | undefined> {
+  for (let quiet = 0; quiet < QUIET_POLLS && !signal.aborted; await sleep(POLL_MS)) {
+    const taken = takeOver();
+    if (taken !== undefined) return taken;
+    quiet = (await isAtRest(context, project)) ? quiet + 1 : 0;
+  }
+  return undefined;
+}

@@ -1,0 +1,76 @@
+import { join, relative } from 'node:path';
+import { fileProblems, goalsCalled, goalViews, type FileProblem, type GoalView } from '../board/overview.js';
+import type { Outcome } from '../board/schema.js';
+import { UsageError } from '../core/errors.js';
+import type { Project } from '../project/project.js';
+
+export interface GoalReport {
+  id: string;
+  /** Relative to the folder that was named, or to the named file's. */
+  file: string;
+  line?: number | undefined;
+  declaration: string;
+  outcome: Outcome;
+  /** Why it was skipped. */
+  reason?: string | undefined;
+  /** The open declarations that its conditional proof uses. */
+  restsOn?: string[] | undefined;
+  counterexample?: string | undefined;
+  /** For an open goal, the goal state where the best attempt stuck. */
+  stuck?: string | undefined;
+  /** For a sub-lemma, the goal that it was split from. */
+  parent?: string | undefined;
+}
+
+export interface Report {
+  goals: GoalReport[];
+  sublemmas: GoalReport[];
+  /** Files that do not compile, and records that cannot be read. */
+  errors: FileProblem[];
+}
+
+export function shownPath({ root, shownFrom }: Project, path: string): string {
+  return root === shownFrom ? path : relative(shownFrom, join(root, path));
+}
+
+/** A goal whose own text Lean refused when a cycle opened it. */
+const isUnworkable = (goal: GoalView): boolean =>
+  goal.outcome === 'open' && goal.state === 'todo' && goal.reason !== null;
+
+export async function buildReport(project: Project, views?: GoalView[]): Promise<Report> {
+  const goals = views ?? (await goalViews(project.board, project.scope));
+  const byId = new Map(goals.map((goal) => [goal.id, goal]));
+  const fileOf = (goal: GoalView | undefined, hops = 0): string =>
+    goal?.file ?? (goal?.parent && hops < 8 ? fileOf(byId.get(goal.parent), hops + 1) : '');
+  const all = goals.map((goal): GoalReport => ({
+    id: goal.id,
+    file: shownPath(project, fileOf(goal)),
+    line: goal.line ?? undefined,
+    declaration: goal.declaration ?? goal.id,
+    outcome: isUnworkable(goal) ? 'skipped' : goal.outcome,
+    reason: isUnworkable(goal) ? goal.reason! : goal.skipped,
+    restsOn: goal.outcome === 'conditional' ? goal.restsOn : undefined,
+    counterexample: goal.outcome === 'refuted' ? goal.counterexample : undefined,
+    stuck: goal.outcome === 'open' ? (goal.stuck ?? undefined) : undefined,
+    parent: goal.parent ?? undefined,
+  }));
+  const problems = [
+    ...(await fileProblems(project.board, project.scope)),
+    ...goals.filter(isUnworkable).map((goal) => ({ file: fileOf(goal), message: goal.reason! })),
+  ];
+  return {
+    goals: all.filter((goal) => goal.parent === undefined),
+    sublemmas: all.filter((goal) => goal.parent !== undefined),
+    errors: problems.map(({ file, message }) => ({ file: shownPath(project, file), message })),
+  };
+}
+
+/** The goal that a person means by an id or a declaration's name. */
+export async function resolveGoal({ board, scope }: Project, name: string): Promise<string> {
+  const [goal, ...others] = await goalsCalled(board, scope, name);
+  if (goal === undefined) throw new UsageError(`There is no goal "${name}". \`unsorry status --json\` lists them.`);
+  if (others.length === 0) return goal;
+  throw new UsageError(
+    `Several goals are called "${name}". Give one of these ids: ${[goal, ...others].slice(0, 10).join(', ')}.`,
+  );
+}

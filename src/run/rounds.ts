@@ -1,0 +1,45 @@
+import { parentsUntriedBy } from '../board/parents.js';
+import { waitingResults } from '../board/results.js';
+import { candidates } from '../board/selection.js';
+import type { SwarmResult } from '../core/cycle.js';
+import { reopenGoals, reopenParents } from '../project/landing.js';
+import type { Change } from '../project/layout.js';
+import type { Project } from '../project/project.js';
+import type { Context } from './context.js';
+import type { Engine } from './engine.js';
+import { settle } from './write.js';
+
+export interface Work {
+  context: Context;
+  project: Project;
+  engine: Engine;
+  /** Keeps to these goals and their sub-lemmas. */
+  only: string[] | undefined;
+  once: boolean;
+  allowConditional: boolean;
+}
+
+/** What a session owes to earlier ones: their saved results, and the parents that wait for no good reason. */
+export async function catchUp({ context, project, engine, only }: Work): Promise<void> {
+  const { provider } = context.settings;
+  if ((await waitingResults(project.board)).length > 0) await engine.landSaved();
+  await reopenParents(project);
+  const untried = await parentsUntriedBy(project.board, provider, project.scope);
+  const wanted = untried.filter((goal) => only?.includes(goal) ?? true);
+  await reopenGoals(project, wanted, `The ${provider} prover has not tried it whole.`);
+}
+
+/** A proof that is taken back, or a hole that is saved in mid-run, makes new work. This bounds how often. */
+const MAX_ROUNDS = 3;
+
+/** Runs the swarm until nothing is left to try, and checks its proofs together in the user's files. */
+export async function workToRest(work: Work, named: string[]): Promise<SwarmResult & { changes: Change[] }> {
+  const { context, project, engine, only, once, allowConditional } = work;
+  for (let round = 1; ; round++) {
+    const result = await engine.swarm({ only, named: round === 1 ? named : [], maxCycles: once ? 1 : undefined });
+    if (result.ended === 'interrupted') return { ...result, changes: [] };
+    const { changes } = await settle(context, project, allowConditional);
+    const more = await candidates(project.board, 'viable', { scope: project.scope, under: only, limit: 1 });
+    if (once || result.faults.length > 0 || more.length === 0 || round === MAX_ROUNDS) return { ...result, changes };
+  }
+}

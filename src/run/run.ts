@@ -1,0 +1,162 @@
+import { join } from 'node:path';
+import { boardLedger } from '../board/ledger.js';
+import { currentSession, endSession, enterSession, type Session } from '../board/session.js';
+import type { SwarmResult } from '../core/cycle.js';
+import { messageOf } from '../core/errors.js';
+import type { Totals } from '../core/ledger.js';
+import type { Change } from '../project/layout.js';
+import type { Project } from '../project/project.js';
+import { findDevServer } from '../tools/devServer.js';
+import { tryLock } from '../tools/lock.js';
+import type { Context } from './context.js';
+import { startEngine, type Engine } from './engine.js';
+import { follow } from './follow.js';
+import { buildReport, resolveGoal, shownPath, type Report } from './report.js';
+import { catchUp, workToRest, type Work } from './rounds.js';
+import { settle, write } from './write.js';
+
+export interface RunOptions {
+  /** Writes the proofs into the user's files. */
+  write?: boolean;
+  allowConditional?: boolean;
+  /** Ids or declaration names. Only these and their sub-lemmas are worked on. */
+  goals?: string[];
+  /** Stops after one cycle. */
+  once?: boolean;
+  /** Goes on until the signal fires, picking up saved files. It is called each time there is nothing left to try. */
+  watch?: (report: RunReport) => void;
+  /** Stops the run. The next one resumes it. */
+  signal: AbortSignal;
+}
+
+export interface RunReport extends Report, SwarmResult {
+  /** The ids of the goals that were named. */
+  named: string[];
+  /** The files that hold proofs which are not written yet, and the files that were written. */
+  pending: string[];
+  written: string[];
+  /** What was bought from a model. */
+  usage?: Totals;
+}
+
+const AT_REST: SwarmResult = { ended: 'finished', faults: [] };
+
+class Run {
+  private named: string[] = [];
+
+  constructor(
+    private readonly context: Context,
+    private readonly project: Project,
+    private readonly options: RunOptions,
+  ) {}
+
+  async start(): Promise<RunReport> {
+    const { context, project, options } = this;
+    const lock = (): ReturnType<typeof tryLock> => tryLock(join(project.stateDir, 'run.lock'));
+    let release = lock();
+    let joined: Session | undefined;
+    if (!release) {
+      const ui = (await findDevServer(project.stateDir))?.uiUrl;
+      context.report(`Another run is working on this project, and this one follows it.${ui ? ` Web UI: ${ui}` : ''}`);
+      await this.readFiles();
+      release = await follow(context, project, options.signal, lock);
+      if (!release) return this.afterOthers();
+      joined = await currentSession(project.board);
+    }
+    // Temporal starts while Lean reads the files.
+    const [engine, read] = await Promise.allSettled([startEngine(context, project, options.signal), this.readFiles()]);
+    try {
+      if (read.status === 'rejected') throw read.reason;
+      if (engine.status === 'rejected') throw engine.reason;
+      return await this.lead(engine.value, joined);
+    } finally {
+      if (engine.status === 'fulfilled') await engine.value.close();
+      release();
+    }
+  }
+
+  private async readFiles(): Promise<void> {
+    await this.project.layout.sync();
+    this.named = await Promise.all((this.options.goals ?? []).map((name) => resolveGoal(this.project, name)));
+  }
+
+  private async lead(engine: Engine, joined: Session | undefined): Promise<RunReport> {
+    const { context, project, options, named } = this;
+    if (engine.uiUrl) context.report(`Temporal Web UI: ${engine.uiUrl}`);
+    if (engine.standing) {
+      context.report('Workers serve this project as a standing swarm, and this run follows it.');
+      await follow(context, project, options.signal);
+      return this.afterOthers();
+    }
+    const { provider, budget } = context.settings;
+    const kind = `${provider}, budget ${budget}`;
+    const session = joined?.kind === kind ? joined : await enterSession(project.board, kind);
+    const only = named.length > 0 ? named : undefined;
+    const { once = false, allowConditional = false } = options;
+    const work = { context, project, engine, only, once, allowConditional };
+    await catchUp(work);
+    const report = options.watch
+      ? await this.watch(work, options.watch)
+      : await this.finish(await workToRest(work, named));
+    if (report.ended === 'finished' && report.faults.length === 0) await endSession(project.board, session);
+    await boardLedger(project.board).prune();
+    return report;
+  }
+
+  private async watch(work: Work, atRest: (report: RunReport) => void): Promise<RunReport> {
+    const { context, project, options } = this;
+    const { watchSaves, retryChanged } = await import('./watch.js');
+    // The user's next save may mend it, so a broken lakefile or an empty folder does not end the watch.
+    const complain = (error: unknown): void => context.report(messageOf(error));
+    const saves = await watchSaves(
+      project.root,
+      options.signal,
+      () => void project.layout.sync().catch(() => undefined),
+    );
+    try {
+      let report = await this.finish(await workToRest(work, this.named));
+      while (!options.signal.aborted && report.ended !== 'stopped') {
+        atRest(report);
+        await saves.next();
+        if (options.signal.aborted) break;
+        await project.layout
+          .sync()
+          .then(() => retryChanged(project))
+          .then(async () => (report = await this.finish(await workToRest(work, []))))
+          .catch(complain);
+      }
+      return report;
+    } finally {
+      await saves.close();
+    }
+  }
+
+  private async afterOthers(): Promise<RunReport> {
+    if (this.options.signal.aborted) return this.finish({ ...AT_REST, ended: 'interrupted', changes: [] });
+    const { changes } = await settle(this.context, this.project, this.options.allowConditional ?? false);
+    return this.finish({ ...AT_REST, changes });
+  }
+
+  private async finish({ changes, ...result }: SwarmResult & { changes: Change[] }): Promise<RunReport> {
+    const { context, project, options, named } = this;
+    const report = await buildReport(project);
+    const shown = (paths: string[]): string[] => paths.map((path) => shownPath(project, path));
+    const writing = options.write === true && changes.length > 0;
+    const written = writing ? await write(context, project, changes, options.allowConditional ?? false) : [];
+    const pending = writing ? [] : changes.map((change) => change.path);
+    const usage = await boardLedger(project.board).totals((await currentSession(project.board))?.id ?? '');
+    return {
+      ...report,
+      ...result,
+      named,
+      pending: shown(pending),
+      written: shown(written),
+      ...(usage.requests > 0 && { usage }),
+    };
+  }
+}
+
+/** One session: works until nothing is left to try. A second run in the same project follows the first. */
+export function run(context: Context, project: Project, options: RunOptions): Promise<RunReport> {
+  return new Run(context, project, options).start();
+}

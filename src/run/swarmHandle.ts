@@ -1,0 +1,70 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { WorkflowNotFoundError, type Client } from '@temporalio/client';
+import type { SwarmInput, SwarmResult } from '../core/cycle.js';
+import { UsageError } from '../core/errors.js';
+import type { Project } from '../project/project.js';
+
+/** A task queue has one swarm. */
+export function swarmId(taskQueue: string): string {
+  return `${taskQueue}-swarm`;
+}
+
+export interface SwarmMemo {
+  project: string;
+  standing: boolean;
+}
+
+/** The swarm that is running on this task queue, if one is. Refuses a queue that serves another project. */
+export async function runningSwarm(
+  client: Client,
+  taskQueue: string,
+  project: Project,
+): Promise<SwarmMemo | undefined> {
+  try {
+    const { status, memo } = await client.workflow.getHandle(swarmId(taskQueue)).describe();
+    if (status.name !== 'RUNNING') return undefined;
+    if (memo?.project === project.id) return memo as unknown as SwarmMemo;
+  } catch (error) {
+    if (error instanceof WorkflowNotFoundError) return undefined;
+    throw error;
+  }
+  throw new UsageError(
+    `The task queue "${taskQueue}" belongs to another project. Set UNSORRY_TASK_QUEUE to another name, ` +
+      `or end that swarm: temporal workflow terminate --workflow-id ${swarmId(taskQueue)}`,
+  );
+}
+
+/** How long stopped cycles get to release their goals. Any that have not are resumed by the next run. */
+const WIND_DOWN_MS = 4000;
+
+/** Runs a swarm to its end. One that a killed run left behind is replaced, and its cycles go on. */
+export async function runSwarm(
+  client: Client,
+  taskQueue: string,
+  project: Project,
+  input: SwarmInput,
+  interrupted: AbortSignal,
+): Promise<SwarmResult> {
+  const handle = await client.workflow.start<(input: SwarmInput) => Promise<SwarmResult>>('swarm', {
+    taskQueue,
+    workflowId: swarmId(taskQueue),
+    workflowIdConflictPolicy: 'TERMINATE_EXISTING',
+    memo: { project: project.id, standing: false } satisfies SwarmMemo,
+    args: [input],
+  });
+  const over = new AbortController();
+  const windDown = async (): Promise<SwarmResult> => {
+    if (!interrupted.aborted) {
+      await new Promise((resolve) => interrupted.addEventListener('abort', resolve, { signal: over.signal }));
+    }
+    await handle.signal('stop').catch(() => undefined);
+    await sleep(WIND_DOWN_MS, undefined, { signal: over.signal });
+    await handle.terminate('The run was stopped.').catch(() => undefined);
+    return { ended: 'interrupted', faults: [] };
+  };
+  try {
+    return await Promise.race([client.withAbortSignal(over.signal, () => handle.result()), windDown()]);
+  } finally {
+    over.abort();
+  }
+}

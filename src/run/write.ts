@@ -1,0 +1,33 @@
+import { UsageError } from '../core/errors.js';
+import { applyChanges } from '../project/changes/index.js';
+import type { Change, Settlement } from '../project/layout.js';
+import type { Project } from '../project/project.js';
+import type { Context } from './context.js';
+
+/** What `apply` would write into the user's files as they are now. */
+export async function settle({ report }: Context, { layout }: Project, allowConditional: boolean): Promise<Settlement> {
+  const { changes, revoked } = await layout.settle({ allowConditional });
+  for (const { goal, reason } of revoked) report(`The proof of ${goal} was taken back: ${reason}`);
+  return { changes, revoked };
+}
+
+/** Each try checks the proofs against the user's latest text. */
+const TRIES = 5;
+
+/** Writes settled changes, and gives their paths. If a file has been saved since, they are settled again first. */
+export async function write(
+  context: Context,
+  project: Project,
+  settled: Change[],
+  allowConditional: boolean,
+): Promise<string[]> {
+  const done = new Set<string>();
+  for (let changes = settled, count = 1; ; count++) {
+    const { written, stale } = await applyChanges(project.root, changes);
+    for (const path of written) done.add(path);
+    if (stale.length === 0) return [...done];
+    if (count === TRIES)
+      throw new UsageError(`${stale[0]} keeps changing. The proofs are kept: run \`unsorry apply\` later.`);
+    ({ changes } = await settle(context, project, allowConditional));
+  }
+}

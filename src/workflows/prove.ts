@@ -1,0 +1,64 @@
+import { CancellationScope } from '@temporalio/workflow';
+import { FAILURE, type Claim, type CycleOutcome, type CycleResult, type Step } from '../core/cycle.js';
+import { rootFailure } from './failures.js';
+import { bookkeeping, landing, proving } from './steps.js';
+import { tell } from './story.js';
+
+const SUMMARIES: Partial<Record<CycleOutcome, string>> = {
+  proved: 'is proved.',
+  conditional: 'has a proof that rests on goals which are still open.',
+  refuted: 'is false: its negation is proved.',
+  decomposed: 'was split into sub-lemmas.',
+  demoted: 'was not proved, and has been demoted.',
+};
+
+/** Reassemble, attempt 1..n, decompose, demote: the first step that saves a result or releases the goal is the last. */
+async function climb(claim: Claim): Promise<Step> {
+  const { ticket, ladder, tries } = claim;
+  const { goal } = ticket;
+  let step: Step = { kind: 'failed' };
+  if (claim.reassemble) {
+    tell({ goal, step: 'reassemble' });
+    step = await proving(tries, 'from its proved sub-lemmas').reassemble(ticket);
+  }
+  for (const [index, rung] of ladder.entries()) {
+    if (step.kind !== 'failed') return step;
+    tell({ goal, step: `attempt ${index + 1}` });
+    step = await proving(tries, `${rung.prover}, effort ${rung.effort}`).attempt({ ticket, rung, number: index + 1 });
+  }
+  if (step.kind !== 'failed') return step;
+  if (ladder.length === 0) return bookkeeping.release({ ticket, reason: 'Its tactic budget is spent.', as: 'passed' });
+  if (claim.maySplit) {
+    tell({ step: 'decompose' });
+    step = await proving(tries, 'into checked sub-lemmas').decompose(claim);
+  }
+  return step.kind === 'failed' ? bookkeeping.demote(ticket) : step;
+}
+
+/** Takes a claimed goal to its end. Viable and recovered goals go through this same code. */
+export async function prove(claim: Claim): Promise<CycleResult> {
+  const { ticket } = claim;
+  const { goal } = ticket;
+  const released = (reason: string): CycleResult => ({
+    outcome: 'released',
+    goal,
+    summary: `${goal} is as it was. ${reason}`,
+  });
+  try {
+    const step = await climb(claim);
+    if (step.kind === 'released') return released(step.reason);
+    tell({ step: 'land' });
+    const outcome = await CancellationScope.nonCancellable(() => landing.land(ticket));
+    const summary = SUMMARIES[outcome];
+    return summary
+      ? { outcome, goal, summary: `${goal} ${summary}` }
+      : released('It changed, or was paused, meanwhile.');
+  } catch (error) {
+    // Only a prover's real failure is evidence, so a fault leaves no record.
+    const { type, message } = rootFailure(error);
+    await CancellationScope.nonCancellable(() => bookkeeping.release({ ticket, reason: message, as: 'unfinished' }));
+    if (type === FAILURE.superseded || type === FAILURE.interrupted) return released(message);
+    tell({ outcome: 'fault' });
+    throw error;
+  }
+}

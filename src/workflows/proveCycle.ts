@@ -1,0 +1,20 @@
+import { executeChild, workflowInfo } from '@temporalio/workflow';
+import { CycleInput, type CycleResult } from '../core/cycle.js';
+import { parseInput } from './failures.js';
+import { idleRecovery } from './idleRecovery.js';
+import { prove } from './prove.js';
+import { ending, tell } from './story.js';
+import { CYCLE_INPUT, take } from './take.js';
+
+/** One goal's turn: select, claim, attempt, then land, decompose or demote. With no viable goal, it recovers one. */
+export async function proveCycle(input?: unknown): Promise<CycleResult> {
+  const request = parseInput(CycleInput, input, CYCLE_INPUT);
+  const { workflowId, parent } = workflowInfo();
+  const taken = await take({ ...request, pool: 'viable', byHand: parent === undefined });
+  if (taken.kind === 'claimed') return ending(await prove(taken));
+  if (!taken.recover) return ending({ outcome: 'idle', goal: request.goal, summary: taken.reason });
+
+  tell({ goal: request.offered, step: 'recover' });
+  const recoveryId = `recover-${workflowId.replace(/^prove-/, '')}`;
+  return ending(await executeChild(idleRecovery, { workflowId: recoveryId, args: [request] }));
+}
