@@ -32,17 +32,18 @@ export function helperOffset(text: string, target: Target): number {
   return at;
 }
 
-/** Puts whole declarations above the target. They are written in its terms, so they get its `open … in` too. */
+/** Helpers are written in the target's terms, so they get its `open … in` too. */
+export function withOpens(text: string, { span }: Pick<Target, 'span'>, helpers: string[]): string[] {
+  const prefixes = [...text.slice(span.start, span.end).matchAll(PREFIX)];
+  const opens = prefixes.flatMap(([, command, word]) => (word === 'open' ? command! : []));
+  return helpers.map(tidy).map((helper) => [...opens.filter((open) => !helper.includes(open)), helper].join('\n'));
+}
+
+/** Puts whole declarations above the target. */
 export function helperEdit(text: string, target: Target, helpers: string[]): Edit {
-  const { start, end } = target.span;
   const at = helperOffset(text, target);
-  const opens = [...text.slice(start, end).matchAll(PREFIX)].flatMap(([, command, word]) =>
-    word === 'open' ? command! : [],
-  );
-  const column = columnAt(text, start);
-  const placed = helpers
-    .map(tidy)
-    .map((helper) => [...opens.filter((open) => !helper.includes(open)), helper].join('\n'))
+  const column = columnAt(text, target.span.start);
+  const placed = withOpens(text, target, helpers)
     .map((helper) => `${indent(helper, column)}\n\n`)
     .join('');
   // A declaration that starts in mid-line keeps its column, which its blocks may be aligned to.

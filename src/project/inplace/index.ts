@@ -16,7 +16,11 @@ export type { InPlaceOptions };
 /** The layout whose goals are the holes in a user's own files. */
 export function inPlaceLayout(options: InPlaceOptions): Layout {
   const read = snapshotReader();
-  const project: Project = { ...options, snapshot: async (tree) => read(tree ?? (await options.store.head())) };
+  const project: Project = {
+    ...options,
+    givenUp: new Set(),
+    snapshot: async (tree) => read(tree ?? (await options.store.head())),
+  };
   // Two at once would do the same Lean work twice.
   const alone = pLimit(1);
   return {

@@ -69,7 +69,7 @@ export async function merge(draft: Draft, old: Snapshot, update: Update): Promis
     await mergeGoals(draft, old, file, survey.goals, ledger[file]?.applied === key);
     files[file] = {
       ...files[file]!,
-      surveyed: { key, module: survey.module, goals: survey.goals.map(({ id }) => id), passedOver: survey.passedOver },
+      surveyed: { key, module: survey.module, goals: survey.goals.map(({ id }) => id), gap: survey.gap },
     };
     writeJson(draft, surveyPath(file), survey);
     writeFileFact(draft, file, depth, survey);

@@ -12,7 +12,7 @@ export interface Entry {
   /** It has no text in the snapshot. */
   unreadable?: boolean;
   /** Its last survey. That is out of date if the file has changed since, outside the scope of every command. */
-  surveyed?: { key: string; module: string | undefined; goals: string[]; passedOver: boolean | undefined };
+  surveyed?: { key: string; module: string | undefined; goals: string[]; gap: FileSurvey['gap'] };
 }
 
 export interface Manifest {
@@ -26,10 +26,10 @@ export interface FileSurvey {
   module: string | undefined;
   goals: Goal[];
   errors: Diagnostic[];
-  /** Why Lean could not be started on it. */
+  /** Why Lean could not go through it. */
   problem?: string;
-  /** It has no hole, and Lean was not asked whether it has errors. */
-  passedOver?: boolean;
+  /** `passed over`: it has no hole, and Lean was not asked about errors. `unfinished`: Lean died or hung on it. */
+  gap?: 'passed over' | 'unfinished';
 }
 
 interface IndexedSurvey extends FileSurvey {

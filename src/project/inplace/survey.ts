@@ -6,6 +6,8 @@ import { identify } from './goals.js';
 import type { Project } from './project.js';
 import type { FileSurvey } from './snapshot.js';
 
+export const NOTHING: FileSurvey = { module: undefined, goals: [], errors: [] };
+
 /** The file made ready for Lean, or Lean's complaint about one of its imports. */
 export async function prepare(project: Project, sources: Sources, file: string): Promise<LeanFile | BrokenImport> {
   try {
@@ -27,7 +29,7 @@ export async function surveyFile(
   setting: string,
 ): Promise<FileSurvey> {
   const file = await prepare(project, sources, path);
-  if (file instanceof BrokenImport) return { module: undefined, goals: [], errors: [], problem: file.message };
+  if (file instanceof BrokenImport) return { ...NOTHING, problem: file.message };
   const survey = await project.gate.survey(file);
   const goals = identify(path, file.text, setting, survey.declarations);
   return { module: file.module, goals, errors: errorsOf(survey) };

@@ -3,23 +3,20 @@ import type { Sources } from '../workspace.js';
 import { inScope, readDisk, textsOf, type Disk } from './disk.js';
 import { withImports } from './imports.js';
 import { merge } from './merge.js';
-import { inParallel } from './parallel.js';
 import type { Project } from './project.js';
 import { recheck } from './recheck.js';
 import { readLedger } from './settle/ledger.js';
 import { shapeOf, type FileSurvey, type Manifest, type Snapshot } from './snapshot.js';
-import { inWarmOrder, someFiles, surveyFile } from './survey.js';
-
-export const MAX_GOALS = 100_000;
+import { NOTHING } from './survey.js';
+import { surveyAll } from './surveyAll.js';
 
 /** Up to this many files in scope, those with no hole are elaborated too, so that their errors are reported. */
 export const SMALL_SCOPE = 50;
 
 const MAY_HAVE_HOLES = /sorry|admit/;
-const NOTHING: FileSurvey = { module: undefined, goals: [], errors: [] };
 
 function compiled(survey: FileSurvey | undefined): boolean {
-  return survey?.errors.length === 0 && survey.problem === undefined && !survey.passedOver;
+  return survey?.errors.length === 0 && survey.problem === undefined && !survey.gap;
 }
 
 async function nextManifest(project: Project, disk: Disk, old: Manifest, sources: () => Sources): Promise<Manifest> {
@@ -32,12 +29,6 @@ async function nextManifest(project: Project, disk: Disk, old: Manifest, sources
   return { version: disk.version, configuration: disk.configuration, files: Object.fromEntries(entries) };
 }
 
-function checkGoalCount(count: number): void {
-  if (count <= MAX_GOALS) return;
-  const limit = MAX_GOALS.toLocaleString('en');
-  throw new UsageError(`There are over ${limit} goals, which is the limit. Name a folder or a file with fewer.`);
-}
-
 /** Surveys and commits what has changed. False when another process did so meanwhile. */
 async function update(project: Project, disk: Disk, old: Snapshot, scoped: string[]): Promise<boolean> {
   let base: Sources | undefined;
@@ -48,7 +39,9 @@ async function update(project: Project, disk: Disk, old: Snapshot, scoped: strin
   const wantsErrors = (path: string): boolean => scoped.length <= SMALL_SCOPE && inScope(project.scope, path);
   const isDue = (path: string): boolean => {
     const { surveyed } = manifest.files[path]!;
-    return surveyed?.key !== standings.get(path)!.key || (surveyed.passedOver === true && wantsErrors(path));
+    if (surveyed?.key !== standings.get(path)!.key) return true;
+    if (surveyed.gap === 'unfinished') return !project.givenUp.has(surveyed.key);
+    return surveyed.gap === 'passed over' && wantsErrors(path);
   };
   const due = wanted.filter(isDue);
   if (manifest === old.manifest && due.length === 0) return true;
@@ -63,19 +56,14 @@ async function update(project: Project, disk: Disk, old: Snapshot, scoped: strin
     else if (MAY_HAVE_HOLES.test(file.text)) forLean.push(path);
     else if (isApplied && compiled(await old.survey(path))) surveys.set(path, NOTHING);
     else if (wantsErrors(path)) forLean.push(path);
-    else surveys.set(path, { ...NOTHING, passedOver: true });
+    else surveys.set(path, { ...NOTHING, gap: 'passed over' });
   }
 
-  let count = wanted.reduce((sum, path) => sum + (isDue(path) ? 0 : manifest.files[path]!.surveyed!.goals.length), 0);
-  if (forLean.length > 0) project.report(`Looking for holes in ${someFiles(forLean)}`);
-  const order = inWarmOrder(forLean, (path) => standings.get(path)!.depth, sources());
-  const [outcome] = await Promise.allSettled([
-    inParallel(project.jobs, order, async (path) => {
-      const survey = await surveyFile(project, sources(), path, standings.get(path)!.setting);
-      checkGoalCount((count += survey.goals.length));
-      surveys.set(path, survey);
-    }),
-  ]);
+  const known = wanted.flatMap((path) => (isDue(path) ? [] : manifest.files[path]!.surveyed!));
+  const leanHasWorked = Object.values(old.manifest.files).some(({ surveyed }) => surveyed?.module !== undefined);
+  const batch = { paths: forLean, sources: sources(), standings, leanHasWorked };
+  const otherGoals = known.reduce((sum, { goals }) => sum + goals.length, 0);
+  const [outcome] = await Promise.allSettled([surveyAll(project, { ...batch, otherGoals }, surveys)]);
   // A fault in one file does not cost the surveys of the others.
   const merged = await project.store.write("Merge the user's files", async (draft) => {
     const current = await project.snapshot(draft);

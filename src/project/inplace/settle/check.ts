@@ -1,9 +1,9 @@
 import type { Diagnostic, Survey } from '../../../core/declaration.js';
-import { InfrastructureError } from '../../../core/errors.js';
+import { InfrastructureError, UsageError } from '../../../core/errors.js';
 import type { LeanFile } from '../../../core/workpiece.js';
 import { BrokenImport } from '../../workspace.js';
 import type { Project } from '../project.js';
-import type { Snapshot } from '../snapshot.js';
+import type { FileSurvey, Snapshot } from '../snapshot.js';
 import { errorsOf, prepare } from '../survey.js';
 import type { Splice } from './plan.js';
 import { spliceAt, type Spliced, type Version } from './version.js';
@@ -18,9 +18,13 @@ export type Fault = { kind: 'imports' | 'own'; reason: string } | { kind: 'known
 
 const firstLine = (text: string): string => text.trim().split('\n', 1)[0]!;
 
+async function currentSurvey(snapshot: Snapshot, path: string): Promise<FileSurvey | undefined> {
+  return snapshot.isCurrent(path) ? snapshot.survey(path) : undefined;
+}
+
 /** Nothing when the file had a broken import already, and so has nothing to lose. */
 async function errorsBefore(project: Project, snapshot: Snapshot, path: string): Promise<Diagnostic[] | undefined> {
-  const known = snapshot.isCurrent(path) ? await snapshot.survey(path) : undefined;
+  const known = await currentSurvey(snapshot, path);
   if (known?.module !== undefined) return known.errors;
   const file = await prepare(project, await snapshot.sources(), path);
   return file instanceof BrokenImport ? undefined : errorsOf(await project.gate.survey(file));
@@ -78,20 +82,24 @@ export async function checkFile(
   version: Version,
   path: string,
 ): Promise<Fault | undefined> {
+  const spliced = version.changed.get(path);
+  // An importer that Lean could not go through before has nothing to lose.
+  if (!spliced && (await currentSurvey(snapshot, path))?.problem !== undefined) return undefined;
   const importsChanged = version.standings.get(path)!.setting !== snapshot.standings.get(path)!.setting;
-  const file = await prepare(project, importsChanged ? version.sources : version.base, path);
+  const file = await prepare(project, importsChanged ? version.sources : version.base, path).catch((error: unknown) => {
+    // Nor has one outside the scope that needs a dependency which the user has not built.
+    if (spliced || !(error instanceof UsageError)) throw error;
+  });
+  if (!file) return undefined;
   if (file instanceof BrokenImport) {
-    const wasBroken = (await prepare(project, version.base, path)) instanceof BrokenImport;
-    if (wasBroken && version.changed.has(path))
-      throw new InfrastructureError(`${path} cannot be checked: ${file.message}`);
-    return wasBroken
-      ? undefined
-      : { kind: 'imports', reason: `it breaks an import of ${path}: ${firstLine(file.message)}` };
+    const fault: Fault = { kind: 'imports', reason: `it breaks an import of ${path}: ${firstLine(file.message)}` };
+    if (!((await prepare(project, version.base, path)) instanceof BrokenImport)) return fault;
+    if (spliced) throw new InfrastructureError(`The proofs in ${path} cannot be checked: ${file.message}`);
+    return undefined;
   }
   const original = { ...file, text: version.base.texts.get(path)! };
   // The gate forgives the errors of the original, so those that new imports cause in it are looked for first.
   const error = importsChanged && (await newError(project, snapshot, path, await project.gate.survey(original)));
   if (error) return { kind: 'imports', reason: `it breaks ${path}:${error.line}: ${firstLine(error.message)}` };
-  const spliced = version.changed.get(path);
   return spliced && checkProofs(project, original, version.sources.texts.get(path)!, spliced);
 }
