@@ -3,7 +3,9 @@ import envPaths from 'env-paths';
 import type { Toolchain } from '../core/workpiece.js';
 import { onPath, type Host, type Report } from './host.js';
 import { fromConda } from './install/conda.js';
+import { downloadTemporal } from './install/temporal.js';
 import { once, Once } from './once.js';
+import { readPin } from './pin.js';
 import { findSandbox } from './sandbox/index.js';
 import { findToolchain } from './toolchain.js';
 import type { Sandbox, Tools } from './tools.js';
@@ -27,13 +29,16 @@ export function findTools({ env, sandbox, report }: FindOptions): Tools {
   const unconfined: Sandbox = (command) => command;
   return {
     cache: host.cache,
-    toolchain: (root) => toolchains.get(root, () => findToolchain(host, root)),
+    toolchain: async (root) => {
+      const pin = await readPin(root);
+      return toolchains.get(JSON.stringify(pin ?? null), () => findToolchain(host, pin));
+    },
     leanEnv: ({ prefix }) => ({
       // A conda toolchain's C compiler and SAT solver are beside `lean`, and are looked up by name.
       PATH: [join(prefix, 'bin'), '/usr/bin', '/bin'].join(delimiter),
       LEAN_SYSROOT: prefix,
     }),
     sandbox: once(async () => (sandbox ? findSandbox(host) : unconfined)),
-    temporal: once(async () => (await onPath(host, 'temporal')) ?? (await fromConda(host, 'temporal'))!),
+    temporal: once(async () => (await onPath(host, 'temporal')) ?? (await fromConda(host, 'temporal')) ?? downloadTemporal(host)),
   };
 }

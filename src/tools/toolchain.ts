@@ -1,15 +1,48 @@
-import { realpath } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
-import { UsageError } from '../core/errors.js';
+import { messageOf, UsageError } from '../core/errors.js';
 import type { Toolchain } from '../core/workpiece.js';
-import { readIfThere } from './files.js';
+import { defaultName, findElan, isProxy, supply, type Elan } from './elan.js';
 import { onPath, type Host } from './host.js';
 import { fromConda } from './install/conda.js';
+import { installElan } from './install/elan.js';
+import { satisfies, type Pin } from './pin.js';
+import { toolchainOf } from './prefix.js';
+import { DEFAULT_LEAN } from './version.js';
 
-export async function findToolchain(host: Host, _root: string): Promise<Toolchain> {
-  const lean = (await onPath(host, 'lean')) ?? (await fromConda(host, 'lean'));
-  if (!lean) throw new UsageError('Lean is not installed.');
-  const prefix = dirname(dirname(await realpath(lean)));
-  const header = await readIfThere(join(prefix, 'include/lean/version.h'));
-  return { prefix, version: /LEAN_VERSION_STRING "(.*)"/.exec(header ?? '')![1]! };
+async function fromElan(host: Host, elan: Elan, pin: Pin | undefined): Promise<Toolchain> {
+  const name = pin?.name ?? (await defaultName(elan)) ?? `leanprover/lean4:v${DEFAULT_LEAN}`;
+  try {
+    return await supply(host, elan, name);
+  } catch (error) {
+    const wanted = pin ? `${name}, which ${pin.file} asks for,` : name;
+    throw new UsageError(
+      `The toolchain ${wanted} is not installed, and elan did not supply it: ${messageOf(error)}\nCheck the name, and run \`elan toolchain install ${name}\`.`,
+    );
+  }
+}
+
+/** The toolchain that is pinned, wherever elan can supply it; otherwise the user's Lean, or one that is installed now. */
+export async function findToolchain(host: Host, pin: Pin | undefined): Promise<Toolchain> {
+  const lean = await onPath(host, 'lean');
+  const own = lean && !isProxy(lean) ? await toolchainOf(host, lean) : undefined;
+  if (own && (!pin || satisfies(own.version, pin))) return own;
+
+  const elan = await findElan(host);
+  if (elan) {
+    try {
+      return await fromElan(host, elan, pin);
+    } catch (error) {
+      if (!own) throw error;
+      host.report(messageOf(error));
+    }
+  }
+
+  const installed = own ? undefined : await fromConda(host, 'lean');
+  const toolchain = installed ? await toolchainOf(host, installed) : own;
+  if (!toolchain) return fromElan(host, await installElan(host), pin);
+  if (pin && !satisfies(toolchain.version, pin)) {
+    host.report(
+      `${pin.file} asks for ${pin.name}, but Lean ${toolchain.version} is used. For the project's own version, install elan and run \`elan toolchain install ${pin.name}\`.`,
+    );
+  }
+  return toolchain;
 }

@@ -1,6 +1,6 @@
-import { existsSync } from 'node:fs';
+import { closeSync, existsSync, openSync, readdirSync, readSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileStamp } from '../../tools/files.js';
+import { digest, fileStamp } from '../../tools/files.js';
 import type { Configuration } from './configuration.js';
 
 /** A compiled module of a dependency or of the toolchain. */
@@ -13,24 +13,45 @@ export interface ForeignModule {
   stamp: string;
 }
 
+/** The first components of the modules in a folder, or below a name in one. */
+export function namesIn(folder: string): string[] {
+  const entries = existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : [];
+  const names = entries.filter((entry) => !entry.isFile() || entry.name.endsWith('.olean')).map(({ name }) => name);
+  return [...new Set(names.map((name) => name.replace(/\.olean$/, '')))];
+}
+
+/** The bytes of an `.olean` header that name the Lean that wrote it, which is the only one that can load it. */
+function compilerOf(olean: string): Buffer {
+  const bytes = Buffer.alloc(41);
+  const file = openSync(olean, 'r');
+  try {
+    readSync(file, bytes, { position: 7 });
+  } finally {
+    closeSync(file);
+  }
+  return bytes;
+}
+
 /** The modules that are compiled already, as they were when each was first asked for. */
 export class Foreign {
-  readonly builtin: string;
-  /** In Lean's order of search. */
-  readonly libraries: string[];
+  /** Stands for the set of first components that they have. */
+  readonly rootsStamp: string;
+  private readonly builtin: string;
+  private compiler: Buffer | undefined;
   private readonly modules = new Map<string, ForeignModule | undefined>();
   private readonly roots = new Map<string, string[]>();
 
   constructor({ dependencies, toolchain }: Configuration) {
     this.builtin = join(toolchain.prefix, 'lib/lean');
-    this.libraries = [...dependencies.map(({ library }) => library), this.builtin];
+    for (const library of [...dependencies.map((dependency) => dependency.library), this.builtin]) {
+      for (const root of namesIn(library)) this.roots.set(root, [...this.holders(root), library]);
+    }
+    this.rootsStamp = digest([...this.roots.keys()].sort());
   }
 
-  /** The libraries that have modules whose names start with this component. */
+  /** The libraries that have modules whose names start with this component, in Lean's order of search. */
   holders(root: string): string[] {
-    let holders = this.roots.get(root);
-    if (!holders) this.roots.set(root, (holders = this.holdersNow(root)));
-    return holders;
+    return this.roots.get(root) ?? [];
   }
 
   find(name: string[]): ForeignModule | undefined {
@@ -44,14 +65,16 @@ export class Foreign {
     return [...this.modules.values()].every((found) => !found?.stamp || found.stamp === stampOf(found.stem));
   }
 
-  private holdersNow(root: string): string[] {
-    return this.libraries.filter((library) => ['', '.olean'].some((end) => existsSync(join(library, root + end))));
+  private isLoadable(olean: string): boolean {
+    this.compiler ??= compilerOf(join(this.builtin, 'Init.olean'));
+    return compilerOf(olean).equals(this.compiler);
   }
 
   private look(name: string[]): ForeignModule | undefined {
     const library = this.holders(name[0]!).find((one) => existsSync(`${join(one, ...name)}.olean`));
     if (!library) return undefined;
     const stem = join(library, ...name);
+    if (library !== this.builtin && !this.isLoadable(`${stem}.olean`)) return undefined;
     return { kind: 'foreign', name, stem, stamp: library === this.builtin ? '' : stampOf(stem) };
   }
 }

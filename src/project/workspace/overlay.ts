@@ -1,5 +1,6 @@
-import { existsSync, lstatSync, mkdirSync, readdirSync, realpathSync, statSync, symlinkSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, realpathSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { namesIn } from './foreign.js';
 import { PARTS } from './store.js';
 
 /**
@@ -20,9 +21,5 @@ export function overlay(folder: string, sources: string[], name: string): void {
   if (inner.length === 0) return;
   if (inner.length === 1 && !lstatSync(here, { throwIfNoEntry: false })) return symlinkSync(realpathSync(inner[0]!), here);
   mkdirSync(here, { recursive: true });
-  const children = inner
-    .flatMap((path) => readdirSync(path, { withFileTypes: true }))
-    .filter((entry) => entry.isDirectory() || entry.name.endsWith('.olean'))
-    .map((entry) => entry.name.replace(/\.olean$/, ''));
-  for (const child of new Set(children)) overlay(here, inner, child);
+  for (const child of new Set(inner.flatMap(namesIn))) overlay(here, inner, child);
 }

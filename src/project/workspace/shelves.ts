@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, linkSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { Foreign } from './foreign.js';
+import { digest } from '../../tools/files.js';
+import { namesIn, type Foreign } from './foreign.js';
 import type { Imports, Module } from './graph.js';
 import { overlay } from './overlay.js';
 import { byLastUse, discard, PARTS, touch, type ModuleStore } from './store.js';
 
 /** So many shelves are kept however long they lie unused. */
 const KEPT = 4;
-const COMMON = /^common-\d+$/;
 
 function linkUnlessThere(from: string, to: string): void {
   try {
@@ -36,10 +36,12 @@ export class Shelves {
   place(imports: Imports, foreign: Foreign): string {
     mkdirSync(this.folder, { recursive: true });
     if (imports.sharesRoot) return this.placeAlone(imports, foreign);
-    const names = readdirSync(this.folder).filter((name) => COMMON.test(name));
+    // Once a dependency has a root that was the project's own, what is left of it on a shelf would hide theirs.
+    const family = `common-${foreign.rootsStamp}-`;
+    const names = readdirSync(this.folder).filter((name) => name.startsWith(family) && !name.endsWith('.old'));
     // Names come from the clock, so that a removed shelf's name is not used again.
     for (let fresh = Date.now(); ; fresh++) {
-      const shelf = join(this.folder, names.sort().shift() ?? `common-${fresh}`);
+      const shelf = join(this.folder, names.sort().shift() ?? `${family}${fresh}`);
       const known = this.known.get(shelf) ?? new Map<string, boolean>();
       this.known.set(shelf, known);
       if (this.shelve(shelf, imports, known) && touch(shelf)) return shelf;
@@ -71,15 +73,11 @@ export class Shelves {
 
   /** Modules that stand among foreign ones would be seen by files that do not import them, so they share no shelf. */
   private placeAlone(imports: Imports, foreign: Foreign): string {
-    const shelf = join(this.folder, `alone-${imports.stamp}`);
+    const shelf = join(this.folder, `alone-${digest([imports.stamp, foreign.rootsStamp])}`);
     if (touch(shelf)) return shelf;
     const draft = join(this.folder, `draft-${randomUUID()}`);
     this.shelve(draft, imports, new Map());
-    const roots = new Set(readdirSync(draft, { withFileTypes: true }).flatMap((entry) => {
-      if (entry.isDirectory()) return [entry.name];
-      return entry.name.endsWith('.olean') ? [entry.name.slice(0, -'.olean'.length)] : [];
-    }));
-    for (const root of roots) overlay(draft, foreign.holders(root), root);
+    for (const root of namesIn(draft)) overlay(draft, foreign.holders(root), root);
     try {
       renameSync(draft, shelf);
     } catch (error) {

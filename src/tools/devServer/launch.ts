@@ -30,6 +30,11 @@ export interface Launch {
 
 export type Launched = { kind: 'ready'; child: Tethered } | { kind: 'failed'; output: string };
 
+/** The program reads profiles from its home folder, and writes its cluster's id there. */
+function environment(database: string): Record<string, string> {
+  return { HOME: dirname(database), PATH: '/usr/bin:/bin' };
+}
+
 /** The server picks free ports for its other services by itself. */
 export async function freePorts(preferred?: Ports): Promise<Ports> {
   return {
@@ -49,8 +54,7 @@ async function newsFlags(tools: Tools, file: string, env: Record<string, string>
 /** Ready is when our own process says so: whatever answers on the port may be another project's server. */
 export async function launch({ tools, database, searchAttributes }: Launch, ports: Ports): Promise<Launched> {
   const file = await tools.temporal();
-  // The server reads profiles from its home folder, and writes its cluster's id there.
-  const env = { HOME: dirname(database), PATH: '/usr/bin:/bin', TEMPORAL_DISABLE_NEWS_FETCH: 'true' };
+  const env = environment(database);
   const args = [
     ...['server', 'start-dev', '--ip', LOOPBACK, '--port', `${ports.grpc}`, '--ui-port', `${ports.ui}`],
     // The name goes into a URL unescaped, so it must not hold the project's path.
@@ -71,4 +75,17 @@ export async function launch({ tools, database, searchAttributes }: Launch, port
     });
     void child.then(() => resolve({ kind: 'failed', output: output.trim() || 'it gave no reason' }));
   }).finally(() => clearTimeout(deadline));
+}
+
+/** The server registers search attributes only when it creates its database. */
+export async function addSearchAttributes(options: Launch, ports: Ports, isNew: boolean): Promise<void> {
+  const { tools, database, searchAttributes } = options;
+  await remembered(join(dirname(database), 'attributes'), searchAttributes, async () => {
+    if (isNew || searchAttributes.length === 0) return '';
+    const args = [
+      ...['operator', 'search-attribute', 'create', '--address', `${LOOPBACK}:${ports.grpc}`],
+      ...searchAttributes.flatMap((name) => ['--name', name, '--type', 'Keyword']),
+    ];
+    return run({ file: await tools.temporal(), args, env: environment(database) });
+  });
 }

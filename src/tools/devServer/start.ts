@@ -1,8 +1,9 @@
-import { InfrastructureError } from '../../core/errors.js';
+import { existsSync } from 'node:fs';
+import { InfrastructureError, messageOf } from '../../core/errors.js';
 import type { Report } from '../host.js';
 import { killTree, type Tethered } from '../tether.js';
 import { isDamaged, setAside } from './database.js';
-import { freePorts, launch, type Launch, type Ports } from './launch.js';
+import { addSearchAttributes, freePorts, launch, type Launch, type Ports } from './launch.js';
 
 const DEFAULT_PORTS: Ports = { grpc: 7233, ui: 8233 };
 const TRIES = 5;
@@ -38,15 +39,21 @@ function supervise(options: Launch, ports: Ports, first: Tethered, report: Repor
 }
 
 export async function start(options: Launch, report: Report): Promise<Running> {
-  const startAfresh = async (): Promise<void> => {
+  if (isDamaged(options.database)) {
     const kept = await setAside(options.database);
     report(`Temporal's database was damaged, and is now ${kept}. Workflow history starts afresh; no proof is lost.`);
-  };
-  if (isDamaged(options.database)) await startAfresh();
+  }
   for (let tries = 1; ; tries++) {
     const ports = await freePorts(tries === 1 ? DEFAULT_PORTS : undefined);
+    const isNew = !existsSync(options.database);
     const launched = await launch(options, ports);
-    if (launched.kind === 'ready') return supervise(options, ports, launched.child, report);
+    if (launched.kind === 'ready') {
+      await addSearchAttributes(options, ports, isNew).catch((error: unknown) => {
+        killTree(launched.child);
+        throw new InfrastructureError(`Temporal refused the search attributes: ${messageOf(error)}`, { fatal: true });
+      });
+      return supervise(options, ports, launched.child, report);
+    }
     // A first start that is cut short leaves part of a schema, which the server never completes.
     const unfinished = /no such (table|column)/.test(launched.output);
     // Another program can take a port between our look and the server's.

@@ -1,12 +1,13 @@
 import { join } from 'node:path';
 import { onPath, type Host } from '../host.js';
 import { run } from '../run.js';
+import { DEFAULT_LEAN } from '../version.js';
 import { installed, installOnce } from './once.js';
 
 const PACKAGES = {
-  lean: { name: 'lean4', size: '3.7 GB' },
-  temporal: { name: 'temporalio-cli', size: '600 MB' },
-  bwrap: { name: 'bubblewrap', size: '5 MB' },
+  lean: { name: 'lean4', spec: `lean4=${DEFAULT_LEAN}`, size: '3.7 GB' },
+  temporal: { name: 'temporalio-cli', spec: 'temporalio-cli', size: '600 MB' },
+  bwrap: { name: 'bubblewrap', spec: 'bubblewrap', size: '5 MB' },
 };
 
 async function findConda(host: Host): Promise<string | undefined> {
@@ -20,13 +21,13 @@ async function findConda(host: Host): Promise<string | undefined> {
 
 /** The path of a program from conda-forge, installed if need be. Nothing where there is no conda to install it with. */
 export async function fromConda(host: Host, program: keyof typeof PACKAGES): Promise<string | undefined> {
-  const { name, size } = PACKAGES[program];
+  const { name, spec, size } = PACKAGES[program];
   let folder = installed(host, name);
   if (!folder) {
     const conda = await findConda(host);
     if (!conda) return undefined;
     folder = await installOnce(host, { name, what: `${name} from conda-forge`, size }, async (prefix) => {
-      const args = ['create', '--yes', '--quiet', '--prefix', prefix, '--override-channels', '-c', 'conda-forge', name];
+      const args = ['create', '--yes', '--quiet', '--prefix', prefix, '--override-channels', '-c', 'conda-forge', spec];
       await run({ file: conda, args, env: host.env });
     });
   }

@@ -21,8 +21,7 @@ function layered(binds: Bind[]): Bind[] {
   const kept: Bind[] = [];
   for (const bind of binds.toSorted((a, b) => a.path.length - b.path.length)) {
     const outer = kept.findLast(({ path }) => isWithin(path, bind.path));
-    if (!outer || (bind.path === bind.real && outer.flag !== bind.flag && bind.flag === '--bind')) kept.push(bind);
-    else if (bind.path === bind.real && outer.flag === '--bind' && bind.flag === '--ro-bind') kept.push(bind);
+    if (!outer || (bind.path === bind.real && outer.flag !== bind.flag)) kept.push(bind);
   }
   return kept;
 }
