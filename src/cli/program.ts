@@ -1,15 +1,10 @@
 import { createRequire } from 'node:module';
 import { Command, Option } from 'commander';
+import { addHealingCommands } from './operator/commands.js';
 import type { Terminal } from './output/terminal.js';
+import { CONDITIONAL, GOAL, JSON_FLAG, NO_SANDBOX, PATH, QUEUE } from './usage.js';
 
 const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
-
-const PATH = ['[path]', 'a Lean file, a folder of them, a Lake project or a queue', '.'] as const;
-const QUEUE = ['[path]', 'the queue', '.'] as const;
-const GOAL = ['<goal>', "an id or a declaration's name"] as const;
-const JSON_FLAG = ['--json', 'print one JSON object'] as const;
-const CONDITIONAL = ['--allow-conditional', 'include proofs that rest on goals which are still open'] as const;
-const NO_SANDBOX = ['--no-sandbox', "elaborate other people's Lean with no sandbox"] as const;
 
 function withProverFlags(command: Command): Command {
   return command
@@ -94,5 +89,6 @@ export function createProgram(terminal: Terminal, exit: (code: number) => void):
       exit(await (await import('./queue.js')).addCommand(terminal, file, path, flags)),
     );
 
+  addHealingCommands({ terminal, command, exit });
   return program;
 }

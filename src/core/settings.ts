@@ -1,18 +1,11 @@
 import { z } from 'zod';
 import { UsageError } from './errors.js';
+import { remoteSettings } from './remoteSettings.js';
 import { Effort } from './result.js';
+import { number, oneOf, toggle, whole } from './settingTypes.js';
+import { sweepSettings } from './sweepSettings.js';
 
 const PROVIDERS = ['tactics', 'anthropic', 'openai', 'command'] as const;
-
-const number = (min: number, max: number, what = 'a number'): z.ZodType<number, string> => {
-  const error = `Give ${what} from ${min} to ${max}.`;
-  return z.string().trim().min(1, error).pipe(z.coerce.number<string>(error).min(min, error).max(max, error));
-};
-const whole = (min: number, max: number): z.ZodType<number, string> =>
-  number(min, max, 'a whole number').refine(Number.isInteger, `Give a whole number from ${min} to ${max}.`);
-const toggle = z.stringbool('Give 1 or 0.').default(true);
-const oneOf = <T extends string>(values: readonly T[]): z.ZodType<T, T> =>
-  z.enum(values, `Give one of: ${values.join(', ')}.`);
 
 /** Each is read from `UNSORRY_<NAME>`, or from the flag of its name where a command has one. */
 export const Settings = z.object({
@@ -41,6 +34,13 @@ export const Settings = z.object({
   /** How many times a step is tried while infrastructure fails, with waits that double from one second. */
   retries: whole(1, 1000).default(8),
   leaseSeconds: number(1, 86_400, 'a number of seconds').default(10),
+  /** A PostgreSQL database for the board, which is otherwise a SQLite file in the project. */
+  databaseUrl: z
+    .string()
+    .regex(/^postgres(?:ql)?:\/\//, 'Give an address such as postgres://user@host/name.')
+    .optional(),
+  ...sweepSettings,
+  ...remoteSettings,
   logLevel: oneOf(['silent', 'error', 'warn', 'info', 'debug'] as const).default('silent'),
 });
 export type Settings = z.infer<typeof Settings>;

@@ -3,8 +3,9 @@ import { mkdir, realpath, stat, writeFile } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import { readMeta } from '../board/meta.js';
 import type { Board } from '../board/schema.js';
-import { openSqliteBoard } from '../board/sqlite.js';
+import { openBoard } from '../board/open.js';
 import { messageOf, UsageError } from '../core/errors.js';
+import type { Environment, Settings } from '../core/settings.js';
 import type { Gate } from '../lean/gate.js';
 import { openGate } from '../lean/gate/index.js';
 import type { Tools } from '../tools/tools.js';
@@ -40,6 +41,8 @@ export interface Project {
 }
 
 export interface ProjectOptions {
+  env: Environment;
+  settings: Settings;
   tools: Tools;
   jobs: number;
   report(message: string): void;
@@ -55,7 +58,7 @@ async function createStateDir(stateDir: string): Promise<void> {
 }
 
 /** Opens the swarm's state for a Lean file, a folder of them, a Lake project or a queue. Starts no Lean process. */
-export async function openProject(path: string, { tools, jobs, report }: ProjectOptions): Promise<Project> {
+export async function openProject(path: string, { settings, tools, jobs, report }: ProjectOptions): Promise<Project> {
   const root = await findRoot(path);
   const named = await realpath(path);
   const queue = isQueue(root);
@@ -71,7 +74,7 @@ export async function openProject(path: string, { tools, jobs, report }: Project
     await createStateDir(stateDir);
   }
 
-  const board = await openSqliteBoard(join(stateDir, 'board.db'));
+  const board = await openBoard({ stateDir, databaseUrl: settings.databaseUrl, report });
   const repo = await openRepo(stateDir);
   const gate = openGate({ tools, jobs, report });
   const store = openStore(repo, board, {

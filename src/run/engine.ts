@@ -10,8 +10,8 @@ export interface Engine {
   uiUrl: string | undefined;
   /** Workers already serve this project as a standing swarm, so the run has none of its own. */
   standing: boolean;
-  /** Lands what an earlier run saved. */
-  landSaved(): Promise<void>;
+  /** Starts taking work, and heals what earlier runs left behind. */
+  begin(): Promise<void>;
   swarm(input: SwarmInput): Promise<SwarmResult>;
   close(): Promise<void>;
 }
@@ -27,11 +27,12 @@ export async function startEngine(context: Context, project: Project, interrupte
     const provers = await openProvers(context, project);
     closers.push(provers.close);
     // The SDK takes as long to load as the server does to start.
-    const [server, { connect }, { runningSwarm, runSwarm }, { createWorker }] = await Promise.all([
+    const [server, { connect }, { runningSwarm, runSwarm }, { createWorker }, { startHealing }] = await Promise.all([
       projectServer(context, project.stateDir),
       import('./temporal.js'),
       import('./swarmHandle.js'),
       import('../worker.js'),
+      import('./healing.js'),
     ]);
     if (server) closers.push(server.close);
     const temporal = await connect(context, server);
@@ -47,8 +48,8 @@ export async function startEngine(context: Context, project: Project, interrupte
     return {
       uiUrl: server?.uiUrl,
       standing,
-      async landSaved() {
-        await served(() => client.workflow.execute('land', { taskQueue, workflowId: `land-${Date.now()}` }));
+      async begin() {
+        closers.push(await served(() => startHealing(worker.services, { standing: false })));
       },
       swarm: (input) => served(() => runSwarm(client, taskQueue, project, input, interrupted)),
       close,

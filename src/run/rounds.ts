@@ -1,5 +1,4 @@
 import { parentsUntriedBy } from '../board/parents.js';
-import { waitingResults } from '../board/results.js';
 import { candidates } from '../board/selection.js';
 import type { SwarmResult } from '../core/cycle.js';
 import { reopenGoals, reopenParents } from '../project/landing.js';
@@ -22,7 +21,7 @@ export interface Work {
 /** What a session owes to earlier ones: their saved results, and the parents that wait for no good reason. */
 export async function catchUp({ context, project, engine, only }: Work): Promise<void> {
   const { provider } = context.settings;
-  if ((await waitingResults(project.board)).length > 0) await engine.landSaved();
+  await engine.begin();
   await reopenParents(project);
   const untried = await parentsUntriedBy(project.board, provider, project.scope);
   const wanted = untried.filter((goal) => only?.includes(goal) ?? true);

@@ -1,0 +1,5 @@
+import type { Registry } from '../usage.js';
+
+export function addHealingCommands(registry: Registry): void {
+  void registry;
+}
