@@ -22,8 +22,9 @@ def load (request : Json) (header : HeaderSyntax) (input : Parser.InputContext) 
   unsafe enableInitializersExecution
   let given := (← get request "options" : Array (String × String)).foldl (fun o (k, v) => o.set k.toName v) ({} : Options)
   let (env, messages) ← processHeader header {} {} input (trustLevel := 1024) (leakEnv := true)
-  let options ← if messages.hasErrors then pure {} else Language.Lean.reparseOptions given
-  return Command.mkState env messages (Elab.async.setIfNotSet options true)
+  match ← (Language.Lean.reparseOptions given).toBaseIO with
+  | .ok options => return Command.mkState env messages (Elab.async.setIfNotSet options true)
+  | .error error => return Command.mkState env (messages.add { fileName := "", pos := ⟨1, 0⟩, data := toString error })
 
 /-- The first text's imports are loaded. The caller must see that every later text has the same header. -/
 def start (loaded : IO.Ref (Option Command.State)) (request : Json) : IO (State × Json) := do

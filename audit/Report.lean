@@ -17,9 +17,11 @@ partial def ofSyntax (stx : Syntax) : Json :=
   | .missing => .arr #["missing", .arr #[]]
 
 def ofMessages (map : FileMap) (log : MessageLog) : IO Json :=
-  toJson <$> (log.toList.filter fun m => m.severity != .information && !m.isSilent).mapM fun m =>
+  toJson <$> (log.toList.filter fun m => m.severity != .information && !m.isSilent).mapM fun m => do
+    -- A hole is no error, even under `warningAsError`.
+    let severity := if m.data.hasTag (· == `hasSorry) then .warning else m.severity
     return Json.mkObj [
-      ("severity", toJson m.severity), ("line", m.pos.line), ("column", m.pos.column), ("message", ← m.data.toString),
+      ("severity", toJson severity), ("line", m.pos.line), ("column", m.pos.column), ("message", ← m.data.toString),
       ("start", (map.ofPosition m.pos).byteIdx), ("end", (map.ofPosition (m.endPos.getD m.pos)).byteIdx)]
 
 /-- The entries of `new` that may be absent from `old`. Shared branches are skipped, so the cost is that of the change. -/
@@ -103,6 +105,6 @@ def describe (name : Name) : MetaM Json := do
   return .mkObj [
     ("written", toString (privateToUserName name)), ("signature", toString (← PrettyPrinter.ppSignature name).fmt),
     ("structure", isStructure env name), ("recursive", recursive),
-    ("generated", isAuxRecursor env name || isNoConfusion env name || env.isProjectionFn name)]
+    ("generated", [name, name.getPrefix].any (isAuxRecursor env) || isNoConfusion env name || env.isProjectionFn name)]
 
 end Report

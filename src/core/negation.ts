@@ -19,7 +19,9 @@ export function refutationText(piece: Workpiece, proof: Proof): string {
   const isExample = target.kind === 'example';
   const levels = target.universes?.length ? `.{${target.universes.join(', ')}}` : '';
   const statement = `¬ type_of% @${isExample ? NAMED_EXAMPLE : `_root_.${target.name}`}${levels}`;
-  const negation = `private theorem ${NEGATION} : ${statement} := by\n${indent(proof.fills.join('\n').trim(), 2)}`;
+  // A theorem would take the included variables as hypotheses, and so say less.
+  const keyword = /^\s*include\s/m.test(file.text.slice(0, target.span.start)) ? 'def' : 'theorem';
+  const negation = `private ${keyword} ${NEGATION} : ${statement} := by\n${indent(proof.fills.join('\n').trim(), 2)}`;
   const margin = /^ */.exec(file.text.slice(lineStart(file.text, target.span.start), target.span.start))![0].length;
   const added = [...(isExample ? [namedExample(piece)] : []), ...proof.helpers, negation];
   return `${[file.text.slice(0, target.span.end), ...added.map((text) => indent(text.trim(), margin))].join('\n\n')}\n`;

@@ -1,12 +1,12 @@
 import type { Diagnostic } from '../../core/declaration.js';
 import type { Budget } from './channel.js';
-import { titleOf, type Unit } from './command.js';
-import { isEffectful } from './hazards.js';
+import { contains, titleOf, type Unit } from './command.js';
+import { Influence } from './influence.js';
 import { openingOf, type Opening } from './openings.js';
 import { commonPrefix, type Original } from './original.js';
 import { compileErrors, Refusal } from './refusal.js';
-import { evaluatedName, isRewrite, screenAdded, screenRewrite } from './screen.js';
-import { COMMAND, kindOf } from './syntax.js';
+import { isRewrite, screenAdded, screenRewrite } from './screen.js';
+import { COMMAND, isPlainComment, kindOf } from './syntax.js';
 import { errorsOf, offsetOf, ownErrorsOf, spanIn, Version, type Position, type Read, type Step } from './version.js';
 
 export interface Rules {
@@ -37,6 +37,11 @@ function strayText(read: Read): string {
   return read.text.slice(read.from.offset, offsetOf(read, read.command.start)).replace(/--.*|\s/g, '');
 }
 
+/** A module's doc comment, which may come and go like any other comment. */
+function isComment(read: Read): boolean {
+  return isPlainComment(read.command.syntax) && errorsOf(read).length === 0;
+}
+
 function forbidden(read: Read, problem: string): Refusal {
   const span = spanIn(read, read.command);
   const line = read.text.slice(0, span.start).split('\n').length;
@@ -55,9 +60,7 @@ export class Candidate extends Version {
   readonly added: Step[] = [];
   readonly assumed: Step[] = [];
   readonly warnings: Diagnostic[] = [];
-  /** The last components of the names of added definitions. */
-  private readonly definitions = new Set<string>();
-  private opened = false;
+  private readonly influence = new Influence();
   private cursor!: { after: Read; at: Position };
   private readonly agreed: number;
 
@@ -80,7 +83,7 @@ export class Candidate extends Version {
     this.cursor = sure > 0 ? { after: start, at: start.to } : await this.enter(start);
     for (let index = start.index + 1; ; index++) {
       const expected = index > (rules.through?.index ?? Infinity) ? undefined : await original.step(index);
-      if ((await this.readUpTo(expected)).last) return;
+      if (!(expected && isComment(expected)) && (await this.readUpTo(expected)).last) return;
     }
   }
 
@@ -97,6 +100,10 @@ export class Candidate extends Version {
     const group: Step[] = [];
     for (;;) {
       const read = await this.readNext(this.cursor.after, this.cursor.at, budget);
+      if (isComment(read)) {
+        this.cursor.at = read.to;
+        continue;
+      }
       const isSame = expected
         ? read.command.key === expected.command.key
         : kindOf(read.command.core) === `${COMMAND}eoi`;
@@ -119,7 +126,7 @@ export class Candidate extends Version {
 
   private canShare(read: Read, expected: Step): boolean {
     const isUntouched = offsetOf(read, read.command.end) <= this.agreed && read.command.end === expected.command.end;
-    return this.steps.length === 0 && isUntouched && !read.last;
+    return this.steps.length === 0 && isUntouched && !read.last && errorsOf(read).length <= errorsOf(expected).length;
   }
 
   /** An added `open` or `example` can look like the command that is expected next. */
@@ -130,10 +137,7 @@ export class Candidate extends Version {
 
   private async repeat(read: Read, was: Step, budget: Budget): Promise<Step> {
     const step = await this.run(read, budget);
-    const known = new Set(was.mentions);
-    const isAdded = (name: string): boolean => this.added.some(({ constants }) => constants.has(name));
-    const shifted = step.mentions.find((name) => !known.has(name) && (this.opened || isAdded(name)));
-    if (shifted) throw this.spoil(read, `what was added makes this command refer to \`${shifted}\``);
+    this.refuseAfterRunning(step, this.influence.shiftIn(step, was));
     this.pairs.push({ was, step });
     return step;
   }
@@ -148,9 +152,13 @@ export class Candidate extends Version {
       return [{ was, opening, unit }];
     });
     if (changed.length === 0) throw forbidden(read, `it changes what stands around ${titleOf(was.command.units[0]!)}`);
-    const problem = screenRewrite(read.command, was.command);
+    const holes = was.goals
+      .map(({ start }) => start)
+      .filter((at) => changed.some((one) => contains(one.opening.unit, at)));
+    const problem = screenRewrite(read.command, was.command, holes);
     if (problem) throw forbidden(read, problem);
-    const step = this.withoutEffects(await this.run(read, budget), was);
+    const step = await this.run(read, budget);
+    this.refuseAfterRunning(step, this.influence.admit(step, was, was));
     this.pairs.push({ was, step });
     this.rewrites.push(...changed.map((rewrite) => ({ ...rewrite, step })));
     return step;
@@ -169,31 +177,22 @@ export class Candidate extends Version {
     const problem = screenAdded(read.command, assumed !== undefined);
     if (problem) throw forbidden(read, problem);
     if (!expected && !this.rules.appends) throw forbidden(read, 'a fill must end with its declaration');
-    const step = this.withoutEffects(await this.run(read, budget), expected ?? this.rules.through);
+    const step = await this.run(read, budget);
+    this.refuseAfterRunning(step, this.influence.admit(step, expected ?? this.rules.through));
     (assumed === undefined ? this.added : this.assumed).push(step);
-    this.opened ||= kindOf(read.command.core) === `${COMMAND}open`;
-    if (read.command.units.some(({ keyword }) => keyword === 'def' || keyword === 'abbrev')) {
-      step.constants.forEach(({ written, auxiliary }) => auxiliary || this.definitions.add(written.split('.').at(-1)!));
-    }
     return step;
   }
 
   private run(read: Read, budget: Budget): Promise<Step> {
-    const name = evaluatedName(read.command, this.definitions);
-    if (name) throw forbidden(read, `it would run the added definition \`${name}\``);
+    const problem = this.influence.wouldRun(read.command);
+    if (problem) throw forbidden(read, problem);
     return this.elaborate(read, budget);
   }
 
-  /** The project's own macros may evaluate the terms that they are given, so added terms are kept free of effects. */
-  private withoutEffects(step: Step, goal: Step | undefined): Step {
-    const name = step.mentions.find((one) => isEffectful(one) && !goal?.mentions.includes(one));
-    if (name) throw this.spoil(step, `\`${name}\` is for running code`);
-    return step;
-  }
-
-  private spoil(read: Read, problem: string): Refusal {
+  private refuseAfterRunning(read: Read, problem: string | undefined): void {
+    if (problem === undefined) return;
     this.station.spoiled = true;
-    return forbidden(read, problem);
+    throw forbidden(read, problem);
   }
 
   /** Holds what Lean said of a command and the additions before it against what it said of the original. */

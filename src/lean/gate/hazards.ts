@@ -36,7 +36,7 @@ const TRUSTS_COMPILER = /(?:^|\.)(?:(?:ofR|r)educe(?:Bool|Nat)|trustCompiler)$/;
 
 /** Types whose values act on the world or on Lean, and the ways to run one from pure code. */
 const EFFECTFUL =
-  /^(?:(?:Base|E)?IO|unsafe(?:Base|E)?IO|dbg\w+|Lean\.(?:Core|Meta|Elab|Macro)\b.*\.(?:\w*M|\w*Elab|Tactic|D?Simproc))(?:\.|$)/;
+  /^(?:(?:Base|E)?IO|unsafe(?:Base|E)?IO|dbg(?:Trace\w*|Sleep|StackTrace)|Lean\.(?:Core|Meta|Elab|Macro)\b.*\.(?:\w*M|\w*Elab|Tactic|D?Simproc))(?:\.|$)/;
 
 /** Lean evaluates a tactic's settings, so they are held to literals and constructors. */
 const LITERAL_KIND = /^(?:null|group|num|str|hygieneInfo|term_[+*^]_|term\[_\]|term\{\})$/;
@@ -86,7 +86,7 @@ function tokenHazard(token: Token, parent: Tree): Hazard | undefined {
   if (isIdentifier ? TRUSTS_COMPILER.test(text) : RUNS_CODE.test(text)) {
     return hazard(parent, `\`${text}\` runs code`, true);
   }
-  return text === 'deriving' ? hazard(parent, '`deriving` adds instances', true) : undefined;
+  return text === 'deriving' ? hazard(parent, '`deriving` adds instances', false) : undefined;
 }
 
 function treeHazard(tree: Tree, parent: Tree | undefined): Hazard | undefined {

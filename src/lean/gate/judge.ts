@@ -1,7 +1,7 @@
 import type { ConstantRef } from '../../core/declaration.js';
 import { Candidate, type Rewrite, type Rules } from './candidate.js';
 import { Interrupted } from './channel.js';
-import type { Unit } from './command.js';
+import { contains, type Unit } from './command.js';
 import { compare } from './compare.js';
 import { constantsOf } from './openings.js';
 import type { Original } from './original.js';
@@ -11,6 +11,9 @@ import type { Step } from './version.js';
 
 /** Lean ended while it was at work on the reply's own text. */
 export class CandidateCrash extends Interrupted {}
+
+/** The sandbox reports a signal as 128 plus its number. A kill or a termination comes from outside. */
+const OWN_DOING = /\((?:SIG(?:ILL|ABRT|SEGV)|132|134|139)\)|stack overflow|out of memory|PANIC/i;
 
 export interface Judged {
   candidate: Candidate;
@@ -33,7 +36,8 @@ async function audit(candidate: Candidate, rules: Rules): Promise<Judged> {
   await compare(candidate, { version: original, replay: before }, { version: candidate, replay });
   const support = new Support(candidate, replay);
   const restsOn = (step: Step, unit: Unit): Promise<ConstantRef[]> => {
-    const names = constantsOf(step, unit).flatMap(({ name, safe }) => (safe ? [name] : []));
+    const holders = [...step.constants.values()].filter(({ sorries }) => sorries.some((at) => contains(unit, at)));
+    const names = [...constantsOf(step, unit), ...holders].flatMap(({ name, safe }) => (safe ? [name] : []));
     return support.of(names, step);
   };
   for (const step of added) for (const unit of step.command.units) await restsOn(step, unit);
@@ -52,10 +56,7 @@ export async function judge(original: Original, text: string, rules: Rules): Pro
     await candidate.compile();
     return await audit(candidate, rules);
   } catch (error) {
-    // The machine sends SIGKILL, and says nothing. A failure to answer is Lean's own report of what went wrong.
-    const isOverflow =
-      error instanceof Interrupted &&
-      /stack overflow|SIG(?:SEGV|ABRT|BUS|ILL)|\(13[2-9]\)|out of memory|PANIC/i.test(error.message);
+    const isOverflow = error instanceof Interrupted && OWN_DOING.test(error.message);
     throw isOverflow ? new CandidateCrash(error.verdict) : error;
   }
 }

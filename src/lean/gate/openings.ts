@@ -35,6 +35,7 @@ function whySkipped(step: Step, unit: Unit, named: NewConstant[], places: number
   if (goals.length === 0 || places.some((place) => !goals.some(({ start }) => start === place))) {
     return 'It gets a `sorry` from a macro or a tactic such as `stop`, so there is no hole to fill.';
   }
+  if (/^(?:structure|class|inductive)$/.test(unit.keyword)) return 'A hole lies in the definition of a type.';
   const isUnchecked = unit.modifiers && tokensOf(unit.modifiers).some(([text]) => /^(?:unsafe|partial)$/.test(text));
   if (isUnchecked || !named[0]?.safe)
     return 'The kernel does not check it, as with `unsafe` and `partial` definitions.';

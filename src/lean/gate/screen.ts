@@ -1,6 +1,6 @@
 import { titleOf, type Command, type Unit } from './command.js';
-import { hazardsOf, isHarmlessOption, isSetting, optionSetBy, type Hazard } from './hazards.js';
-import { childrenOf, COMMAND, findAll, keyOf, kindOf, tokensOf } from './syntax.js';
+import { hazardsOf, isHarmlessOption, optionSetBy, type Hazard } from './hazards.js';
+import { childrenOf, COMMAND, keyOf, kindOf, tokensOf } from './syntax.js';
 import type { Syntax } from './wire.js';
 
 const HELPER = /^(?:theorem|lemma|def|abbrev|example)$/;
@@ -67,33 +67,19 @@ function frameOf({ prefixes, core, units }: Command): string {
   return keyOf(['', [...prefixes.filter((prefix) => !isHarmless(prefix)), core]], blanks);
 }
 
-/** Why a rewrite of a command is refused. What a declaration had, it may keep. */
-export function screenRewrite(command: Command, original: Command): string | undefined {
+/** Why a rewrite of a command is refused. What a declaration had it may keep, apart from the `holes` to fill. */
+export function screenRewrite(command: Command, original: Command, holes: number[]): string | undefined {
   if (frameOf(command) !== frameOf(original)) return `it changes what stands around ${titleOf(original.units[0]!)}`;
   for (const [index, unit] of command.units.entries()) {
     const was = original.units[index]!;
     if (unit.keyword.replace('lemma', 'theorem') !== was.keyword.replace('lemma', 'theorem')) {
       return `it turns ${titleOf(was)} from \`${was.keyword}\` into \`${unit.keyword}\``;
     }
-    const problem = addedHazard(unit.syntax, hazardsOf(was.syntax));
+    const kept = hazardsOf(was.syntax).filter(({ syntax }) => !holes.some((start) => start === syntax[1]));
+    const problem = addedHazard(unit.syntax, kept);
     if (problem) return problem;
     const [now, before] = [unit, was].map(({ modifiers }) => modifiers && keyOf(modifiers));
     if (now !== before) return `it changes the attributes or modifiers of ${titleOf(was)}`;
   }
   return undefined;
-}
-
-/** A name that the command would evaluate, and which could now stand for one of the reply's own definitions. */
-export function evaluatedName(command: Command, added: ReadonlySet<string>): string | undefined {
-  if (added.size === 0) return undefined;
-  const evaluated = isInert(command)
-    ? [
-        ...hazardsOf(command.syntax).flatMap(({ runs, syntax }) => (runs ? [syntax] : [])),
-        ...findAll(command.syntax, isSetting),
-      ]
-    : [command.syntax];
-  const names = evaluated
-    .flatMap(tokensOf)
-    .flatMap(([text, , , isIdentifier]) => (isIdentifier ? text.split('.') : []));
-  return names.find((name) => added.has(name));
 }

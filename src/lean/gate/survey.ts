@@ -33,14 +33,19 @@ async function definitionsOf(original: Original, step: Step, target: Constant): 
       if (queue.length > MAX_REACHED || !isOwnModule(original.file.ownRoots, module)) continue;
       const reached = await original.constant(name, step);
       if (reached.kind === 'theorem') continue;
-      queue.push(reached);
+
       const types = (await original.constant(reached.block ?? name, step)).types ?? [];
       const isType = types.some((type) => type.name === name);
-      if (auxiliary || step.constants.has(name) || !(isType || reached.kind === 'def')) continue;
+      if (auxiliary || step.constants.has(name) || !(isType || reached.kind === 'def')) {
+        queue.push(reached);
+        continue;
+      }
       const { written, signature, structure, recursive, generated } = await original.describe(name, step);
       const kind = structure ? 'structure' : isType ? 'inductive' : 'def';
       const text = sourceOf(original, step, name) ?? signature;
       if (!generated) definitions.push({ name: written, kind, recursive, text });
+      // What a recursor is made of says nothing new, but a projection leads to its structure.
+      queue.push(generated ? { ...reached, nodes: reached.nodes.slice(0, reached.type + 1) } : reached);
     }
   }
   return definitions;

@@ -4,8 +4,8 @@ import type { Constant, Level, Name, Node } from './wire.js';
 /** The arguments that record a place in the source, which moves when text is added above it. */
 const POSITIONAL = new Map([
   ['sorryAx', [2]],
-  ['mkPanicMessage', [0, 1, 2]],
-  ['mkPanicMessageWithDecl', [0, 2, 3]],
+  ['panicWithPos', [2, 3, 4]],
+  ['panicWithPosWithDecl', [2, 4, 5]],
 ]);
 
 export function hashOf(...parts: unknown[]): string {

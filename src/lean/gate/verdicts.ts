@@ -1,6 +1,6 @@
 import { namedExample, NEGATION, refutationText } from '../../core/negation.js';
 import { lemmaText, type Accepted, type Proof, type Split } from '../../core/proof.js';
-import { renderThrough } from '../../core/render.js';
+import { renderThrough, withOpens } from '../../core/render.js';
 import type { Workpiece } from '../../core/workpiece.js';
 import type { FileVerdict } from '../gate.js';
 import type { Goal } from './goal.js';
@@ -45,7 +45,8 @@ export async function judgeSplit(goal: Goal, piece: Workpiece, split: Split, sec
   if (length < LEMMAS.min || length > LEMMAS.max) {
     throw new Refusal('audit', `A split has ${LEMMAS.min} to ${LEMMAS.max} sub-lemmas, and this has ${length}.`);
   }
-  const { candidate, filled } = await judgeFills(goal, piece, split.proof, seconds, split.lemmas.map(lemmaText));
+  const assumed = withOpens(piece.file.text, piece.target, split.lemmas.map(lemmaText));
+  const { candidate, filled } = await judgeFills(goal, piece, split.proof, seconds, assumed);
   const earlier = [
     { fingerprint: await fingerprintOf(goal.original, goal.step, goal.name), title: 'the goal' },
     ...piece.ancestors.map((fingerprint) => ({ fingerprint, title: 'a goal that this one was split from' })),

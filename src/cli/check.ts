@@ -1,0 +1,105 @@
+import { mkdtemp, readFile, realpath, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { basename, dirname, join, relative } from 'node:path';
+import type { Survey } from '../core/declaration.js';
+import { InfrastructureError, messageOf, UsageError } from '../core/errors.js';
+import { parseHeader } from '../core/header.js';
+import { decode, normalise } from '../core/source.js';
+import type { LeanFile } from '../core/workpiece.js';
+import type { FileVerdict } from '../lean/gate.js';
+import { openGate } from '../lean/gate/index.js';
+import { plainName } from '../lean/gate/wire.js';
+import { BrokenImport } from '../project/workspace.js';
+import { openWorkspace } from '../project/workspace/index.js';
+import { findRoot, lakefileIn } from '../project/workspace/root.js';
+import type { Report } from '../tools/host.js';
+import type { Tools } from '../tools/tools.js';
+
+export interface CheckResult {
+  exitCode: 0 | 1;
+  message: string;
+}
+
+interface Dependencies {
+  tools: Tools;
+  report: Report;
+}
+
+async function readSource(path: string): Promise<string> {
+  const bytes = await readFile(path).catch((cause: unknown) => {
+    throw new UsageError(`${path} cannot be read. Give the path of a Lean file. (${messageOf(cause)})`, { cause });
+  });
+  return normalise(decode(bytes, path));
+}
+
+/** The goal as its project would build it. A file outside any project may import its neighbours. */
+async function prepare(goalPath: string, stateDir: string, { tools, report }: Dependencies): Promise<LeanFile> {
+  const text = await readSource(goalPath);
+  const root = await findRoot(dirname(goalPath));
+  const path = relative(
+    root,
+    join(await realpath(dirname(goalPath)), basename(goalPath).replace(/(\.lean)?$/, '.lean')),
+  );
+  const workspace = openWorkspace({ root, stateDir, tools, jobs: 2, untrusted: true, report });
+  const texts = new Map([[path, text]]);
+  const add = async (other: string): Promise<void> => {
+    // One that cannot be read matters only if it is imported, and is reported then.
+    const found = texts.has(other) ? undefined : await readSource(join(root, other)).catch(() => undefined);
+    if (found !== undefined) texts.set(other, found);
+  };
+  if (lakefileIn(root)) for (const other of await workspace.listSources()) await add(other);
+  else
+    for (const one of texts.values())
+      for (const { name } of parseHeader(one).imports) await add(`${join(...name)}.lean`);
+  return workspace.prepare({ name: 'check', texts }, path).catch((cause: unknown) => {
+    if (!(cause instanceof BrokenImport)) throw cause;
+    throw new UsageError(`What ${goalPath} imports does not compile. ${cause.message}`, { cause });
+  });
+}
+
+function conclude({ declarations, diagnostics }: Survey, verdict: FileVerdict, wanted?: string): CheckResult {
+  const refuse = (message: string): CheckResult => ({ exitCode: 1, message });
+  if (verdict.kind === 'rejected') return refuse(`Rejected. ${verdict.reason}`);
+  if (verdict.kind === 'unchecked') {
+    if (verdict.cause === 'crash') throw new InfrastructureError(`The reply could not be checked. ${verdict.reason}`);
+    return refuse(`Could not check. ${verdict.reason}`);
+  }
+  const isWanted = ({ name }: { name: string }): boolean => wanted === undefined || `.${name}`.endsWith(`.${wanted}`);
+  const matches = declarations.some(({ name }) => name === wanted)
+    ? ({ name }: { name: string }) => name === wanted
+    : isWanted;
+  const filled = verdict.filled.map(({ index, restsOn }) => ({ ...declarations[index]!, restsOn })).filter(matches);
+  const lines = filled.map(({ name, restsOn }) => {
+    const open = restsOn.map(({ constant }) => plainName(constant)).join(', ');
+    return open ? `Conditional: ${name} rests on what is not proved: ${open}` : `Proved: ${name}`;
+  });
+  if (filled.length > 0) {
+    return { exitCode: filled.some(({ restsOn }) => restsOn.length === 0) ? 0 : 1, message: lines.join('\n') };
+  }
+  const left = declarations
+    .filter(matches)
+    .map(({ name, skipped }) => `${name} is still open. ${skipped ?? ''}`.trim());
+  if (left.length > 0) return refuse(`Rejected. ${left.join('\n')}`);
+  const error = diagnostics.find(({ severity }) => severity === 'error');
+  const cause = error ? ` It does not compile: ${error.line}:${error.column}: ${error.message}` : '';
+  return refuse(`Rejected. The goal has no open declaration${wanted === undefined ? '' : ` named ${wanted}`}.${cause}`);
+}
+
+/** The gate alone, on two files that are both untrusted. */
+export async function check(
+  goalPath: string,
+  replyPath: string,
+  { declaration }: { declaration?: string },
+  dependencies: Dependencies,
+): Promise<CheckResult> {
+  const reply = await readSource(replyPath);
+  const stateDir = await mkdtemp(join(tmpdir(), 'unsorry-check-'));
+  const gate = openGate({ ...dependencies, jobs: 1 });
+  try {
+    const goal = { ...(await prepare(goalPath, stateDir, dependencies)), untrusted: true };
+    return conclude(await gate.survey(goal), await gate.file(goal, reply), declaration);
+  } finally {
+    await gate.close();
+    await rm(stateDir, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,129 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { normalise } from '../../../src/core/source.js';
+import { openGate } from '../../../src/lean/gate/index.js';
+import { leanFile, tools } from '../../support/lean.js';
+import { fixtures } from '../../support/scratch.js';
+
+const gate = openGate({ tools, jobs: 1, report: () => {} });
+afterAll(() => gate.close());
+
+const declarationsOf = async (text, overrides = {}) => (await gate.survey(leanFile(text, overrides))).declarations;
+const fixture = (name) => normalise(readFileSync(join(fixtures, `holes/Holes/${name}.lean`), 'utf8'));
+
+test.each([
+  ['Declarations', ['def:1', 'instance:1', 'def:1', 'theorem:1', 'theorem:1', 'theorem:1']],
+  ['Nested', ['theorem:1', 'theorem:2', 'theorem:1', 'theorem:1']],
+  ['Terms', ['theorem:1', 'theorem:2', 'theorem:1', 'theorem:1', 'theorem:2', 'example:1']],
+  ['Unicode', ['theorem:1']],
+  ['Words', ['theorem:1']],
+  ['Modular', ['theorem:1']],
+])('finds each hole of %s, and the gate accepts their proofs', async (name, expected) => {
+  const file = leanFile(fixture(name));
+  const { declarations } = await gate.survey(file);
+  expect(declarations.map(({ kind, holes }) => `${kind}:${holes.length}`)).toEqual(expected);
+  for (const target of declarations) {
+    for (const { start, end } of target.holes) expect(file.text.slice(start, end)).toMatch(/^(sorry|admit)$/);
+    const fills = target.holes.map(() => 'first | omega | rfl | (simp_all; done) | exact Nat.mul_add .. | grind');
+    const verdict = await gate.proof({ file, target, premises: [], ancestors: [] }, { helpers: [], fills });
+    expect(verdict).toMatchObject({ kind: 'accepted', restsOn: [] });
+  }
+});
+
+test('describes a declaration in full', async () => {
+  const text = `structure Box where n : Nat
+def Box.count : Box → Nat | ⟨0⟩ => 0 | ⟨n + 1⟩ => count ⟨n⟩
+namespace N
+open Nat in
+/-- 𝔸 -/
+private theorem both (b : Box) : b.count = 0 ∧ True := by constructor <;> sorry -- end
+`;
+  expect(await declarationsOf(text)).toEqual([
+    {
+      name: 'N.both',
+      kind: 'theorem',
+      span: { start: text.indexOf('open'), end: text.indexOf(' -- end') },
+      line: 6,
+      holes: [
+        {
+          start: text.indexOf('sorry'),
+          end: text.indexOf(' -- end'),
+          kind: 'tactic',
+          goals: ['case left\nb : Box\n⊢ b.count = 0', 'case right\nb : Box\n⊢ True'],
+        },
+      ],
+      signature: 'N.both (b : Box) : b.count = 0 ∧ True',
+      fingerprint: expect.stringMatching(/^[0-9a-f]{64}$/),
+      constants: ['_private.Goal.0.N.both'],
+      definitions: [
+        { name: 'Box', kind: 'structure', recursive: false, text: text.split('\n')[0] },
+        { name: 'Box.count', kind: 'def', recursive: true, text: text.split('\n')[1] },
+      ],
+    },
+  ]);
+});
+
+test.each([
+  ['def price : Nat := by sorry', /data/],
+  ['theorem some : ∃ n : Nat, n = n := ⟨sorry, rfl⟩', /data/],
+  ["theorem bound : #[1][0]'sorry = 1 := rfl", /statement/],
+  ['variable (h : sorry)\ninclude h\ntheorem t : True := sorry', /statement/],
+  ['theorem t : True := by stop trivial', /stop/],
+  ['macro "later" : tactic => `(tactic| sorry)\ntheorem t : True ∧ True := ⟨by later, sorry⟩', /macro/],
+  ['theorem t : True ∧ True := ⟨missing, sorry⟩', /error at line 1/],
+  ["partial def f (a : Array Nat) : Nat := f #[a[0]'sorry]", /kernel/],
+  ['structure S where\n  n : Nat\n  same : n = n := sorry', /type/],
+])('skips %j', async (text, reason) => {
+  expect((await declarationsOf(text)).map(({ skipped }) => skipped)).toEqual([expect.stringMatching(reason)]);
+});
+
+test.each([
+  'macro "later" : term => `(sorry)',
+  'def quoted : Lean.MacroM Lean.Syntax := `(by sorry)',
+  'theorem t : True := by first | trivial | sorry',
+  '#check (sorry : True)',
+  'theorem broken : False := missing',
+])('finds nothing in %j', async (text) => {
+  expect(await declarationsOf(text)).toEqual([]);
+});
+
+test('does not take an unfolded definition’s hole for a theorem’s own', async () => {
+  const found = await declarationsOf('def slot : Fin 3 := ⟨1, sorry⟩\ntheorem t : slot.val = 1 := by unfold slot; rfl');
+  expect(found.map(({ name }) => name)).toEqual(['slot']);
+});
+
+test('goes on after errors, and reports them where Lean does', async () => {
+  const text = 'def 𝔸 : Nat := "no"\n)\ntheorem sound : True := sorry';
+  const { declarations, diagnostics } = await gate.survey(leanFile(text));
+  expect(declarations).toMatchObject([{ name: 'sound', line: 3 }]);
+  expect(declarations[0].skipped).toBeUndefined();
+  expect(diagnostics.map(({ severity, line }) => `${severity} ${line}`)).toEqual(['error 1', 'error 2', 'warning 3']);
+  expect(diagnostics[0]).toMatchObject({ column: 15, span: { start: 16, end: 20 } });
+});
+
+test('applies the project’s options, under which a hole is still no error', async () => {
+  const options = { autoImplicit: false, warningAsError: true };
+  const found = await declarationsOf('theorem a : n = n := sorry\ntheorem b : True := sorry', { options });
+  expect(found.map(({ skipped }) => skipped)).toEqual([expect.stringMatching(/error/), undefined]);
+});
+
+test('reports a missing import as an error', async () => {
+  const { declarations, diagnostics } = await gate.survey(leanFile('import Absent\ntheorem t : True := sorry'));
+  expect(declarations).toEqual([]);
+  expect(diagnostics).toMatchObject([{ severity: 'error', message: expect.stringContaining('Absent') }]);
+});
+
+test('is not confused by what the file prints', async () => {
+  const text = '#eval discard <| IO.wait =<< IO.asTask (IO.print "{\\"failure\\":1}")\ntheorem t : True := sorry';
+  expect(await declarationsOf(text)).toHaveLength(1);
+});
+
+test('a fingerprint follows the statement alone', async () => {
+  const print = async (text, module = 'Goal') => (await declarationsOf(text, { module })).at(-1).fingerprint;
+  const statement = (n, u) =>
+    `{α : Type ${u}} (${n} : Option α) : (match ${n} with | none => k | some _ => 1) = 1 := sorry`;
+  const first = await print(`private def k := 1\ntheorem a ${statement('x', 'u')}`);
+  const matcher = 'def f {α : Type u} (x : Option α) : Nat := match x with | none => 0 | some _ => 0';
+  expect(await print(`${matcher}\nprivate def k := 1\ntheorem b ${statement('y', 'v')}`, 'Other')).toBe(first);
+  expect(await print(`private def k := 1\ntheorem a ${statement('x', '0')}`)).not.toBe(first);
+});
