@@ -34,10 +34,11 @@ export function parseName(printed: string): string[] {
   return [...printed.matchAll(/«([^»]*)»|[^.]+/g)].map(([part, escaped]) => escaped ?? part);
 }
 
-function commentEnd(text: string, from: number): number {
+/** The offset after the block comment that is open at `from`, which may hold others. */
+export function commentEnd(text: string, from: number): number {
   const mark = /\/-|-\//g;
   mark.lastIndex = from;
-  for (let depth = 1; depth > 0; ) {
+  for (let depth = 1; depth > 0;) {
     const found = mark.exec(text);
     if (!found) return text.length;
     depth += found[0] === '/-' ? 1 : -1;

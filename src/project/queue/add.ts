@@ -81,7 +81,9 @@ export async function addGoals({ root, file, workspace, gate }: AddRequest): Pro
   const whole = await surveyor.survey(tree, TRIAL, source);
   const problem = whole.kind === 'faulty' ? whole.problem : firstError(whole.survey);
   if (whole.kind === 'faulty' || problem) {
-    throw new UsageError(`${file} does not compile in this queue, so nothing was added. Mend it first: ${problem}`);
+    throw new UsageError(
+      `${file} does not compile in this queue, so nothing was added. Mend it first: ${problem?.replace(`${TRIAL}: `, '')}`,
+    );
   }
   const { declarations } = whole.survey;
   if (declarations.length === 0)

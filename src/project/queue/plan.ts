@@ -22,7 +22,7 @@ export const Plan = z.object({
   target: z.object({
     name: z.string(),
     kind: z.string(),
-    universes: z.array(z.string()).optional(),
+    universes: z.array(z.number()).optional(),
     span: z.object(span),
     holes: z.array(z.object({ ...span, kind: z.enum(['tactic', 'term']) })),
   }),

@@ -22,29 +22,30 @@ function names(files: Files, folder: string): string[] {
   return [...(files.entries(folder)?.keys() ?? [])];
 }
 
-function records(files: Files, folder: string, violations: Violation[]): Subject[] {
-  const found: Subject[] = [];
+/** One at a time, since holding thousands costs more in garbage collection than parsing them does. */
+function* records(files: Files, folder: string, violations: Violation[]): Generator<Subject> {
   for (const [name, kind] of files.entries(folder) ?? []) {
     if (!name.endsWith('.aisp') || kind === 'folder') continue;
     const path = `${folder}/${name}`;
     const report = (code: string, message: string): void => void violations.push({ code, path, message });
     const text = kind === 'file' ? files.read(path) : undefined;
-    if (text !== undefined) found.push(Object.assign(parseRecord(text), { stem: name.slice(0, -5), report }));
+    if (text !== undefined) yield Object.assign(parseRecord(text), { stem: name.slice(0, -5), report });
     else report('GB001', kind === 'file' ? 'it cannot be read as UTF-8 text' : 'it is a link, and must be a file');
   }
-  return found;
 }
 
-function surroundings(files: Files, goals: Subject[]): Surroundings {
-  const byId = new Map(goals.map((goal) => [goal.stem, goal]));
+function surroundings(files: Files): Surroundings {
+  const inGoals = (name: string): boolean => files.entries('goals')?.get(name) === 'file';
+  const textOf = (name: string): string | undefined => (inGoals(name) ? files.read(`goals/${name}`) : undefined);
   const libraries = ['library', ...names(files, 'packages').map((name) => `packages/${name}/library`)];
   const indexed = new Set(libraries.flatMap((library) => names(files, `${library}/index`)));
   return {
     exists: (path) => isFile(files, path),
-    goal: (id) => byId.get(id ?? ''),
+    isGoal: (id) => id !== undefined && inGoals(`${id}.aisp`),
+    phaseOf: (id) => parseRecord(textOf(`${id}.aisp`) ?? '').fields.get('phase'),
     indexed: (sha) => indexed.has(`${sha}.aisp`),
     statementSha(id) {
-      const text = files.entries('goals')?.get(`${id}.lean`) === 'file' ? files.read(`goals/${id}.lean`) : undefined;
+      const text = textOf(`${id}.lean`);
       return text === undefined ? undefined : statementSha(text);
     },
   };
@@ -55,12 +56,11 @@ const order = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
 /** Every violation, by path and code. A tree with `claims/` and no `goals/` is taken for the `claims` branch. */
 export function validateQueue(files: Files, { now = new Date(), main }: ValidateOptions = {}): Violation[] {
   const violations: Violation[] = [];
-  const read = (folder: string): Subject[] => records(files, folder, violations);
-  const goals = read('goals');
-  const queue = surroundings(files, goals);
+  const read = (folder: string): Generator<Subject> => records(files, folder, violations);
+  const queue = surroundings(files);
   const isMain = files.entries('goals') !== undefined;
 
-  for (const goal of goals) checkGoal(goal, queue);
+  for (const goal of read('goals')) checkGoal(goal, queue);
   for (const record of read('translations')) checkTranslation(record, isMain ? queue : undefined);
   for (const record of read('decompositions')) checkDecomposition(record, queue, isMain);
   for (const record of read('proof-runs')) checkRun(record, queue, isMain);
@@ -75,7 +75,7 @@ export function validateQueue(files: Files, { now = new Date(), main }: Validate
     if (isMain) violations.push({ code: 'GB018', path, message: 'claims belong on the branch claims' });
     else if (!name.endsWith('.aisp')) violations.push({ code: 'GB010', path, message: 'it is not a claim record' });
   }
-  if (!isMain) checkClaims(read('claims'), now, main && surroundings(main, records(main, 'goals', [])));
+  if (!isMain) checkClaims([...read('claims')], now, main && surroundings(main));
   return violations.sort((a, b) => order(a.path, b.path) || order(a.code, b.code));
 }
 

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { PendingDraft } from './draft.js';
 import type { Git } from './git.js';
 import { blobId, type Trees } from './trees.js';
@@ -40,7 +41,8 @@ export async function importCommit(
   const committer = `unsorry <unsorry@localhost> ${Math.floor(Date.now() / 1000)} +0000`;
   const stream = Buffer.concat([
     Buffer.from(`commit ${BRANCH}\nmark :1\ncommitter ${committer}\n`),
-    ...data(Buffer.from(`${message.replaceAll('\0', '')}\n`)),
+    // Without the id, two writers of one change in one second would make the same commit, and both would win.
+    ...data(Buffer.from(`${message.replaceAll('\0', '')}\n\nWrite-id: ${randomUUID()}\n`)),
     Buffer.from(base ? `from ${base}\n` : ''),
     ...changed.flatMap(([path, bytes]) =>
       bytes ? [Buffer.from(`M 100644 inline ${quoted(path)}\n`), ...data(bytes)] : Buffer.from(`D ${quoted(path)}\n`),

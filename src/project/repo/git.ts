@@ -16,6 +16,8 @@ const SETTINGS = {
   'fastimport.unpackLimit': '0',
   'repack.writeBitmaps': 'false',
   'repack.updateServerInfo': 'false',
+  // Most of what a commit writes is trees, whose ids do not compress.
+  'pack.compression': '1',
   'pack.threads': '1',
 };
 

@@ -38,6 +38,14 @@ export async function clearLocks(git: Git): Promise<void> {
   }
 }
 
+/** What a killed git leaves behind. */
+async function removeLeftovers(folder: string, pattern: RegExp): Promise<void> {
+  for (const name of (await readdir(folder)).filter((one) => pattern.test(one))) {
+    const time = (await modified(join(folder, name))) ?? Date.now();
+    if (Date.now() - time > STALE_TEMPORARY_MS) await rm(join(folder, name), { force: true });
+  }
+}
+
 /**
  * Each commit is one pack. Once there are many, the small ones are merged, which keeps sizes in geometric progression
  * and so costs little however long the history is. Says whether it did so.
@@ -46,10 +54,8 @@ export async function compact(git: Git): Promise<boolean> {
   const folder = join(git.folder, 'objects/pack');
   const names = await readdir(folder);
   if (names.filter((name) => name.endsWith('.pack')).length <= MAX_PACKS) return false;
-  for (const name of names.filter((name) => /^\.?tmp|\.keep$/.test(name))) {
-    const time = (await modified(join(folder, name))) ?? Date.now();
-    if (Date.now() - time > STALE_TEMPORARY_MS) await rm(join(folder, name), { force: true });
-  }
+  await removeLeftovers(folder, /^\.?tmp|\.keep$/);
+  await removeLeftovers(git.folder, /^fast_import_crash_/);
   await git.run(['repack', '--geometric=2', '-d', '-q']);
   return true;
 }

@@ -69,7 +69,7 @@ test('a draft that changes nothing makes no commit', async () => {
   expect(await store.repo.commit(draft, 'Nothing')).toEqual({ kind: 'unchanged' });
 });
 
-test('of writers on one base, exactly one commits', async () => {
+test('of writers on one base, exactly one commits, even when they make the same change', async () => {
   const stateDir = scratch();
   const stores = await Promise.all([1, 2, 3].map(() => testStore(stateDir)));
   for (const round of [1, 2, 3]) {
@@ -77,7 +77,7 @@ test('of writers on one base, exactly one commits', async () => {
     const outcomes = await Promise.all(
       stores.map(({ repo }, index) => {
         const draft = repo.draft(base);
-        draft.write(`${round}/${index}`, '');
+        draft.write(`${round}/${index % round}`, '');
         return repo.commit(draft, 'Race');
       }),
     );

@@ -1,13 +1,7 @@
+import { commentEnd } from '../../../core/header.js';
+
 const OPAQUE =
   /--.*|\/-|(?<![\p{L}\p{N}_])r(#*)"[^]*?"\1|"(?:[^"\\]|\\[^])*"|(?<![\p{L}\p{N}_'!?])'(?:[^'\\\n]|\\.[^'\n]{0,5})'|«[^»\n]*»/gu;
-
-function commentEnd(text: string, from: number): number {
-  const marks = /\/-|-\//g;
-  marks.lastIndex = from;
-  let open = 1;
-  for (let mark; open > 0 && (mark = marks.exec(text));) open += mark[0] === '/-' ? 1 : -1;
-  return open > 0 ? text.length : marks.lastIndex;
-}
 
 function rewrite(text: string, comment: (text: string) => string, literal: (text: string) => string): string {
   const pattern = new RegExp(OPAQUE);

@@ -10,7 +10,7 @@ function expiry({ fields }: Subject): number | undefined {
 }
 
 /** The rules of the `claims` branch. Goals are known only where the main branch was given too. */
-export function checkClaims(claims: Subject[], now: Date, main: Pick<Surroundings, 'goal'> | undefined): void {
+export function checkClaims(claims: Subject[], now: Date, main: Surroundings | undefined): void {
   const live = new Map<string | undefined, Subject[]>();
   for (const claim of claims) {
     checkFrame(claim, 'claim');
@@ -18,7 +18,7 @@ export function checkClaims(claims: Subject[], now: Date, main: Pick<Surrounding
     expectField(claim, 'GB011', 'ts', isTimestamp, 'a time such as 2026-06-14T11:44:53Z');
     const inRange = (ttl: string | undefined): boolean => isCount(ttl) && +ttl! >= TTL.min && +ttl! <= TTL.max;
     expectField(claim, 'GB012', 'ttl', inRange, `from ${TTL.min} to ${TTL.max}`);
-    if (main) expectField(claim, 'GB016', 'goal', (id) => main.goal(id) !== undefined, 'a goal');
+    if (main) expectField(claim, 'GB016', 'goal', main.isGoal, 'a goal');
     const [end, goal] = [expiry(claim), claim.fields.get('goal') ?? claim.stem.split('.')[0]];
     if (end === undefined) continue;
     if (now.getTime() > end) claim.report('GB013', `it expired at ${new Date(end).toISOString()}`);
@@ -26,7 +26,7 @@ export function checkClaims(claims: Subject[], now: Date, main: Pick<Surrounding
   }
   for (const [goal, rivals] of live) {
     // A translation is made twice, by two agents, so a goal of unknown phase may have two.
-    const most = main?.goal(goal)?.fields.get('phase') === 'prove' ? 1 : 2;
+    const most = main?.phaseOf(goal) === 'prove' ? 1 : 2;
     for (const claim of rivals) {
       const agent = claim.fields.get('agent');
       if (rivals.length > most)

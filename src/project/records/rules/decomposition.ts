@@ -42,9 +42,9 @@ export function checkDecompositionShape(record: Subject): void {
 export function checkDecomposition(record: Subject, queue: Surroundings, knowsGoals: boolean): void {
   checkDecompositionShape(record);
   checkProse(record);
-  if (knowsGoals) expectField(record, 'GB016', 'parent', (id) => queue.goal(id) !== undefined, 'a goal');
+  if (knowsGoals) expectField(record, 'GB016', 'parent', queue.isGoal, 'a goal');
   for (const { id, sha } of subsOf(record).filter((sub) => isId(sub.id))) {
-    if (knowsGoals && !queue.goal(id)) record.report('GB016', `the sub ${shown(id)} is not a goal`);
+    if (knowsGoals && !queue.isGoal(id)) record.report('GB016', `the sub ${shown(id)} is not a goal`);
     if (!isSha(sha) || (queue.statementSha(id) ?? sha) !== sha) {
       record.report('GB016', `the sha of the sub ${shown(id)} is not that of its statement`);
     }

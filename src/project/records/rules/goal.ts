@@ -45,7 +45,7 @@ export function checkGoal(goal: Subject, queue: Surroundings): void {
     }
   }
   for (const dep of parseList(goal.fields.get('deps') ?? '') ?? []) {
-    if (isId(dep) && !queue.goal(dep)) goal.report('GB007', `its dependency ${shown(dep)} is not a goal`);
+    if (isId(dep) && !queue.isGoal(dep)) goal.report('GB007', `its dependency ${shown(dep)} is not a goal`);
   }
   if (isInside(src) && !queue.exists(src!)) goal.report('GB008', `its src ${shown(src)} does not exist`);
 }
@@ -56,6 +56,6 @@ export function checkTranslation(translation: Subject, queue: Surroundings | und
   checkProse(translation);
   expectField(translation, 'GB009', 'stmt', Boolean, 'a statement');
   if (!queue) return;
-  const translates = (id: string | undefined): boolean => queue.goal(id)?.fields.get('phase') === 'translate';
+  const translates = (id: string | undefined): boolean => queue.phaseOf(id) === 'translate';
   expectField(translation, 'GB016', 'goal', translates, 'a goal whose phase is translate');
 }

@@ -52,7 +52,7 @@ export function checkRun(run: Subject, queue: Surroundings, knowsGoals: boolean)
   checkProse(run);
   checkProvenance(run, 'GB020', true);
   expectField(run, 'GB020', 'id', isRunId, 'a run id such as 20260614t114453204841z-71afe531');
-  if (knowsGoals) expectField(run, 'GB020', 'goal', (id) => queue.goal(id) !== undefined, 'a goal');
+  if (knowsGoals) expectField(run, 'GB020', 'goal', queue.isGoal, 'a goal');
   if (run.fields.get('outcome') === 'proved') {
     expectField(run, 'GB020', 'sha', (sha) => isSha(sha) && queue.indexed(sha!), 'that of an index record');
   } else {

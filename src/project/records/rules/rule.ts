@@ -22,8 +22,8 @@ export interface Subject extends Aisp {
 /** The rest of the queue, for the rules that look beyond one record. */
 export interface Surroundings {
   exists(path: string): boolean;
-  /** A goal's record. */
-  goal(id: string | undefined): Aisp | undefined;
+  isGoal(id: string | undefined): boolean;
+  phaseOf(id: string | undefined): string | undefined;
   /** Whether the library or an archive has this index record. */
   indexed(sha: string): boolean;
   /** The `sha` of `goals/<id>.lean`, if there is such a file. */
