@@ -9,6 +9,7 @@ import type { Environment, Settings } from '../core/settings.js';
 import type { Gate } from '../lean/gate.js';
 import { openGate } from '../lean/gate/index.js';
 import type { Tools } from '../tools/tools.js';
+import { NO_CLAIMS, type Claims } from './claims.js';
 import { inPlaceLayout } from './inplace/index.js';
 import type { Layout } from './layout.js';
 import { isQueue } from './queue/detect.js';
@@ -37,6 +38,7 @@ export interface Project {
   layout: Layout;
   workspace: Workspace;
   gate: Gate;
+  claims: Claims;
   close(): Promise<void>;
 }
 
@@ -98,6 +100,7 @@ export async function openProject(path: string, { settings, tools, jobs, report 
     layout,
     workspace,
     gate,
+    claims: NO_CLAIMS,
     async close() {
       await Promise.all([gate.close(), repo.close()]);
       await board.destroy();

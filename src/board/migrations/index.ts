@@ -5,13 +5,20 @@ import type { Board } from '../schema.js';
 import { key, required } from './columns.js';
 import { createGoalTables } from './goals.js';
 import { createLedgerTables } from './ledger.js';
+import { createRemoteTables } from './remote.js';
 import { createTaskTables } from './tasks.js';
 
 type Step = (board: Board) => Promise<void>;
 
 /** The steps from each format version to the next. A released row is never edited: a change is a new row. */
 const MIGRATIONS: Step[][] = [
-  [createGoalTables, createTaskTables, createLedgerTables, (board) => writeMeta(board, 'project', randomUUID())],
+  [
+    createGoalTables,
+    createTaskTables,
+    createLedgerTables,
+    createRemoteTables,
+    (board) => writeMeta(board, 'project', randomUUID()),
+  ],
 ];
 
 export const FORMAT_VERSION = MIGRATIONS.length;
@@ -26,14 +33,15 @@ async function formatOf(board: Board): Promise<number> {
 
 /** Brings a board to the current format, wholly or not at all. */
 export async function migrate(board: Board): Promise<void> {
-  await board.schema
-    .createTable('meta')
-    .ifNotExists()
-    .addColumn('key', 'text', key)
-    .addColumn('value', 'text', required)
-    .execute();
-  if ((await formatOf(board)) === FORMAT_VERSION) return;
+  // Whatever stops this read, such as there being no table yet, is met again below.
+  if ((await formatOf(board).catch(() => 0)) === FORMAT_VERSION) return;
   await board.transaction().execute(async (trx) => {
+    await trx.schema
+      .createTable('meta')
+      .ifNotExists()
+      .addColumn('key', 'text', key)
+      .addColumn('value', 'text', required)
+      .execute();
     for (const step of MIGRATIONS.slice(await formatOf(trx)).flat()) await step(trx);
     await writeMeta(trx, 'format', String(FORMAT_VERSION));
   });
