@@ -3,6 +3,7 @@ import envPaths from 'env-paths';
 import type { Toolchain } from '../core/workpiece.js';
 import { onPath, type Host, type Report } from './host.js';
 import { fromConda } from './install/conda.js';
+import { compilerEnv } from './install/spaces.js';
 import { downloadTemporal } from './install/temporal.js';
 import { once, Once } from './once.js';
 import { readPin } from './pin.js';
@@ -37,8 +38,11 @@ export function findTools({ env, sandbox, report }: FindOptions): Tools {
       // A conda toolchain's C compiler and SAT solver are beside `lean`, and are looked up by name.
       PATH: [join(prefix, 'bin'), '/usr/bin', '/bin'].join(delimiter),
       LEAN_SYSROOT: prefix,
+      ...compilerEnv(prefix),
     }),
     sandbox: once(async () => (sandbox ? findSandbox(host) : unconfined)),
-    temporal: once(async () => (await onPath(host, 'temporal')) ?? (await fromConda(host, 'temporal')) ?? downloadTemporal(host)),
+    temporal: once(
+      async () => (await onPath(host, 'temporal')) ?? (await fromConda(host, 'temporal')) ?? downloadTemporal(host),
+    ),
   };
 }

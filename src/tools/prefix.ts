@@ -11,7 +11,8 @@ import { run } from './run.js';
 export async function toolchainAt(folder: string): Promise<Toolchain | undefined> {
   const header = await readIfThere(join(folder, 'include/lean/version.h'));
   if (header === undefined || !existsSync(join(folder, 'bin/lean'))) return undefined;
-  const defined = (name: string): string | undefined => new RegExp(`LEAN_VERSION_${name} "?([^"\\s]+)`).exec(header)?.[1];
+  const defined = (name: string): string | undefined =>
+    new RegExp(`LEAN_VERSION_${name} "?([^"\\s]+)`).exec(header)?.[1];
   const version = defined('STRING') ?? ['MAJOR', 'MINOR', 'PATCH'].map(defined).join('.');
   return { version, prefix: await realpath(folder) };
 }

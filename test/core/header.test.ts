@@ -8,7 +8,13 @@ import { scratch } from '../support/scratch.js';
 const part = fc.constantFrom('A', 'Std', "b'", 'x₁', 'Été', 'αβ', 'my file', 'a.b', '1st', 'allOf', '𝒜', '数');
 const name = fc.array(part, { minLength: 1, maxLength: 3 });
 const gap = fc.constantFrom(' ', '\n', ' -- import No\n', ' /- import No /- nested -/ -/ ', '\n\n/-\n-- -/');
-const body = fc.constantFrom('', 'theorem t : True := sorry', '/-- import No -/', '/-! a -/ import No', 'public section');
+const body = fc.constantFrom(
+  '',
+  'theorem t : True := sorry',
+  '/-- import No -/',
+  '/-! a -/ import No',
+  'public section',
+);
 const flags = { public: fc.boolean(), meta: fc.boolean(), all: fc.boolean() };
 
 const sample = fc
@@ -18,7 +24,13 @@ const sample = fc
     const words = [
       module && 'module',
       prelude && 'prelude',
-      ...imports.flatMap((one) => [one.public && 'public', one.meta && 'meta', 'import', one.all && 'all', printName(one.name)]),
+      ...imports.flatMap((one) => [
+        one.public && 'public',
+        one.meta && 'meta',
+        'import',
+        one.all && 'all',
+        printName(one.name),
+      ]),
     ].filter(Boolean);
     const head = words.map((word) => gap + word).join('');
     return { text: head + gap + body, header: { module, prelude, imports, end: head.length } };
@@ -54,9 +66,14 @@ test('a printed name reads back', () => {
   );
 });
 
-test.each(['import A\nimport', 'import A\nimport\nimport B', 'import A /- open', 'import A\nmodules', 'import A\nmeta def'])(
-  'stops at what is not a header in %j',
-  (text) => expect(parseHeader(text)).toMatchObject({ imports: [{ name: ['A'] }], end: 8 }),
+test.each([
+  'import A\nimport',
+  'import A\nimport\nimport B',
+  'import A /- open',
+  'import A\nmodules',
+  'import A\nmeta def',
+])('stops at what is not a header in %j', (text) =>
+  expect(parseHeader(text)).toMatchObject({ imports: [{ name: ['A'] }], end: 8 }),
 );
 
 test('the key ignores comments and spacing, and nothing else', () => {

@@ -27,7 +27,8 @@ async function withClient({ address }, use) {
 }
 const begin = (server, searchAttributes = { Goal: ['g'] }) =>
   withClient(server, ({ workflow }) => workflow.start('idle', { taskQueue: 'q', workflowId: 'w', searchAttributes }));
-const status = (server) => withClient(server, async ({ workflow }) => (await workflow.getHandle('w').describe()).status.name);
+const status = (server) =>
+  withClient(server, async ({ workflow }) => (await workflow.getHandle('w').describe()).status.name);
 
 test('projects that start at once get a server each, and a second command attaches', async () => {
   const [one, other] = [join(scratch(), 'é ?#%'), scratch()];

@@ -125,6 +125,15 @@ describe('conda', () => {
     expect(said[0]).toMatch(/^Installing lean4 from conda-forge \(about .* GB\) into /);
   });
 
+  test('in a cache with a space in its path, the C compiler gets whole paths', async () => {
+    const tools = machine({ micromamba: CONDA }).tools();
+    const toolchain = await tools.toolchain(scratch());
+    const { prefix } = toolchain;
+    symlinkSync(join(scripts({ cc: 'printf "%s\\n" "$@"' }), 'cc'), join(prefix, 'bin/cc'));
+    const output = execFileSync(tools.leanEnv(toolchain).LEAN_CC, [...`-L${prefix}/lib`.split(' '), 'a b*.c']);
+    expect(String(output)).toBe(`-L${prefix}/lib\na b*.c\n`);
+  });
+
   test('an install that was cut short is not used, and is made again', async () => {
     const { env, tools } = machine({ conda: CONDA });
     writeFiles(env.HOME, { offline: '' });

@@ -82,10 +82,15 @@ export class UserBuild {
         captions.some((caption) => caption.startsWith(`Lean ${this.configuration.toolchain.version},`)) &&
         inputs.get(captions.find((caption) => caption.endsWith('.lean')) ?? '') === textHash(module.text) &&
         inputs.has(`Module.leanArgs: #[${args.join(', ')}]`) &&
-        captions.filter((caption) => caption.startsWith('-D')).sort().join() === flags.sort().join() &&
+        captions
+          .filter((caption) => caption.startsWith('-D'))
+          .sort()
+          .join() === flags.sort().join() &&
         module.imports.own.every((own) => this.matches(own)) &&
         // An import that came out the same may still pass on a change below it, which then shows in its trace's age.
-        imports.every(({ name, stem }) => usedImport(inputs, name, stem) && modified(`${stem}.trace`) <= modified(trace))
+        imports.every(
+          ({ name, stem }) => usedImport(inputs, name, stem) && modified(`${stem}.trace`) <= modified(trace),
+        )
       );
     } catch {
       // A trace in another version's format proves nothing.

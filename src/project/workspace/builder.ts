@@ -8,6 +8,7 @@ import type { UserBuild } from './adopt.js';
 import { compile } from './compile.js';
 import type { Configuration } from './configuration.js';
 import type { Graph, Imports, Module } from './graph.js';
+import { nativeLibraries } from './native.js';
 import type { Source } from './resolve.js';
 import { Shelves } from './shelves.js';
 import type { Site } from './site.js';
@@ -52,6 +53,7 @@ export class Builder {
   private leanFile({ configuration, graph }: Version, source: Source, imports: Imports): LeanFile {
     const { resolver } = graph;
     const { options, dynlibs, plugins } = source.target.setting;
+    const native = this.site.untrusted ? undefined : nativeLibraries(configuration, source.name);
     const shelf = imports.own.length > 0 ? [this.shelves.place(imports, resolver.foreign)] : [];
     return {
       text: resolver.texts.get(source.path)!,
@@ -61,8 +63,8 @@ export class Builder {
       toolchain: configuration.toolchain,
       searchPath: [...shelf, ...configuration.dependencies.map(({ library }) => library)],
       options,
-      dynlibs,
-      plugins,
+      dynlibs: [...(native?.dynlibs ?? []), ...dynlibs],
+      plugins: [...(native?.plugins ?? []), ...plugins],
       ownRoots: resolver.ownRoots(),
       stamp: imports.stamp,
       untrusted: this.site.untrusted,

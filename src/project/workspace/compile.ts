@@ -34,7 +34,9 @@ export async function compile(tools: Tools, file: LeanFile, module: Module, stem
   const options = Object.fromEntries(Object.entries(file.options).filter(([name]) => !DROPPED.test(name)));
   const input = await inputArgs(file, module, scratch);
   const args = [...leanFlags({ ...file, options }), ...module.target.setting.stack, '-o', `${stem}.olean`, ...input];
-  const command = await leanCommand(tools, file, join(file.toolchain.prefix, 'bin/lean'), args, { writable: [scratch] });
+  const command = await leanCommand(tools, file, join(file.toolchain.prefix, 'bin/lean'), args, {
+    writable: [scratch],
+  });
   const minutes = DEADLINE_MINUTES[file.untrusted ? 'untrusted' : 'own'];
   const signal = AbortSignal.timeout(minutes * 60_000);
   const { failed, exitCode, signal: ending, stdout, stderr } = await tether(command, { input: file.text, signal });

@@ -1,5 +1,5 @@
 import { realpathSync, existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { UsageError } from '../../core/errors.js';
 import type { Toolchain } from '../../core/workpiece.js';
 import { digest, isWithin, readIfThere } from '../../tools/files.js';
@@ -18,6 +18,8 @@ export interface Configuration {
   dependencies: Dependency[];
   /** Where the user's own `lake build` puts the project's modules. */
   library: string;
+  /** Where it records how it compiled each. */
+  intermediates: string;
 }
 
 export async function configurationStamp(root: string): Promise<string> {
@@ -27,7 +29,8 @@ export async function configurationStamp(root: string): Promise<string> {
 
 /** The sandbox shows what the configuration names, so someone else's must not be able to name the user's files. */
 function checkReach(root: string, { targets, loose, dependencies }: Configuration): void {
-  const real = (paths: string[]): string[] => paths.filter((path) => existsSync(path)).map((path) => realpathSync(path));
+  const real = (paths: string[]): string[] =>
+    paths.filter((path) => existsSync(path)).map((path) => realpathSync(path));
   const native = real([loose, ...targets].flatMap(({ setting }) => [...setting.dynlibs, ...setting.plugins]));
   const stray =
     native.find((path) => !/\.(so|dylib)$/.test(path)) ??
@@ -49,6 +52,7 @@ export async function loadConfiguration(site: Site): Promise<Configuration> {
     ...targetsOf(site.root, lakefile ?? NO_LAKEFILE),
     dependencies: lakefile ? await findDependencies(site, toolchain, lakefile) : [],
     library: libraryOf(site.root, lakefile ?? NO_LAKEFILE, toolchain),
+    intermediates: resolve(site.root, (lakefile ?? NO_LAKEFILE).buildDir, 'ir'),
   };
   if (site.untrusted) checkReach(site.root, configuration);
   return configuration;

@@ -23,7 +23,9 @@ export const MANIFESTS = ['lake-manifest.json', '.lake/package-overrides.json'];
 
 const Manifest = z.object({
   packagesDir: z.string().nullish(),
-  packages: z.array(z.object({ name: z.string(), dir: z.string().nullish(), subDir: z.string().nullish() })).default([]),
+  packages: z
+    .array(z.object({ name: z.string(), dir: z.string().nullish(), subDir: z.string().nullish() }))
+    .default([]),
 });
 
 export function libraryOf(folder: string, lakefile: Lakefile, toolchain: Toolchain): string {
@@ -35,7 +37,9 @@ async function readManifest(path: string): Promise<z.infer<typeof Manifest>> {
   try {
     return Manifest.parse(JSON.parse(normalise(text ?? '{}')));
   } catch {
-    throw new UsageError(`${path} is not a manifest that can be read. Restore it, or remove it and run \`lake update\`.`);
+    throw new UsageError(
+      `${path} is not a manifest that can be read. Restore it, or remove it and run \`lake update\`.`,
+    );
   }
 }
 

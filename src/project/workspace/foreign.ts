@@ -20,16 +20,18 @@ export function namesIn(folder: string): string[] {
   return [...new Set(names.map((name) => name.replace(/\.olean$/, '')))];
 }
 
-/** The bytes of an `.olean` header that name the Lean that wrote it, which is the only one that can load it. */
-function compilerOf(olean: string): Buffer {
-  const bytes = Buffer.alloc(41);
+const releaseOf = (version: string): string | undefined => /^\d+\.\d+\.\d+/.exec(version)?.[0];
+
+/** The release that wrote an `.olean`, which is the only one that can load it. Old headers do not say. */
+function writerOf(olean: string): string | undefined {
+  const bytes = Buffer.alloc(33);
   const file = openSync(olean, 'r');
   try {
     readSync(file, bytes, { position: 7 });
   } finally {
     closeSync(file);
   }
-  return bytes;
+  return releaseOf(bytes.toString());
 }
 
 /** The modules that are compiled already, as they were when each was first asked for. */
@@ -37,11 +39,12 @@ export class Foreign {
   /** Stands for the set of first components that they have. */
   readonly rootsStamp: string;
   private readonly builtin: string;
-  private compiler: Buffer | undefined;
+  private readonly release: string | undefined;
   private readonly modules = new Map<string, ForeignModule | undefined>();
   private readonly roots = new Map<string, string[]>();
 
   constructor({ dependencies, toolchain }: Configuration) {
+    this.release = releaseOf(toolchain.version);
     this.builtin = join(toolchain.prefix, 'lib/lean');
     for (const library of [...dependencies.map((dependency) => dependency.library), this.builtin]) {
       for (const root of namesIn(library)) this.roots.set(root, [...this.holders(root), library]);
@@ -66,8 +69,7 @@ export class Foreign {
   }
 
   private isLoadable(olean: string): boolean {
-    this.compiler ??= compilerOf(join(this.builtin, 'Init.olean'));
-    return compilerOf(olean).equals(this.compiler);
+    return (writerOf(olean) ?? this.release) === this.release;
   }
 
   private look(name: string[]): ForeignModule | undefined {

@@ -1,3 +1,4 @@
+import type { Dirent, Stats } from 'node:fs';
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { UsageError } from '../../core/errors.js';
@@ -16,7 +17,7 @@ export async function listSources(root: string, stateDir: string, limit = MAX_FI
   const links: string[] = [];
   const found: string[] = [];
 
-  const visit = async (path: string, real: string, kind: { isFile(): boolean; isDirectory(): boolean }) => {
+  const visit = async (path: string, real: string, kind: Dirent | Stats): Promise<void> => {
     const wanted = kind.isDirectory() || (kind.isFile() && path.endsWith('.lean'));
     if (!wanted || seen.has(real)) return;
     seen.add(real);

@@ -8,7 +8,8 @@ import { PARTS } from './store.js';
  * must show the rest of `Std` as well. This links in whatever the `sources` have under `name` and `folder` lacks.
  */
 export function overlay(folder: string, sources: string[], name: string): void {
-  const entries = (part: string): string[] => sources.map((source) => join(source, part)).filter((path) => existsSync(path));
+  const entries = (part: string): string[] =>
+    sources.map((source) => join(source, part)).filter((path) => existsSync(path));
   // An own module hides every part of a foreign one, including those that it has none of.
   const provider = sources.find((source) => existsSync(join(source, `${name}.olean`)));
   if (provider && !existsSync(join(folder, `${name}.olean`))) {
@@ -19,7 +20,8 @@ export function overlay(folder: string, sources: string[], name: string): void {
   const inner = entries(name).filter((path) => statSync(path).isDirectory());
   const here = join(folder, name);
   if (inner.length === 0) return;
-  if (inner.length === 1 && !lstatSync(here, { throwIfNoEntry: false })) return symlinkSync(realpathSync(inner[0]!), here);
+  if (inner.length === 1 && !lstatSync(here, { throwIfNoEntry: false }))
+    return symlinkSync(realpathSync(inner[0]!), here);
   mkdirSync(here, { recursive: true });
   for (const child of new Set(inner.flatMap(namesIn))) overlay(here, inner, child);
 }

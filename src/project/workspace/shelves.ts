@@ -55,7 +55,8 @@ export class Shelves {
 
   private shelve(shelf: string, imports: Imports, known: Map<string, boolean>): boolean {
     for (const module of imports.own) {
-      if (!known.has(module.key)) known.set(module.key, this.shelve(shelf, module.imports, known) && this.link(shelf, module));
+      if (!known.has(module.key))
+        known.set(module.key, this.shelve(shelf, module.imports, known) && this.link(shelf, module));
       if (!known.get(module.key)) return false;
     }
     return true;

@@ -51,7 +51,8 @@ export class ModuleStore {
           const isPart = file.isFile() && PARTS.some((part) => file.name === `module${part}`);
           if (!isPart) await rm(join(draft, file.name), { recursive: true });
         }
-        if (!existsSync(join(draft, 'module.olean'))) throw new BrokenImport('An import ended Lean before it was compiled.');
+        if (!existsSync(join(draft, 'module.olean')))
+          throw new BrokenImport('An import ended Lean before it was compiled.');
         await writeFile(join(draft, 'module.key'), key);
         await rename(draft, entry);
       } finally {

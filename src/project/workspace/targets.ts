@@ -90,6 +90,9 @@ export function sourcePath(target: Target, name: string[]): string {
 export function nameIn(target: Target, path: string): string[] | undefined {
   const prefix = target.srcDir && `${target.srcDir}/`;
   if (!path.startsWith(prefix)) return undefined;
-  const name = path.slice(prefix.length).replace(/\.lean$/, '').split('/');
+  const name = path
+    .slice(prefix.length)
+    .replace(/\.lean$/, '')
+    .split('/');
   return target.holds(name) ? name : undefined;
 }

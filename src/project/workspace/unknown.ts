@@ -29,14 +29,19 @@ async function provider(site: Site, configuration: Configuration, name: string[]
 /** Tells a dependency that is not built, which is a fault of the set-up, from a mistake in one file. */
 export async function explain(site: Site, configuration: Configuration, unknown: UnknownImport): Promise<Error> {
   const { importer, module, message } = unknown;
-  const mistake = new BrokenImport(`${importer}: unknown module '${printName(module)}'. Check the name, or add the package that has it to the lakefile.`);
+  const mistake = new BrokenImport(
+    `${importer}: unknown module '${printName(module)}'. Check the name, or add the package that has it to the lakefile.`,
+  );
   const { dependencies, targets, toolchain } = configuration;
   const remedy = (packages: Dependency[]): string => {
     const cache = packages.some(({ name }) => name === 'mathlib') ? '`lake exe cache get` and ' : '';
     return `Run ${cache}\`lake build ${printName(module)}\` in ${site.root}.`;
   };
   const unbuilt = await provider(site, configuration, module);
-  if (unbuilt) return new UsageError(`${message}, which the dependency ${unbuilt.name} has not built with Lean ${toolchain.version}. ${remedy([unbuilt])}`);
+  if (unbuilt)
+    return new UsageError(
+      `${message}, which the dependency ${unbuilt.name} has not built with Lean ${toolchain.version}. ${remedy([unbuilt])}`,
+    );
   const absent = dependencies.filter(({ folder }) => !lakefileIn(folder));
   if (absent.length === 0 || targets.some((target) => target.holds(module))) return mistake;
   const names = absent.map(({ name }) => name).join(', ');

@@ -3,6 +3,7 @@ import { onPath, type Host } from '../host.js';
 import { run } from '../run.js';
 import { DEFAULT_LEAN } from '../version.js';
 import { installed, installOnce } from './once.js';
+import { mendSpaces } from './spaces.js';
 
 const PACKAGES = {
   lean: { name: 'lean4', spec: `lean4=${DEFAULT_LEAN}`, size: '3.7 GB' },
@@ -29,6 +30,7 @@ export async function fromConda(host: Host, program: keyof typeof PACKAGES): Pro
     folder = await installOnce(host, { name, what: `${name} from conda-forge`, size }, async (prefix) => {
       const args = ['create', '--yes', '--quiet', '--prefix', prefix, '--override-channels', '-c', 'conda-forge', spec];
       await run({ file: conda, args, env: host.env });
+      if (program === 'lean') await mendSpaces(prefix);
     });
   }
   return join(folder, 'bin', program);

@@ -6,7 +6,7 @@ import type { Sandbox } from '../tools.js';
 import { bubblewrap } from './bubblewrap.js';
 import { seatbelt } from './seatbelt.js';
 
-const REMEDY = "Or, if you trust that text to run on this machine, pass --no-sandbox.";
+const REMEDY = 'Or, if you trust that text to run on this machine, pass --no-sandbox.';
 
 async function platformSandbox(host: Host): Promise<Sandbox> {
   if (process.platform === 'darwin') return seatbelt('/usr/bin/sandbox-exec');

@@ -121,7 +121,10 @@ test('untrusted sources, which need not be on disk, are compiled in the sandbox'
 
 test('a toolchain without set-up files builds from a copy, under the same module name', async () => {
   const old = { ...tools, toolchain: () => Promise.resolve({ ...toolchain, version: '4.15.0' }) };
-  const sources = sourcesOf({ 'P/A.lean': 'private def a := 1\ndef b := ``a', 'B.lean': 'import P.A\n#eval b.toString' });
+  const sources = sourcesOf({
+    'P/A.lean': 'private def a := 1\ndef b := ``a',
+    'B.lean': 'import P.A\n#eval b.toString',
+  });
   const file = await open(scratch(), { tools: old }).workspace.prepare(sources, 'B.lean');
   expect(await elaborate(file)).toBe('"_private.P.A.0.a"');
 });

@@ -124,6 +124,18 @@ test("a git dependency is found through the manifest, and may share the project'
   expect(await elaborate(await workspace.prepare(await onDisk(), 'Top.lean'))).toBe('3');
 });
 
+test("a precompiled dependency's native code is loaded", async () => {
+  const root = scratch({
+    'lakefile.toml': 'name = "p"\n[[require]]\nname = "d"\npath = "d"\n[[lean_lib]]\nname = "P"',
+    'd/lakefile.toml': 'name = "d"\nprecompileModules = true\n[[lean_lib]]\nname = "D"',
+    'd/D.lean': '@[export d_next] def impl (n : Nat) := n + 1\n@[extern "d_next"] opaque next : Nat → Nat',
+    'P.lean': 'import D\n#eval next 1',
+  });
+  lake(root, 'build', 'P');
+  const { workspace, onDisk } = open(root);
+  expect(await elaborate(await workspace.prepare(await onDisk(), 'P.lean'))).toBe('2');
+});
+
 test.each([
   [{ 'lakefile.toml': 'name = ' }, /Lake cannot load .*lakefile.toml:\n.*error[^]*Mend it/],
   [{ 'lakefile.toml': 'name = "p"', 'lake-manifest.json': '<<<<<<<' }, /lake-manifest.json is not.*lake update/],
