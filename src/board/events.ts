@@ -33,3 +33,16 @@ export async function eventsAfter(board: Board, after: number, goal?: string): P
 export async function lastEventId(board: Board): Promise<number> {
   return (await board.selectFrom('events').select('id').orderBy('id', 'desc').limit(1).executeTakeFirst())?.id ?? 0;
 }
+
+/** Whether a goal has had an event of this type in the last so many seconds. */
+export async function hasRecentEvent(board: Board, type: string, goal: string, seconds: number): Promise<boolean> {
+  const row = await board
+    .selectFrom('events')
+    .select('id')
+    .where('goal', '=', goal)
+    .where('type', '=', type)
+    .where('at', '>', Date.now() - seconds * 1000)
+    .limit(1)
+    .executeTakeFirst();
+  return row !== undefined;
+}

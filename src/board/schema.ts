@@ -58,6 +58,8 @@ export interface TasksTable {
   claim: Json | null;
   /** Why it is paused, failed or cannot be worked on. */
   reason: string | null;
+  /** Who paused or failed it: `person`, or a sweep's stage. */
+  held_by: string | null;
   /** The goal state where its last attempt stuck, and the context of that attempt. */
   stuck: string | null;
   context: string | null;
@@ -86,7 +88,9 @@ export interface Schema extends RemoteTables {
   /** Tactic time used in this session, by a goal and its sub-lemmas. */
   spending: { root: string; seconds: number };
   notes: { goal: string; scope: string; key: string; value: Json };
-  workers: { id: string; seen_at: Time; slots: number; active: Json };
+  workers: { id: string; seen_at: Time; slots: number; active: Json; disk: string | null };
+  /** How many times in a row a sweep has seen the same thing, and when it last did. */
+  marks: { name: string; goal: string; signature: string; count: number; at: Time };
   events: { id: Generated<number>; at: Time; goal: string | null; type: string; detail: Json };
 }
 

@@ -1,5 +1,6 @@
 import type { Ticket } from '../core/cycle.js';
 import { mayMove, type Mover, type TaskState } from '../core/lifecycle.js';
+import { answersOf, covers, type TripleProof } from '../core/tripleProof.js';
 import { recordEvent } from './events.js';
 import type { Board, Task } from './schema.js';
 
@@ -20,11 +21,14 @@ export async function readTask(board: Board, goal: string): Promise<Task | undef
   return board.selectFrom('tasks').selectAll().where('goal', '=', goal).executeTakeFirst();
 }
 
-/** A goal's task, which starts in `todo`. */
+/**
+ * A goal's task, which starts in `todo`. Its tokens count up from the time in milliseconds, so that a ticket from a
+ * board that was lost is worthless on the one that replaces it.
+ */
 export async function ensureTask(trx: Board, goal: string): Promise<Task> {
   await trx
     .insertInto('tasks')
-    .values({ goal, state: 'todo', token: 0, version: 0, clock: Date.now(), ...UNOWNED })
+    .values({ goal, state: 'todo', token: Date.now(), version: 0, clock: Date.now(), ...UNOWNED })
     .onConflict((conflict) => conflict.doNothing())
     .execute();
   return (await readTask(trx, goal))!;
@@ -42,23 +46,30 @@ async function update(trx: Board, seen: Task, change: Partial<Task>): Promise<Ta
 
 /**
  * The one place where a task changes state. Nothing moves if the task has been written since it was `seen`. Any move
- * but a cycle's own into review ends the claim before it, by raising the fencing token.
+ * but a cycle's own into review ends the claim before it, by raising the fencing token. A sweep moves
+ * a task backward only by handing over the triple proof for it.
  */
 export async function moveTask(
   trx: Board,
   seen: Task,
   to: TaskState,
-  by: Mover,
+  mover: Exclude<Mover, 'proven-sweep'> | TripleProof,
   patch: TaskPatch = {},
 ): Promise<Task | undefined> {
+  const proof = typeof mover === 'object' && covers(mover, seen) ? mover : undefined;
+  const by = (typeof mover === 'object' ? 'proven-sweep' : mover) as Mover;
+  if (by === 'proven-sweep' && !proof) throw new Error(`A sweep may not move ${seen.goal} back without its triple proof.`);
   if (!mayMove(seen.state, to, by)) throw new Error(`A ${by} may not move ${seen.goal} from ${seen.state} to ${to}.`);
   const keepsClaim = by === 'cycle' && to === 'in-review';
   const moved = await update(trx, seen, {
     ...(keepsClaim ? {} : { ...UNOWNED, token: seen.token + 1 }),
+    held_by: null,
     ...patch,
     state: to,
   });
-  if (moved) await recordEvent(trx, 'task:moved', seen.goal, { from: seen.state, to, by, token: moved.token });
+  if (!moved) return undefined;
+  const proofs = proof && answersOf(proof.probes);
+  await recordEvent(trx, 'task:moved', seen.goal, { from: seen.state, to, by, token: moved.token, proofs });
   return moved;
 }
 
@@ -83,5 +94,15 @@ export async function tasksInFlight(board: Board): Promise<Task[]> {
     .selectAll()
     .where('state', 'in', ['in-progress', 'in-review'])
     .orderBy('goal')
+    .execute();
+}
+
+/** The tasks in these states whose clocks have stood still for this long. One index range for each state. */
+export async function quietTasks(board: Board, states: TaskState[], seconds: number): Promise<Task[]> {
+  return board
+    .selectFrom('tasks')
+    .selectAll()
+    .where('state', 'in', states)
+    .where('clock', '<=', Date.now() - seconds * 1000)
     .execute();
 }

@@ -11,12 +11,17 @@ export type Mover = 'cycle' | 'git' | 'person' | 'sweep' | 'proven-sweep';
 
 /** Every move that a task can make, and who may make it. */
 const MOVES: Record<TaskState, Partial<Record<TaskState, Mover[]>>> = {
-  todo: { 'in-progress': ['cycle'], paused: ['person'] },
-  'in-progress': { 'in-review': ['cycle'], todo: ['cycle', 'proven-sweep'], paused: ['person'] },
-  'in-review': { done: ['git'], todo: ['git'], paused: ['person'] },
+  todo: { 'in-progress': ['cycle'], paused: ['person'], done: ['git'] },
+  'in-progress': { 'in-review': ['cycle'], todo: ['cycle', 'proven-sweep'], paused: ['person', 'proven-sweep'] },
+  'in-review': {
+    done: ['git'],
+    todo: ['git', 'proven-sweep'],
+    paused: ['person', 'proven-sweep'],
+    failed: ['proven-sweep'],
+  },
   done: { todo: ['git'] },
-  paused: { todo: ['person'], 'in-review': ['person'] },
-  failed: { todo: ['person'] },
+  paused: { todo: ['person', 'proven-sweep'], 'in-review': ['person', 'sweep'], paused: ['person'], done: ['git'] },
+  failed: { todo: ['person', 'proven-sweep'], 'in-review': ['person', 'sweep'], paused: ['person'], done: ['git'] },
 };
 
 export function mayMove(from: TaskState, to: TaskState, by: Mover): boolean {

@@ -6,6 +6,7 @@ import { key, required } from './columns.js';
 import { createGoalTables } from './goals.js';
 import { createLedgerTables } from './ledger.js';
 import { createRemoteTables } from './remote.js';
+import { createSweepTables } from './sweeps.js';
 import { createTaskTables } from './tasks.js';
 
 type Step = (board: Board) => Promise<void>;
@@ -15,7 +16,7 @@ const MIGRATIONS: Step[][] = [
   [
     createGoalTables,
     createTaskTables,
-    createLedgerTables,
+    createLedgerTables, createSweepTables,
     createRemoteTables,
     (board) => writeMeta(board, 'project', randomUUID()),
   ],

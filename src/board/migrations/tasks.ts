@@ -1,13 +1,15 @@
 import type { Board } from '../schema.js';
-import { key, required, TIME } from './columns.js';
+import { byteOrdered, counter, key, required, TIME } from './columns.js';
 
 /** What is in flight. */
-export async function createTaskTables({ schema }: Board): Promise<void> {
+export async function createTaskTables(board: Board): Promise<void> {
+  const { schema } = board;
+  const name = byteOrdered(board);
   await schema
     .createTable('tasks')
-    .addColumn('goal', 'text', key)
+    .addColumn('goal', name, key)
     .addColumn('state', 'text', required)
-    .addColumn('token', 'integer', required)
+    .addColumn('token', TIME, required)
     .addColumn('version', 'integer', required)
     .addColumn('owner', 'text')
     .addColumn('owner_run', 'text')
@@ -26,7 +28,7 @@ export async function createTaskTables({ schema }: Board): Promise<void> {
     .createTable('attempts')
     .addColumn('run_id', 'text', required)
     .addColumn('step', 'text', required)
-    .addColumn('goal', 'text', required)
+    .addColumn('goal', name, required)
     .addColumn('at', TIME, required)
     .addColumn('body', 'text', required)
     .addPrimaryKeyConstraint('attempts_key', ['run_id', 'step'])
@@ -34,18 +36,18 @@ export async function createTaskTables({ schema }: Board): Promise<void> {
   await schema
     .createTable('results')
     .addColumn('run_id', 'text', key)
-    .addColumn('goal', 'text', required)
+    .addColumn('goal', name, required)
     .addColumn('saved_at', TIME, required)
     .addColumn('body', 'text', required)
     .execute();
   await schema
     .createTable('spending')
-    .addColumn('root', 'text', key)
+    .addColumn('root', name, key)
     .addColumn('seconds', 'double precision', required)
     .execute();
   await schema
     .createTable('notes')
-    .addColumn('goal', 'text', required)
+    .addColumn('goal', name, required)
     .addColumn('scope', 'text', required)
     .addColumn('key', 'text', required)
     .addColumn('value', 'text', required)
@@ -60,9 +62,9 @@ export async function createTaskTables({ schema }: Board): Promise<void> {
     .execute();
   await schema
     .createTable('events')
-    .addColumn('id', 'integer', (column) => column.primaryKey().autoIncrement())
+    .addColumn('id', counter(board))
     .addColumn('at', TIME, required)
-    .addColumn('goal', 'text')
+    .addColumn('goal', name)
     .addColumn('type', 'text', required)
     .addColumn('detail', 'text', required)
     .execute();

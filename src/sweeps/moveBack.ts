@@ -1,0 +1,50 @@
+import { recordEvent } from '../board/events.js';
+import { markHandled } from '../board/selection.js';
+import { moveTask, readTask } from '../board/tasks.js';
+import type { Suspect, SweepEntry } from '../core/sweep.js';
+import { answersOf, describeProofs, gate, type Probes } from '../core/tripleProof.js';
+import { noAction, recordOnce } from './runner.js';
+import type { BackwardSweep, SweepContext } from './sweep.js';
+
+export interface Case {
+  suspect: Suspect;
+  probes: Probes;
+  dryRun: boolean;
+}
+
+/** Every backward action. It keeps the task's spent attempts, and leaves its goal's affinity alone. */
+export async function moveBack(
+  { project: { board } }: Pick<SweepContext, 'project'>,
+  sweep: BackwardSweep,
+  { suspect, probes, dryRun }: Case,
+): Promise<SweepEntry> {
+  const { stage, goal, reason, to } = suspect;
+  const entry = (outcome: SweepEntry['outcome'], words: string): SweepEntry => {
+    return { stage, goal, outcome, words: `${reason} ${words}` };
+  };
+  const proof = gate(suspect, probes);
+  if (proof && dryRun) return entry('due', `All three proofs hold, so it would move to ${to}.`);
+
+  const moved =
+    proof &&
+    (await board.transaction().execute(async (trx) => {
+      const task = await readTask(trx, goal);
+      if (task?.version !== suspect.version) return false;
+      await moveTask(trx, task, to, proof, to === 'todo' ? { reason: null } : { reason, held_by: stage });
+      await markHandled(trx, goal, false);
+      await sweep.alongside?.(trx, task);
+      await recordEvent(trx, `task:${stage}`, goal, { reason, to });
+      return true;
+    }));
+  if (moved) return entry('acted', `All three proofs hold, so it moved to ${to}.`);
+
+  const proofs = answersOf(probes);
+  const verdicts = Object.values(proofs).map(({ verdict }) => verdict);
+  const raced = verdicts.every((verdict) => verdict === 'holds');
+  if (!dryRun) {
+    const signature = [(await readTask(board, goal))?.token, ...verdicts].join();
+    await recordOnce(board, noAction(stage), goal, signature, { reason, proofs, ...(raced && { raced }) });
+  }
+  const why = raced ? 'It was written to while the proofs were taken' : describeProofs(proofs).join('; ');
+  return entry('no-action', `It stays as it is. ${why}.`);
+}

@@ -1,0 +1,3 @@
+import type { Sweep } from '../sweep.js';
+
+export const REMOTE_SWEEPS: Sweep[] = [];
