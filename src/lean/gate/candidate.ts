@@ -60,7 +60,7 @@ export class Candidate extends Version {
   readonly added: Step[] = [];
   readonly assumed: Step[] = [];
   readonly warnings: Diagnostic[] = [];
-  private readonly influence = new Influence();
+  private readonly influence = new Influence(this);
   private cursor!: { after: Read; at: Position };
   private readonly agreed: number;
 
@@ -157,8 +157,10 @@ export class Candidate extends Version {
       .filter((at) => changed.some((one) => contains(one.opening.unit, at)));
     const problem = screenRewrite(read.command, was.command, holes);
     if (problem) throw forbidden(read, problem);
+    // What is to be proved is read before the reply has its turn in the compiler.
+    for (const { opening } of changed) await this.original.constant(opening.main!.name, was);
     const step = await this.run(read, budget);
-    this.refuseAfterRunning(step, this.influence.admit(step, was, was));
+    this.refuseAfterRunning(step, await this.influence.admit(step, was, was));
     this.pairs.push({ was, step });
     this.rewrites.push(...changed.map((rewrite) => ({ ...rewrite, step })));
     return step;
@@ -178,7 +180,7 @@ export class Candidate extends Version {
     if (problem) throw forbidden(read, problem);
     if (!expected && !this.rules.appends) throw forbidden(read, 'a fill must end with its declaration');
     const step = await this.run(read, budget);
-    this.refuseAfterRunning(step, this.influence.admit(step, expected ?? this.rules.through));
+    this.refuseAfterRunning(step, await this.influence.admit(step, expected ?? this.rules.through));
     (assumed === undefined ? this.added : this.assumed).push(step);
     return step;
   }

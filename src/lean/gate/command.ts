@@ -38,6 +38,13 @@ function hasModifiers(syntax: Syntax): boolean {
   return kindOf(childrenOf(syntax)[0]) === `${COMMAND}declModifiers`;
 }
 
+/** Text that can be parsed in several ways is in the tree once for each. */
+function holeTokens(syntax: Syntax): Unit['tokens'] {
+  const found = findAll(syntax, ([kind]) => Object.hasOwn(HOLES, kind));
+  const tokens = found.map((node) => ({ ...spanOf(node)!, kind: HOLES[node[0]]! }));
+  return [...new Map(tokens.map((token) => [token.start, token])).values()].sort((a, b) => a.start - b.start);
+}
+
 function readUnit(syntax: Syntax, fallback: Span): Unit {
   const modifiers = hasModifiers(syntax) ? (childrenOf(syntax)[0] as Tree) : undefined;
   const body: Syntax = modifiers ? ['null', childrenOf(syntax).slice(1)] : syntax;
@@ -54,10 +61,7 @@ function readUnit(syntax: Syntax, fallback: Span): Unit {
     at: (id && spanOf(id)?.start) ?? keyword?.[1] ?? span.start,
     modifiers,
     signature: id ? next : head,
-    tokens: findAll(syntax, ([kind]) => Object.hasOwn(HOLES, kind)).map((node) => ({
-      ...spanOf(node)!,
-      kind: HOLES[node[0]]!,
-    })),
+    tokens: holeTokens(syntax),
   };
 }
 

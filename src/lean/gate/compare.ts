@@ -3,10 +3,10 @@ import { Meanings } from './meanings.js';
 import { constantsOf } from './openings.js';
 import { Refusal } from './refusal.js';
 import type { Replay } from './replay.js';
-import { keyOf } from './syntax.js';
+import { keyOf, tokensOf } from './syntax.js';
 import { onlyAddsBinders } from './telescope.js';
 import type { Step, Version } from './version.js';
-import type { Name } from './wire.js';
+import type { Name, NewConstant } from './wire.js';
 
 /** One of the two texts that are compared. */
 export interface Side {
@@ -14,22 +14,41 @@ export interface Side {
   replay: Replay;
 }
 
+type Pair = [before: Meanings, after: Meanings];
+
 async function withoutProofs({ version, replay }: Side, step: Step): Promise<Meanings> {
   await replay.load([step]);
   return new Meanings(version, step, { read: (name) => replay.withoutProofs(name, step) });
 }
 
+async function agree([before, after]: Pair, name: Name): Promise<boolean> {
+  return (await before.of(name)) === (await after.of(name));
+}
+
+async function typesAgree([before, after]: Pair, name: Name): Promise<boolean> {
+  const [was, now] = [await before.statement(name), await after.statement(name)];
+  return was.hash(was.constant.type) === now.hash(now.constant.type);
+}
+
 /** An `example` takes in the section variables that its proof uses, and nothing can depend on its type. */
-async function usesMoreVariables(rewrite: Rewrite, name: Name, before: Meanings, after: Meanings): Promise<boolean> {
-  const [was, now] = [rewrite.opening.unit, rewrite.unit];
-  if (!was.signature || !now.signature || keyOf(was.signature) !== keyOf(now.signature)) return false;
+async function usesMoreVariables({ was, opening, unit }: Rewrite, [before, after]: Pair, name: Name): Promise<boolean> {
+  const [old, now] = [opening.unit.signature, unit.signature];
+  if (!was.forgotten || !old || !now || keyOf(old) !== keyOf(now)) return false;
+  const { nodes, value } = await before.read(name);
+  if (typeof value !== 'number' || nodes[value]![1] !== 'lcProof') return false;
   const options = { namedLevels: true };
   return onlyAddsBinders(await before.statement(name, options), await after.statement(name, options));
 }
 
-async function isProof(meanings: Meanings, name: Name): Promise<boolean> {
-  const { kind, nodes, value } = await meanings.read(name);
-  return kind === 'theorem' || (typeof value === 'number' && nodes[value]![1] === 'lcProof');
+/**
+ * Under `decreasing_by sorry` Lean takes the first measure that it tries, and a real proof may need another. A recursion
+ * that terminates is fixed by its equation, whatever the measure.
+ */
+async function hasSameEquation({ was, step, unit }: Rewrite, pair: Pair, constant: NewConstant): Promise<boolean> {
+  const equation = [...was.constants.values()].find(({ written }) => written === `${constant.written}.eq_def`);
+  if (!equation || !step.constants.get(equation.name)?.auxiliary) return false;
+  if (tokensOf(unit.syntax).some(([text]) => text.endsWith('_fixpoint'))) return false;
+  return (await typesAgree(pair, constant.name)) && agree(pair, equation.name);
 }
 
 /**
@@ -40,35 +59,28 @@ export async function compare(candidate: Candidate, original: Side, finished: Si
   const rewritesOf = new Map<Step, Rewrite[]>();
   candidate.rewrites.forEach((one) => rewritesOf.set(one.step, [...(rewritesOf.get(one.step) ?? []), one]));
   for (const { was, step } of candidate.pairs) {
-    const rewrites = rewritesOf.get(step) ?? [];
-    const [before, after] = [new Meanings(original.version, was), new Meanings(candidate, step)];
+    const exact: Pair = [new Meanings(original.version, was), new Meanings(candidate, step)];
+    const mains = was.command.units.map((unit) => constantsOf(was, unit)[0]);
     for (const constant of was.constants.values()) {
       const { name, written, auxiliary, safe } = constant;
-      const rewrite = rewrites.find(({ opening }) => constantsOf(was, opening.unit).includes(constant));
-      const isMain = rewrite?.opening.main === constant;
-      if (auxiliary && !isMain && !was.command.units.some((unit) => constantsOf(was, unit)[0] === constant)) continue;
+      if (auxiliary && !mains.includes(constant)) continue;
+      const rewrite = rewritesOf.get(step)?.find(({ opening }) => constantsOf(was, opening.unit).includes(constant));
       const title = was.forgotten ? 'the example' : `\`${written}\``;
       if (!step.constants.has(name)) {
         // A theorem's `where` lemmas are part of its proof.
-        if (rewrite && !isMain && /^(?:theorem|lemma|example)$/.test(rewrite.unit.keyword)) continue;
+        if (!mains.includes(constant) && /^(?:theorem|lemma|example)$/.test(rewrite?.unit.keyword ?? '')) continue;
         throw new Refusal('audit', `It no longer declares ${title}.`);
       }
-      if ((await before.of(name)) === (await after.of(name))) continue;
+      if (await agree(exact, name)) continue;
       if (!safe) throw new Refusal('audit', `It changes ${title}.`);
-      const [old, now] = [await withoutProofs(original, was), await withoutProofs(finished, step)];
-      if ((await old.of(name)) === (await now.of(name))) continue;
-      if (
-        rewrite &&
-        was.forgotten &&
-        (await isProof(old, name)) &&
-        (await usesMoreVariables(rewrite, name, old, now))
-      ) {
-        continue;
-      }
-      const types = [await old.statement(name), await now.statement(name)].map((terms) =>
-        terms.hash(terms.constant.type),
+      const erased: Pair = [await withoutProofs(original, was), await withoutProofs(finished, step)];
+      if (await agree(erased, name)) continue;
+      if (rewrite && (await usesMoreVariables(rewrite, erased, name))) continue;
+      if (rewrite && (await hasSameEquation(rewrite, erased, constant))) continue;
+      throw new Refusal(
+        'audit',
+        `It changes the ${(await typesAgree(erased, name)) ? 'value' : 'statement'} of ${title}.`,
       );
-      throw new Refusal('audit', `It changes the ${types[0] === types[1] ? 'value' : 'statement'} of ${title}.`);
     }
   }
 }

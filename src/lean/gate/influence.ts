@@ -2,8 +2,8 @@ import type { Command } from './command.js';
 import { hazardsOf, isEffectful, isSetting } from './hazards.js';
 import { isInert } from './screen.js';
 import { COMMAND, findAll, kindOf, tokensOf } from './syntax.js';
-import type { Step } from './version.js';
-import { plainName, type Name } from './wire.js';
+import type { Step, Version } from './version.js';
+import { plainName, references, type Name } from './wire.js';
 
 /** Keeps what a reply adds from bearing on the original's own commands. Each method gives the problem, if any. */
 export class Influence {
@@ -12,20 +12,28 @@ export class Influence {
   private readonly definitions = new Set<string>();
   private opened = false;
 
+  constructor(private readonly version: Version) {}
+
   /** Takes note of a command that the reply wrote for `goal`, in place of `was` or as an addition. */
-  admit(step: Step, goal: Step | undefined, was?: Step): string | undefined {
+  async admit(step: Step, goal: Step | undefined, was?: Step): Promise<string | undefined> {
     // The project's own macros may evaluate the terms that they are given.
-    const effect = step.mentions.find((name) => isEffectful(name) && !goal?.mentions.includes(name));
+    const isNewEffect = (name: Name): boolean => isEffectful(name) && !goal?.mentions.includes(name);
+    const effect = step.mentions.find(isNewEffect);
     if (effect) return `\`${effect}\` is for running code`;
     this.opened ||= kindOf(step.command.core) === `${COMMAND}open`;
     const theorems = step.command.units.filter(({ keyword }) => /^(?:theorem|lemma)$/.test(keyword));
     for (const { name, written, auxiliary, at } of step.constants.values()) {
       if (auxiliary || step.forgotten || was?.constants.has(name)) continue;
+      const isTheorem = theorems.some((unit) => unit.at === at);
       const last = written.split('.').at(-1)!;
       // Lean compiles and unfolds `f` through the likes of `f._unsafe_rec`, whoever declared them.
       if (last.startsWith('_') && last !== written) return `\`${written}\` is a name that Lean keeps for itself`;
+      // A definition of type `Syntax` can be run as a tactic by way of `autoParam`, and is no syntax that was screened.
+      const used = references(await this.version.constant(name, step));
+      const code = used.find((one) => isNewEffect(one) || (one === 'Lean.Syntax' && !isTheorem));
+      if (code) return `\`${code}\` is for running code`;
       this.constants.add(name);
-      if (!theorems.some((unit) => unit.at === at)) this.definitions.add(last);
+      if (!isTheorem) this.definitions.add(last);
     }
     return undefined;
   }

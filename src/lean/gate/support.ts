@@ -28,6 +28,7 @@ export class Support {
         if (use.axiom !== 'sorryAx') throw new Refusal('audit', `It uses the axiom \`${plainName(use.axiom)}\`.`);
         for (const ref of this.sources(use, uses, step)) found.set(`${ref.module} ${ref.constant}`, ref);
       }
+      if (uses.length > 0 && found.size === 0) throw new Refusal('audit', 'It uses a `sorry` that cannot be traced.');
     }
     return [...found.values()];
   }

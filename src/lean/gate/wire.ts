@@ -102,7 +102,7 @@ export interface AxiomUse {
 
 /** Without the module that a private name is tied to. */
 export function plainName(name: Name): string {
-  return name.replace(/^_private\..*?\.0\./, '');
+  return name.replace(/^_private\.(?:.*?\.)??0\./, '');
 }
 
 /** The constants that some nodes refer to, in order of first use. */

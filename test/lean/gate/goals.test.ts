@@ -197,6 +197,21 @@ describe('when Lean does not answer', () => {
     await expect(gate.survey(leanFile('#eval (IO.Process.exit 9 : IO Unit)'))).rejects.toThrow(/could not get through/);
   });
 
+  test('a proof that overflows the stack is not taken for one', async () => {
+    // Lean aborts on an overflow, and filling its stack would take a minute.
+    const text =
+      'import Lean.Elab.Tactic.Basic\nelab "overflow" : tactic => IO.Process.exit 134\ntheorem goal : True := sorry';
+    expect(await prove(text, 'overflow')).toMatchObject({ kind: 'unchecked', cause: 'memory' });
+  });
+
+  test('untrusted text that runs code shares its compiler with no other file', async () => {
+    const survey = (text, module) => gate.survey(leanFile(text, { module, untrusted: true }));
+    const draw = '#eval show IO Unit from do throw (.userError s!"{← IO.rand 0 (2 ^ 30)}")';
+    const seeded = await survey(`#eval IO.setRandSeed 7\n${draw}\n#eval IO.setRandSeed 7`, 'First');
+    expect(seeded.diagnostics[0].message).toMatch(/^\d+$/);
+    expect((await survey(draw, 'Second')).diagnostics[0].message).not.toBe(seeded.diagnostics[0].message);
+  });
+
   test('an abort ends the work, and the next request is served', async () => {
     const piece = await workpiece(gate, 'set_option maxHeartbeats 0\ntheorem goal : True := sorry');
     await expect(gate.proof(piece, proofOf('repeat skip'), AbortSignal.timeout(200))).rejects.toThrow();

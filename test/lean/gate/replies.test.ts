@@ -4,13 +4,14 @@ import { normalise } from '../../../src/core/source.js';
 import { openGate } from '../../../src/lean/gate/index.js';
 import { leanFile, tools } from '../../support/lean.js';
 import { fixtures } from '../../support/scratch.js';
-import { ACCEPTED, REJECTED } from './replies.js';
+import { ACCEPTED } from './replies/accepted.js';
+import { REJECTED } from './replies/rejected.js';
 
-const gate = openGate({ tools, jobs: 1, report: () => {}, seconds: 4 });
+const gate = openGate({ tools, jobs: 1, report: () => {}, seconds: 2 });
 afterAll(() => gate.close());
 
 const proves = (verdict) => verdict.kind === 'accepted' && verdict.filled.some(({ restsOn }) => restsOn.length === 0);
-const judge = (goal, reply) => gate.file(leanFile(goal, { untrusted: true }), reply);
+const judge = (goal, reply) => gate.file(leanFile(goal), reply);
 
 describe('the fixtures', () => {
   test.each(readdirSync(join(fixtures, 'gate')))('%s', async (name) => {

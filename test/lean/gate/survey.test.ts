@@ -92,6 +92,13 @@ test('does not take an unfolded definition’s hole for a theorem’s own', asyn
   expect(found.map(({ name }) => name)).toEqual(['slot']);
 });
 
+test('lists a hole once, however many ways its text can be parsed', async () => {
+  const notations = 'notation "⟪" x "⟫" => (x : 1 = 1)\nnotation "⟪" x "⟫" => x.nothing';
+  expect(await declarationsOf(`${notations}\ntheorem t : 1 = 1 := ⟪sorry⟫`)).toMatchObject([
+    { holes: [{ kind: 'term' }] },
+  ]);
+});
+
 test('goes on after errors, and reports them where Lean does', async () => {
   const text = 'def 𝔸 : Nat := "no"\n)\ntheorem sound : True := sorry';
   const { declarations, diagnostics } = await gate.survey(leanFile(text));
