@@ -4,8 +4,9 @@ import { fileURLToPath } from 'node:url';
 import { Worker } from '@temporalio/worker';
 import { HEARTBEAT_MS } from './activities/guard.js';
 import { createActivities } from './activities/index.js';
-import type { Services } from './activities/services.js';
+import type { Services, StepSample } from './activities/services.js';
 import { announceWorker, retireWorker } from './board/workers.js';
+import { provingQueue } from './core/cycle.js';
 import { TACTICS } from './core/ladder.js';
 import { lander } from './project/landing.js';
 import type { Project } from './project/project.js';
@@ -27,19 +28,52 @@ export interface WorkerParts {
 
 export interface SwarmWorker {
   services: Services;
+  slots: number;
+  onStep(listener: (step: StepSample) => void): void;
   /** Starts taking work. The promise settles when the worker has stopped. */
   run(): Promise<void>;
+  /** Takes no more work, and gives running steps the drain time to end. */
   stop(): Promise<void>;
 }
 
 /** With more cycles than jobs, Lean has work while others wait for Temporal, a commit or a model. */
 function slotsOf({ settings, jobs }: Context): number {
   if (settings.cycles !== undefined) return settings.cycles;
-  return jobs === 1 ? 1 : jobs * (settings.provider === TACTICS ? 2 : 4);
+  if (settings.provider !== TACTICS) return jobs * 4;
+  return jobs === 1 ? 1 : jobs * 2;
 }
 
-/** Steps that only query the board never wait behind a search. */
+/** For the steps of sweeps, and of cycles that were started by hand. */
 const SPARE_ACTIVITIES = 8;
+
+/** One worker for workflows and bookkeeping, and one for provers' steps, so that neither waits behind the other. */
+async function temporalWorkers(
+  { connection, namespace }: Temporal,
+  services: Services,
+  slots: number,
+): Promise<Worker[]> {
+  const { taskQueue, drainSeconds } = services.settings;
+  const shared = {
+    connection,
+    namespace,
+    identity: services.worker.id,
+    activities: createActivities(services),
+    maxHeartbeatThrottleInterval: HEARTBEAT_MS,
+    shutdownGraceTime: drainSeconds * 1000,
+  };
+  return [
+    await Worker.create({
+      ...shared,
+      taskQueue,
+      workflowBundle: { codePath: WORKFLOW_BUNDLE },
+      maxConcurrentActivityTaskExecutions: slots + SPARE_ACTIVITIES,
+      maxCachedWorkflows: 2 * slots + 32,
+      // After a worker's death, its workflows wait this long before another may take them.
+      stickyQueueScheduleToStartTimeout: '2 seconds',
+    }),
+    await Worker.create({ ...shared, taskQueue: provingQueue(taskQueue), maxConcurrentActivityTaskExecutions: slots }),
+  ];
+}
 
 /** Builds a worker's dependencies. It takes no work until it is run. */
 export async function createWorker({
@@ -49,55 +83,50 @@ export async function createWorker({
   temporal,
   interrupted,
 }: WorkerParts): Promise<SwarmWorker> {
-  const { settings, env } = context;
-  const secrets = secretsOf(env);
+  const secrets = secretsOf(context.env);
   const slots = slotsOf(context);
   const id = `${hostname()}-${process.pid}-${randomBytes(2).toString('hex')}`;
+  const listeners: ((step: StepSample) => void)[] = [];
   const services: Services = {
     project,
-    settings,
+    settings: context.settings,
     client: temporal.client,
     provers: provers.byName,
     worker: { id, active: new Set() },
     landSaved: lander(project),
     interrupted,
+    observe: (step) => listeners.forEach((listener) => listener(step)),
     redact: (text) => redact(text, secrets),
   };
-  const worker = await Worker.create({
-    connection: temporal.connection,
-    namespace: temporal.namespace,
-    taskQueue: settings.taskQueue,
-    identity: id,
-    workflowBundle: { codePath: WORKFLOW_BUNDLE },
-    activities: createActivities(services),
-    maxConcurrentActivityTaskExecutions: slots + SPARE_ACTIVITIES,
-    maxCachedWorkflows: 2 * slots + 32,
-    // After a worker's death, its workflows wait this long before another may take them.
-    stickyQueueScheduleToStartTimeout: '2 seconds',
-    maxHeartbeatThrottleInterval: HEARTBEAT_MS,
-  });
+  const workers = await temporalWorkers(temporal, services, slots);
+  let draining = false;
+  let serving: Promise<void> | undefined;
 
   const announce = (): Promise<void> =>
-    announceWorker(project.board, { id, slots, active: [...services.worker.active] });
+    announceWorker(project.board, { id, slots: draining ? 0 : slots, active: [...services.worker.active] });
+
   async function serve(): Promise<void> {
     // A missed beat is made up by the next.
-    const beating = setInterval(() => void announce().catch(() => undefined), HEARTBEAT_MS);
+    const beat = (): Promise<void> => announce().catch(() => undefined);
+    const beating = setInterval(() => void beat(), HEARTBEAT_MS);
     try {
-      await Promise.all([announce(), worker.run()]);
+      await Promise.all([beat(), ...workers.map((worker) => worker.run())]);
     } finally {
       clearInterval(beating);
       await retireWorker(project.board, id);
     }
   }
 
-  let serving: Promise<void> | undefined;
   return {
     services,
+    slots,
+    onStep: (listener) => void listeners.push(listener),
     run: () => (serving ??= serve()),
     async stop() {
+      draining = true;
       // The SDK lets go of the connection only when a worker has run and ended.
       serving ??= serve();
-      if (worker.getState() === 'RUNNING') worker.shutdown();
+      for (const worker of workers) if (worker.getState() === 'RUNNING') worker.shutdown();
       await serving;
     },
   };

@@ -3,11 +3,10 @@ import { stepsOf, type SpentStep } from '../board/attempts.js';
 import { readNote, writeNote } from '../board/notes.js';
 import { lessonsOf } from '../board/runs.js';
 import { currentSession } from '../board/session.js';
-import { UsageError } from '../core/errors.js';
 import { MIN_BUDGET, TACTICS, type Rung } from '../core/ladder.js';
 import type { Opened } from '../project/layout.js';
 import type { Assignment, Prover } from '../provers/prover.js';
-import type { Held } from './holding.js';
+import { MissingProver, type Held } from './holding.js';
 import { worktreeOf } from './release.js';
 
 export interface Prepared {
@@ -24,7 +23,8 @@ export async function prepare(held: Held, opened: Opened, name: string, rung: Ru
   const { board } = project;
   const { goal } = ticket;
   const prover = services.provers.get(rung.prover);
-  if (!prover) throw new UsageError(`This cycle began with --provider ${rung.prover}. Run with it again to finish.`);
+  if (!prover)
+    throw new MissingProver(`Its cycle began with the ${rung.prover} prover, which this worker does not have.`);
   const version = createHash('sha256').update(opened.context).digest('hex').slice(0, 12);
   const step = `${name}:${prover.name}:${rung.effort}:${version}`;
   const earlier = (await stepsOf(board, runId)).filter((one) => one.context === opened.context);

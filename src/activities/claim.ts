@@ -3,12 +3,14 @@ import { Context } from '@temporalio/activity';
 import { stepsOf } from '../board/attempts.js';
 import { budgetFor } from '../board/budget.js';
 import { recordEvent } from '../board/events.js';
+import { foreignHolder } from '../board/foreignHolds.js';
 import type { Board, Goal, Task } from '../board/schema.js';
 import { candidates, markHandled, readGoal } from '../board/selection.js';
 import { ensureTask, moveTask } from '../board/tasks.js';
 import { poolOf } from '../core/affinity.js';
 import type { Claim, ClaimAnswer } from '../core/cycle.js';
 import { ladder, MAX_DEPTH } from '../core/ladder.js';
+import { release } from './release.js';
 import type { Services } from './services.js';
 
 export interface ClaimRequest {
@@ -17,9 +19,9 @@ export interface ClaimRequest {
   named: boolean;
 }
 
-/** Such as `20270102t050123456z-9f86d081`, which sorts by time. */
+/** Such as `20270102t050123456000z-9f86d081`, which sorts by time. */
 function newRunId(): string {
-  return `${new Date().toISOString().replace(/[-:.]/g, '').toLowerCase()}-${randomBytes(4).toString('hex')}`;
+  return `${new Date().toISOString().replace(/[-:.]/g, '').replace('Z', '000Z').toLowerCase()}-${randomBytes(4).toString('hex')}`;
 }
 
 async function refusal(trx: Board, scope: string, goal: Goal, task: Task, named: boolean): Promise<string | undefined> {
@@ -28,6 +30,8 @@ async function refusal(trx: Board, scope: string, goal: Goal, task: Task, named:
   if (!goal.workable) return `${goal.id} is not a goal that can be worked on.`;
   if (task.owner !== null) return `${goal.id} is already claimed, by ${task.owner}.`;
   if (task.state !== 'todo') return `${goal.id} is ${task.state}.`;
+  const outsider = await foreignHolder(trx, goal.id);
+  if (outsider) return `${goal.id} is already claimed, by ${outsider}.`;
   if (named) return undefined;
   if (goal.handled) return `${goal.id} has had its cycle in this session.`;
   const jumpsQueue =
@@ -55,8 +59,7 @@ async function termsFor({ project, settings }: Services, trx: Board, goal: Goal,
   };
 }
 
-/** Takes a goal's lease for the calling workflow. Called again by the same workflow, it gives the same answer. */
-export async function claim(services: Services, request: ClaimRequest): Promise<ClaimAnswer> {
+async function claimOnBoard(services: Services, request: ClaimRequest): Promise<ClaimAnswer> {
   const { project, settings, worker } = services;
   const { workflowId, runId } = Context.current().info.workflowExecution!;
   return project.board.transaction().execute(async (trx): Promise<ClaimAnswer> => {
@@ -82,4 +85,21 @@ export async function claim(services: Services, request: ClaimRequest): Promise<
     await recordEvent(trx, 'task:claimed', goal.id, { owner: workflowId, pool: poolOf(goal.affinity) });
     return terms;
   });
+}
+
+/** Takes a goal's lease for the calling workflow. Called again by the same workflow, it gives the same answer. */
+export async function claim(services: Services, request: ClaimRequest): Promise<ClaimAnswer> {
+  const answer = await claimOnBoard(services, request);
+  if (answer.kind === 'refused') return answer;
+  const giveBack = (reason: string): Promise<unknown> =>
+    release(services, { ticket: answer.ticket, reason, as: 'unfinished' });
+  // The workflow cannot release a claim that it was never told of.
+  const published = await services.project.claims.publish(request.goal).catch(async (error: unknown) => {
+    await giveBack('Its claim could not be published.');
+    throw error;
+  });
+  if (published.held) return answer;
+  const reason = `${request.goal} is already claimed, by ${published.holder}.`;
+  await giveBack(reason);
+  return { kind: 'refused', reason };
 }

@@ -33,14 +33,19 @@ export function guarded<Request, Answer>(
 ): (request: Request) => Promise<Answer> {
   return async (request) => {
     const context = Context.current();
+    const step = context.info.activityType;
+    const began = Date.now();
     const beating = setInterval(() => context.heartbeat(), HEARTBEAT_MS);
     try {
-      return await activity(services, request);
+      const answer = await activity(services, request);
+      services.observe({ step, outcome: 'done', seconds: (Date.now() - began) / 1000 });
+      return answer;
     } catch (error) {
       if (context.cancellationSignal.aborted) throw new CancelledFailure('The step was cancelled.');
       const failure = failureFor(services, error);
+      services.observe({ step, outcome: 'fault', seconds: (Date.now() - began) / 1000 });
       if (!failure.nonRetryable) {
-        const detail = { step: context.info.activityType, try: context.info.attempt, reason: failure.message };
+        const detail = { step, try: context.info.attempt, reason: failure.message };
         // The board may be what has failed.
         await recordEvent(services.project.board, 'step:faulted', null, detail).catch(() => undefined);
       }

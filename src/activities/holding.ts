@@ -7,6 +7,9 @@ import { HEARTBEAT_MS } from './guard.js';
 import { release, worktreeOf } from './release.js';
 import type { Services } from './services.js';
 
+/** The provider has changed since the cycle began. Its goal is released, and claimed again under the new one. */
+export class MissingProver extends Error {}
+
 /** A claim, while one of its steps runs. */
 export interface Held {
   services: Services;
@@ -58,6 +61,7 @@ export function working(
       if (opened) return await step(held, opened);
       return await release(services, { ticket, reason: 'The goal is no longer in the project.', as: 'passed' });
     } catch (error) {
+      if (error instanceof MissingProver) return release(services, { ticket, reason: error.message, as: 'unfinished' });
       if (!(error instanceof UnworkableGoal)) throw error;
       return release(services, { ticket, reason: error.message, as: 'unworkable' });
     }

@@ -1,21 +1,42 @@
-import { candidates } from '../board/selection.js';
-import { tasksInFlight } from '../board/tasks.js';
+import type { Board } from '../board/schema.js';
+import { candidates, poolSize, tasksAtWork, type PoolQuery } from '../board/selection.js';
 import { liveWorkers } from '../board/workers.js';
-import type { Plan, PlanRequest } from '../core/cycle.js';
+import type { Pool } from '../core/affinity.js';
+import type { Plan, PlanRequest, Pools } from '../core/cycle.js';
 import type { Services } from './services.js';
 
+/** Temporal allows a workflow 2,000 children that have not ended. */
+const MAX_CYCLES = 1500;
+const SHOWN = 10;
+
+async function countPools(board: Board, query: PoolQuery): Promise<Pools> {
+  const view = async (pool: Pool): Promise<Pools[Pool]> => ({
+    count: await poolSize(board, pool, query),
+    first: await candidates(board, pool, { ...query, limit: SHOWN }),
+  });
+  return { viable: await view('viable'), parked: await view('parked') };
+}
+
 /** Tells the swarm how many cycles it may start, and on which goals. Changes nothing. */
-export async function plan({ project, settings }: Services, { running, except, only }: PlanRequest): Promise<Plan> {
+export async function plan({ project, settings }: Services, request: PlanRequest): Promise<Plan> {
   const { board, scope } = project;
-  const inFlight = (await tasksInFlight(board)).map((task) => task.goal);
+  const { running, except, only, census } = request;
+  const inFlight = await tasksAtWork(board);
   const slots = (await liveWorkers(board, settings.leaseSeconds)).reduce((sum, worker) => sum + worker.slots, 0);
-  const free = Math.max(0, Math.max(1, slots) - new Set([...running, ...inFlight]).size);
-  const answer = (offers: string[]): Plan => ({ free, offers: offers.slice(0, free), inFlight: inFlight.length });
+  const free = Math.max(0, Math.min(Math.max(1, slots), MAX_CYCLES) - new Set([...running, ...inFlight]).size);
+  const pools = census ? await countPools(board, { scope, under: only }) : undefined;
+  const answer = (offers: string[]): Plan => ({
+    free,
+    offers: offers.slice(0, free),
+    inFlight: inFlight.length,
+    pools,
+  });
   if (free === 0) return answer([]);
 
   // A running cycle may not have claimed its goal yet. Until it has, that goal still counts as viable work.
-  const query = { scope, under: only, except, limit: free + running.length };
+  const query = { scope, under: only, limit: free + running.length + except.length };
   const viable = await candidates(board, 'viable', query);
   const pool = viable.length > 0 || !settings.recovery ? viable : await candidates(board, 'parked', query);
-  return answer(pool.filter((goal) => !running.includes(goal)));
+  const passedOver = new Set([...running, ...except]);
+  return answer(pool.filter((goal) => !passedOver.has(goal)));
 }

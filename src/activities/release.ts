@@ -27,12 +27,14 @@ export async function release(services: Services, { ticket, reason, as }: Releas
   if (ticket.project !== services.project.id) return { kind: 'released', reason };
   await clearWorktree(services, ticket);
   try {
-    await asHolder(services.project.board, ticket, {}, async (trx, task) => {
-      if (task.state !== 'in-progress') return;
+    const released = await asHolder(services.project.board, ticket, {}, async (trx, task) => {
+      if (task.state !== 'in-progress') return false;
       await moveTask(trx, task, 'todo', 'cycle', { reason: as === 'unworkable' ? reason : null });
       if (as === 'unfinished') await markHandled(trx, ticket.goal, false);
       await recordEvent(trx, 'task:released', ticket.goal, { reason, as });
+      return true;
     });
+    if (released) await services.project.claims.withdraw(ticket.goal);
   } catch (error) {
     if (!(error instanceof Superseded)) throw error;
   }

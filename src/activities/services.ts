@@ -3,6 +3,12 @@ import type { Settings } from '../core/settings.js';
 import type { Project } from '../project/project.js';
 import type { Prover } from '../provers/prover.js';
 
+export interface StepSample {
+  step: string;
+  outcome: 'done' | 'fault';
+  seconds: number;
+}
+
 /** What activities work with. A worker builds it once. */
 export interface Services {
   project: Project;
@@ -19,6 +25,8 @@ export interface Services {
   landSaved(): Promise<number>;
   /** Fires when the user stops a run. Its cycles then release their goals, and keep their progress. */
   interrupted: AbortSignal;
+  /** Counts an activity that has ended. */
+  observe(step: StepSample): void;
   /** Takes keys out of text that is about to be stored. */
   redact(text: string): string;
 }

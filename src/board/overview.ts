@@ -74,7 +74,10 @@ export async function fileProblems(board: Board, scope: string): Promise<FilePro
 }
 
 /** How many of the user's own goals in scope have each outcome, and how many goals of any kind await their turn. */
-export async function tally(board: Board, scope: string): Promise<Record<Outcome | 'waiting', number>> {
+export async function tally(
+  board: Board,
+  scope: string,
+): Promise<{ outcomes: Record<Outcome, number>; waiting: number }> {
   const rows = await board
     .selectFrom('goals')
     .select(({ fn, eb }) => [
@@ -94,10 +97,7 @@ export async function tally(board: Board, scope: string): Promise<Record<Outcome
     .where((goals) => inScope(goals, scope))
     .groupBy('outcome')
     .execute();
-  const counts = { proved: 0, conditional: 0, refuted: 0, open: 0, skipped: 0, waiting: 0 };
-  for (const { outcome, own, waiting } of rows) {
-    counts[outcome] = Number(own);
-    counts.waiting += Number(waiting);
-  }
-  return counts;
+  const outcomes = { proved: 0, conditional: 0, refuted: 0, open: 0, skipped: 0 };
+  for (const { outcome, own } of rows) outcomes[outcome] = own;
+  return { outcomes, waiting: rows.reduce((sum, row) => sum + row.waiting, 0) };
 }

@@ -1,5 +1,6 @@
-import type { Expression, ExpressionBuilder, SqlBool } from 'kysely';
+import type { Expression, ExpressionBuilder, SelectQueryBuilder, SqlBool } from 'kysely';
 import { VIABILITY_FLOOR, type Pool } from '../core/affinity.js';
+import { awaitingMerge } from './reviews.js';
 import type { Board, Goal, Schema } from './schema.js';
 
 export interface PoolQuery {
@@ -30,12 +31,10 @@ function withDescendants(goals: Goals, ids: string[]): Expression<SqlBool> {
   return goals.and([goals('root', 'in', roots), goals.or(family)]);
 }
 
-/** The claimable goals of one pool, best first. One index scan, which stops at the limit. */
-export async function candidates(board: Board, pool: Pool, query: PoolQuery): Promise<string[]> {
-  const { scope, withHandled, among, under, except = [], limit } = query;
-  const rows = await board
+function claimable(board: Board, pool: Pool, query: PoolQuery): SelectQueryBuilder<Schema, 'goals', object> {
+  const { scope, withHandled, among, under, except = [] } = query;
+  return board
     .selectFrom('goals')
-    .select('id')
     .where('workable', '=', 1)
     .$if(!withHandled, (select) => select.where('handled', '=', 0))
     .where('affinity', pool === 'viable' ? '>=' : '<', VIABILITY_FLOOR)
@@ -46,6 +45,25 @@ export async function candidates(board: Board, pool: Pool, query: PoolQuery): Pr
     .where(({ not, exists, selectFrom }) =>
       not(exists(selectFrom('tasks').select('goal').whereRef('goal', '=', 'goals.id').where('state', '!=', 'todo'))),
     )
+    .where(({ not, exists, selectFrom }) =>
+      not(
+        exists(
+          selectFrom('foreign_holds').select('goal').whereRef('goal', '=', 'goals.id').where('until', '>', Date.now()),
+        ),
+      ),
+    );
+}
+
+export async function poolSize(board: Board, pool: Pool, query: PoolQuery): Promise<number> {
+  const counted = claimable(board, pool, query).select(({ fn }) => fn.countAll<number>().as('count'));
+  return (await counted.executeTakeFirstOrThrow()).count;
+}
+
+/** The claimable goals of one pool, best first. One index scan, which stops at the limit. */
+export async function candidates(board: Board, pool: Pool, query: PoolQuery): Promise<string[]> {
+  const { limit } = query;
+  const rows = await claimable(board, pool, query)
+    .select('id')
     .orderBy('affinity', 'desc')
     .$if(pool === 'viable', (select) => select.orderBy('unproved_deps'))
     .orderBy('layer')
@@ -83,4 +101,15 @@ export async function triedGoals(
     .where('state', '=', 'todo')
     .select(['id', 'root', 'context'])
     .execute();
+}
+
+/** The goals whose tasks are in flight, but for those that only wait for a pull request to be merged. */
+export async function tasksAtWork(board: Board): Promise<string[]> {
+  const rows = await board
+    .selectFrom('tasks')
+    .select('goal')
+    .where('state', 'in', ['in-progress', 'in-review'])
+    .execute();
+  const waiting = new Set(rows.length === 0 ? [] : await awaitingMerge(board));
+  return rows.map((row) => row.goal).filter((goal) => !waiting.has(goal));
 }

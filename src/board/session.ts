@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import type { Settings } from '../core/settings.js';
 import { readMeta, writeMeta } from './meta.js';
 import type { Board } from './schema.js';
 
@@ -11,19 +12,25 @@ export interface Session {
   ended: boolean;
 }
 
+export function sessionKind({ provider, budget }: Settings): string {
+  return `${provider}, budget ${budget}`;
+}
+
 export async function currentSession(board: Board): Promise<Session | undefined> {
   const saved = await readMeta(board, 'session');
   return saved === undefined ? undefined : (JSON.parse(saved) as Session);
 }
 
-const DAY_MS = 24 * 60 * 60 * 1000;
-
-/** Resumes a session of this kind that was cut short, so that no goal is demoted twice for it; else begins one. */
-export async function enterSession(board: Board, kind: string, lengthMs = DAY_MS): Promise<Session> {
+/**
+ * Resumes a session of this kind that was cut short, so that no goal is demoted twice for it; else begins one. With no
+ * kind, any will do. No session lasts longer than `hours`.
+ */
+export async function enterSession(board: Board, hours: number, kind?: string): Promise<Session> {
   return board.transaction().execute(async (trx) => {
     const last = await currentSession(trx);
-    if (last && !last.ended && last.kind === kind && Date.now() - last.began < lengthMs) return last;
-    const session = { id: randomUUID(), kind, began: Date.now(), ended: false };
+    if (last && !last.ended && (kind ?? last.kind) === last.kind && Date.now() - last.began < hours * 3_600_000)
+      return last;
+    const session = { id: randomUUID(), kind: kind ?? last?.kind ?? '', began: Date.now(), ended: false };
     await trx.updateTable('goals').set({ handled: 0 }).where('handled', '=', 1).execute();
     await trx.deleteFrom('spending').execute();
     await writeMeta(trx, 'session', JSON.stringify(session));

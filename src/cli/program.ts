@@ -89,6 +89,10 @@ export function createProgram(terminal: Terminal, exit: (code: number) => void):
       exit(await (await import('./queue.js')).addCommand(terminal, file, path, flags)),
     );
 
+  withProverFlags(command('worker', 'serve a standing swarm until stopped', 'worker my-queue --provider anthropic'))
+    .argument(...PATH)
+    .action(async (path, flags) => exit(await (await import('./worker.js')).workerCommand(terminal, path, flags)));
+
   addHealingCommands({ terminal, command, exit });
   return program;
 }

@@ -22,7 +22,7 @@ async function unapplied(terminal: Terminal, root: string): Promise<Change[]> {
 
 export async function validateCommand(terminal: Terminal, path: string): Promise<number> {
   const root = await findRoot(path);
-  if (!isQueue(root))
+  if (!isQueue(root) && !existsSync(join(root, 'claims')))
     throw new UsageError(`${path} is not a queue: it has no goal records. \`unsorry init\` starts one.`);
   const violations = validateFolder(root, await unapplied(terminal, root));
   terminal.print(violations.map((violation) => `${printable(formatViolation(violation))}\n`).join(''));

@@ -6,6 +6,16 @@ import { GoalId } from './result.js';
 /** The Keyword search attributes that tell a cycle's story in Temporal's workflow list. */
 export const SEARCH_ATTRIBUTES = { goal: 'UnsorryGoal', step: 'UnsorryStep', outcome: 'UnsorryOutcome' } as const;
 
+/** A task queue has one swarm. */
+export function swarmId(taskQueue: string): string {
+  return `${taskQueue}-swarm`;
+}
+
+/** Provers' steps have a queue of their own, from which a worker takes no more than it has slots for. */
+export function provingQueue(taskQueue: string): string {
+  return `${taskQueue}-proving`;
+}
+
 /** The input of `proveCycle` and `idleRecovery`. With none, they choose a goal themselves. */
 export const CycleInput = z
   .strictObject({
@@ -27,9 +37,10 @@ export const SwarmInput = z.strictObject({
   maxCycles: z.number().int().nonnegative().optional(),
   /** How many cycles one execution starts before it continues as new. */
   cyclesPerExecution: z.number().int().positive().default(200),
-  /** Carried across continue-as-new: the named goals still to start, and what went wrong. */
+  /** Carried across continue-as-new: the named goals still to start, what went wrong, and whether it is paused. */
   named: z.array(GoalId).default([]),
-  faults: z.array(z.object({ goal: GoalId, reason: z.string() })).default([]),
+  faults: z.array(z.object({ goal: GoalId, reason: z.string(), at: z.number() })).default([]),
+  paused: z.boolean().default(false),
 });
 export type SwarmInput = z.input<typeof SwarmInput>;
 
@@ -45,7 +56,12 @@ export interface PlanRequest {
   /** Goals not to offer. */
   except: string[];
   only: string[] | undefined;
+  /** Also count the pools, which reads every claimable goal. */
+  census: boolean;
 }
+
+/** The size of each pool, and its first goals. */
+export type Pools = Record<Pool, { count: number; first: string[] }>;
 
 export interface Plan {
   /** How many more cycles the live workers can take. */
@@ -54,6 +70,7 @@ export interface Plan {
   offers: string[];
   /** Tasks in flight, whoever started their cycles. */
   inFlight: number;
+  pools?: Pools | undefined;
 }
 
 export interface SelectRequest extends CycleInput {
@@ -89,7 +106,8 @@ export type ClaimAnswer = Claim | { kind: 'refused'; reason: string };
 /** `saved`: a result waits on the board. `failed`: go on to the next step. `released`: the cycle is over. */
 export type Step = { kind: 'saved' } | { kind: 'failed' } | { kind: 'released'; reason: string };
 
-export type CycleOutcome = 'proved' | 'conditional' | 'refuted' | 'decomposed' | 'demoted' | 'released' | 'idle';
+export type CycleOutcome =
+  'proved' | 'conditional' | 'refuted' | 'decomposed' | 'demoted' | 'in-review' | 'released' | 'idle';
 
 export interface CycleResult {
   outcome: CycleOutcome;

@@ -41,7 +41,17 @@ export const Settings = z.object({
     .optional(),
   ...sweepSettings,
   ...remoteSettings,
-  logLevel: oneOf(['silent', 'error', 'warn', 'info', 'debug'] as const).default('silent'),
+  /** How long a standing swarm's session lasts: a goal has one cycle in each. */
+  sessionHours: number(0.001, 8760, 'a number of hours').default(24),
+  /** How often a worker looks for new goals. */
+  syncSeconds: number(0.1, 3600, 'a number of seconds').default(3),
+  /** How long a worker that is told to stop lets its steps run on. */
+  drainSeconds: number(0, 86_400, 'a number of seconds').default(20),
+  /** Where a worker serves its metrics and health. */
+  metricsHost: z.string().default('127.0.0.1'),
+  metricsPort: whole(0, 65_535).optional(),
+  /** By default a worker logs at `info`, and other commands not at all. */
+  logLevel: oneOf(['silent', 'error', 'warn', 'info', 'debug'] as const).optional(),
 });
 export type Settings = z.infer<typeof Settings>;
 
@@ -58,5 +68,7 @@ export function readSettings(env: Environment, flags: Partial<Record<keyof Setti
   if (parsed.success) return parsed.data;
   const { path, message } = parsed.error.issues[0]!;
   const name = path[0] as keyof Settings;
-  throw new UsageError(`${name in flags ? `--${name}` : variableOf(name)} cannot be "${given[name]}". ${message}`);
+  // An address may hold a password.
+  const value = /Url$|^remote$/.test(name) ? 'that' : `"${given[name]}"`;
+  throw new UsageError(`${name in flags ? `--${name}` : variableOf(name)} cannot be ${value}. ${message}`);
 }

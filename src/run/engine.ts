@@ -1,24 +1,29 @@
+import { liveWorkers } from '../board/workers.js';
 import type { SwarmInput, SwarmResult } from '../core/cycle.js';
 import type { Project } from '../project/project.js';
+import type { SwarmWorker } from '../worker.js';
 import type { Context } from './context.js';
 import { openProvers } from './provers.js';
 import { projectServer } from './server.js';
 
-/** Temporal, a worker and its provers, for one run. */
+/** Temporal, a worker and its provers. */
 export interface Engine {
   /** The Web UI of the project's own server. */
   uiUrl: string | undefined;
   /** Workers already serve this project as a standing swarm, so the run has none of its own. */
   standing: boolean;
   /** Starts taking work, and heals what earlier runs left behind. */
-  begin(): Promise<void>;
+  begin(options: { standing: boolean }): Promise<void>;
+  worker: SwarmWorker;
+  /** Makes sure that the standing swarm is running. */
+  ensureSwarm(): Promise<void>;
   swarm(input: SwarmInput): Promise<SwarmResult>;
   close(): Promise<void>;
 }
 
 /** Starts everything, and takes no work yet. Whatever it has started is stopped again if a later part fails. */
 export async function startEngine(context: Context, project: Project, interrupted: AbortSignal): Promise<Engine> {
-  const { taskQueue } = context.settings;
+  const { taskQueue, leaseSeconds } = context.settings;
   const closers: (() => Promise<void>)[] = [];
   const close = async (): Promise<void> => {
     for (const closer of closers.splice(0).reverse()) await closer().catch(() => undefined);
@@ -27,18 +32,20 @@ export async function startEngine(context: Context, project: Project, interrupte
     const provers = await openProvers(context, project);
     closers.push(provers.close);
     // The SDK takes as long to load as the server does to start.
-    const [server, { connect }, { runningSwarm, runSwarm }, { createWorker }, { startHealing }] = await Promise.all([
-      projectServer(context, project.stateDir),
-      import('./temporal.js'),
-      import('./swarmHandle.js'),
-      import('../worker.js'),
-      import('./healing.js'),
-    ]);
+    const [server, { connect }, { ensureSwarm, runningSwarm, runSwarm }, { createWorker }, { startHealing }] =
+      await Promise.all([
+        projectServer(context, project.stateDir),
+        import('./temporal.js'),
+        import('./swarmHandle.js'),
+        import('../worker.js'),
+        import('./healing.js'),
+      ]);
     if (server) closers.push(server.close);
     const temporal = await connect(context, server);
     closers.push(temporal.close);
     const { client } = temporal;
-    const standing = (await runningSwarm(client, taskQueue, project))?.standing ?? false;
+    const swarm = await runningSwarm(client, taskQueue, project);
+    const standing = swarm?.standing === true && (await liveWorkers(project.board, leaseSeconds)).length > 0;
     const worker = await createWorker({ context, project, provers, temporal, interrupted });
     closers.push(worker.stop);
     const served = <T>(work: () => Promise<T>): Promise<T> => {
@@ -48,8 +55,10 @@ export async function startEngine(context: Context, project: Project, interrupte
     return {
       uiUrl: server?.uiUrl,
       standing,
-      async begin() {
-        closers.push(await served(() => startHealing(worker.services, { standing: false })));
+      worker,
+      ensureSwarm: () => ensureSwarm(client, taskQueue, project),
+      async begin(options) {
+        closers.push(await served(() => startHealing(worker.services, options)));
       },
       swarm: (input) => served(() => runSwarm(client, taskQueue, project, input, interrupted)),
       close,

@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { candidates } from '../board/selection.js';
-import { tasksInFlight } from '../board/tasks.js';
+import { candidates, tasksAtWork } from '../board/selection.js';
 import type { Project } from '../project/project.js';
 import type { Context } from './context.js';
 
@@ -11,7 +10,7 @@ const QUIET_POLLS = 8;
 async function isAtRest({ settings }: Context, { board, scope }: Project): Promise<boolean> {
   const pools = settings.recovery ? (['viable', 'parked'] as const) : (['viable'] as const);
   for (const pool of pools) if ((await candidates(board, pool, { scope, limit: 1 })).length > 0) return false;
-  return (await tasksInFlight(board)).length === 0;
+  return (await tasksAtWork(board)).length === 0;
 }
 
 /** Waits beside another command's swarm until that is at rest, or until `takeOver` gives something. */

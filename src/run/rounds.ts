@@ -18,10 +18,9 @@ export interface Work {
   allowConditional: boolean;
 }
 
-/** What a session owes to earlier ones: their saved results, and the parents that wait for no good reason. */
-export async function catchUp({ context, project, engine, only }: Work): Promise<void> {
+/** Reopens the parents that wait for no good reason. */
+export async function catchUp({ context, project, only }: Pick<Work, 'context' | 'project' | 'only'>): Promise<void> {
   const { provider } = context.settings;
-  await engine.begin();
   await reopenParents(project);
   const untried = await parentsUntriedBy(project.board, provider, project.scope);
   const wanted = untried.filter((goal) => only?.includes(goal) ?? true);

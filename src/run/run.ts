@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { boardLedger } from '../board/ledger.js';
-import { currentSession, endSession, enterSession, type Session } from '../board/session.js';
+import { currentSession, endSession, enterSession, sessionKind, type Session } from '../board/session.js';
 import type { SwarmResult } from '../core/cycle.js';
 import { messageOf } from '../core/errors.js';
 import type { Totals } from '../core/ledger.js';
@@ -63,13 +63,16 @@ class Run {
       if (!release) return this.afterOthers();
       joined = await currentSession(project.board);
     }
+    const over = new AbortController();
+    const stopping = AbortSignal.any([options.signal, over.signal]);
     // Temporal starts while Lean reads the files.
-    const [engine, read] = await Promise.allSettled([startEngine(context, project, options.signal), this.readFiles()]);
+    const [engine, read] = await Promise.allSettled([startEngine(context, project, stopping), this.readFiles()]);
     try {
       if (read.status === 'rejected') throw read.reason;
       if (engine.status === 'rejected') throw engine.reason;
       return await this.lead(engine.value, joined);
     } finally {
+      over.abort();
       if (engine.status === 'fulfilled') await engine.value.close();
       release();
     }
@@ -88,13 +91,14 @@ class Run {
       await follow(context, project, options.signal);
       return this.afterOthers();
     }
-    const { provider, budget } = context.settings;
-    const kind = `${provider}, budget ${budget}`;
-    const session = joined?.kind === kind ? joined : await enterSession(project.board, kind);
+    const kind = sessionKind(context.settings);
+    const session =
+      joined?.kind === kind ? joined : await enterSession(project.board, context.settings.sessionHours, kind);
     const only = named.length > 0 ? named : undefined;
     const { once = false, allowConditional = false } = options;
     const work = { context, project, engine, only, once, allowConditional };
     await catchUp(work);
+    await engine.begin({ standing: false });
     const report = options.watch
       ? await this.watch(work, options.watch)
       : await this.finish(await workToRest(work, named));

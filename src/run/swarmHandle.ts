@@ -1,13 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WorkflowNotFoundError, type Client } from '@temporalio/client';
-import type { SwarmInput, SwarmResult } from '../core/cycle.js';
+import { swarmId, type SwarmInput, type SwarmResult } from '../core/cycle.js';
 import { UsageError } from '../core/errors.js';
 import type { Project } from '../project/project.js';
-
-/** A task queue has one swarm. */
-export function swarmId(taskQueue: string): string {
-  return `${taskQueue}-swarm`;
-}
 
 export interface SwarmMemo {
   project: string;
@@ -32,6 +27,20 @@ export async function runningSwarm(
     `The task queue "${taskQueue}" belongs to another project. Set UNSORRY_TASK_QUEUE to another name, ` +
       `or end that swarm: temporal workflow terminate --workflow-id ${swarmId(taskQueue)}`,
   );
+}
+
+/** Starts the standing swarm unless a swarm is running. However many workers call this at once, one results. */
+export async function ensureSwarm(client: Client, taskQueue: string, project: Project): Promise<void> {
+  if (await runningSwarm(client, taskQueue, project)) return;
+  await client.workflow.start('swarm', {
+    taskQueue,
+    workflowId: swarmId(taskQueue),
+    workflowIdConflictPolicy: 'USE_EXISTING',
+    memo: { project: project.id, standing: true } satisfies SwarmMemo,
+    args: [{ standing: true } satisfies SwarmInput],
+  });
+  // The one that won may be another project's.
+  await runningSwarm(client, taskQueue, project);
 }
 
 /** How long stopped cycles get to release their goals. Any that have not are resumed by the next run. */

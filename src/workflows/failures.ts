@@ -1,6 +1,7 @@
 import { ApplicationFailure } from '@temporalio/workflow';
 import { z } from 'zod';
 import { FAILURE } from '../core/cycle.js';
+import { messageOf } from '../core/errors.js';
 
 /** Bad input fails the workflow at once. Any other error would have Temporal retry its task for ever. */
 export function parseInput<T>(schema: z.ZodType<T>, input: unknown, example: string): T {
@@ -10,9 +11,15 @@ export function parseInput<T>(schema: z.ZodType<T>, input: unknown, example: str
   throw ApplicationFailure.nonRetryable(`Bad input (${problems.join('; ')}). Give ${example}.`, FAILURE.badInput);
 }
 
-/** The type and words of the innermost failure, under the wrappers that activities and child workflows add. */
+/** The innermost failure, under the wrappers that activities and child workflows add. */
+export function rootCause(error: unknown): unknown {
+  return error instanceof Error && error.cause instanceof Error ? rootCause(error.cause) : error;
+}
+
 export function rootFailure(error: unknown): { type: string | undefined; message: string } {
-  if (error instanceof Error && error.cause instanceof Error) return rootFailure(error.cause);
-  const type = error instanceof ApplicationFailure ? (error.type ?? undefined) : undefined;
-  return { type, message: error instanceof Error ? error.message : String(error) };
+  const cause = rootCause(error);
+  return {
+    type: cause instanceof ApplicationFailure ? (cause.type ?? undefined) : undefined,
+    message: messageOf(cause),
+  };
 }

@@ -1,5 +1,6 @@
-import { ActivityCancellationType, proxyActivities, proxyLocalActivities } from '@temporalio/workflow';
+import { ActivityCancellationType, proxyActivities, proxyLocalActivities, workflowInfo } from '@temporalio/workflow';
 import type { Activities } from '../activities/index.js';
+import { provingQueue } from '../core/cycle.js';
 
 /** Four missed heartbeats: how soon another worker takes over from a dead one. */
 const heartbeatTimeout = '6 seconds';
@@ -24,6 +25,7 @@ export const landing = proxyActivities<Activities>({
 export function proving(tries: number, summary: string): Activities {
   return proxyActivities<Activities>({
     summary,
+    taskQueue: provingQueue(workflowInfo().taskQueue),
     startToCloseTimeout: '2 days',
     heartbeatTimeout,
     cancellationType: ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,

@@ -16,7 +16,8 @@ const MIGRATIONS: Step[][] = [
   [
     createGoalTables,
     createTaskTables,
-    createLedgerTables, createSweepTables,
+    createLedgerTables,
+    createSweepTables,
     createRemoteTables,
     (board) => writeMeta(board, 'project', randomUUID()),
   ],

@@ -75,7 +75,7 @@ export async function showProgress(terminal: Terminal, { board, scope }: Project
     if (!live) return;
     if (count || heading === '') {
       const counts = await tally(board, scope);
-      heading = countsLine(counts, colours) + cycles.timeLeft(counts.waiting);
+      heading = countsLine(counts.outcomes, colours) + cycles.timeLeft(counts.waiting);
     }
     draw();
   }

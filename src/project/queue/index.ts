@@ -6,6 +6,7 @@ import { land } from './land.js';
 import { unappliedChanges } from './merge/settle.js';
 import { sync } from './merge/sync.js';
 import { openGoal } from './open.js';
+import { holdsPlace, readPlace } from './places.js';
 import { holdsRefutation, readRefutation } from './refutations.js';
 import { assemble, splitRequest } from './splits.js';
 import { openSurveyor } from './surveyor.js';
@@ -25,8 +26,9 @@ export function queueLayout({ root, store, workspace, gate }: Queue): Layout {
   const surveyor = openSurveyor(root, workspace, gate);
   return {
     sync: () => sync(root, store, workspace),
-    readFact: (path, text) => (holdsRefutation(path) ? readRefutation(path, text) : readRecordFact(path, text)),
-    holdsFact: (path) => holdsRecordFact(path) || holdsRefutation(path),
+    readFact: (path, text) =>
+      (holdsPlace(path) ? readPlace : holdsRefutation(path) ? readRefutation : readRecordFact)(path, text),
+    holdsFact: (path) => holdsRecordFact(path) || holdsRefutation(path) || holdsPlace(path),
     open: async (goal) => openGoal(await store.head(), surveyor, goal),
     assemble: async (goal) => assemble(await store.head(), goal),
     splitRequest: async (goal) => splitRequest(await store.head(), surveyor, goal),

@@ -1,0 +1,21 @@
+import { createLogger } from '../run/logger.js';
+import { serve } from '../run/serve.js';
+import { EXIT } from './exit.js';
+import { onInterrupt } from './interrupt.js';
+import type { Terminal } from './output/terminal.js';
+import { contextFor, withProject, type SettingFlags } from './withProject.js';
+
+/** After the drain, cancelled steps and Lean's processes get this long to end. */
+const CLOSING_MS = 8000;
+
+export function workerCommand(plain: Terminal, path: string, flags: SettingFlags): Promise<number> {
+  const terminal = { ...plain, env: { ...plain.env, UNSORRY_LOG_LEVEL: plain.env.UNSORRY_LOG_LEVEL || 'info' } };
+  const { settings } = contextFor(terminal, flags);
+  const log = createLogger({ env: terminal.env, settings });
+  terminal.divert((line) => log.info(line));
+  const signal = onInterrupt(terminal, 'The worker is draining.', settings.drainSeconds * 1000 + CLOSING_MS);
+  return withProject(terminal, path, flags, async (project, context) => {
+    await serve(context, project, log, signal);
+    return EXIT.done;
+  });
+}

@@ -1,0 +1,54 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Logger } from 'pino';
+import { enterSession, sessionKind } from '../board/session.js';
+import { messageOf } from '../core/errors.js';
+import type { Project } from '../project/project.js';
+import type { Context } from './context.js';
+import { startEngine, type Engine } from './engine.js';
+import { serveMetrics } from './metrics.js';
+import { catchUp } from './rounds.js';
+
+/** What each worker does every few seconds, so that the swarm needs no leader. */
+async function tend({ settings }: Context, project: Project, engine: Engine): Promise<void> {
+  await engine.ensureSwarm();
+  await enterSession(project.board, settings.sessionHours);
+  await project.layout.sync();
+}
+
+/** Serves a standing swarm until the signal fires, and then drains. */
+export async function serve(context: Context, project: Project, log: Logger, signal: AbortSignal): Promise<void> {
+  const { settings } = context;
+  await project.layout.sync();
+  // A step that outlasts the drain is not released: Temporal hands it to another worker.
+  const engine = await startEngine(context, project, new AbortController().signal);
+  try {
+    let problem: string | undefined = 'It is starting.';
+    const metrics = await serveMetrics(engine.worker, () => problem === undefined && !signal.aborted);
+    await enterSession(project.board, settings.sessionHours, sessionKind(settings));
+    await engine.ensureSwarm();
+    await catchUp({ context, project, only: undefined });
+    await engine.begin({ standing: true });
+    problem = undefined;
+    const { id } = engine.worker.services.worker;
+    log.info(
+      { worker: id, slots: engine.worker.slots, metrics: metrics.url, ui: engine.uiUrl },
+      'The worker is serving.',
+    );
+
+    const tending = async (): Promise<void> => {
+      while (await sleep(settings.syncSeconds * 1000, true, { signal }).catch(() => false)) {
+        const now = await tend(context, project, engine).then(() => undefined, messageOf);
+        if (now !== problem)
+          log.warn({ reason: now }, now ? 'The worker cannot tend the swarm.' : 'The worker has recovered.');
+        problem = now;
+      }
+    };
+    const stopped = new Promise((resolve) =>
+      signal.aborted ? resolve(true) : signal.addEventListener('abort', resolve),
+    );
+    await Promise.race([tending(), stopped, engine.worker.run()]).finally(metrics.close);
+  } finally {
+    await engine.close();
+  }
+  log.info('The worker has stopped.');
+}
