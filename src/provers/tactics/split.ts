@@ -90,9 +90,9 @@ export async function split(lab: Lab, gate: Gate, request: SplitRequest, signal:
   return undefined;
 }
 
-async function someRefuted({ lab, knowledge }: Inquiry, nodes: Node[]): Promise<boolean> {
+async function someRefuted({ knowledge }: Inquiry, nodes: Node[]): Promise<boolean> {
   for (const { goal, solution } of nodes) {
-    if (!solution && (await findCounterexample(lab, goal, knowledge)).kind === 'found') return true;
+    if (!solution && (await findCounterexample(knowledge, goal)).kind === 'found') return true;
   }
   return false;
 }

@@ -36,7 +36,7 @@ export function layOut({ tactic, children }: Tree, style: 'plain' | 'neat'): str
   if (neat && shared && SPLITTER.test(tactic)) return `${tactic} <;> ${first}`;
   if (neat && /^(?:induction|cases) [^\n]*$/.test(tactic) && children.every(({ goal }) => goal.tag)) {
     const arms = children.map(({ goal }, at) => {
-      const head = `| ${[goal.tag, ...goal.renames].join(' ')} =>`;
+      const head = `| ${[goal.tag!.split('.').at(-1), ...goal.renames].join(' ')} =>`;
       const body = bodies[at]!;
       return body.includes('\n') || head.length + body.length > WIDTH ? `${head}\n${indent(body, 2)}` : `${head} ${body}`;
     });

@@ -37,6 +37,7 @@ class Tidier {
 
   /** Lean's linter finds the unused arguments of `simp`. Those of `grind` are found by asking what it used. */
   private async closer(node: Node, tactic: string, seconds: number): Promise<string> {
+    if (tactic === 'with_reducible rfl') return 'rfl';
     const [list, ...others] = listsIn(tactic);
     if (list?.tactic !== 'grind' || others.length > 0 || (list.items.length < 2 && !tactic.includes('+lax'))) return tactic;
     const limit = 0.3 + 3 * seconds;

@@ -59,12 +59,10 @@ function mendInside(lab: Lab, proof: Proof, warnings: Diagnostic[]): Proof {
 function mentions(proof: Proof, warnings: Diagnostic[]): Proof[] {
   const names = warnings.flatMap(({ message }) => UNUSED_VARIABLE.exec(message)?.[1] ?? []);
   const instances = warnings.flatMap(({ message }) => UNUSED_INSTANCES.exec(message)?.[1]?.trim().split(/\n */) ?? []);
-  const uses = (terms: string[]): string[] => terms.map((term) => `have _ := ${term}`);
-  const shared = uses(instances.map((instance) => `‹${instance.slice(1, -1).replace(/^\S+ : /, '')}›`));
-  const openings = names.length > 0 ? [[`clear ${names.join(' ')}`], uses(names)] : shared.length > 0 ? [[]] : [];
-  return proof.fills.flatMap((fill, at) =>
-    openings.map((lines) => ({ ...proof, fills: proof.fills.with(at, [...lines, ...shared, fill].join('\n')) })),
-  );
+  const terms = [...names, ...instances.map((instance) => `‹${instance.slice(1, -1).replace(/^\S+ : /, '')}›`)];
+  const lines = terms.map((term) => `have _ := ${term}`);
+  if (lines.length === 0) return [];
+  return proof.fills.map((fill, at) => ({ ...proof, fills: proof.fills.with(at, [...lines, fill].join('\n')) }));
 }
 
 async function warningsOf(lab: Lab, proof: Proof): Promise<Diagnostic[] | undefined> {

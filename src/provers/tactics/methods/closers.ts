@@ -1,4 +1,5 @@
 import { constantsOf, hypotheses, variables } from '../term/goal.js';
+import { mentions } from '../term/term.js';
 import { withList, type Method, type Step } from './method.js';
 
 /** What closes an easy goal, in the order that gives the plainest proof. */
@@ -17,7 +18,10 @@ export const quickClosers: Method = {
     ];
     const steps = tactics.map((tactic): Step => ({ tactic, kind: 'quick', cost: 0, seconds: 0.4 }));
     if (recipe) steps.unshift({ tactic: recipe, kind: 'closer', cost: 0, seconds: 3 });
-    if (variables(goal).length === 0) steps.push({ tactic: 'decide', kind: 'closer', cost: 0.1, seconds: 0.2 });
+    if (variables(goal).every(({ name }) => !mentions(goal.target, name)) && goal.target.head !== 'False') {
+      steps.push({ tactic: 'decide', kind: 'closer', cost: 0.1, seconds: 0.2 });
+      steps.push({ tactic: 'decide +kernel', kind: 'closer', cost: 0.15, seconds: 1 });
+    }
     return steps;
   },
 };

@@ -1,11 +1,39 @@
+import { bounded } from './bounded.js';
 import { automation, quickClosers } from './closers.js';
+import { divisibility } from './divisibility.js';
+import { commonDivisors } from './gcd.js';
+import { importedTactics } from './imported.js';
 import { induction } from './induction.js';
+import { harderInequalities, inequalities } from './inequalities.js';
+import { instantiate } from './instantiate.js';
+import { extensionality, lemmaSearch, libraryDefinitions } from './library.js';
 import { logic } from './logic.js';
 import type { Method } from './method.js';
 import { premises } from './premises.js';
+import { residues } from './residues.js';
+import { shift } from './shift.js';
 import { unfold } from './unfold.js';
+import { witness } from './witness.js';
 
 /** Those that take a goal apart by its shape, which is how it is split into sub-lemmas. */
 export const STRUCTURAL: readonly Method[] = [logic, unfold, induction];
 
-export const METHODS: readonly Method[] = [quickClosers, automation, ...STRUCTURAL, premises];
+export const METHODS: readonly Method[] = [
+  quickClosers,
+  automation,
+  ...STRUCTURAL,
+  premises,
+  lemmaSearch,
+  libraryDefinitions,
+  extensionality,
+  importedTactics,
+  residues,
+  divisibility,
+  commonDivisors,
+  inequalities,
+  harderInequalities,
+  bounded,
+  shift,
+  witness,
+  instantiate,
+];

@@ -1,5 +1,5 @@
-import { fresh, hypotheses, introduce, takenIn } from '../term/goal.js';
-import { chain, sides, type Term } from '../term/term.js';
+import { fresh, hypotheses, introduce, takenIn, variables } from '../term/goal.js';
+import { chain, mentions, sides, type Term } from '../term/term.js';
 import type { Method, Step } from './method.js';
 
 /** The `obtain` pattern that takes a hypothesis apart. */
@@ -29,6 +29,13 @@ export const logic: Method = {
       const lines = compound.map(({ name, type }) => `obtain ⟨${pattern(type, taken, 'h').join(', ')}⟩ := ${name}`);
       steps.push({ tactic: lines.join('\n'), kind: 'safe', cost: 0.9, toll: 0 });
     }
+    const definitions = hypotheses(goal).filter(({ type }) => {
+      const isDefined = (side: Term, other: Term): boolean =>
+        side.form === 'name' && variables(goal).some(({ name }) => name === side.head) && !mentions(other, side.head);
+      const [left, right] = sides(type, '=') ?? [];
+      return left && right && (isDefined(left, right) || isDefined(right, left));
+    });
+    if (definitions.length > 0) steps.push({ tactic: 'subst_vars', kind: 'move', cost: 1, toll: 0.3 });
     const parts = chain(target, '∧');
     if (parts.length > 1 || target.head === '↔') {
       const holes = (term: Term): string => {

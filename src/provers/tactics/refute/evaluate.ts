@@ -1,6 +1,6 @@
 import type { Knowledge } from '../knowledge/knowledge.js';
 import { withList } from '../methods/method.js';
-import { said, type Lab } from '../search/lab.js';
+import { said } from '../search/lab.js';
 import { hypotheses, type Goal, type Local } from '../term/goal.js';
 import { parse } from '../term/parse.js';
 import { print } from '../term/print.js';
@@ -98,8 +98,19 @@ export function decision(proposition: string, unfolded: string[]): string {
   return unfold ? `@decide (${proposition}) (by first | infer_instance${unfold})` : `decide (${proposition})`;
 }
 
+/** What `#eval` prints. The project's types are given decidable equality if the term needs it. */
+export async function evaluate({ lab, definitions }: Knowledge, term: string): Promise<string> {
+  let messages = await lab.ask(`#eval ${term}\n`, SECONDS);
+  const types = definitions.filter(({ kind }) => kind !== 'def').toReversed();
+  if (types.length > 0 && said(messages, 'error').some((error) => error.includes('Decidable'))) {
+    const derived = types.map(({ name }) => `deriving instance DecidableEq for ${name}\n`);
+    messages = await lab.ask(`${derived.join('')}#eval ${term}\n`, SECONDS);
+  }
+  return said(messages, 'information').join('\n');
+}
+
 /** Evaluates a goal on small values. This proves nothing, and only steers the search. */
-export async function findCounterexample(lab: Lab, goal: Goal, knowledge: Knowledge): Promise<Tested> {
+export async function findCounterexample(knowledge: Knowledge, goal: Goal): Promise<Tested> {
   const trials = await Trials.over(knowledge, goal.locals);
   if (!trials) return { kind: 'unknown', trials };
   const predicates = (await knowledge.functionsOf(goal)).filter(({ result, recursive }) => result.head === 'Prop' && !recursive);
@@ -109,8 +120,7 @@ export async function findCounterexample(lab: Lab, goal: Goal, knowledge: Knowle
     claim,
     predicates.map(({ name }) => name),
   );
-  const messages = await lab.ask(`#eval ${trials.each('find?', `!${test}`)}\n`, SECONDS);
-  const answer = /(?:^|\n)(?:some (\d+)|none)$/.exec(said(messages, 'information').join('\n'));
+  const answer = /(?:^|\n)(?:some (\d+)|none)$/.exec(await evaluate(knowledge, trials.each('find?', `!${test}`)));
   if (!answer) return { kind: 'unknown', trials };
   return answer[1] ? { kind: 'found', values: trials.valuesAt(Number(answer[1])) } : { kind: 'none' };
 }

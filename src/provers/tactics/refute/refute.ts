@@ -41,7 +41,7 @@ async function scriptFor(knowledge: Knowledge, goal: Goal, values: Map<string, s
 export async function refute(lab: Lab, knowledge: Knowledge, gate: Gate, signal: AbortSignal): Promise<Refutation | undefined> {
   const goal = REFUTABLE.includes(lab.piece.target.kind) ? await statementGoal(lab) : undefined;
   if (!goal) return undefined;
-  const tested = await findCounterexample(lab, goal, knowledge);
+  const tested = await findCounterexample(knowledge, goal);
   if (tested.kind === 'none') return undefined;
   // What cannot be evaluated may still fail at its very smallest values.
   const values = tested.kind === 'found' ? tested.values : tested.trials?.valuesAt(0);

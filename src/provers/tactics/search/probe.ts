@@ -2,7 +2,7 @@ import { hang } from '../../../core/text.js';
 import type { Step } from '../methods/method.js';
 import { said, type Lab } from './lab.js';
 import type { Fact } from './memory.js';
-import { byRun, framed, SHOW_GOALS, type Site } from './site.js';
+import { framed, SHOW_GOALS, type Site } from './site.js';
 
 /** A goal, by the script that leads to it from its site. Lean keeps that script's states from check to check. */
 export interface Spot {
@@ -34,16 +34,15 @@ export async function probe(
     return `| (${hang(lines.join('\n'), 3)})`;
   });
   const script = [...path, 'first', ...alternatives, '| skip'].join('\n');
-  const result = await lab.check(site.tail(framed(script, site.runs), facts), limit + pathSeconds);
+  const result = await lab.check(site.tail(framed(script, site.guard), facts), limit + pathSeconds);
   const seconds = result.spent;
   if (result.kind !== 'done') return { kind: result.cause === 'deadline' ? 'slow' : 'broke', seconds };
   if (said(result.diagnostics, 'error').length > 0) return { kind: 'broke', seconds };
-  const all = said(result.diagnostics, 'information');
-  const messages = byRun(all)[site.run] ?? [];
-  const at = messages.findIndex((message) => /^#\d+$/.test(message));
+  const messages = said(result.diagnostics, 'information');
+  const at = messages.findIndex((message) => /^#\d/.test(message));
   if (at < 0) return { kind: 'failed', seconds };
-  const suggestion = all.findLast((message) => message.startsWith('Try th'));
-  return { kind: 'worked', index: Number(messages[at]!.slice(1)), printed: messages[at + 1] ?? '', suggestion, seconds };
+  const suggestion = messages.findLast((message) => message.startsWith('Try th'));
+  return { kind: 'worked', index: parseInt(messages[at]!.slice(1)), printed: messages[at + 1] ?? '', suggestion, seconds };
 }
 
 /** The first tactic of a `Try this` message. */

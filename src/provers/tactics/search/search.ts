@@ -63,7 +63,11 @@ export class Search {
 
   private async ask(node: Node, method: Method): Promise<void> {
     const { goal, history } = node;
-    for (const step of await method.propose({ goal, history, knowledge: this.knowledge })) {
+    const before = process.cpuUsage();
+    const proposed = method.propose({ goal, history, knowledge: this.knowledge });
+    // The methods that compute much do so before they first wait.
+    this.lab.spent += process.cpuUsage(before).user / 1e6;
+    for (const step of await proposed) {
       const closes = step.kind === 'quick' || step.kind === 'closer';
       if (closes || history.length < MAX_DEPTH) {
         schedule(node, { cost: step.cost, step, limit: step.seconds ?? FIRST_LIMIT });
@@ -150,7 +154,7 @@ export class Search {
     const goals = readGoals(printed);
     if (goals.length > MAX_GOALS || goals.some(({ key }) => key === node.goal.key)) return seconds;
     for (const goal of step.risky ? goals : []) {
-      if ((await findCounterexample(this.lab, goal, this.knowledge)).kind === 'found') return seconds;
+      if ((await findCounterexample(this.knowledge, goal)).kind === 'found') return seconds;
     }
     const children = goals.map((goal, index) => {
       const focus = goals.length > 1 ? [`rotate_left ${index + 1}`, `iterate ${goals.length - 1} sorry`] : [];

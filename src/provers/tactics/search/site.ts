@@ -2,6 +2,7 @@ import type { Proof } from '../../../core/proof.js';
 import { renderThrough } from '../../../core/render.js';
 import { hang, indent } from '../../../core/text.js';
 import { PRINTING, readGoals, type Goal } from '../term/goal.js';
+import { print } from '../term/print.js';
 import { said, type Lab } from './lab.js';
 import type { Fact } from './memory.js';
 
@@ -13,9 +14,8 @@ const OPENING_SECONDS = 20;
 export interface Site {
   id: string;
   goal: Goal;
-  /** Lean runs a hole under `<;>` once for each goal. This site is run number `run` of `runs`. */
-  run: number;
-  runs: number;
+  /** Lean runs a hole under `<;>` once for each goal. This tactic fails on all but this site's. */
+  guard: string | undefined;
   /** What the text around the script costs to check. */
   seconds: number;
   /** The text to check, in which the facts are taken on trust. */
@@ -36,31 +36,29 @@ export function tailOf(lab: Lab, proof: Proof): string {
   return renderThrough(lab.piece.file.text, lab.piece.target, proof).slice(lab.offset);
 }
 
-/** Confines a script to the main goal, admits what it leaves, and marks where each run's messages start. */
-export function framed(script: string, runs: number): string {
+/** Confines a script to the main goal, and admits what it leaves. */
+export function framed(script: string, guard?: string): string {
   const whole = `${script}\nall_goals sorry`;
-  const body = runs > 1 ? `first\n| (${hang(whole, 3)})\n| sorry` : whole;
-  return `· trace "${ENTRY}"\n${indent(body, 2)}`;
+  return `· ${hang(guard ? `first\n| (${hang(`${guard}\n${whole}`, 3)})\n| sorry` : whole, 2)}`;
 }
 
-/** Splits messages by the run that they came from. */
-export function byRun(messages: string[]): string[][] {
-  const runs: string[][] = [];
-  for (const message of messages) {
-    if (message === ENTRY) runs.push([]);
-    else runs.at(-1)?.push(message);
-  }
-  return runs;
+function guardFor(goal: Goal, all: Goal[]): string | undefined {
+  if (all.length === 1) return undefined;
+  if (goal.tag && all.every((other) => other === goal || other.tag !== goal.tag)) return `case' ${goal.tag} => skip`;
+  const naming = goal.renames.length > 0 ? `rename_i ${goal.renames.join(' ')}; ` : '';
+  return `fail_if_success fail_if_success (${naming}with_reducible show ${print(goal.target)})`;
 }
 
 /** Nothing if Lean refuses the text around the script. */
 async function open(lab: Lab, id: string, tail: Site['tail']): Promise<Site[] | undefined> {
   const before = lab.spent;
-  const diagnostics = await lab.ask(tail(framed(SHOW_GOALS, 1), []), OPENING_SECONDS);
-  const goals = byRun(said(diagnostics, 'information')).flatMap(([printed = '']) => readGoals(printed));
-  if (said(diagnostics, 'error').length > 0 || lab.spent - before > OPENING_SECONDS) return undefined;
+  const diagnostics = await lab.ask(tail(framed(`trace "${ENTRY}"\n${SHOW_GOALS}`), []), OPENING_SECONDS);
   const seconds = lab.spent - before;
-  return goals.map((goal, run) => ({ id: `${id}.${run}`, goal, run, runs: goals.length, seconds, tail }));
+  if (said(diagnostics, 'error').length > 0 || seconds > OPENING_SECONDS) return undefined;
+  // Lean joins the messages of all the runs of one tactic.
+  const messages = said(diagnostics, 'information');
+  const goals = readGoals(messages.find((_, at) => messages[at - 1]?.startsWith(ENTRY)) ?? '');
+  return goals.map((goal, run) => ({ id: `${id}.${run}`, goal, guard: guardFor(goal, goals), seconds, tail }));
 }
 
 export function holeSites(lab: Lab, hole: number): Promise<Site[] | undefined> {

@@ -14,7 +14,7 @@ export interface Local {
 export interface Goal {
   /** Equal for equal goals. */
   key: string;
-  /** The last part of its case name. */
+  /** Its case name. */
   tag: string | undefined;
   locals: Local[];
   target: Term;
@@ -25,6 +25,7 @@ export interface Goal {
 /** Makes Lean print each function by its full name, and every type that it would need to read the text back. */
 export const PRINTING = [
   'pp.fieldNotation false',
+  'pp.fullNames true',
   'pp.numericTypes true',
   'pp.coercions.types true',
   'pp.funBinderTypes true',
@@ -108,7 +109,7 @@ function readGoal(printed: string): Goal {
   const renames = hidden.map(({ name }) => names.get(name) ?? '_');
   return {
     key,
-    tag: tag?.split('.').at(-1),
+    tag,
     locals: readLocals(contextOf(key)),
     target: parse(key.slice(key.search(/^⊢/m) + 1).trim()),
     renames: names.size === 0 ? [] : renames.slice(renames.findIndex((name) => name !== '_')),

@@ -1,0 +1,66 @@
+import type { Goal } from '../term/goal.js';
+import { print } from '../term/print.js';
+import type { Term } from '../term/term.js';
+import { gcd, isWhole, lcm, numberType, uncast } from './types.js';
+
+/** Truth is 1 and falsehood 0. */
+export type Computation = (values: bigint[]) => bigint;
+
+const MAX_EXPONENT = 4096n;
+const truth = (holds: boolean): bigint => (holds ? 1n : 0n);
+const size = (a: bigint): bigint => (a < 0n ? -a : a);
+const modulo = (a: bigint, b: bigint): bigint => (b === 0n ? a : ((a % b) + size(b)) % b);
+
+/** Each as Lean defines it on integers. */
+const OPERATIONS: Record<string, (a: bigint, b: bigint) => bigint> = {
+  '+': (a, b) => a + b,
+  '-': (a, b) => a - b,
+  '*': (a, b) => a * b,
+  '/': (a, b) => (b === 0n ? 0n : (a - modulo(a, b)) / b),
+  '%': modulo,
+  '^': (a, b) => a ** (b > MAX_EXPONENT ? MAX_EXPONENT : b),
+  '=': (a, b) => truth(a === b),
+  '≠': (a, b) => truth(a !== b),
+  '<': (a, b) => truth(a < b),
+  '≤': (a, b) => truth(a <= b),
+  '>': (a, b) => truth(a > b),
+  '≥': (a, b) => truth(a >= b),
+  '∣': (a, b) => truth(modulo(b, a) === 0n),
+  '∧': (a, b) => a & b,
+  '∨': (a, b) => a | b,
+  '→': (a, b) => truth(a <= b),
+  '↔': (a, b) => truth(a === b),
+  '¬': (a) => 1n - a,
+  'Nat.gcd': gcd,
+  'Int.gcd': gcd,
+  'Nat.lcm': (a, b) => (a * b === 0n ? 0n : lcm(a, b)),
+  'Nat.Coprime': (a, b) => truth(gcd(a, b) === 1n),
+  'Nat.succ': (a) => a + 1n,
+  'Int.natAbs': size,
+  min: (a, b) => (a < b ? a : b),
+  max: (a, b) => (a < b ? b : a),
+};
+
+/** Compiles a formula or an expression over whole numbers, whose inputs are the given terms. Nothing if it has others. */
+export function compile(term: Term, inputs: Term[], goal: Goal, natural?: boolean): Computation | undefined {
+  const printed = print(term);
+  const at = inputs.findIndex((input) => print(input) === printed);
+  if (at >= 0) return (values) => values[at]!;
+  if (term.head === 'True' || term.head === 'False') return () => truth(term.head === 'True');
+  if (term.form === 'number') {
+    const value = BigInt(term.head);
+    return isWhole(term, goal) || !term.type ? () => value : undefined;
+  }
+  const inner = uncast(term);
+  if (inner) return term.args[1]!.head === 'Int' ? compile(inner, inputs, goal) : undefined;
+  const name = term.head.replace(/^M(?:in|ax)\./, '');
+  const operation = Object.hasOwn(OPERATIONS, name) ? OPERATIONS[name] : undefined;
+  const type = term.form === 'operator' ? numberType(term, goal) : undefined;
+  const truncates = type ? type === 'Nat' : natural;
+  const args = term.args.map((arg) => compile(arg, inputs, goal, truncates));
+  const [left, right] = args;
+  if (!operation || !left || args.includes(undefined)) return undefined;
+  if (!right) return term.head === '-' ? (values) => -left(values) : (values) => operation(left(values), 0n);
+  if (term.head !== '-' || !truncates) return (values) => operation(left(values), right(values));
+  return (values) => OPERATIONS.max!(left(values) - right(values), 0n);
+}

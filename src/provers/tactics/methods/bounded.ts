@@ -1,0 +1,93 @@
+import { indent } from '../../../core/text.js';
+import { compile } from '../algebra/compute.js';
+import { Ring } from '../algebra/ring.js';
+import { numberType, range } from '../algebra/types.js';
+import { fresh, hypotheses, partsOf, propositions, takenIn, variables, type Goal, type Local } from '../term/goal.js';
+import { print } from '../term/print.js';
+import { mentions, named, numeral, operator, valueOf } from '../term/term.js';
+import { byHints } from './inequalities.js';
+import { times, type Method, type Step } from './method.js';
+
+const FARTHEST = 2048;
+const MAX_VARIABLES = 6;
+const MAX_SPLIT = 22;
+const MAX_DECIDED = 4000;
+
+interface Range {
+  local: Local;
+  low: number;
+  high: number;
+  /** Scripts for the bounds that `omega` does not see. */
+  hints: string[];
+}
+
+/** The tightest bound on a variable, above or below, beyond which the hypotheses fail or the target holds. */
+function bound(goal: Goal, { name, type }: Local, direction: 1 | -1): { value: number; hints: string[] } | undefined {
+  const claim = (value: number): ReturnType<typeof operator> => operator(direction > 0 ? '≤' : '≥', named(name), numeral(value, type.head));
+  for (const reach of [0, 1] as const) {
+    const proof = (value: number): string | undefined => byHints(goal, claim(value * direction), reach);
+    let [fails, holds] = [-FARTHEST, FARTHEST];
+    if (!proof(holds)) continue;
+    while (holds - fails > 1) {
+      const middle = Math.floor((fails + holds) / 2);
+      if (proof(middle)) holds = middle;
+      else fails = middle;
+    }
+    const script = proof(holds)!;
+    const value = holds * direction || 0;
+    return { value, hints: script === 'omega' ? [] : [`have : ${print(claim(value))} := by\n${indent(script, 2)}`] };
+  }
+  return undefined;
+}
+
+function rangeOf(goal: Goal, local: Local): Range[] {
+  const high = bound(goal, local, 1);
+  const low = high && bound(goal, local, -1);
+  return high && low && low.value <= high.value ? [{ local, low: low.value, high: high.value, hints: [...high.hints, ...low.hints] }] : [];
+}
+
+function byDeciding(goal: Goal, ranges: Range[]): Step[] {
+  const inputs = ranges.map(({ local }) => named(local.name));
+  const closed = (term: Goal['target']): boolean => variables(goal).every(({ name }) => !mentions(term, name) || inputs.some(({ head }) => head === name));
+  const given = hypotheses(goal).filter(({ type }) => closed(type) && (compile(type, inputs, goal) || !mentions(type, '∀')) && type.form !== 'binder');
+  const cases = ranges.reduce((product, { high }) => product * (high + 1), 1);
+  if (!closed(goal.target) || cases > MAX_DECIDED || ranges.some(({ local }) => local.type.head !== 'Nat')) return [];
+  const binders = ranges.map(({ local, high }) => `∀ ${local.name} ≤ ${high}, `).join('');
+  const claim = given.reduceRight((rest, { type }) => operator('→', type, rest), goal.target);
+  const key = fresh(takenIn(goal), 'key');
+  const lines = [
+    ...ranges.flatMap(({ hints }) => hints.slice(0, 1)),
+    `have ${key} : ${binders}${print(claim)} := by\n  decide +kernel`,
+    `exact ${[key, ...ranges.map(({ local }) => `${local.name} (by omega)`), ...given.map(({ name }) => name)].join(' ')}`,
+  ];
+  return [{ tactic: lines.join('\n'), kind: 'closer', cost: cases > 500 ? 2.2 : 1.2, seconds: 4 }];
+}
+
+function byCases({ local, low, high, hints }: Range): Step {
+  const values = range(high - low + 1).map((offset) => `${local.name} = ${low + offset}`);
+  const tactic = [...hints, `obtain ${values.map(() => 'rfl').join(' | ')} : ${values.join(' ∨ ')} := by omega`].join('\n');
+  return { tactic, kind: 'move', cost: 1.3 + values.length / 20, toll: 0.2, seconds: 2 };
+}
+
+/** Finds bounds on variables, and then goes through their values. */
+export const bounded: Method = {
+  cost: 1.2,
+  propose({ goal, history }) {
+    const numbers = variables(goal).filter(
+      ({ name, type }) => ['Nat', 'Int'].includes(type.head) && propositions(goal).some((term) => mentions(term, name)),
+    );
+    if (numbers.length > MAX_VARIABLES || hypotheses(goal).length === 0 || times(history, /obtain rfl/) > 2) return [];
+    const ranges = numbers.flatMap((local) => rangeOf(goal, local));
+    if (ranges.length === 0) return [];
+    const ring = new Ring(goal);
+    // Fixing a variable helps only where it stands in a product, a power or a function.
+    const knots = partsOf(goal, (term) => {
+      if (term.head !== '*') return term.form === 'app' || (['^', '/', '%'].includes(term.head) && (term.head === '^' || valueOf(term.args[1]!) === undefined)) || (term.head === '∣' && valueOf(term.args[0]!) === undefined);
+      return ring.read(term, numberType(term, goal) ?? 'Int').degree > 1;
+    });
+    const splits = ranges
+      .filter(({ local, low, high }) => high - low < MAX_SPLIT && knots.some((knot) => mentions(knot, local.name)))
+      .sort((a, b) => a.high - a.low - (b.high - b.low));
+    return [...byDeciding(goal, ranges), ...splits.slice(0, 1).map(byCases)];
+  },
+};

@@ -1,0 +1,66 @@
+import { numberType, range } from '../algebra/types.js';
+import { fresh, hypotheses, partsOf, takenIn, variables, type Goal } from '../term/goal.js';
+import { argument, print } from '../term/print.js';
+import { mentions, namesIn, sides, valueOf, type Term } from '../term/term.js';
+import { times, type Method, type Step } from './method.js';
+
+const MAX_MULTIPLE = 3000n;
+const MAX_DIVISORS = 20;
+
+const isGcd = ({ head, args }: Term): boolean => /^(?:Nat|Int)\.gcd$/.test(head) && args.length === 2;
+
+/** Keeps of a greatest common divisor only that it divides both. */
+function naming(goal: Goal, term: Term): string {
+  const taken = takenIn(goal);
+  const [left, right] = ['left', 'right'].map(
+    (side) => `have ${fresh(taken, `h${side[0]}`)} := ${term.head}_dvd_${side} ${term.args.map(argument).join(' ')}`,
+  );
+  return `${left}\n${right}\ngeneralize ${print(term)} = ${fresh(taken, 'g')} at *`;
+}
+
+/** One case for each divisor of a constant. */
+function divisorCases(goal: Goal, divisor: Term, multiple: bigint, proof: string): Step[] {
+  const size = multiple < 0n ? -multiple : multiple;
+  if (size === 0n || size > MAX_MULTIPLE || valueOf(divisor) !== undefined) return [];
+  const divisors = range(Number(size) + 1).filter((value) => value > 0 && Number(size) % value === 0);
+  if (divisors.length > MAX_DIVISORS) return [];
+  const natural = numberType(divisor, goal) === 'Nat';
+  const taken = takenIn(goal);
+  const [fact, value, listed] = ['hd', 'd', 'divisors'].map((base) => fresh(taken, base));
+  const pattern = natural && divisor.form === 'name' ? 'rfl' : fresh(taken, 'h');
+  const lines = [
+    `have ${fact} : ${natural ? print(divisor) : `${argument(divisor)}.natAbs`} ∣ ${size} := ${natural ? proof : `Int.natAbs_dvd_natAbs.mpr (show ${print(divisor)} ∣ ${multiple} from ${proof})`}`,
+    `have ${listed} : ∀ ${value} ≤ ${size}, ${value} ∣ ${size} → ${divisors.map((each) => `${value} = ${each}`).join(' ∨ ')} := by decide +kernel`,
+    `replace ${listed} := ${listed} _ (Nat.le_of_dvd (by decide) ${fact}) ${fact}`,
+    `rcases ${listed} with ${divisors.map(() => pattern).join(' | ')}`,
+  ];
+  return [{ tactic: lines.join('\n'), kind: 'move', cost: 0.75, toll: 0.1, seconds: 3 }];
+}
+
+/** Turns greatest common divisors into divisibility, and goes through the divisors of a constant. */
+export const commonDivisors: Method = {
+  cost: 0.5,
+  propose({ goal, history }) {
+    const { target } = goal;
+    const steps: Step[] = [];
+    if (mentions(target, 'Nat.Coprime')) steps.push({ tactic: 'unfold Nat.Coprime', kind: 'move', cost: 0.5, toll: 0 });
+    const varies = (term: Term): boolean => variables(goal).some(({ name }) => namesIn(term).includes(name));
+    for (const term of partsOf(goal, (part) => isGcd(part) && varies(part)).slice(0, 2)) {
+      steps.push({ tactic: naming(goal, term), kind: 'move', cost: mentions(target, term.head) ? 0.5 : 2, toll: 0.1 });
+    }
+    if (sides(target, '=')?.some(isGcd) && !times(history, /dvd_antisymm/)) steps.push({ tactic: 'apply Nat.dvd_antisymm', kind: 'move', cost: 2.5, toll: 1 });
+    if (sides(target, '∣')?.[1].head === 'Nat.gcd') steps.push({ tactic: 'apply Nat.dvd_gcd', kind: 'move', cost: 0.45, toll: 0 });
+    if (times(history, /have divisors/) > 1) return steps;
+    for (const { name, type } of hypotheses(goal)) {
+      const [left, right] = sides(type, '∣', '=') ?? [];
+      const constant = right && valueOf(right);
+      if (!left || constant === undefined) continue;
+      if (history.some((tactic) => tactic.includes('have divisors') && tactic.includes(print(left.args[0] ?? left)))) continue;
+      if (type.head === '∣') steps.push(...divisorCases(goal, left, constant, name));
+      else if (left.head === '*' && numberType(type, goal) !== 'Rat' && left.args.every(varies)) {
+        steps.push(...divisorCases(goal, left.args[0]!, constant, `⟨_, ${name}.symm⟩`).map((step) => ({ ...step, cost: 1.5 })));
+      }
+    }
+    return steps;
+  },
+};

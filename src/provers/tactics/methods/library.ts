@@ -1,0 +1,57 @@
+import { isWhole } from '../algebra/types.js';
+import { hypotheses, variables } from '../term/goal.js';
+import { mentions, sides } from '../term/term.js';
+import { functionalInduction } from './induction.js';
+import { times, withList, type Method, type Step } from './method.js';
+
+/** Lean builds its index of the imports on the first search. */
+const FIRST_SEARCH = 'example (a b : Nat) : a * b = b * a := by exact?\n';
+
+/** Asks Lean for a lemma that closes the goal. */
+export const lemmaSearch: Method = {
+  cost: 3.3,
+  async propose({ history, knowledge }) {
+    const { lab } = knowledge;
+    if (history.length > 2 || !(await knowledge.canRun('exact?'))) return [];
+    await lab.session.preload(FIRST_SEARCH);
+    return [{ tactic: 'exact?', kind: 'closer', cost: 3.3 + history.length, seconds: 1, suggests: true }];
+  },
+};
+
+/** Unfolds and inducts on the library's definitions, as the other methods do on the project's. */
+export const libraryDefinitions: Method = {
+  cost: 2.3,
+  async propose(scene) {
+    const { goal, history, knowledge } = scene;
+    const functions = await knowledge.libraryFunctionsOf(goal);
+    if (functions.length === 0) return [];
+    const own = (await knowledge.functionsOf(goal)).filter(({ loops }) => !loops).map(({ name }) => name);
+    const simp = hypotheses(goal).length > 0 ? 'simp_all' : 'simp';
+    const safe = functions.filter(({ loops }) => !loops).map(({ name }) => name);
+    const cost = own.length > 0 ? 4.5 : 2.3;
+    const steps: Step[] = [{ tactic: withList('grind', [...own, ...functions.map(({ name }) => name)]), kind: 'closer', cost: cost + 0.4 }];
+    for (const [at, names] of [safe, ...(safe.length > 1 ? safe.map((name) => [name]) : [])].entries()) {
+      if (names.length === 0) continue;
+      steps.push({ tactic: withList(simp, [...own, ...names, ...knowledge.erasures]), kind: 'move', cost: cost + (at && 0.8 + 0.2 * at), toll: cost });
+    }
+    for (const { name, loops } of functions) {
+      if (loops && mentions(goal.target, name)) steps.push({ tactic: `unfold ${name}`, kind: 'move', cost: cost + 1.5 + 2 * times(history, /^unfold/) });
+    }
+    return [...steps, ...functionalInduction(scene, functions, cost + 1.2)];
+  },
+};
+
+/** Proves an equation between functions or containers from their elements, and one between calls from the arguments. */
+export const extensionality: Method = {
+  cost: 2.4,
+  propose({ goal, history }) {
+    const [left, right] = sides(goal.target, '=') ?? [];
+    if (!left || !right || times(history, /^(?:ext|funext|congr|apply \S+\.ext)/) > 1) return [];
+    const steps: Step[] = [];
+    const isFunction = [left, right].some(({ head, args }) => head === 'fun' || (args.length === 0 && variables(goal).some(({ name, type }) => name === head && type.head === '→')));
+    if (isFunction) steps.push({ tactic: 'funext _', kind: 'move', cost: 2.4, toll: 0.3 });
+    else if (!isWhole(goal.target, goal)) steps.push({ tactic: 'ext', kind: 'move', cost: 2.8, toll: 1.4 });
+    if (left.head === right.head && left.args.length > 0) steps.push({ tactic: 'congr 1', kind: 'move', cost: 4, toll: 2.5, risky: true });
+    return steps;
+  },
+};

@@ -1,0 +1,128 @@
+import { compile, type Computation } from '../algebra/compute.js';
+import { monomialsUpTo, Polynomial } from '../algebra/polynomial.js';
+import { Ring } from '../algebra/ring.js';
+import { range, tuples, type NumberType } from '../algebra/types.js';
+import { hypotheses, partsOf, variables, type Goal, type Local } from '../term/goal.js';
+import { print } from '../term/print.js';
+import { chain, mentions, named, sides, substitute, type Term } from '../term/term.js';
+import type { Method, Step } from './method.js';
+
+const POINTS = 8;
+const MAX_TUPLES = 150_000;
+
+interface Candidate {
+  value: Polynomial;
+  /** At each sample point. */
+  at: bigint[];
+}
+
+function peel(target: Term): { wanted: Local[]; body: Term } {
+  if (target.head !== '∃' || target.args[0]!.form === 'operator') return { wanted: [], body: target };
+  const { wanted, body } = peel(target.args[1]!);
+  return { wanted: [{ name: target.bound!.name, type: target.args[0]!, role: 'data' }, ...wanted], body };
+}
+
+/** Values of the variables at which the hypotheses hold, as far as they can be computed. */
+function samplePoints(goal: Goal, given: Local[]): bigint[][] {
+  const tests = hypotheses(goal).flatMap(({ type }) => compile(type, given.map(({ name }) => named(name)), goal) ?? []);
+  const points: bigint[][] = [];
+  for (let seed = 1; seed < 4000 && points.length < (given.length > 0 ? POINTS : 1); seed++) {
+    const point = given.map(({ type }, at) => BigInt((((seed * seed * (at * 26 + 17) * 7919) % 10_007) % 23) - (type.head === 'Int' ? 8 : 0)));
+    if (tests.every((test) => test(point))) points.push(point);
+  }
+  return points;
+}
+
+/** Small polynomials in the variables, simplest first. */
+function* polynomials(symbols: string[]): Generator<Polynomial> {
+  const monomials = monomialsUpTo(symbols, 2, 40);
+  if (symbols.length === 0) for (let value = 0; ; value++) yield* [Polynomial.of('', value), Polynomial.of('', -value - 1)];
+  yield new Polynomial();
+  function* sums(weight: number, from: number): Generator<Polynomial> {
+    if (weight === 0) return yield new Polynomial();
+    for (let at = from; at < monomials.length; at++) {
+      for (let size = 1; size <= weight; size++) {
+        for (const rest of sums(weight - size, at + 1)) yield* [size, -size].map((factor) => rest.plus(Polynomial.of(monomials[at]!, factor)));
+      }
+    }
+  }
+  for (let weight = 1; ; weight++) yield* sums(weight, 0);
+}
+
+function search(ring: Ring, wanted: Local[], given: Local[], holds: Computation): Term[] | undefined {
+  const points = samplePoints(ring.goal, given);
+  const symbols = given.map(({ name, type }) => ring.atom(named(name), type.head as NumberType).leading!);
+  const most = Math.min(Math.floor(MAX_TUPLES ** (1 / wanted.length)), 6000);
+  const pools = wanted.map((): Candidate[] => []);
+  let seen = 0;
+  for (const value of points.length > 0 ? polynomials(symbols) : []) {
+    if (pools.every((pool) => pool.length >= most) || seen++ > 3 * most) break;
+    const at = points.map((point) =>
+      [...value.terms].reduce((sum, [monomial, { s, n }]) => sum + [...monomial].reduce((product, symbol) => product * point[symbols.indexOf(symbol)]!, s * n), 0n),
+    );
+    const natural = at.every((each) => each >= 0n) && value.atoms.every((symbol) => ring.atomOf(symbol).type === 'Nat');
+    for (const [index, pool] of pools.entries()) {
+      if (pool.length < most && (natural || wanted[index]!.type.head === 'Int')) pool.push({ value, at });
+    }
+  }
+  for (const tuple of points.length > 0 ? tuples(pools) : []) {
+    if (range(points.length).every((index) => holds([...points[index]!, ...tuple.map(({ at }) => at[index]!)]))) {
+      return tuple.map(({ value }, at) => ring.write(value, wanted[at]!.type.head as NumberType));
+    }
+  }
+  return undefined;
+}
+
+/** The value that an equation of the body forces on a variable, if it is linear in it. */
+function solved(ring: Ring, { name, type }: Local, others: Local[], body: Term): Term | undefined {
+  for (const equation of chain(body, '∧').filter((part) => sides(part, '=') && !others.some((other) => mentions(part, other.name)))) {
+    const side = equation.args.findIndex((part, at) => part.head === name && part.form === 'name' && !mentions(equation.args[1 - at]!, name));
+    if (side >= 0) return equation.args[1 - side];
+    if (!['Nat', 'Int', 'Rat'].includes(type.head)) continue;
+    const kind = type.head as NumberType;
+    const [difference, self] = [ring.difference(equation, kind), ring.atom(named(name), kind)];
+    const weight = difference.at(self.leading!);
+    const rest = difference.minus(self.scaled(weight));
+    if (weight.n === 0n || rest.atoms.some((symbol) => mentions(ring.atomOf(symbol).term, name))) continue;
+    const value = rest.scaled(weight.inverse().neg());
+    const whole = ring.write(value.scaled(value.denominator), kind);
+    return value.denominator === 1n ? whole : { form: 'raw', head: `${print(whole, 70)} / ${value.denominator}`, args: [] };
+  }
+  return undefined;
+}
+
+const refine = (values: Term[], cost: number): Step => ({
+  tactic: `refine ⟨${values.map((value) => print(value)).join(', ')}, ?_⟩`,
+  kind: 'move',
+  cost,
+  toll: cost < 2 ? 0.2 : cost - 1,
+});
+
+/** Finds witnesses for an existential: from its equations, by trying small polynomials, or among the goal's terms. */
+export const witness: Method = {
+  cost: 1.1,
+  propose({ goal }) {
+    const { wanted, body } = peel(goal.target);
+    const [first] = wanted;
+    if (!first) return [];
+    const ring = new Ring({ ...goal, locals: [...goal.locals, ...wanted] });
+    const forced = new Map<Local, Term>();
+    let rest = body;
+    for (const local of [...wanted, ...wanted]) {
+      const value = forced.has(local) ? undefined : solved(ring, local, wanted.filter((other) => other !== local && !forced.has(other)), rest);
+      if (!value) continue;
+      forced.set(local, value);
+      rest = substitute(rest, named(local.name), value);
+    }
+    if (forced.size === wanted.length) return [refine(wanted.map((local) => forced.get(local)!), 1.1)];
+    const isNumber = ({ type }: Local): boolean => type.head === 'Nat' || type.head === 'Int';
+    const given = variables(goal).filter((local) => isNumber(local) && !wanted.some(({ name }) => name === local.name));
+    const holds = wanted.every(isNumber) && compile(body, [...given, ...wanted].map(({ name }) => named(name)), ring.goal);
+    const found = holds ? search(ring, wanted, given, holds) : undefined;
+    if (found) return [refine(found, 1.1)];
+    const locals = variables(goal).filter(({ type }) => print(type) === print(first.type)).map(({ name }) => named(name));
+    const sums = isNumber(first) ? [named('0'), ...locals.map(({ head }): Term => ({ form: 'raw', head: `${head} + 1`, args: [] }))] : [];
+    const calls = partsOf(goal, ({ form, head }) => form === 'app' && variables(goal).some(({ name }) => name === head));
+    return [...locals, ...sums, ...calls].slice(0, 8).map((value, at) => ({ ...refine([value], 2.6 + 0.2 * at), risky: true }));
+  },
+};
