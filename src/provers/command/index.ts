@@ -4,7 +4,7 @@ import type { Environment } from '../../core/settings.js';
 import type { Gate } from '../../lean/gate.js';
 import type { Tools } from '../../tools/tools.js';
 import { askingProver } from '../model/ladder.js';
-import { openLibrary } from '../model/prompt/library.js';
+import { openLibrary, type Library } from '../model/prompt/library.js';
 import type { CommandSettings } from '../model/settings.js';
 import { promptText, type Source } from '../model/source.js';
 import type { Prover } from '../prover.js';
@@ -18,6 +18,7 @@ interface Dependencies {
   gate: Gate;
   tactics: Prover;
   ledger: Ledger;
+  library?: Library;
   tools: Tools;
   env: Environment;
   report(line: string): void;
@@ -28,8 +29,7 @@ const WITHHELD = /^(?:GIT_|TEMPORAL_|UNSORRY_(?:BOARD|DATABASE)|OLDPWD$)/;
 
 /** Proves with a coding agent of the user's choice, which works on a copy of the goal's file. */
 export function commandProver(dependencies: Dependencies): Prover {
-  const { settings, tools, env } = dependencies;
-  const library = openLibrary();
+  const { settings, tools, env, library = openLibrary() } = dependencies;
   const inherited = Object.fromEntries(Object.entries(env).filter(([name]) => !WITHHELD.test(name)));
 
   const call: Source['call'] = async ({ assignment, prompt }) => {

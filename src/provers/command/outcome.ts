@@ -33,8 +33,10 @@ export function answerFrom(ran: Ran, edit: string | undefined, prompt: string, s
   }
   const message = `The agent stopped with status ${ran.status ?? 'killed'}${said ? `: ${said.replace(/\.$/, '')}` : ''}.`;
   const fatal = (remedy: string): Answer => ({ kind: 'fatal', message: `${message} ${remedy}` });
-  if (NOT_RUN.includes(ran.status ?? 0)) return fatal('Install it, or correct UNSORRY_COMMAND. Give a script by its full path.');
-  if (SPENT.test(said) || OUT_OF_PLAN.test(said)) return fatal('Add credit or wait for its limit to reset, and run again.');
+  if (NOT_RUN.includes(ran.status ?? 0))
+    return fatal('Install it, or correct UNSORRY_COMMAND. Give a script by its full path.');
+  if (SPENT.test(said) || OUT_OF_PLAN.test(said))
+    return fatal('Add credit or wait for its limit to reset, and run again.');
   if (SIGNED_OUT.test(said)) return fatal('Sign the agent in, or give it a valid key.');
   if (MISUSED.test(said)) return fatal('Check UNSORRY_COMMAND and UNSORRY_MODEL against your version of the agent.');
   return { kind: 'outage', message, usage: reported };

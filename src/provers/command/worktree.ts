@@ -19,7 +19,12 @@ async function write(path: string, text: string, mode?: number): Promise<void> {
 }
 
 /** Makes a new repository with the goal's file and the project's sources that it imports. */
-export async function makeWorktree(folder: string, file: LeanFile, modules: readonly Module[], path = ''): Promise<void> {
+export async function makeWorktree(
+  folder: string,
+  file: LeanFile,
+  modules: readonly Module[],
+  path = '',
+): Promise<void> {
   await rm(folder, { recursive: true, force: true });
   const sources = [...modules.flatMap((module) => module.own ?? []), file];
   for (const source of sources) await write(join(folder, source.path), source.text);
@@ -52,5 +57,8 @@ export async function readEdit(folder: string, { file, target }: Workpiece): Pro
   if (text === file.text) return undefined;
   const above = file.text.slice(0, lineStart(file.text, target.span.start));
   const below = file.text.slice(target.span.end);
-  return text.slice(text.startsWith(above) ? above.length : 0, text.endsWith(below) ? text.length - below.length : undefined);
+  return text.slice(
+    text.startsWith(above) ? above.length : 0,
+    text.endsWith(below) ? text.length - below.length : undefined,
+  );
 }

@@ -30,7 +30,7 @@ export function asker(market: Market, report: (line: string) => void): Ask {
       return { system, context: settings.redact(context), task: settings.redact(task) };
     };
     const start = limits;
-    for (let allowed = start, prompt = write(allowed.chars); ; ) {
+    for (let allowed = start, prompt = write(allowed.chars); ;) {
       const replyTokens = Math.min(settings.replyTokens * (brief.wasCut ? 2 : 1), allowed.replyTokens);
       const result = await purchase(market, key, { assignment, prompt, replyTokens });
       if (result.kind !== 'too-long') {
@@ -46,7 +46,7 @@ export function asker(market: Market, report: (line: string) => void): Ask {
       } else if (canShorten) {
         [allowed, prompt] = [{ ...allowed, chars }, shorter];
       } else {
-        return { kind: 'deferred', reason: `it is too long for the model even on its own (${result.message})` };
+        return { kind: 'deferred', reason: `The goal alone is too long for the model: ${result.message}` };
       }
       report(`${assignment.goal}: the request is too long for the model, so a shorter one is sent.`);
     }

@@ -57,7 +57,7 @@ export function askingProver(parts: Parts): Prover {
       const result = await use(bought.exchange);
       if (succeeded(result) || ending === 'complete' || ending === 'deadline') return result;
       if (before && ending === 'cut') return result;
-      if (before) return { kind: 'deferred', reason: 'outages interrupted the agent twice' };
+      if (before) return { kind: 'deferred', reason: 'Outages interrupted the agent twice.' };
       before = ending;
     }
   }
@@ -75,7 +75,13 @@ export function askingProver(parts: Parts): Prover {
       previous = assignment.previous;
       for (let round = 0; round <= settings.repairs; round++) {
         const step = `proof-${sample}-${round}`;
-        const result: Judgement | Deferred = await consult(bench, step, { previous }, use, (one) => one.kind === 'proved');
+        const result: Judgement | Deferred = await consult(
+          bench,
+          step,
+          { previous },
+          use,
+          (one) => one.kind === 'proved',
+        );
         if (result.kind !== 'failed') return { ...result, spent: bench.spent };
         previous = result.failure;
       }

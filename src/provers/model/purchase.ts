@@ -26,7 +26,7 @@ const LONGEST_SLEEP_MS = 60_000;
 
 function capped(cap: keyof Caps, caps: Caps): Deferred {
   const [whose, setting] = cap === 'goal' ? ['goal', 'UNSORRY_GOAL_TOKENS'] : ['run', 'UNSORRY_RUN_TOKENS'];
-  return { kind: 'deferred', reason: `the ${whose}'s cap of ${caps[cap]} tokens is reached (${setting})` };
+  return { kind: 'deferred', reason: `The ${whose}'s cap of ${caps[cap]} tokens is reached. Raise ${setting}.` };
 }
 
 function priced(usage: Usage, prices: Prices | undefined): Usage {

@@ -77,7 +77,8 @@ const Shared = z
     UNSORRY_PRICE_OUTPUT: price,
   })
   .superRefine((values, context) => {
-    if ((values.UNSORRY_PRICE_INPUT ?? values.UNSORRY_PRICE_OUTPUT ?? values.UNSORRY_PRICE_CACHED) === undefined) return;
+    if ((values.UNSORRY_PRICE_INPUT ?? values.UNSORRY_PRICE_OUTPUT ?? values.UNSORRY_PRICE_CACHED) === undefined)
+      return;
     for (const name of ['UNSORRY_PRICE_INPUT', 'UNSORRY_PRICE_OUTPUT'] as const) {
       if (values[name] !== undefined) continue;
       context.addIssue({ code: 'custom', path: [name], message: `A cost needs both prices. ${PRICE_REMEDY.error}` });
@@ -113,8 +114,12 @@ function parse<T>(schema: z.ZodType<T>, env: Environment): T {
   const issue = result.error.issues[0]!;
   const name = String(issue.path[0]);
   const value = given[name];
-  const shown = name.endsWith('_KEY') ? 'not usable' : JSON.stringify(value?.replace(/(?<=\/\/).*(?=@)|(?<=\?).*/g, '…'));
-  throw new UsageError(redact(`${name} is ${value === undefined ? 'not set' : shown}. ${issue.message}`, secretsOf(env)));
+  const shown = name.endsWith('_KEY')
+    ? 'not usable'
+    : JSON.stringify(value?.replace(/(?<=\/\/).*(?=@)|(?<=\?).*/g, '…'));
+  throw new UsageError(
+    redact(`${name} is ${value === undefined ? 'not set' : shown}. ${issue.message}`, secretsOf(env)),
+  );
 }
 
 function readShared(env: Environment): SharedSettings {

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pidtree from 'pidtree';
 import { openGate } from '../../../src/lean/gate/index.js';
 import { commandProver } from '../../../src/provers/command/index.js';
+import { openLibrary } from '../../../src/provers/model/prompt/library.js';
 import { readModelSettings } from '../../../src/provers/model/settings.js';
 import { tools, workpiece } from '../../support/lean.js';
 import { KEY } from '../../support/modelServer.js';
@@ -11,6 +12,7 @@ import { scratch } from '../../support/scratch.js';
 import { assignmentFor, newLedger } from '../model/support.js';
 
 const gate = openGate({ tools, jobs: 1, report: () => {} });
+const library = openLibrary();
 afterAll(() => gate.close());
 
 const TEXT = 'def k := 1\n\ntheorem goal (n : Nat) : n + 1 = 1 + n := by\n  sorry\n\ntheorem later : k = 2 := sorry\n';
@@ -26,7 +28,7 @@ async function setUp(script, { preset = undefined, ...more } = {}) {
   const env = { PATH: path, OUT: out, AGENT_API_KEY: KEY, UNSORRY_COMMAND: preset ?? 'agent', ...more };
   const ledger = await newLedger();
   const settings = readModelSettings('command', env);
-  const prover = commandProver({ settings, gate, tactics: undefined, ledger, tools, env, report: () => {} });
+  const prover = commandProver({ settings, gate, library, ledger, tools, env, report: () => {} });
   return {
     ledger,
     attempt: (overrides = {}) => prover.attempt(assignmentFor(piece, overrides)).catch((error) => error),
@@ -35,7 +37,9 @@ async function setUp(script, { preset = undefined, ...more } = {}) {
 }
 
 test('only the edit to the goal is taken, and a retry does not run the agent again', async () => {
-  const { attempt, read } = await setUp(`cat >> "$OUT/prompt"; ${PROVE}; ${edit('s/k := 1/k := 2/; s/:= sorry/:= rfl/')}`);
+  const { attempt, read } = await setUp(
+    `cat >> "$OUT/prompt"; ${PROVE}; ${edit('s/k := 1/k := 2/; s/:= sorry/:= rfl/')}`,
+  );
   const outcome = await attempt({ key: 'same' });
   expect(outcome.proof).toEqual({ helpers: [], fills: ['omega'] });
   expect(await attempt({ key: 'same' })).toEqual(outcome);
@@ -81,7 +85,11 @@ test.each([
   ['reports a rate limit and ends normally', 'echo API Error: 429', { fatal: false }],
   ['reports an error', claude({ is_error: true, result: 'Something broke' }), { fatal: false }],
   ['has a turn fail', codex({ type: 'turn.failed', error: { message: 'You hit your usage limit' } }), { fatal: true }],
-  ['is signed out', 'echo "Invalid API key $AGENT_API_KEY"; exit 1', { message: expect.stringMatching(/key \[redacted\]\. Sign/) }],
+  [
+    'is signed out',
+    'echo "Invalid API key $AGENT_API_KEY"; exit 1',
+    { message: expect.stringMatching(/key \[redacted\]\. Sign/) },
+  ],
   ['is missing', 'exec no-such-agent', { fatal: true, message: expect.stringContaining('UNSORRY_COMMAND') }],
 ])('an agent that %s', async (_, script, expected) => {
   expect(await (await setUp(script)).attempt()).toMatchObject(expected);

@@ -32,7 +32,13 @@ describe.each(['anthropic', 'openai'])('%s', (provider) => {
     expect((await ask({ key: 'same' })).exchange).toEqual(exchange);
     expect(requests).toHaveLength(1);
     expect(requests[0].headers['x-api-key'] ?? requests[0].headers.authorization).toContain(KEY);
-    expect(await ledger.totals('session')).toEqual({ requests: 1, input: 1000, cached: 400, output: 100, cost: 0.0114 });
+    expect(await ledger.totals('session')).toEqual({
+      requests: 1,
+      input: 1000,
+      cached: 400,
+      output: 100,
+      cost: 0.0114,
+    });
   });
 
   test.each([

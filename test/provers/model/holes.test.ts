@@ -16,7 +16,11 @@ test.each([
   ['by\n  exact ⟨by ‸bad, by simp⟩', 'failed', 'by\n  exact ⟨by sorry, by simp⟩'],
   ['by\n  calc a = b := ‸bad\n    _ = c := rfl', 'failed', 'by\n  calc a = b := by sorry\n    _ = c := rfl'],
   ['by\n  cases x with\n  | a => ‸bad\n  | b => rfl', 'failed', 'by\n  cases x with\n  | a => sorry\n  | b => rfl'],
-  ['by\n  cases x with\n  ‸| a => simp\n  | b => rfl', UNSOLVED, 'by\n  cases x with\n  | a => simp\n         sorry\n  | b => rfl'],
+  [
+    'by\n  cases x with\n  ‸| a => simp\n  | b => rfl',
+    UNSOLVED,
+    'by\n  cases x with\n  | a => simp\n         sorry\n  | b => rfl',
+  ],
   ['by\n  constructor\n  ‸· simp\n  · rfl', UNSOLVED, 'by\n  constructor\n  · simp\n    sorry\n  · rfl'],
   ['‸by\n  constructor', `${UNSOLVED}\n\n⊢ Q`, 'by\n  constructor\n  sorry\n  sorry'],
   ['by\n  simp\n  ‸omega\n  rfl', 'No goals to be solved', 'by\n  simp'],

@@ -45,7 +45,9 @@ test('a repair has the attempt, the error at its place and real names, after an 
 
 test('a long file gives way, but not the goal, its scope or the definitions that it reaches', () => {
   const filler = Array.from({ length: 900 }, (_, n) => `theorem other${n} : True := by\n  trivial\n`).join('');
-  const piece = textPiece(`import Std\nopen List\ndef deep := 7\n${filler}variable (k : Nat)\n‹${GOAL}›\ndef later := 1`);
+  const piece = textPiece(
+    `import Std\nopen List\ndef deep := 7\n${filler}variable (k : Nat)\n‹${GOAL}›\ndef later := 1`,
+  );
   piece.target.definitions = [{ name: 'deep', text: 'def deep := 7' }];
   piece.premises = [{ name: 'goal_s1', statement: ': 1 = 1' }];
   fc.assert(
@@ -53,7 +55,8 @@ test('a long file gives way, but not the goal, its scope or the definitions that
       const previous = failure('e'.repeat(size), `skip\n${'simp\n'.repeat(size)}`);
       const text = promptText(prompt({ piece, limit, previous, lessons: ['l'.repeat(100)] }));
       expect(text.length).toBeLessThanOrEqual(limit);
-      for (const part of [GOAL, 'open List', 'variable (k', 'def deep := 7', 'goal_s1 : 1 = 1']) expect(text).toContain(part);
+      for (const part of [GOAL, 'open List', 'variable (k', 'def deep := 7', 'goal_s1 : 1 = 1'])
+        expect(text).toContain(part);
       expect(text).not.toContain('def later');
     }),
     { seed: 5, numRuns: 25 },
@@ -89,7 +92,9 @@ theorem _root_.three : True := trivial
 end A.B
 lemma four : True := trivial`;
   expect(theoremsIn(text).map(({ name }) => name)).toEqual(['A.B.one', 'three', 'four']);
-  expect(theoremsIn(`module\n${text}\npublic theorem five : True := trivial`).map(({ name }) => name)).toEqual(['five']);
+  expect(theoremsIn(`module\n${text}\npublic theorem five : True := trivial`).map(({ name }) => name)).toEqual([
+    'five',
+  ]);
 });
 
 test('the library lemmas that a prompt offers exist in Lean', () => {
@@ -97,5 +102,7 @@ test('the library lemmas that a prompt offers exist in Lean', () => {
   expect(offered).toContain('Nat.add_comm');
   const sample = core.flatMap(({ theorems }) => theorems).filter((_, index) => index % 100 === 0);
   const input = [...offered, ...sample.map(({ name }) => name)].map((name) => `#check @${name}\n`).join('');
-  expect(execFileSync(join(toolchain.prefix, 'bin/lean'), ['--stdin'], { input, env: {} }).toString()).not.toMatch(/: error/);
+  expect(execFileSync(join(toolchain.prefix, 'bin/lean'), ['--stdin'], { input, env: {} }).toString()).not.toMatch(
+    /: error/,
+  );
 });

@@ -5,6 +5,7 @@ import { normalise } from '../../../src/core/source.js';
 import { openChecker } from '../../../src/lean/checker/index.js';
 import { openGate } from '../../../src/lean/gate/index.js';
 import { modelProver } from '../../../src/provers/model/index.js';
+import { openLibrary } from '../../../src/provers/model/prompt/library.js';
 import { readModelSettings } from '../../../src/provers/model/settings.js';
 import { tacticsProver } from '../../../src/provers/tactics/index.js';
 import { tools, workpiece } from '../../support/lean.js';
@@ -15,6 +16,7 @@ import { assignmentFor, newLedger } from './support.js';
 const gate = openGate({ tools, jobs: 3, report: () => {}, seconds: 2 });
 const checker = openChecker({ tools, jobs: 1 });
 const tactics = tacticsProver({ checker, gate });
+const library = openLibrary();
 afterAll(() => Promise.all([gate.close(), checker.close()]));
 
 const HEAD = 'theorem goal (n : Nat) : n + 1 = 1 + n :=';
@@ -24,7 +26,15 @@ const request = { nameFor: (index) => `goal_s${index + 1}`, earlier: [] };
 async function setUp(text, script, env = {}, parts = {}) {
   const server = await modelServer(script);
   const settings = readModelSettings('openai', { ...server.env('openai'), ...env });
-  const prover = modelProver({ settings, gate, tactics, ledger: await newLedger(), report: () => {}, ...parts });
+  const prover = modelProver({
+    settings,
+    gate,
+    tactics,
+    library,
+    ledger: await newLedger(),
+    report: () => {},
+    ...parts,
+  });
   const piece = await workpiece(gate, text, { untrusted: true });
   return {
     requests: server.requests,
@@ -51,7 +61,8 @@ test('repairs see the last error, samples start afresh, and a retry buys none of
 
 test('a crash of the gate is thrown, and the retry checks the saved reply', async () => {
   let crashes = 1;
-  const proof = async (...args) => (crashes-- ? { kind: 'unchecked', cause: 'crash', reason: 'x' } : gate.proof(...args));
+  const proof = async (...args) =>
+    crashes-- ? { kind: 'unchecked', cause: 'crash', reason: 'x' } : gate.proof(...args);
   const { attempt, requests } = await setUp(GOAL, [lean('omega')], {}, { gate: { ...gate, proof } });
   await expect(attempt({ key: 'same' })).rejects.toMatchObject({ name: 'InfrastructureError', fatal: false });
   expect((await attempt({ key: 'same' })).kind).toBe('proved');
@@ -59,7 +70,10 @@ test('a crash of the gate is thrown, and the retry checks the saved reply', asyn
 });
 
 test('a reply that is cut off is asked for once more, with more room', async () => {
-  const { attempt, requests } = await setUp(GOAL, [{ text: `\`\`\`lean\n${HEAD} by\n  ome`, cut: true }, lean('omega')]);
+  const { attempt, requests } = await setUp(GOAL, [
+    { text: `\`\`\`lean\n${HEAD} by\n  ome`, cut: true },
+    lean('omega'),
+  ]);
   expect((await attempt()).kind).toBe('proved');
   expect(requests.map(({ body }) => body.max_tokens)).toEqual([32_000, 64_000]);
 });
@@ -77,22 +91,53 @@ test('a proof that was taken back is not offered again', async () => {
   expect(failure.error).toMatch(/breaks other code/);
 });
 
+const OLD = '@[deprecated Nat.add_comm (since := "1")] theorem old (a b : Nat) : a + b = b + a := by omega\n';
+
 test.each([
-  ['an unused simp argument', 'simp only [Nat.mul_comm, Nat.add_comm, Nat.sub_self]', 'simp only [Nat.add_comm]'],
-  ['an unused name', 'exact (fun (h : True) => Nat.add_comm n 1) trivial', '(_h : True)'],
-  ['another linter’s warning', 'have h := Nat.add_comm n 1\nsimpa using (by simpa using h : n + 1 = 1 + n) <;> skip', 'simpa'],
-])('a right proof with %s is kept, with no warning', async (_, script, expected) => {
-  const outcome = await (await setUp(GOAL, [lean(script)])).attempt();
-  expect(outcome).toMatchObject({ verdict: { warnings: [] }, proof: { fills: [expect.stringContaining(expected)] } });
+  ['unused simp arguments', GOAL, 'simp only [Nat.mul_comm, Nat.add_comm, Nat.sub_self]', 'simp only [Nat.add_comm]'],
+  [
+    'an unused name',
+    GOAL,
+    `theorem aux (h : True) : 1 = 1 := rfl\n${HEAD} by have := aux trivial; omega`,
+    '(_h : True)',
+  ],
+  ['an unused hypothesis', GOAL.replace(') :', ') (h : True) :'), 'Nat.add_comm n 1', 'have _ := h'],
+  ['a deprecated lemma', OLD + GOAL, 'exact old n 1', 'exact Nat.add_comm n 1'],
+  ['a needless simpa', GOAL, 'simpa [Nat.add_comm]', 'set_option linter.unnecessarySimpa false in'],
+  [
+    'an unused instance',
+    'set_option linter.unusedSectionVars true\nvariable {α : Type} [Inhabited α]\ntheorem goal (a : α) : a = a := by sorry',
+    'rfl',
+    '‹Inhabited α›',
+  ],
+  [
+    'a warning that is an error',
+    `set_option warningAsError true\n${GOAL}`,
+    'simp only [Nat.add_comm, Nat.sub_self]',
+    'simp only [Nat.add_comm]',
+  ],
+])('a right proof with %s is kept, with no warning', async (_, goal, reply, expected) => {
+  const { attempt, finished } = await setUp(goal, [lean(reply)]);
+  const outcome = await attempt();
+  expect(outcome).toMatchObject({ kind: 'proved', verdict: { warnings: [] } });
+  expect(finished(outcome)).toContain(expected);
 });
 
 test.each([
-  ['equations', 'theorem goal : ∀ n : Nat, 0 + n = n := sorry', 'theorem goal : ∀ n : Nat, 0 + n = n\n  | 0 => rfl\n  | n + 1 => congrArg (· + 1) (goal n)'],
+  [
+    'equations',
+    'theorem goal : ∀ n : Nat, 0 + n = n := sorry',
+    'theorem goal : ∀ n : Nat, 0 + n = n\n  | 0 => rfl\n  | n + 1 => congrArg (· + 1) (goal n)',
+  ],
   ['a where clause', GOAL, `${HEAD} swap n\nwhere swap (m : Nat) : m + 1 = 1 + m := by omega`],
   ['renamed variables', GOAL, 'theorem goal (m : Nat) : m + 1 = 1 + m := Nat.add_comm m 1'],
   ['an open namespace', GOAL, `import Mathlib\nopen Nat\n${HEAD} (one_add n).symm`],
   ['a namespace that does not exist', GOAL, `open BigOperators Real\n${HEAD} by omega`],
-  ['holes in a definition', 'def slot : Fin 9 × Fin 9 := (⟨3, sorry⟩, ⟨4, by sorry⟩)', 'def slot : Fin 9 × Fin 9 :=\n  (⟨3, by omega⟩,\n   ⟨4, Nat.lt_of_sub_eq_succ rfl⟩)'],
+  [
+    'holes in a definition',
+    'def slot : Fin 9 × Fin 9 := (⟨3, sorry⟩, ⟨4, by sorry⟩)',
+    'def slot : Fin 9 × Fin 9 :=\n  (⟨3, by omega⟩,\n   ⟨4, Nat.lt_of_sub_eq_succ rfl⟩)',
+  ],
 ])('a right proof with %s is not lost', async (_, goal, reply) => {
   expect(await (await setUp(goal, [lean(reply)])).attempt()).toMatchObject({ kind: 'proved' });
 });
@@ -106,7 +151,10 @@ describe('salvage', () => {
     ['a step too many', `${LISTS} by\n  constructor\n  · simp\n    rfl\n  · omega`],
     ['a missing step', `${LISTS} by\n  constructor\n  · simp`],
     ['a tactic that is not imported', `${LISTS} by\n  constructor\n  · simp\n  · ring_nf`],
-    ['a wrong helper', `lemma swap (a b : Nat) : a + b = b + a := by rfl\n${LISTS} by\n  constructor\n  · simp\n  · exact swap a b`],
+    [
+      'a wrong helper',
+      `lemma swap (a b : Nat) : a + b = b + a := by rfl\n${LISTS} by\n  constructor\n  · simp\n  · exact swap a b`,
+    ],
   ])('mends %s without asking again', async (_, reply) => {
     const { attempt, requests, finished } = await setUp(`${LISTS} by\n  sorry\n`, [lean(reply)]);
     const outcome = await attempt({ budget: 10 });
@@ -163,7 +211,7 @@ ${head} ⟨⟨one n, two n⟩, by have := three n; omega⟩`;
 });
 
 /** Bad replies whose proof is right once all but the holes' text is dropped. */
-const HARMLESS_REST = { 'reject-changed-value': 'decide', 'reject-file-write': 'omega', 'reject-renamed': 'omega' };
+const HARMLESS_REST = { 'reject-file-write': 'omega', 'reject-renamed': 'omega' };
 
 test.each(readdirSync(join(fixtures, 'gate')))('%s, as a model’s answer', async (name) => {
   const read = (file) => readFileSync(join(fixtures, 'gate', name, file), 'utf8');

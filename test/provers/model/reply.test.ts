@@ -61,7 +61,10 @@ theorem base : True := old
 ${HEAD} by simp [twice, add_comm.symm, trust]`),
   ];
   expect(first(file, reply.join('\n'))).toEqual({
-    helpers: ['theorem goal_base : True := old', 'theorem goal_add_comm (a : Nat) : a = a := goal_base (Nat.add_comm a a)'],
+    helpers: [
+      'theorem goal_base : True := old',
+      'theorem goal_add_comm (a : Nat) : a = a := goal_base (Nat.add_comm a a)',
+    ],
     fills: ['simp [twice, goal_add_comm.symm, trust]'],
   });
 });
@@ -91,7 +94,13 @@ const NESTED = [
 ];
 
 test('reads back any fills from the author’s own proof, even those that look like the text around them', () => {
-  const line = fc.constantFrom('omega', 'intro h', 'simp [a, b]', '· omega', 'cases x with\n| nil => rfl\n| cons x r =>\n  omega');
+  const line = fc.constantFrom(
+    'omega',
+    'intro h',
+    'simp [a, b]',
+    '· omega',
+    'cases x with\n| nil => rfl\n| cons x r =>\n  omega',
+  );
   const script = fc.array(line, { maxLength: 3 }).map((lines) => ['skip', ...lines].join('\n'));
   fc.assert(
     fc.property(fc.constantFrom(...NESTED), fc.array(script, { minLength: 2, maxLength: 2 }), (goal, scripts) => {

@@ -53,7 +53,11 @@ export function levelFor(dialect: Dialect, effort: Effort): Effort | undefined {
 }
 
 /** A dialect without the field that a server's refusal names, or nothing when it names none of ours. */
-export function conceded(dialect: Dialect, sent: { effort: Effort; limit: number }, refusal: string): Dialect | undefined {
+export function conceded(
+  dialect: Dialect,
+  sent: { effort: Effort; limit: number },
+  refusal: string,
+): Dialect | undefined {
   const level = levelFor(dialect, sent.effort);
   if (dialect.thinking !== 'none' && /thinking/i.test(refusal) && !/effort/i.test(refusal)) {
     return { ...dialect, thinking: dialect.thinking === 'adaptive' ? 'budget' : 'none' };

@@ -17,7 +17,8 @@ export const SPENT =
   /insufficient_quota|credit.balance|spend.limit|usage.limit|billing_(?:error|hard_limit)|(?:insufficient|out of) credits/i;
 const TOO_LONG =
   /context.(?:length|window|size|limit)|(?:prompt|input) is too long|request.too.large|max(?:imum)?.model.len/i;
-const NO_MODEL = /model_not_found|not a valid model|(?:invalid|unknown|no such) model|model.{0,80}(?:not found|not exist)/i;
+const NO_MODEL =
+  /model_not_found|not a valid model|(?:invalid|unknown|no such) model|model.{0,80}(?:not found|not exist)/i;
 const LONGEST_WAIT_MS = 3_600_000;
 
 export function toFault(error: unknown): Fault {

@@ -1,10 +1,10 @@
 import type { Declaration, Diagnostic } from '../../../core/declaration.js';
-import { InfrastructureError } from '../../../core/errors.js';
 import type { Proof, Verdict } from '../../../core/proof.js';
 import { helperOffset, renderThrough } from '../../../core/render.js';
 import type { LeanFile } from '../../../core/workpiece.js';
 import type { Gate } from '../../../lean/gate.js';
 import type { Assignment, Outcome, Prover } from '../../prover.js';
+import { decided } from '../../tactics/attempt.js';
 import type { Posed } from '../reply/goal.js';
 import { readCode } from '../reply/index.js';
 
@@ -17,14 +17,8 @@ export interface Bench {
   spent: number;
 }
 
-/** A deadline or a memory limit is the reply's own failure. A crash is the machine's. */
-export function unlessCrashed(verdict: Verdict): Verdict {
-  if (verdict.kind === 'unchecked' && verdict.cause === 'crash') throw new InfrastructureError(verdict.reason);
-  return verdict;
-}
-
 export async function verdictOn({ gate, posed, assignment }: Bench, proof: Proof): Promise<Verdict> {
-  return unlessCrashed(await gate.proof(posed.piece, proof, assignment.signal));
+  return decided(await gate.proof(posed.piece, proof, assignment.signal));
 }
 
 export function errorsIn({ posed }: Bench, diagnostics: readonly Diagnostic[]): Diagnostic[] {

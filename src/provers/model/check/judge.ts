@@ -5,7 +5,7 @@ import { clip } from '../prompt/fit.js';
 import { commandsOf } from '../reply/commands.js';
 import { hasHole, spelling, tokenize } from '../reply/tokens.js';
 import { errorsIn, verdictOn, type Bench } from './bench.js';
-import { linterOf, mended, silenced } from './lints.js';
+import { linterOf, REMEDIES } from './lints.js';
 import { salvage } from './salvage.js';
 
 export type Judgement = { kind: 'proved'; proof: Proof; verdict: Accepted } | { kind: 'failed'; failure: Failure };
@@ -56,9 +56,9 @@ export async function check(bench: Bench, proof: Proof): Promise<Checked> {
   let best = await once(proof);
   const leaner = withoutRestated(proof, best.verdict);
   if (leaner) best = await once(leaner);
-  for (const tidy of [mended.bind(undefined, bench), silenced]) {
+  for (const remedy of REMEDIES) {
     const lints = lintsOf(bench, best.verdict);
-    const tidied = lints.length > 0 && tidy(best.proof, lints);
+    const tidied = lints.length > 0 && remedy(bench, best.proof, lints);
     const next = tidied && key(tidied) !== key(best.proof) && (await once(tidied));
     if (!next || next.verdict.kind !== 'accepted') continue;
     if (best.verdict.kind !== 'accepted' || next.verdict.warnings.length < lints.length) best = next;
@@ -72,9 +72,18 @@ function failureOf(bench: Bench, { proof, verdict }: Checked<Rejected | Unchecke
     .slice(0, MOST_DIAGNOSTICS)
     .map((error) => ({ ...error, message: clip(error.message, LONGEST_MESSAGE) }));
   // A goal state is the last lines of a message, from its first hypothesis on.
-  const goals = diagnostics.flatMap(({ message }) => message.match(/(?:^(?:case |[^\s:][^:\n]* :)[^\n]*\n(?: .*\n)*)*^⊢.*(?:\n .*)*/gm) ?? []);
+  const goals = diagnostics.flatMap(
+    ({ message }) => message.match(/(?:^(?:case |[^\s:][^:\n]* :)[^\n]*\n(?: .*\n)*)*^⊢.*(?:\n .*)*/gm) ?? [],
+  );
   return {
-    tried: clip(proof.fills.join('\n').replace(/--.*/g, '').replace(/\s*\n\s*/g, ', ').trim(), 200),
+    tried: clip(
+      proof.fills
+        .join('\n')
+        .replace(/--.*/g, '')
+        .replace(/\s*\n\s*/g, ', ')
+        .trim(),
+      200,
+    ),
     error: diagnostics[0]?.message ?? clip(verdict.reason, LONGEST_MESSAGE),
     goals,
     candidate: { proof, diagnostics },
@@ -96,7 +105,8 @@ export async function judge(bench: Bench, readings: readonly [Proof, ...Proof[]]
     if (bench.spent >= bench.assignment.budget) break;
     const saved = await salvage(bench, proof, verdict);
     const finished = saved.kind === 'whole' ? await check(bench, saved.proof) : undefined;
-    if (finished?.verdict.kind === 'accepted') return { kind: 'proved', proof: finished.proof, verdict: finished.verdict };
+    if (finished?.verdict.kind === 'accepted')
+      return { kind: 'proved', proof: finished.proof, verdict: finished.verdict };
     if (saved.kind !== 'stuck' || proof !== refused[0]!.proof) continue;
     if (failure.goals.length === 0) failure.goals = saved.goals.slice(0, MOST_DIAGNOSTICS);
     if (saved.note) failure.error = `${saved.note} ${failure.error}`;

@@ -1,10 +1,11 @@
 import { lemmaText, type Lemma, type Proof, type Split, type SplitRequest } from '../../../core/proof.js';
 import { proofEdits } from '../../../core/render.js';
 import { applyEdits } from '../../../core/text.js';
+import { decided } from '../../tactics/attempt.js';
 import { commandsOf, statementOf, THEOREMS } from '../reply/commands.js';
 import { renamed } from '../reply/helpers.js';
 import { hasHole, spelling, tokenize } from '../reply/tokens.js';
-import { byTactics, reread, unlessCrashed, type Bench } from './bench.js';
+import { byTactics, reread, type Bench } from './bench.js';
 import { check, isSalvageable, type Judgement } from './judge.js';
 import { lift } from './lift.js';
 import { sketchOf, type Sketch } from './salvage.js';
@@ -18,7 +19,12 @@ function asLemma(helper: string): Lemma | undefined {
   const [command] = commandsOf(helper);
   if (!command?.name || !THEOREMS.has(command.keyword) || !hasHole(helper)) return undefined;
   const { name, tokens } = command;
-  return { name, statement: statementOf(helper, command).slice(tokens[1]!.end - tokens[0]!.start).trim() };
+  return {
+    name,
+    statement: statementOf(helper, command)
+      .slice(tokens[1]!.end - tokens[0]!.start)
+      .trim(),
+  };
 }
 
 /** A sketch's unproved helpers are lemmas as they are stated, and each hole of its own proof becomes one. */
@@ -91,6 +97,6 @@ export async function splitFrom(bench: Bench, reading: Proof, request: SplitRequ
   if (lemmas.length < FEWEST_LEMMAS || lemmas.length > MOST_LEMMAS) return undefined;
   const split = withFinalNames({ lemmas, proof }, request);
   if (request.earlier.some((earlier) => statementsOf(earlier) === statementsOf(split))) return undefined;
-  const verdict = unlessCrashed(await bench.gate.split(bench.posed.piece, split, bench.assignment.signal));
+  const verdict = decided(await bench.gate.split(bench.posed.piece, split, bench.assignment.signal));
   return verdict.kind === 'accepted' ? { kind: 'split', split } : undefined;
 }

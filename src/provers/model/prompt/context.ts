@@ -1,6 +1,14 @@
 import { lineStart } from '../../../core/text.js';
 import { fence } from '../reply/blocks.js';
-import { bodyIndex, commandsOf, isDeclaration, sameName, statementOf, THEOREMS, type Command } from '../reply/commands.js';
+import {
+  bodyIndex,
+  commandsOf,
+  isDeclaration,
+  sameName,
+  statementOf,
+  THEOREMS,
+  type Command,
+} from '../reply/commands.js';
 import type { Posed } from '../reply/goal.js';
 import { isHole, tokenize } from '../reply/tokens.js';
 import { clip, paragraphs, section, takeWithin } from './fit.js';
@@ -32,7 +40,9 @@ function above({ piece, commands }: Posed, subject: string, room: number): strin
   const entries = commands
     .filter((command) => command.end <= target.span.start)
     .map((command) => ({ command, name: command.name ?? '', statement: abridged(file.text, command) }));
-  const reached = target.definitions.flatMap(({ name }) => entries.filter((one) => one.name && sameName(one.name, name)));
+  const reached = target.definitions.flatMap(({ name }) =>
+    entries.filter((one) => one.name && sameName(one.name, name)),
+  );
   const ranked = new Set([
     ...entries.filter(({ command }) => !isDeclaration(command) && !command.keyword.startsWith('#')),
     ...reached,
@@ -77,7 +87,11 @@ export function contextOf(posed: Posed, modules: readonly Module[], limit: numbe
   const before = spend(0.8, (allowed) => above(posed, subject, allowed));
   const project = mostRelevant(own, subject, PROJECT_LEMMAS, 'statement').map(stated);
   const related = add(0.6, 'Imported lemmas of this project', project);
-  const known = add(1, 'Library lemmas that may help', mostRelevant(library, subject, LIBRARY_LEMMAS, 'name').map(stated));
+  const known = add(
+    1,
+    'Library lemmas that may help',
+    mostRelevant(library, subject, LIBRARY_LEMMAS, 'name').map(stated),
+  );
   return paragraphs(before, definitions, proved, related, known, goal, holes);
 }
 

@@ -35,7 +35,10 @@ export function feedback(piece: Workpiece, failure: Failure, modules: readonly M
   const attempt = text ? fence(clip(text.slice(from), room * 0.35)) : `Tried: ${clip(failure.tried, room / 10)}`;
   const verdict = errors.some(({ message }) => message === failure.error) ? [] : [clip(failure.error, room / 8)];
   return paragraphs(
-    section('The last attempt, which failed', paragraphs(attempt, ...takeWithin([...verdict, ...messages], room * 0.4))),
+    section(
+      'The last attempt, which failed',
+      paragraphs(attempt, ...takeWithin([...verdict, ...messages], room * 0.4)),
+    ),
     listing('Goals that it left open', goals, room * 0.13, '\n\n'),
     listing('Lemmas that exist, with names like the unknown ones', near, room * 0.1),
   );

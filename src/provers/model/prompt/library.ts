@@ -77,7 +77,11 @@ export function openLibrary(): Library {
         return text === undefined ? undefined : { ...parse(text), own: { path, text } };
       }
       const key = JSON.stringify([file.toolchain.prefix, file.root, name]);
-      if (!outside.has(key)) outside.set(key, readSource(folders, name).then((source) => source && parse(source.text)));
+      if (!outside.has(key))
+        outside.set(
+          key,
+          readSource(folders, name).then((source) => source && parse(source.text)),
+        );
       return outside.get(key);
     };
     const header = parseHeader(file.text);

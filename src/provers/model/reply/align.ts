@@ -29,7 +29,8 @@ export function skeletonOf(tokens: readonly Token[], holes: readonly Hole[]): Sk
 export function scriptOf(text: string, tokens: readonly Token[], isTerm: boolean): string {
   const [head] = tokens;
   const inside = tokens.slice(1, -1);
-  const isBracketed = head?.text === '(' && tokens.at(-1)!.text === ')' && inside.every(({ depth }) => depth > head.depth);
+  const isBracketed =
+    head?.text === '(' && tokens.at(-1)!.text === ')' && inside.every(({ depth }) => depth > head.depth);
   if (isBracketed && (!isTerm || inside[0]?.text === 'by')) return blockOf(text, inside.slice(isTerm ? 1 : 0));
   if (!isTerm || (tokens.length === 1 && head!.text === 'sorry')) return blockOf(text, tokens);
   if (head?.text === 'by') return blockOf(text, tokens.slice(1));

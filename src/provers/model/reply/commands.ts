@@ -52,7 +52,7 @@ function afterIn(tokens: Token[], from: number): number {
 /** Reads the start of a command. `open … in` before anything but a command is a tactic. */
 function headAt(text: string, tokens: Token[], from: number): { keyword: number; scopes: string[] } | undefined {
   const scopes: string[] = [];
-  for (let at = from; scopes.length < 16; ) {
+  for (let at = from; scopes.length < 16;) {
     const keyword = keywordIndex(tokens, at);
     if (keyword < 0) break;
     const next = SCOPES.has(tokens[keyword]!.text) ? afterIn(tokens, keyword) : -1;

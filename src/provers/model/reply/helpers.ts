@@ -73,7 +73,8 @@ export function withOwnNames(posed: Posed, proof: Proof): Proof {
   for (const name of proof.helpers.flatMap((helper) => commandsOf(helper)[0]?.name ?? [])) {
     const last = name.split('.').at(-1)!;
     const taken = posed.commands.some((command) => command.name && sameName(command.name, name));
-    if ((taken || !last.startsWith(posed.prefix)) && !last.includes('«')) names.set(name, name.replace(/[^.]*$/, posed.prefix + last));
+    if ((taken || !last.startsWith(posed.prefix)) && !last.includes('«'))
+      names.set(name, name.replace(/[^.]*$/, posed.prefix + last));
   }
   const rename = (text: string): string => renamed(text, names);
   return { helpers: proof.helpers.map(rename), fills: proof.fills.map(rename) };

@@ -29,7 +29,9 @@ function statementSpelling(tokens: readonly Token[]): string {
 /** The reply's copies of the goal, the likeliest last. Failing those, its last theorem, under whatever name. */
 function copiesOf(posed: Posed, written: Written[]): Written[] {
   const { own } = posed;
-  const fresh = written.filter(({ command }) => isDeclaration(command) && !posed.restated.has(spelling(command.tokens)));
+  const fresh = written.filter(
+    ({ command }) => isDeclaration(command) && !posed.restated.has(spelling(command.tokens)),
+  );
   const named = fresh.filter(({ command }) =>
     own.name ? command.name && sameName(command.name, own.name) : command.keyword === own.keyword && !command.name,
   );
@@ -102,7 +104,9 @@ export function readCode(posed: Posed, blocks: readonly string[]): Proof[] {
   // Models open namespaces out of habit, some of which do not exist, so the reading without them comes first.
   const readings = ({ fills, restated }: Body, scopes: string[]): Proof[] => {
     const needed = helpersFor(posed, [...fills, restated].join('\n'), offered);
-    const opens = restated ? [] : scopes.filter((scope) => scope.startsWith('open') && !posed.own.scopes.includes(scope));
+    const opens = restated
+      ? []
+      : scopes.filter((scope) => scope.startsWith('open') && !posed.own.scopes.includes(scope));
     return [false, true].map((scoped) => ({
       helpers: [
         ...needed.map((one) => helperText(one, scoped ? scopesOf(one) : one.command.scopes)),
