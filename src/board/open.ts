@@ -1,4 +1,7 @@
+import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { withLock } from '../tools/lock.js';
+import { BoardLost, removeLog } from './damage.js';
 import type { Board } from './schema.js';
 import { openSqliteBoard } from './sqlite.js';
 
@@ -8,8 +11,31 @@ export interface BoardOptions {
   report(line: string): void;
 }
 
-export async function openBoard({ stateDir, databaseUrl }: BoardOptions): Promise<Board> {
-  if (databaseUrl === undefined) return openSqliteBoard(join(stateDir, 'board.db'));
-  const { openPostgresBoard } = await import('./postgres.js');
-  return openPostgresBoard(databaseUrl);
+const isThere = (path: string): boolean => Boolean(statSync(path, { throwIfNoEntry: false })?.size);
+
+/** A new board is empty, and so behind git's head: the project's store fills it as it does after any commit. */
+async function openOrCreate({ stateDir, report }: BoardOptions): Promise<Board> {
+  const path = join(stateDir, 'board.db');
+  if (isThere(path)) return openSqliteBoard(path);
+  const created = await withLock(`${path}.lock`, async () => {
+    if (isThere(path)) return undefined;
+    if (existsSync(join(stateDir, 'repo', 'refs', 'heads', 'main'))) {
+      report(`The board ${path} is missing, so it is being rebuilt from git. Nothing that has landed is lost.`);
+    }
+    await removeLog(path);
+    return openSqliteBoard(path);
+  });
+  return created ?? openSqliteBoard(path);
+}
+
+export async function openBoard(options: BoardOptions): Promise<Board> {
+  if (options.databaseUrl !== undefined) {
+    const { openPostgresBoard } = await import('./postgres.js');
+    return openPostgresBoard(options.databaseUrl);
+  }
+  return openOrCreate(options).catch((error: unknown) => {
+    if (!(error instanceof BoardLost)) throw error;
+    options.report(error.message);
+    return openOrCreate(options);
+  });
 }

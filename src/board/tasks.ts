@@ -97,12 +97,13 @@ export async function tasksInFlight(board: Board): Promise<Task[]> {
     .execute();
 }
 
-/** The tasks in these states whose clocks have stood still for this long. One index range for each state. */
+/** The tasks in these states whose clocks have stood still for this long, longest first. One index range for each state. */
 export async function quietTasks(board: Board, states: TaskState[], seconds: number): Promise<Task[]> {
   return board
     .selectFrom('tasks')
     .selectAll()
     .where('state', 'in', states)
     .where('clock', '<=', Date.now() - seconds * 1000)
+    .orderBy('clock')
     .execute();
 }

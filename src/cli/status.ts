@@ -5,8 +5,9 @@ import { liveWorkers } from '../board/workers.js';
 import { poolOf } from '../core/affinity.js';
 import { buildReport } from '../run/report.js';
 import { EXIT } from './exit.js';
+import { stuckLines, stuckTasks } from './operator/stuck.js';
 import { countOutcomes, countsLine, errorLines } from './output/summary.js';
-import { coloursFor, duration, plural, type Terminal } from './output/terminal.js';
+import { coloursFor, duration, plural, printable, type Terminal } from './output/terminal.js';
 import { withProject, type SettingFlags } from './withProject.js';
 
 /** Where the unproved goals stand, sub-lemmas included. */
@@ -34,7 +35,8 @@ export function statusCommand(
   path: string,
   flags: SettingFlags & { json?: boolean },
 ): Promise<number> {
-  return withProject(terminal, path, flags, async (project, { settings }) => {
+  return withProject(terminal, path, flags, async (project, context) => {
+    const { settings } = context;
     const { board, scope, layout } = project;
     await layout.sync();
     const views = await goalViews(board, scope);
@@ -44,10 +46,11 @@ export function statusCommand(
     const tasks = (await tasksInFlight(board)).map(({ goal, state, owner, worker, clock }) => {
       return { goal, state, owner, worker, quietSeconds: Math.round((Date.now() - clock) / 1000) };
     });
+    const stuck = await stuckTasks(context, project);
     const workers = await liveWorkers(board, settings.leaseSeconds);
     const lessons = await outcomesByLessons(board);
     if (flags.json) {
-      terminal.print(`${JSON.stringify({ counts, pools, tasks, workers, lessons, ...report })}\n`);
+      terminal.print(`${JSON.stringify({ counts, pools, tasks, stuck, workers, lessons, ...report })}\n`);
       return EXIT.done;
     }
     const colours = coloursFor(process.stdout, terminal.env);
@@ -55,7 +58,8 @@ export function statusCommand(
       countsLine(counts, colours),
       `Unproved, with sub-lemmas: ${pools.viable} viable, ${pools.parked} parked, ${pools.blocked} split.`,
       `${plural(tasks.length, 'task')} in flight.`,
-      ...tasks.map((task) => `  ${task.goal}  ${task.state}  ${task.owner}  quiet for ${duration(task.quietSeconds)}`),
+      ...tasks.map((task) => `  ${task.goal}  ${task.state}  ${task.owner ?? 'no cycle'}  quiet for ${duration(task.quietSeconds)}`),
+      ...stuckLines(stuck).map(printable),
       `${plural(workers.length, 'worker')}.`,
       ...workers.map((worker) => `  ${worker.id}  ${worker.active.length} of ${plural(worker.slots, 'slot')} busy`),
       ...lessonLines(lessons),

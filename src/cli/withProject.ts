@@ -1,3 +1,5 @@
+import { BoardLost } from '../board/damage.js';
+import { lossOf } from '../board/sqlite.js';
 import type { Settings } from '../core/settings.js';
 import { openProject, type Project } from '../project/project.js';
 import { createContext, type Context } from '../run/context.js';
@@ -13,6 +15,9 @@ export function contextFor({ env, report }: Terminal, { provider, budget, jobs, 
   return createContext(env, report, Object.fromEntries(flags.filter(([, value]) => value !== undefined)));
 }
 
+/** A board that is lost more often than this is on a failing disk. */
+const MAX_REBUILDS = 3;
+
 export async function withProject<T>(
   terminal: Terminal,
   path: string,
@@ -20,10 +25,18 @@ export async function withProject<T>(
   command: (project: Project, context: Context) => Promise<T>,
 ): Promise<T> {
   const context = contextFor(terminal, flags);
-  const project = await openProject(path, context);
-  try {
-    return await command(project, context);
-  } finally {
-    await project.close();
+  for (let rebuilds = 0; ; rebuilds++) {
+    let project: Project | undefined;
+    try {
+      project = await openProject(path, context);
+      return await command(project, context);
+    } catch (error) {
+      // Every command can be repeated, and opening the project rebuilds a lost board.
+      const loss = error instanceof BoardLost ? error : project && lossOf(project.board);
+      if (!loss || rebuilds === MAX_REBUILDS) throw error;
+      context.report(loss.message);
+    } finally {
+      await project?.close();
+    }
   }
 }

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { boardLedger } from '../board/ledger.js';
 import { currentSession, endSession, enterSession, sessionKind, type Session } from '../board/session.js';
+import { lossOf } from '../board/sqlite.js';
 import type { SwarmResult } from '../core/cycle.js';
 import { messageOf } from '../core/errors.js';
 import type { Totals } from '../core/ledger.js';
@@ -111,7 +112,10 @@ class Run {
     const { context, project, options } = this;
     const { watchSaves, retryChanged } = await import('./watch.js');
     // The user's next save may mend it, so a broken lakefile or an empty folder does not end the watch.
-    const complain = (error: unknown): void => context.report(messageOf(error));
+    const complain = (error: unknown): void => {
+      if (lossOf(project.board)) throw error;
+      context.report(messageOf(error));
+    };
     const saves = await watchSaves(
       project.root,
       options.signal,

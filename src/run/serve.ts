@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import { enterSession, sessionKind } from '../board/session.js';
+import { whenLost } from '../board/sqlite.js';
 import { messageOf } from '../core/errors.js';
 import type { Project } from '../project/project.js';
 import type { Context } from './context.js';
@@ -46,7 +47,7 @@ export async function serve(context: Context, project: Project, log: Logger, sig
     const stopped = new Promise((resolve) =>
       signal.aborted ? resolve(true) : signal.addEventListener('abort', resolve),
     );
-    await Promise.race([tending(), stopped, engine.worker.run()]).finally(metrics.close);
+    await Promise.race([tending(), stopped, engine.worker.run(), whenLost(project.board)]).finally(metrics.close);
   } finally {
     await engine.close();
   }

@@ -8,7 +8,7 @@ export const PERSON = 'person';
 
 /** Whether results are merged by a person, so that a task in review is theirs. */
 export function personMerges(settings: Settings): boolean {
-  return 'autoMerge' in settings && settings.autoMerge === false;
+  return settings.land === 'pull-request' && !settings.autoMerge;
 }
 
 /** No sweep moves such a task backward, whatever the proofs say. */

@@ -74,6 +74,7 @@ export async function runSweeps(pass: Pass, sweeps: readonly Sweep[]): Promise<S
   async function run(sweep: Sweep): Promise<SweepEntry[]> {
     if (sweep.due && !(await sweep.due(pass))) return [];
     if (sweep.due && !pass.dryRun) await mark(board, lastRun(sweep.stage), WHOLE_BOARD, '');
+    if (sweep.direction === 'tidy') return pass.dryRun ? [] : sweep.act(pass).then(() => []);
     if (sweep.direction === 'annotation') return annotate(pass, sweep);
     if (sweep.direction !== 'backward') return mend(pass, sweep);
     for (const one of await suspect(pass, sweep)) if (!waiting.has(one.suspect.goal)) waiting.set(one.suspect.goal, one);

@@ -59,7 +59,13 @@ export interface BackwardSweep extends Declaration<BackwardFinding> {
   alongside?(trx: Board, task: Task): Promise<unknown>;
 }
 
-export type Sweep = MendingSweep | AnnotatingSweep | BackwardSweep;
+/** Drops what is no longer needed. Nothing was wrong, so it has no findings and leaves no event. */
+export interface TidyingSweep extends Omit<Declaration<never>, 'find'> {
+  direction: 'tidy';
+  act(pass: Pass): Promise<unknown>;
+}
+
+export type Sweep = MendingSweep | AnnotatingSweep | BackwardSweep | TidyingSweep;
 
 /** Declares a sweep whose action gets whatever its own `find` adds to a finding. */
 export function mending<F extends Finding>(sweep: MendingSweep<F>): MendingSweep {

@@ -2,3 +2,4 @@ export { idleRecovery } from './idleRecovery.js';
 export { land } from './land.js';
 export { proveCycle } from './proveCycle.js';
 export { swarm } from './swarm.js';
+export { sweep } from './sweep.js';

@@ -1,0 +1,21 @@
+import { lossOf } from '../../board/sqlite.js';
+import { sweepByHand } from '../../run/sweepByHand.js';
+import { EXIT } from '../exit.js';
+import { printable, type Terminal } from '../output/terminal.js';
+import { withProject, type SettingFlags } from '../withProject.js';
+
+export function sweepCommand(
+  terminal: Terminal,
+  path: string,
+  flags: SettingFlags & { dryRun?: boolean; json?: boolean },
+): Promise<number> {
+  return withProject(terminal, path, flags, async (project, context) => {
+    await project.layout.sync();
+    const result = await sweepByHand(context, project, flags.dryRun ?? false);
+    const loss = lossOf(project.board);
+    if (loss) throw loss;
+    const lines = result.entries.map(({ stage, goal, words }) => `${goal ?? '-'}  ${stage}: ${words}\n`);
+    terminal.print(flags.json ? `${JSON.stringify(result)}\n` : printable(`${lines.join('')}${result.summary}\n`));
+    return result.entries.some(({ outcome }) => outcome === 'failed') ? EXIT.infrastructure : EXIT.done;
+  });
+}

@@ -1,0 +1,41 @@
+import { pruneBoard } from '../../board/retention.js';
+import { checkBoard } from '../../board/sqlite.js';
+import { quietTasks } from '../../board/tasks.js';
+import { chore, isOverdue } from '../policy.js';
+import type { AnnotatingSweep, TidyingSweep } from '../sweep.js';
+
+export const surfaceWaiting: AnnotatingSweep = {
+  stage: 'surface-waiting',
+  direction: 'annotation',
+  async find({ project: { board }, settings }) {
+    const long = await quietTasks(board, ['in-review', 'paused', 'failed'], settings.waitingSeconds);
+    const blocked = await board
+      .selectFrom('edges')
+      .innerJoin('goals', 'goals.id', 'edges.goal')
+      .select(['id', 'other'])
+      .where('other', 'in', board.selectFrom('tasks').select('goal').where('state', 'in', ['paused', 'failed']))
+      .where('outcome', 'in', ['open', 'conditional'])
+      .orderBy('other')
+      .execute();
+    // A goal has one reason at a time, or two would each be news on every pass.
+    const reasons = new Map([
+      ...blocked.map(({ id, other }) => [id, `It waits on ${other}, which is paused or failed.`] as const),
+      ...long.map(({ goal, state, clock }) => [goal, `It has been ${state} since ${new Date(clock).toISOString()}.`] as const),
+    ]);
+    return [...reasons].map(([goal, reason]) => ({ goal, reason }));
+  },
+};
+
+export const boardIntegrity: AnnotatingSweep = {
+  ...chore('board-integrity'),
+  direction: 'annotation',
+  // Damage is thrown, like that which any query meets, and the command then rebuilds the board.
+  find: ({ project }) => checkBoard(project.board).then(() => []),
+};
+
+export const retention: TidyingSweep = {
+  stage: 'retention',
+  direction: 'tidy',
+  due: (pass) => isOverdue(pass, 'retention'),
+  act: ({ project, settings }) => pruneBoard(project.board, settings.keptEvents),
+};
