@@ -1,8 +1,10 @@
 import type { CycleOutcome } from '../core/cycle.js';
 import { Result } from '../core/result.js';
+import { chunks } from './chunks.js';
 import { recordEvent } from './events.js';
+import { proposedRuns } from './reviews.js';
 import type { Board, Goal, Task } from './schema.js';
-import { readGoal } from './selection.js';
+import { markHandled, readGoal } from './selection.js';
 import { moveTask, readTask } from './tasks.js';
 
 /** Saves a result and puts its task in review, in the caller's transaction, so that neither happens alone. */
@@ -15,24 +17,55 @@ export async function saveResult(trx: Board, task: Task, result: Result): Promis
   await moveTask(trx, task, 'in-review', 'cycle', { stuck: result.stuck ?? null, context: result.context });
 }
 
-/** Bounds one commit's size and time. */
-const BATCH = 200;
+/** Keeps a result that has been checked again, with what it was checked against. */
+export async function replaceResult(board: Board, result: Result): Promise<void> {
+  await board
+    .updateTable('results')
+    .set({ body: JSON.stringify(result) })
+    .where('run_id', '=', result.run.id)
+    .execute();
+  await recordEvent(board, 'result:rechecked', result.goal, { run: result.run.id });
+}
 
-/** The oldest results that wait to land. A paused task's result goes on waiting. */
-export async function waitingResults(board: Board): Promise<Result[]> {
+/** Bounds one commit's size and time. */
+export const BATCH = 200;
+
+/** The runs whose results wait to land, oldest first. A paused task's result goes on waiting, as does a proposed one. */
+export async function waitingRuns(board: Board): Promise<string[]> {
   const rows = await board
     .selectFrom('results')
     .innerJoin('tasks', 'tasks.goal', 'results.goal')
-    .select('body')
+    .select('results.run_id')
     .where('state', '=', 'in-review')
+    .where((result) => result('results.run_id', 'not in', proposedRuns(board)))
     .orderBy('saved_at')
-    .limit(BATCH)
     .execute();
-  return rows.map((row) => Result.parse(JSON.parse(row.body)));
+  return rows.map((row) => row.run_id);
+}
+
+/** Those of these runs' results that are still saved. */
+export async function savedResults(board: Board, runs: string[]): Promise<Result[]> {
+  const results: Result[] = [];
+  for (const part of chunks(runs)) {
+    const rows = await board
+      .selectFrom('results')
+      .select('body')
+      .where('run_id', 'in', part)
+      .orderBy('saved_at')
+      .execute();
+    results.push(...rows.map((row) => Result.parse(JSON.parse(row.body))));
+  }
+  return results;
+}
+
+/** The next batch of results to land. */
+export async function waitingResults(board: Board): Promise<Result[]> {
+  return savedResults(board, (await waitingRuns(board)).slice(0, BATCH));
 }
 
 function landedOutcome({ finding }: Result, goal: Goal | undefined): CycleOutcome {
   if (!goal) return 'released';
+  if (goal.outcome === 'proved' || goal.outcome === 'refuted') return goal.outcome;
   if (finding.kind === 'failed') return 'demoted';
   if (finding.kind === 'decomposed') return goal.status === 'blocked' ? 'decomposed' : 'released';
   return goal.outcome === 'open' || goal.outcome === 'skipped' ? 'released' : goal.outcome;
@@ -68,13 +101,42 @@ export async function finishResults(board: Board, results: Result[]): Promise<vo
   });
 }
 
+/**
+ * Takes a result off the board that no longer holds, in the caller's transaction. What it found stays in the event.
+ * False when it was gone already.
+ */
+export async function discardResult(trx: Board, runId: string, reason: string): Promise<boolean> {
+  const row = await trx.deleteFrom('results').where('run_id', '=', runId).returningAll().executeTakeFirst();
+  if (!row) return false;
+  await trx.deleteFrom('attempts').where('run_id', '=', runId).execute();
+  await trx
+    .updateTable('tasks')
+    .set({ run_id: null })
+    .where('goal', '=', row.goal)
+    .where('run_id', '=', runId)
+    .execute();
+  await markHandled(trx, row.goal, false);
+  const { finding } = JSON.parse(row.body) as Result;
+  await recordEvent(trx, 'result:outdated', row.goal, { outcome: 'released', run: runId, reason, finding });
+  return true;
+}
+
+/** Makes a goal new work, with no record and no demotion, because git has changed under its result. */
+export async function dropResult(board: Board, { goal, run }: Result, reason: string): Promise<void> {
+  await board.transaction().execute(async (trx) => {
+    if (!(await discardResult(trx, run.id, reason))) return;
+    const task = await readTask(trx, goal);
+    if (task?.state === 'in-review') await moveTask(trx, task, 'todo', 'git');
+  });
+}
+
 /** How a goal's latest landed result turned out. */
 export async function lastOutcome(board: Board, goal: string): Promise<CycleOutcome | undefined> {
   const row = await board
     .selectFrom('events')
     .select('detail')
     .where('goal', '=', goal)
-    .where('type', '=', 'result:landed')
+    .where('type', 'in', ['result:landed', 'result:outdated'])
     .orderBy('id', 'desc')
     .limit(1)
     .executeTakeFirst();

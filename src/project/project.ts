@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { mkdir, realpath, stat, writeFile } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
-import { readMeta } from '../board/meta.js';
 import type { Board } from '../board/schema.js';
 import { openBoard } from '../board/open.js';
 import { messageOf, UsageError } from '../core/errors.js';
@@ -10,12 +9,17 @@ import type { Gate } from '../lean/gate.js';
 import { openGate } from '../lean/gate/index.js';
 import type { Tools } from '../tools/tools.js';
 import { NO_CLAIMS, type Claims } from './claims.js';
+import { bindBoard, projectId, type Home } from './identity.js';
 import { inPlaceLayout } from './inplace/index.js';
 import type { Layout } from './layout.js';
 import { isQueue } from './queue/detect.js';
 import { queueLayout } from './queue/index.js';
+import { cloneAt } from './remote/clone.js';
+import { withCloneHolds } from './remote/cloneHolds.js';
+import { openRemote, type Remote } from './remote/index.js';
+import { findOrigin } from './remote/origin.js';
 import { openRepo } from './repo/index.js';
-import { openStore, type IndexedStore } from './store.js';
+import { openStore, type IndexedStore, type Reader } from './store.js';
 import type { Workspace } from './workspace.js';
 import { openWorkspace } from './workspace/index.js';
 import { findRoot } from './workspace/root.js';
@@ -39,6 +43,8 @@ export interface Project {
   workspace: Workspace;
   gate: Gate;
   claims: Claims;
+  /** Present when a remote's branch is the truth. */
+  remote?: Remote | undefined;
   close(): Promise<void>;
 }
 
@@ -60,13 +66,15 @@ async function createStateDir(stateDir: string): Promise<void> {
 }
 
 /** Opens the swarm's state for a Lean file, a folder of them, a Lake project or a queue. Starts no Lean process. */
-export async function openProject(path: string, { settings, tools, jobs, report }: ProjectOptions): Promise<Project> {
+export async function openProject(path: string, options: ProjectOptions): Promise<Project> {
+  const { env, settings, tools, jobs, report } = options;
   const root = await findRoot(path);
   const named = await realpath(path);
   const queue = isQueue(root);
   const scope = relative(root, named);
   if (queue && scope !== '')
     throw new UsageError(`${path} is part of the queue at ${root}. Name that, and use --goal.`);
+  const origin = await findOrigin(root, queue, options);
   const stateDir = join(root, STATE_FOLDER);
   const workspace = openWorkspace({ root, stateDir, tools, jobs, untrusted: queue, report });
   if (!existsSync(join(stateDir, '.gitignore'))) {
@@ -76,34 +84,44 @@ export async function openProject(path: string, { settings, tools, jobs, report 
     await createStateDir(stateDir);
   }
 
-  const board = await openBoard({ stateDir, databaseUrl: settings.databaseUrl, report });
-  const repo = await openRepo(stateDir);
+  const home: Home = origin
+    ? { kind: 'remote', name: origin.address.name, branch: settings.branch }
+    : { kind: 'folder', root };
+  const { databaseUrl } = settings;
+  const id = projectId(home, databaseUrl);
+  // A command that is run here without the remote must not index the working tree over the remote's history.
+  const historyDir = origin ? join(stateDir, 'remotes', id) : stateDir;
+  const repo = await openRepo(historyDir);
+  const board = await openBoard({ stateDir: historyDir, databaseUrl, report });
   const gate = openGate({ tools, jobs, report });
-  const store = openStore(repo, board, {
-    needsPlace: !queue,
-    holdsFact: (path) => layout.holdsFact(path),
-    readFact: (path, text) => layout.readFact(path, text),
-  });
-  const layout: Layout = queue
-    ? queueLayout({ root, store, workspace, gate })
-    : inPlaceLayout({ root, scope, store, workspace, gate, jobs, report });
-  await store.catchUp();
-  return {
-    id: (await readMeta(board, 'project'))!,
-    root,
-    scope,
-    shownFrom: (await stat(named)).isDirectory() ? named : dirname(named),
-    stateDir,
-    untrusted: queue,
-    board,
-    store,
-    layout,
-    workspace,
-    gate,
-    claims: NO_CLAIMS,
-    async close() {
-      await Promise.all([gate.close(), repo.close()]);
-      await board.destroy();
-    },
-  };
+  let remote: Remote | undefined;
+  async function close(): Promise<void> {
+    await remote?.close();
+    await Promise.all([gate.close(), repo.close()]);
+    await board.destroy();
+  }
+
+  try {
+    if (databaseUrl !== undefined) await bindBoard(board, home, stateDir);
+    const reader: Reader = {
+      needsPlace: !queue,
+      holdsFact: (path) => layout.holdsFact(path),
+      readFact: (path, text) => layout.readFact(path, text),
+    };
+    remote = origin && (await openRemote({ origin, settings, root, repo, board, reader, workspace, gate, report }));
+    const store = remote?.store ?? openStore(repo, board, reader);
+    const layout: Layout =
+      remote?.layout ??
+      (queue
+        ? withCloneHolds(queueLayout({ root, store, workspace, gate }), board, cloneAt(root, env))
+        : inPlaceLayout({ root, scope, store, workspace, gate, jobs, report }));
+    if (!remote) await store.catchUp();
+    const shownFrom = (await stat(named)).isDirectory() ? named : dirname(named);
+    const claims = remote?.claims ?? NO_CLAIMS;
+    const places = { id, root, scope, shownFrom, stateDir };
+    return { ...places, untrusted: queue, board, store, layout, workspace, gate, claims, remote, close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
 }

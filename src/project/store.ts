@@ -5,7 +5,7 @@ import type { Board } from '../board/schema.js';
 import type { Layout, Store } from './layout.js';
 import type { Repo } from './repo/index.js';
 
-interface Reader extends Pick<Layout, 'holdsFact' | 'readFact'> {
+export interface Reader extends Pick<Layout, 'holdsFact' | 'readFact'> {
   needsPlace: boolean;
 }
 
@@ -13,6 +13,22 @@ export interface IndexedStore extends Store {
   /** Brings the board up to the repository's head, as after a crash between a commit and its indexing. */
   catchUp(): Promise<void>;
   hasHistory(): Promise<boolean>;
+}
+
+/** Moves the board from one commit to another. Does nothing, and says so, if it is no longer at `from`. */
+export async function indexCommit(
+  repo: Repo,
+  board: Board,
+  reader: Reader,
+  from: string | undefined,
+  to: string,
+): Promise<boolean> {
+  const base = from !== undefined && (await repo.has(from)) ? from : undefined;
+  const changes: FactChange[] = [];
+  for await (const { path, text } of repo.changes(base, to, (path) => reader.holdsFact(path))) {
+    changes.push({ path, fact: text === undefined ? undefined : reader.readFact(path, text) });
+  }
+  return indexFacts(board, { from, to, changes, whole: base === undefined, needsPlace: reader.needsPlace });
 }
 
 /** The single writer. Processes that share a repository are kept apart by its compare-and-swap, and the board's. */
@@ -25,13 +41,7 @@ export function openStore(repo: Repo, board: Board, reader: Reader): IndexedStor
       const from = await readMeta(board, 'commit');
       const to = await repo.head();
       if (to === undefined || from === to) return to;
-      const base = from !== undefined && (await repo.has(from)) ? from : undefined;
-      const changes: FactChange[] = [];
-      for await (const { path, text } of repo.changes(base, to, (path) => reader.holdsFact(path))) {
-        changes.push({ path, fact: text === undefined ? undefined : reader.readFact(path, text) });
-      }
-      const commit = { from, to, changes, whole: base === undefined, needsPlace: reader.needsPlace };
-      if (await indexFacts(board, commit)) return to;
+      if (await indexCommit(repo, board, reader, from, to)) return to;
     }
   }
 

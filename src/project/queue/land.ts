@@ -3,7 +3,7 @@ import type { Proof, Split } from '../../core/proof.js';
 import { renderThrough } from '../../core/render.js';
 import type { Result } from '../../core/result.js';
 import type { Workpiece } from '../../core/workpiece.js';
-import type { Draft } from '../layout.js';
+import type { Draft, Tree } from '../layout.js';
 import * as records from '../records/index.js';
 import { renderJson } from '../records/json.js';
 import { freeProofPath } from './open.js';
@@ -31,7 +31,7 @@ async function landSplit(draft: Draft, result: Result, plan: Plan, split: Split)
 }
 
 /** Whether the goal and what it imports are still the code that the finding was checked against. */
-async function stillHolds(draft: Draft, id: string, plan: Plan): Promise<boolean> {
+export async function stillHolds(draft: Tree, id: string, plan: Plan): Promise<boolean> {
   const now = await draft.read(leanPath(id));
   if (now === undefined || codeOf(now) !== codeOf(plan.goal.text)) return false;
   return (await importStamp(draft, workText(id, plan))) === plan.imported;

@@ -37,17 +37,21 @@ export async function importCommit(
   base: string | undefined,
   message: string,
   changed: Difference[],
+  /** Given, the commit is on no branch, and has these parents too. */
+  staged?: { parents: string[] },
 ): Promise<string> {
+  const ref = staged ? 'refs/staged' : BRANCH;
   const committer = `unsorry <unsorry@localhost> ${Math.floor(Date.now() / 1000)} +0000`;
   const stream = Buffer.concat([
-    Buffer.from(`commit ${BRANCH}\nmark :1\ncommitter ${committer}\n`),
+    Buffer.from(`commit ${ref}\nmark :1\ncommitter ${committer}\n`),
     // Without the id, two writers of one change in one second would make the same commit, and both would win.
     ...data(Buffer.from(`${message.replaceAll('\0', '')}\n\nWrite-id: ${randomUUID()}\n`)),
     Buffer.from(base ? `from ${base}\n` : ''),
+    ...(staged?.parents ?? []).map((parent) => Buffer.from(`merge ${parent}\n`)),
     ...changed.flatMap(([path, bytes]) =>
       bytes ? [Buffer.from(`M 100644 inline ${quoted(path)}\n`), ...data(bytes)] : Buffer.from(`D ${quoted(path)}\n`),
     ),
-    Buffer.from('\nget-mark :1\ndone\n'),
+    Buffer.from(`\nget-mark :1\n${staged ? `reset ${ref}\n\n` : ''}done\n`),
   ]);
   return (await git.run(['fast-import', '--quiet', '--done'], stream)).toString().trim();
 }

@@ -2,7 +2,7 @@ import { join, resolve } from 'node:path';
 import type { Draft, Tree } from '../layout.js';
 import { BRANCH, differences, importCommit } from './commit.js';
 import { draftOver, type PendingDraft } from './draft.js';
-import { gitFor } from './git.js';
+import { gitFor, type Git } from './git.js';
 import { openObjects } from './objects.js';
 import { openTrees } from './trees.js';
 import { clearLocks, compact, create } from './upkeep.js';
@@ -21,6 +21,11 @@ export interface Repo {
   draft(commit: string | undefined): Draft;
   /** Commits a draft of this repository, unless the branch has moved since the draft's commit. */
   commit(draft: Draft, message: string): Promise<Committed>;
+  /** Makes a draft a commit that is on no branch, with any further parents. Nothing when it changes nothing. */
+  stage(draft: Draft, message: string, parents?: string[]): Promise<string | undefined>;
+  /** Merges packs in the background, once there are many. */
+  tidy(): void;
+  git: Git;
   /** The wanted files that differ between two commits. One with no text was removed. */
   changes(
     from: string | undefined,
@@ -75,6 +80,14 @@ export async function openRepo(stateDir: string): Promise<Repo> {
     tree,
     draft: (base) => draftOver(tree(base), base),
     commit,
+    async stage(draft: PendingDraft, message, parents = []) {
+      const changed = await differences(trees, draft);
+      const id = changed.length > 0 ? await importCommit(git, draft.base, message, changed, { parents }) : undefined;
+      upkeep ??= tidy();
+      return id;
+    },
+    tidy: () => void (upkeep ??= tidy()),
+    git,
     async *changes(from, to, wanted) {
       if (from === to) return;
       const listing = await git.run(['diff-tree', '-r', '-z', '--no-renames', from ?? EMPTY_TREE, to, '--']);

@@ -1,0 +1,52 @@
+import { randomUUID } from 'node:crypto';
+import { writeFile } from 'node:fs/promises';
+import { hostname } from 'node:os';
+import { join } from 'node:path';
+import { readMeta, writeMeta } from '../board/meta.js';
+import type { Board } from '../board/schema.js';
+import { UsageError } from '../core/errors.js';
+import { digest, readIfThere } from '../tools/files.js';
+
+/** Where a project's truth is kept: a remote's branch, or a folder. */
+export type Home = { kind: 'remote'; name: string; branch: string } | { kind: 'folder'; root: string };
+
+/** Pods often have one path on different disks. So a folder is also known by its machine, or by a mark in its state. */
+type Owner = Home & { host?: string; mark?: string };
+
+/** Made of what outlasts the board and the state folder, and is the same on every pod. */
+export function projectId(home: Home, databaseUrl: string | undefined): string {
+  const database = home.kind === 'folder' ? /\/\/[^/]*\/([^?]*)/.exec(databaseUrl ?? '')?.[1] : undefined;
+  return digest([home, database]).slice(0, 16);
+}
+
+async function markOf(stateDir: string): Promise<string> {
+  const path = join(stateDir, 'mark');
+  const mark = await readIfThere(path);
+  if (mark) return mark;
+  const fresh = randomUUID();
+  await writeFile(path, fresh);
+  return fresh;
+}
+
+function isSame(owner: Owner, ours: Owner): boolean {
+  if (owner.kind === 'remote')
+    return ours.kind === 'remote' && owner.name === ours.name && owner.branch === ours.branch;
+  return ours.kind === 'folder' && owner.root === ours.root && (owner.host === ours.host || owner.mark === ours.mark);
+}
+
+function refusal(owner: Owner): string {
+  const start = 'The board at UNSORRY_DATABASE_URL belongs to';
+  return owner.kind === 'remote'
+    ? `${start} the branch ${owner.branch} of ${owner.name}. Name those in UNSORRY_REMOTE and UNSORRY_BRANCH, or give this project a database of its own.`
+    : `${start} the folder ${owner.root} on ${owner.host}. Workers in different folders need a new database and the same UNSORRY_REMOTE; another project needs a database of its own.`;
+}
+
+/** A shared board serves the first project to use it. It indexes one history, so a second would overwrite the first. */
+export async function bindBoard(board: Board, home: Home, stateDir: string): Promise<void> {
+  const ours: Owner = home.kind === 'remote' ? home : { ...home, host: hostname(), mark: await markOf(stateDir) };
+  await board.transaction().execute(async (trx) => {
+    const owner = JSON.parse((await readMeta(trx, 'home')) ?? 'null') as Owner | null;
+    if (owner && !isSame(owner, ours)) throw new UsageError(refusal(owner));
+    await writeMeta(trx, 'home', JSON.stringify(ours));
+  });
+}

@@ -1,0 +1,26 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import type { Environment } from '../../core/settings.js';
+
+/** These would turn git to another repository, as they do inside a hook. */
+const REDIRECTING =
+  /^GIT_(?:DIR|COMMON_DIR|WORK_TREE|INDEX_FILE|NAMESPACE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|QUARANTINE_PATH|SHALLOW_FILE)$/;
+
+/** The operator's environment, in which their ssh agent and credential helpers work. */
+export function operatorEnv(env: Environment): Environment {
+  const kept = Object.entries(env).filter(([name]) => !REDIRECTING.test(name));
+  return { ...Object.fromEntries(kept), GIT_TERMINAL_PROMPT: '0', LC_ALL: 'C' };
+}
+
+/** Reads from the git clone that a queue is. Gives nothing when it is none, or git has no answer. */
+export type Clone = (args: string[], input?: string) => Promise<string | undefined>;
+
+export function cloneAt(root: string, env: Environment): Clone {
+  return async (args, input = '') => {
+    if (!existsSync(join(root, '.git'))) return undefined;
+    const options = { cwd: root, env: operatorEnv(env), extendEnv: false, input, reject: false };
+    const { failed, stdout } = await execa('git', args, options);
+    return failed ? undefined : stdout;
+  };
+}

@@ -1,0 +1,38 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { BATCH, savedResults, waitingRuns } from '../../board/results.js';
+import type { Board } from '../../board/schema.js';
+import { inTurn } from '../../board/turns.js';
+import type { Result } from '../../core/result.js';
+import type { RemoteClaims } from './claims.js';
+
+export interface Way {
+  claims: RemoteClaims;
+  leaseMs: number;
+  /** Sends results towards the target branch, and gives those to send again at once. */
+  send(results: Result[]): Promise<Result[]>;
+}
+
+const POLL_MS = 100;
+
+/**
+ * Sees to the results that wait now, whichever pod saved them, and says how many there were. Pods take turns, so that
+ * one push carries what all have saved meanwhile. Safety rests on the remote's refusal of a stale push, not on the turn.
+ */
+export async function landOnRemote(board: Board, { claims, leaseMs, send }: Way): Promise<number> {
+  const owed = await waitingRuns(board);
+  const sent = new Map<string, string>();
+  const unsent = async (): Promise<string[]> => (await waitingRuns(board)).filter((run) => !sent.has(run));
+
+  async function sendWaiting(): Promise<void> {
+    await claims.look();
+    let batch = await savedResults(board, (await unsent()).slice(0, BATCH));
+    for (const { run, goal } of batch) sent.set(run.id, goal);
+    while (batch.length > 0) batch = await send(batch);
+  }
+
+  for (let left = new Set(await unsent()); owed.some((run) => left.has(run)); left = new Set(await unsent())) {
+    if (!(await inTurn(board, 'landing', leaseMs, sendWaiting))) await sleep(POLL_MS);
+  }
+  await Promise.all(Array.from(sent.values(), (goal) => claims.withdraw(goal)));
+  return new Set([...owed, ...sent.keys()]).size;
+}

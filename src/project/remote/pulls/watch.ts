@@ -1,0 +1,43 @@
+import { randomUUID } from 'node:crypto';
+import { replaceHolds, WHILE_IT_EXISTS } from '../../../board/foreignHolds.js';
+import { finishResults, savedResults } from '../../../board/results.js';
+import { allReviews, forgetReview } from '../../../board/reviews.js';
+import { takeTurn } from '../../../board/turns.js';
+import type { Target } from '../../landing.js';
+import { standingOf } from '../recheck.js';
+import { decline } from './branch.js';
+import type { Desk } from './desk.js';
+import { goalOf } from './wording.js';
+
+/** Ends the review of each result that git shows on the target branch, or whose goal another agent has proved there. */
+export async function finishMerged({ board, store }: Target): Promise<void> {
+  const runs = (await allReviews(board)).flatMap(({ saved, run_id }) => (saved ? run_id! : []));
+  const tree = await store.head();
+  const results = await savedResults(board, runs);
+  const standings = await Promise.all(results.map((result) => standingOf(tree, result)));
+  const settled = results.filter((_, index) => standings[index] === 'settled');
+  if (settled.length > 0) await finishResults(board, settled);
+}
+
+/** Notes others' open pull requests, and which of ours have been closed. One pod does so for all, and only reads. */
+export async function watchPulls(desk: Desk, everyMs: number): Promise<void> {
+  const { board, github } = desk;
+  if (!(await takeTurn(board, 'pull-requests', randomUUID(), everyMs))) return;
+  const before = await allReviews(board);
+  const open = await github.listOpen();
+  const ours = new Set([...before, ...(await allReviews(board))].map(({ branch }) => branch));
+  const holds = open.flatMap((pull) => {
+    const goal = ours.has(pull.branch) ? undefined : goalOf(pull);
+    return goal === undefined ? [] : { goal, holder: `pull request #${pull.number}`, until: WHILE_IT_EXISTS };
+  });
+  await replaceHolds(board, 'pull-request', holds);
+
+  const numbers = new Set(open.map(({ number }) => number));
+  for (const review of before) {
+    const { pull, state, saved, run_id } = review;
+    if (pull === null || state !== 'open' || numbers.has(pull) || (run_id !== null && !saved)) continue;
+    const now = await github.read(pull);
+    if (now.state === 'closed') await decline(desk, review);
+    else if (now.state === 'merged' && run_id === null) await forgetReview(board, review.branch);
+  }
+}
