@@ -12,24 +12,6 @@ const LONGEST_WAIT_MS = 60_000;
 const DAY_MS = 86_400_000;
 const KEPT_BYTES = 64 * 1024 * 1024;
 const KEPT_DAYS = 90;
-/** The row of `holds` that writers take turns on. */
-const TURN = '';
-
-/** Runs `work` while no other worker changes the ledger, at either database's default isolation. */
-function inTurn<T>(books: Books, work: (trx: Books) => Promise<T>): Promise<T> {
-  return books.transaction().execute(async (trx) => {
-    await setHold(trx, TURN, 0, 0);
-    return work(trx);
-  });
-}
-
-async function setHold(books: Books, service: string, until: number, outages: number): Promise<void> {
-  await books
-    .insertInto('holds')
-    .values({ service, until, outages })
-    .onConflict((conflict) => conflict.column('service').doUpdateSet({ until, outages }))
-    .execute();
-}
 
 async function readHold(books: Books, service: string): Promise<{ until: number; outages: number }> {
   const row = await books.selectFrom('holds').selectAll().where('service', '=', service).executeTakeFirst();
@@ -101,7 +83,11 @@ async function holdOff(trx: Books, service: string, retryAfterMs: number | undef
   const outages = hold.outages + (hold.until > now ? 0 : 1);
   const wait = retryAfterMs ?? Math.min(FIRST_WAIT_MS * 2 ** (outages - 1), LONGEST_WAIT_MS);
   const until = Math.max(hold.until, now + wait);
-  await setHold(trx, service, until, outages);
+  await trx
+    .insertInto('holds')
+    .values({ service, until, outages })
+    .onConflict((conflict) => conflict.column('service').doUpdateSet({ until, outages }))
+    .execute();
   return until - now;
 }
 
@@ -135,17 +121,19 @@ async function prune(board: Board, books: Books, keptBytes: number, now: number)
   await books.deleteFrom('holds').where('until', '<', longAgo).execute();
 }
 
+/** Transactions on the board take turns, which is what makes a cap hold across workers. */
 export function boardLedger(board: Board, { now = Date.now, keptBytes = KEPT_BYTES } = {}): Ledger {
   const books = board.withTables<LedgerTables>() as unknown as Books;
   return {
     saved: (key) => saved(books, key),
-    reserve: (order) => inTurn(books, (trx) => reserve(trx, order, now())),
+    reserve: (order) => books.transaction().execute((trx) => reserve(trx, order, now())),
     async renew(id) {
       const later = { lapses_at: now() + RESERVATION_MS };
       await books.updateTable('charges').set(later).where('id', '=', id).where('lapses_at', 'is not', null).execute();
     },
-    settle: (id, usage, exchange) => inTurn(books, (trx) => settle(trx, id, usage, exchange)),
-    holdOff: (service, retryAfterMs) => inTurn(books, (trx) => holdOff(trx, service, retryAfterMs, now())),
+    settle: (id, usage, exchange) => books.transaction().execute((trx) => settle(trx, id, usage, exchange)),
+    holdOff: (service, retryAfterMs) =>
+      books.transaction().execute((trx) => holdOff(trx, service, retryAfterMs, now())),
     heldFor: async (service) => Math.max(0, (await readHold(books, service)).until - now()),
     async recovered(service) {
       await books.deleteFrom('holds').where('service', '=', service).where('until', '<=', now()).execute();

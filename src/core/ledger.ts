@@ -10,8 +10,11 @@ export interface Usage {
   cost?: number;
 }
 
-/** `cut`: stopped at the token limit. `deadline`: an agent ran out of time. `interrupted`: an outage stopped an agent. */
-export type Ending = 'complete' | 'cut' | 'deadline' | 'interrupted';
+/**
+ * `cut`: stopped at the token limit. `capped`: stopped sooner, by what was left under a cap. `deadline`: an agent ran
+ * out of time. `interrupted`: an outage stopped an agent.
+ */
+export type Ending = 'complete' | 'cut' | 'capped' | 'deadline' | 'interrupted';
 
 /** One prompt, and the reply that was bought for it. */
 export interface Exchange {

@@ -96,6 +96,8 @@ test('a second cycle’s prompt carries the first one’s lesson, unless lessons
   const [first, second, off] = server.requests.map(({ body }) => JSON.stringify(body));
   expect(second).toMatch(/Lessons.*tried exact Nat.no_such_lemma n \| Unknown constant/);
   expect(off).toBe(first);
+  const { stdout } = await unsorry(['events', project, '--goal', 'goal', '--replies']);
+  expect(stdout.match(/--- prompt[^]*?--- reply[^]*?Nat\.no_such_lemma/g)).toHaveLength(3);
 });
 
 test('a sketch becomes sub-lemmas, and their proofs prove the goal with no further request', async () => {

@@ -22,6 +22,7 @@ export interface Parts extends Market {
 const NO_PROOF: Record<Ending, string> = {
   complete: 'The reply held no proof that keeps the text around each `sorry` as it is.',
   cut: 'The reply reached the token limit before it held a proof.',
+  capped: 'A cap on tokens cut the reply short. Raise UNSORRY_GOAL_TOKENS or UNSORRY_RUN_TOKENS.',
   deadline: 'The agent ran out of time before it wrote a proof.',
   interrupted: 'The agent was interrupted before it wrote a proof.',
 };
@@ -56,6 +57,7 @@ export function askingProver(parts: Parts): Prover {
       const { ending } = bought.exchange;
       const result = await use(bought.exchange);
       if (succeeded(result) || ending === 'complete' || ending === 'deadline') return result;
+      if (ending === 'capped') return { kind: 'deferred', reason: NO_PROOF.capped };
       if (before && ending === 'cut') return result;
       if (before) return { kind: 'deferred', reason: 'Outages interrupted the agent twice.' };
       before = ending;

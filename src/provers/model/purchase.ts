@@ -78,7 +78,8 @@ export async function purchase({ settings, ledger, source }: Market, key: string
 
   if (answer.kind === 'reply') {
     const usage = priced(answer.usage, settings.prices);
-    const texts = { prompt, reply: settings.redact(answer.text), ending: answer.ending };
+    const ending = answer.ending === 'cut' && tokens < order.most ? 'capped' : answer.ending;
+    const texts = { prompt, reply: settings.redact(answer.text), ending };
     const exchange = { key, goal, session, provider, model, effort, ...texts, usage, at: Date.now() };
     await ledger.settle(id, usage, exchange);
     if (answer.ending !== 'interrupted') await ledger.recovered(service);

@@ -78,6 +78,11 @@ test('a reply that is cut off is asked for once more, with more room', async () 
   expect(requests.map(({ body }) => body.max_tokens)).toEqual([32_000, 64_000]);
 });
 
+test('a reply that a cap cut short is no failure', async () => {
+  const { attempt } = await setUp(GOAL, [{ text: 'Let me think', cut: true }], { UNSORRY_GOAL_TOKENS: '20000' });
+  expect((await attempt()).kind).toBe('deferred');
+});
+
 test('a cap defers an attempt and a split, with no request', async () => {
   const { attempt, split, requests } = await setUp(GOAL, [lean('omega')], { UNSORRY_GOAL_TOKENS: '100' });
   expect(await attempt()).toMatchObject({ kind: 'deferred', reason: expect.stringContaining('UNSORRY_GOAL_TOKENS') });

@@ -63,6 +63,19 @@ function headAt(text: string, tokens: Token[], from: number): { keyword: number;
   return undefined;
 }
 
+/** Words that go on with a declaration even at its own margin, and tokens that a declaration cannot end with. */
+const CLAUSE_STARTS = words('termination_by decreasing_by where by deriving partial_fixpoint');
+const UNFINISHED = words('by := => : , with where do');
+
+/** Back at the margin after an indented proof stands a command that Lean or the project adds, or a model's prose. */
+function isStranger(token: Token, { tokens }: Command, margin: number): boolean {
+  if (!isName(token) || CLAUSE_STARTS.has(token.text) || UNFINISHED.has(tokens.at(-1)!.text)) return false;
+  const isFlush = (one: Token, index: number): boolean => index > 0 && one.first && one.column <= margin && isName(one);
+  const flush = tokens.findLastIndex(isFlush);
+  const body = bodyIndex(flush < 0 ? tokens : tokens.slice(flush));
+  return body >= 0 && (flush < 0 || bodyIndex(tokens) === flush + body);
+}
+
 /** Cuts text into commands. It relies on layout and not on brackets, so one broken command does not spoil the next. */
 export function commandsOf(text: string): Command[] {
   const tokens = tokenize(text);
@@ -74,7 +87,9 @@ export function commandsOf(text: string): Command[] {
     const current = commands.at(-1);
     const inMutual = current?.keyword === 'mutual' && current.tokens.at(-1)!.text !== 'end';
     const mayStart = token.first && !inMutual && (token.column <= margin || THEOREMS.has(token.text));
-    const head = mayStart ? headAt(text, tokens, at) : undefined;
+    const isNew =
+      mayStart && current && isDeclaration(current) && token.depth === base && isStranger(token, current, margin);
+    const head = (mayStart ? headAt(text, tokens, at) : undefined) ?? (isNew ? { keyword: at, scopes: [] } : undefined);
     if (head || !current) {
       at = head?.keyword ?? at;
       const keyword = head ? tokens[at]!.text : '';

@@ -1,3 +1,4 @@
+import { commentEnd } from '../../../core/header.js';
 import type { Span } from '../../../core/text.js';
 
 /** Enough of Lean's lexical structure to cut text at the right places. What the text means is for Lean to say. */
@@ -18,17 +19,6 @@ const TOKEN = new RegExp(
 );
 const OPENERS = new Set(['(', '[', '{', '⟨', '⦃', '⟦', '@[']);
 const CLOSERS = new Set([')', ']', '}', '⟩', '⦄', '⟧']);
-
-function commentEnd(text: string, from: number): number {
-  const mark = /\/-|-\//g;
-  mark.lastIndex = from;
-  for (let depth = 1; depth > 0;) {
-    const found = mark.exec(text);
-    if (!found) return text.length;
-    depth += found[0] === '/-' ? 1 : -1;
-  }
-  return mark.lastIndex;
-}
 
 /** Leaves out comments and white space. */
 export function tokenize(text: string): Token[] {
