@@ -1,5 +1,7 @@
-import { existsSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
+import { unlessMissing } from '../tools/files.js';
 import { withLock } from '../tools/lock.js';
 import { BoardLost, removeLog } from './damage.js';
 import type { Board } from './schema.js';
@@ -19,7 +21,8 @@ async function openOrCreate({ stateDir, report }: BoardOptions): Promise<Board> 
   if (isThere(path)) return openSqliteBoard(path);
   const created = await withLock(`${path}.lock`, async () => {
     if (isThere(path)) return undefined;
-    if (existsSync(join(stateDir, 'repo', 'refs', 'heads', 'main'))) {
+    const packs = await unlessMissing(readdir(join(stateDir, 'repo', 'objects', 'pack')));
+    if (packs?.length) {
       report(`The board ${path} is missing, so it is being rebuilt from git. Nothing that has landed is lost.`);
     }
     await removeLog(path);

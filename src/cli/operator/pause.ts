@@ -1,4 +1,4 @@
-import { resumeTask } from '../../board/review.js';
+import { resumeTask } from '../../board/savedWork.js';
 import type { Board, Goal, Task } from '../../board/schema.js';
 import { readGoal } from '../../board/selection.js';
 import { ensureTask, moveTask } from '../../board/tasks.js';

@@ -1,7 +1,7 @@
 import { recordEvent } from '../../board/events.js';
 import { mark, readMarks } from '../../board/marks.js';
 import { waitingResults } from '../../board/results.js';
-import { hasRunRecord, quietReviews, resumeTask } from '../../board/review.js';
+import { hasRunRecord, quietReviews, resumeTask } from '../../board/savedWork.js';
 import type { Board, Task } from '../../board/schema.js';
 import { Result } from '../../core/result.js';
 import type { Settings } from '../../core/settings.js';

@@ -1,0 +1,32 @@
+import { join } from 'node:path';
+import { Client, Connection } from '@temporalio/client';
+import { execa } from 'execa';
+import getPort from 'get-port';
+
+const TUNING = [
+  ['--dynamic-config-value', 'history.transferProcessorMaxPollRPS=1000'],
+  ['--dynamic-config-value', 'frontend.enableServerVersionCheck=false'],
+  ['--sqlite-pragma', 'journal_mode=WAL'],
+  ['--sqlite-pragma', 'synchronous=NORMAL'],
+].flat();
+
+/** A Temporal server apart from the workers, which keeps its port and its database when it is killed. */
+export async function startTemporal(program, folder) {
+  const port = await getPort({ host: '127.0.0.1' });
+  const address = `127.0.0.1:${port}`;
+  const args = ['server', 'start-dev', '--headless', '--ip', '127.0.0.1', '--port', `${port}`, '--log-level', 'error', ...TUNING];
+  let server;
+  async function start() {
+    const options = { env: { HOME: folder }, extendEnv: false, stderr: 'ignore', reject: false };
+    server = execa(program, [...args, '--db-filename', join(folder, 'temporal.db')], options);
+    const up = new Promise((resolve) => server.stdout.once('data', resolve));
+    await Promise.race([up, server.then(() => Promise.reject(new Error('The Temporal server did not start.')))]);
+  }
+  async function kill() {
+    server.kill('SIGKILL');
+    await server;
+  }
+  await start();
+  const connection = Connection.lazy({ address });
+  return { address, client: new Client({ connection }), start, kill };
+}
