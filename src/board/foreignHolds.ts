@@ -4,7 +4,7 @@ import type { Board, Schema } from './schema.js';
 type Row = Schema['foreign_holds'];
 export type Hold = Omit<Row, 'source'>;
 
-/** The `until` of a hold that lasts as long as its branch or pull request does. */
+/** The `until` of a hold that lasts as long as its branch does. */
 export const WHILE_IT_EXISTS = Number.MAX_SAFE_INTEGER;
 
 /** The outside agent that is working on this goal now, if any. */

@@ -43,6 +43,15 @@ export async function waitingRuns(board: Board): Promise<string[]> {
   return rows.map((row) => row.run_id);
 }
 
+/** Nothing for a damaged one, which must not hold up the rest. A sweep sets it aside. */
+export function parseResult(body: string): Result | undefined {
+  try {
+    return Result.parse(JSON.parse(body));
+  } catch {
+    return undefined;
+  }
+}
+
 /** Those of these runs' results that are still saved. */
 export async function savedResults(board: Board, runs: string[]): Promise<Result[]> {
   const results: Result[] = [];
@@ -53,7 +62,7 @@ export async function savedResults(board: Board, runs: string[]): Promise<Result
       .where('run_id', 'in', part)
       .orderBy('saved_at')
       .execute();
-    results.push(...rows.map((row) => Result.parse(JSON.parse(row.body))));
+    results.push(...rows.flatMap((row) => parseResult(row.body) ?? []));
   }
   return results;
 }

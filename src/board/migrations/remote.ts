@@ -13,7 +13,7 @@ export interface RemoteTables {
     /** The last commit that the swarm made for the branch. It merges no other. */
     tip: string;
     pull: number | null;
-    /** `declined`: a person closed it. `unsound`: its result no longer checks. `empty`: it adds nothing. */
+    /** `declined`: a person closed it. `unsound`: its result no longer checks. `empty`: its merge added nothing. */
     state: 'open' | 'declined' | 'unsound' | 'empty';
   };
   /** Turns at work that one worker should do for all. They save effort, and safety never rests on them. */

@@ -74,11 +74,15 @@ export async function openRemote(parts: RemoteParts): Promise<Remote> {
   const desk: Desk | undefined = github && { ...target, mirror, view, github, autoMerge, pauseMs };
   let reviewedAt: string | undefined;
 
-  async function sync(): Promise<void> {
-    await claims.look();
+  async function noteMerges(): Promise<void> {
     const head = await mirror.head();
     if (head !== reviewedAt) await finishMerged(target);
     reviewedAt = head;
+  }
+
+  async function sync(): Promise<void> {
+    await claims.look();
+    await noteMerges();
     if (!desk) return;
     await watchPulls(desk, settings.githubPollSeconds * 1000).catch(async (error: unknown) => {
       // Git is the truth, and the last list stands in for this one.
@@ -95,7 +99,10 @@ export async function openRemote(parts: RemoteParts): Promise<Remote> {
     layout,
     claims,
     desk: byPull ? desk : undefined,
-    land: () => landOnRemote(board, { claims, leaseMs: settings.leaseSeconds * 1000, send }),
+    async land() {
+      if (byPull) await noteMerges();
+      return landOnRemote(board, { claims, leaseMs: settings.leaseSeconds * 1000, send });
+    },
     async close() {
       clearInterval(renewing);
       closing.abort();

@@ -20,19 +20,22 @@ const POLL_MS = 100;
  */
 export async function landOnRemote(board: Board, { claims, leaseMs, send }: Way): Promise<number> {
   const owed = await waitingRuns(board);
-  const sent = new Map<string, string>();
+  const sent = new Set<string>();
+  const goals: string[] = [];
   const unsent = async (): Promise<string[]> => (await waitingRuns(board)).filter((run) => !sent.has(run));
 
   async function sendWaiting(): Promise<void> {
     await claims.look();
-    let batch = await savedResults(board, (await unsent()).slice(0, BATCH));
-    for (const { run, goal } of batch) sent.set(run.id, goal);
+    const runs = (await unsent()).slice(0, BATCH);
+    for (const run of runs) sent.add(run);
+    let batch = await savedResults(board, runs);
+    goals.push(...batch.map(({ goal }) => goal));
     while (batch.length > 0) batch = await send(batch);
   }
 
   for (let left = new Set(await unsent()); owed.some((run) => left.has(run)); left = new Set(await unsent())) {
     if (!(await inTurn(board, 'landing', leaseMs, sendWaiting))) await sleep(POLL_MS);
   }
-  await Promise.all(Array.from(sent.values(), (goal) => claims.withdraw(goal)));
-  return new Set([...owed, ...sent.keys()]).size;
+  await Promise.all(goals.map((goal) => claims.withdraw(goal)));
+  return new Set([...owed, ...sent]).size;
 }

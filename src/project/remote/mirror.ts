@@ -17,7 +17,7 @@ export interface Mirror {
   branch: string;
   /** Looks at the remote, and brings the board up to the target branch. With no change, that is one `ls-remote`. */
   refresh(): Promise<Heads>;
-  /** The remote's branches at the last look, if there has been one. */
+  /** The remote's branches at the last look, if there has been one, with this process's pushes since. */
   seen(): Heads | undefined;
   /** The board's commit, which is fetched if another pod made it. */
   head(): Promise<string>;
@@ -54,14 +54,14 @@ export function openMirror({ repo, board, reader, transport, address, branch }: 
   const refresh = coalesced(async (): Promise<Heads> => {
     for (;;) {
       const from = await readMeta(board, 'commit');
-      seen = await transport.heads();
-      const to = seen.get(branch);
+      const heads = (seen = await transport.heads());
+      const to = heads.get(branch);
       if (to === undefined) {
         throw new UsageError(`${address.url} has no branch ${branch}. Push the queue there, or set UNSORRY_BRANCH.`);
       }
       await obtain(to, 'target');
-      if (from === to || (await indexCommit(repo, board, reader, from, to))) return seen;
-      if ((await readMeta(board, 'commit')) === to) return seen;
+      if (from === to || (await indexCommit(repo, board, reader, from, to))) return heads;
+      if ((await readMeta(board, 'commit')) === to) return heads;
     }
   });
 
@@ -86,5 +86,11 @@ export function openMirror({ repo, board, reader, transport, address, branch }: 
     return true;
   }
 
-  return { repo, branch, refresh, seen: () => seen, head, obtain, push: transport.push, advance };
+  async function push(commit: string | undefined, to: string): Promise<void> {
+    await transport.push(commit, to);
+    const others = [...(seen ?? [])].filter(([name]) => name !== to);
+    seen &&= new Map(commit ? [...others, [to, commit]] : others);
+  }
+
+  return { repo, branch, refresh, seen: () => seen, head, obtain, push, advance };
 }

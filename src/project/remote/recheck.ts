@@ -20,7 +20,7 @@ const Checked = Plan.extend({ setup: z.string() });
 const REST_MS = 5 * 60_000;
 
 /**
- * - `settled`: it has landed, or its goal is gone or proved. Whoever was first stands.
+ * - `settled`: it has landed, or its goal is gone, proved or refuted. Whoever was first stands.
  * - `current`: all that it was checked against is as it was.
  * - `overtaken`: it is a split, and another agent has split the goal.
  * - `outdated`: the goal, something that it imports or the toolchain has changed.
@@ -33,6 +33,7 @@ export async function standingOf(tree: Tree, result: Result): Promise<Standing> 
   if (!record || record.status === 'archived' || (await hasLanded(tree, result))) return 'settled';
   if (await findIndex(tree, result.goal, statementSha((await tree.read(leanPath(result.goal))) ?? '')))
     return 'settled';
+  if (record.status === 'flagged' && result.finding.kind !== 'proved') return 'settled';
   if (result.finding.kind === 'decomposed' && record.status === 'blocked') return 'overtaken';
   const plan = Checked.parse(result.extra);
   return plan.setup === (await setupStamp(tree)) && (await stillHolds(tree, result.goal, plan))

@@ -41,8 +41,13 @@ export function openTransport(folder: string, address: Address, env: Environment
     const args = [`--git-dir=${folder}`, ...settings, verb, ...flags, '--', address.url, ...refs];
     // With no terminal ssh cannot prompt, and in a group of its own it ends with git.
     const child = execa('git', args, { env, extendEnv: false, stdin: 'ignore', detached: true, reject: false });
-    const stop = (): void =>
-      void (child.pid && child.exitCode === null && !child.signalCode && process.kill(-child.pid));
+    function stop(): void {
+      try {
+        process.kill(-child.pid!);
+      } catch {
+        // It has just ended, or never started.
+      }
+    }
     const deadline = setTimeout(stop, DEADLINES[verb]);
     running.add(stop);
     const { failed, stdout, stderr } = await child;

@@ -31,7 +31,10 @@ test('pull requests merge once their checks pass, and one that conflicts is rebu
   expect((await sweep(ours, { dryRun: true })).did).toHaveLength(2);
   expect(remote.log()).toEqual(['Seed']);
   expect((await sweep(ours)).did).toEqual(['merge-pull-request', 'merge-pull-request']);
-  expect([await ours.goal('one'), await ours.goal('twin')]).toMatchObject([{ outcome: 'proved' }, { outcome: 'proved' }]);
+  expect([await ours.goal('one'), await ours.goal('twin')]).toMatchObject([
+    { outcome: 'proved' },
+    { outcome: 'proved' },
+  ]);
   expect([hub.pulls.length, remote.branches(), await ours.state('twin')]).toEqual([2, ['main'], 'done']);
 });
 
@@ -145,7 +148,10 @@ test.each(Object.keys(BACKWARD))('%s moves a task on one of the eight combinatio
   expect(await ours.events(`task:${stage}-no-action`)).toHaveLength(7);
   await sweep(ours);
   const kept = to === 'paused' ? 1 : 0;
-  const left = [await ours.board.selectFrom('results').selectAll().execute(), hub.pulls.filter(({ state }) => state === 'open')];
+  const left = [
+    await ours.board.selectFrom('results').selectAll().execute(),
+    hub.pulls.filter(({ state }) => state === 'open'),
+  ];
   expect([...left, remote.branches().slice(1)].map(({ length }) => length)).toEqual([kept, kept, kept]);
   expect(await ours.goal(goal)).toMatchObject({ outcome: 'open', affinity: 0 });
 });

@@ -41,8 +41,8 @@ export async function decline({ board }: Desk, review: Review): Promise<Review> 
 /** Looks before it creates, since a request whose answer was lost may have opened one. */
 export async function ensurePull(desk: Desk, review: Review, message: string): Promise<Review> {
   const { board, github } = desk;
-  // The same change of records can be due again after it has been merged once.
-  const earlier = (await github.listFrom(review.branch)).filter(({ state }) => review.run_id || state !== 'merged');
+  // The same change of records can be due again after an earlier pull request for it has ended.
+  const earlier = (await github.listFrom(review.branch)).filter(({ state }) => review.run_id || state === 'open');
   let pull = earlier.find(({ state }) => state !== 'closed');
   const closed = pull ? undefined : earlier[0];
   if (closed && review.state !== 'declined') return decline(desk, { ...review, pull: closed.number });

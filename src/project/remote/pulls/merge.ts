@@ -8,6 +8,9 @@ import type { Desk } from './desk.js';
 /** `rebuild`: the branch must be made again on the target branch as that is now. */
 export type Merging = 'merged' | 'rebuild' | 'waiting' | 'declined';
 
+/** Names the event, and the mark that counts how often GitHub has given the same reason. */
+export const REFUSED = 'pull:refused';
+
 /** After these, a later sweep asks again. */
 const ASKS = 4;
 
@@ -28,8 +31,8 @@ export async function tryMerge(desk: Desk, review: Review, stillSound: () => Pro
     if (pull.mergeability === 'stale' || !(await stillSound())) return 'rebuild';
     const reason = await github.merge(pull.number, review.tip);
     if (reason !== undefined) {
-      const isNew = (await mark(board, 'pull:refused', review.goal ?? review.branch, reason)) === 1;
-      if (isNew) await recordEvent(board, 'pull:refused', review.goal, { pull: pull.number, reason });
+      const isNew = (await mark(board, REFUSED, review.goal ?? review.branch, reason)) === 1;
+      if (isNew) await recordEvent(board, REFUSED, review.goal, { pull: pull.number, reason });
       return 'waiting';
     }
   }

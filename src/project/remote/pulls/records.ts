@@ -7,9 +7,10 @@ import type { Desk } from './desk.js';
 import { tryMerge } from './merge.js';
 import { recordsBranch } from './wording.js';
 
-/** One that conflicts is closed. Whatever made the change makes it again, from the records as they are then. */
+/** One that conflicts, or has been added to, is closed. Whatever made the change makes it again, from the records as they are then. */
 export async function mergeRecords(desk: Desk, review: Review): Promise<void> {
-  const merging = await tryMerge(desk, review, async () => true);
+  const isOurs = (await desk.mirror.refresh()).get(review.branch) === review.tip;
+  const merging = isOurs ? await tryMerge(desk, review, async () => true) : 'rebuild';
   if (merging === 'merged' || merging === 'rebuild') await retire(desk, review);
 }
 

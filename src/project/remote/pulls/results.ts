@@ -15,10 +15,10 @@ const MAX_BUILDS = 3;
 /** This many are the remote's doing, and the rest would fail too. */
 const MAX_FAULTS = 3;
 
-const standingNow = async ({ store }: Desk, result: Result): Promise<Standing> =>
+export const standingNow = async ({ store }: Desk, result: Result): Promise<Standing> =>
   standingOf(await store.head(), result);
 
-async function finish(desk: Desk, result: Result): Promise<void> {
+export async function finish(desk: Desk, result: Result): Promise<void> {
   await reopenParents(desk);
   await finishResults(desk.board, [result]);
   const review = await readReview(desk.board, branchOf(result));
@@ -36,7 +36,7 @@ async function giveUp({ board }: Desk, result: Result, state: 'unsound' | 'empty
 }
 
 /** Puts a result on its branch, on top of the target branch and checked against that. Nothing when it cannot be. */
-export async function build(desk: Desk, saved: Result): Promise<{ result: Result; review: Review } | undefined> {
+async function build(desk: Desk, saved: Result): Promise<{ result: Result; review: Review } | undefined> {
   for (let result = saved; ;) {
     const checked = await recheck(desk, result);
     if (checked.kind === 'unsound') return giveUp(desk, result, 'unsound', checked.reason);
@@ -58,7 +58,9 @@ export async function build(desk: Desk, saved: Result): Promise<{ result: Result
 /** Takes a saved result as far as it can go now: to its branch, a pull request and the target branch. Safe to repeat. */
 export async function advance(desk: Desk, saved: Result): Promise<void> {
   const known = await readReview(desk.board, branchOf(saved));
-  const isBuilt = known && known.tip === desk.mirror.seen()?.get(known.branch);
+  const tip = desk.mirror.seen()?.get(branchOf(saved));
+  // Deleting its branch closes a pull request, which a push must not undo unasked.
+  const isBuilt = known && (tip === known.tip || (tip === undefined && known.pull !== null && known.state === 'open'));
   const isCurrent = isBuilt && (await standingNow(desk, saved)) === 'current';
   let built = isCurrent ? { result: saved, review: known } : await build(desk, saved);
   for (let builds = 1; built; builds++) {
@@ -68,7 +70,10 @@ export async function advance(desk: Desk, saved: Result): Promise<void> {
     if (review.state !== 'open' || !desk.autoMerge) return;
     if ((await readTask(desk.board, result.goal))?.state !== 'in-review') return;
     const merging = await tryMerge(desk, review, async () => (await standingNow(desk, result)) === 'current');
-    if (merging === 'merged' && (await standingNow(desk, result)) === 'settled') return finish(desk, result);
+    if (merging === 'merged') {
+      if ((await standingNow(desk, result)) === 'settled') return finish(desk, result);
+      return giveUp(desk, result, 'empty', 'Its pull request is merged, and the target branch does not show it.');
+    }
     if (merging !== 'rebuild' || builds === MAX_BUILDS) return;
     built = await build(desk, result);
   }

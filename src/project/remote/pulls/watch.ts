@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { replaceHolds, WHILE_IT_EXISTS } from '../../../board/foreignHolds.js';
+import { replaceHolds } from '../../../board/foreignHolds.js';
 import { finishResults, savedResults } from '../../../board/results.js';
 import { allReviews, forgetReview } from '../../../board/reviews.js';
 import { takeTurn } from '../../../board/turns.js';
@@ -8,6 +8,8 @@ import { standingOf } from '../recheck.js';
 import { decline } from './branch.js';
 import type { Desk } from './desk.js';
 import { goalOf } from './wording.js';
+
+const DAY_MS = 86_400_000;
 
 /** Ends the review of each result that git shows on the target branch, or whose goal another agent has proved there. */
 export async function finishMerged({ board, store }: Target): Promise<void> {
@@ -26,9 +28,11 @@ export async function watchPulls(desk: Desk, everyMs: number): Promise<void> {
   const before = await allReviews(board);
   const open = await github.listOpen();
   const ours = new Set([...before, ...(await allReviews(board))].map(({ branch }) => branch));
+  // A list that is never renewed, as when the token has been taken away, lapses. Whole days keep the rows unchanged.
+  const until = (Math.floor(Date.now() / DAY_MS) + 2) * DAY_MS;
   const holds = open.flatMap((pull) => {
     const goal = ours.has(pull.branch) ? undefined : goalOf(pull);
-    return goal === undefined ? [] : { goal, holder: `pull request #${pull.number}`, until: WHILE_IT_EXISTS };
+    return goal === undefined ? [] : { goal, holder: `pull request #${pull.number}`, until };
   });
   await replaceHolds(board, 'pull-request', holds);
 
