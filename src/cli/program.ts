@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import { Command, Option } from 'commander';
+import { addInspectCommands } from './inspect/commands.js';
 import { addHealingCommands } from './operator/commands.js';
 import type { Terminal } from './output/terminal.js';
 import { CONDITIONAL, GOAL, JSON_FLAG, NO_SANDBOX, PATH, QUEUE } from './usage.js';
@@ -94,5 +95,6 @@ export function createProgram(terminal: Terminal, exit: (code: number) => void):
     .action(async (path, flags) => exit(await (await import('./worker.js')).workerCommand(terminal, path, flags)));
 
   addHealingCommands({ terminal, command, exit });
+  addInspectCommands({ terminal, command, exit });
   return program;
 }

@@ -51,6 +51,15 @@ export interface Settlement {
   revoked: { goal: string; reason: string }[];
 }
 
+/** A goal's Lean text, for people to read. */
+export interface Description {
+  statement: string;
+  /** The same with its proof in it, after that proof's helpers. */
+  proof?: string | undefined;
+  /** Present when the proof is in the user's file already, so that the goal has no place there any more. */
+  written?: { file: string; declaration: string } | undefined;
+}
+
 /** Says where goals come from and where proofs go. Nothing outside a layout knows which one is in use. */
 export interface Layout {
   /** Merges what has changed in the user's files into the repository. With no change, it starts no Lean process. */
@@ -67,7 +76,9 @@ export interface Layout {
   splitRequest(goal: string): Promise<SplitRequest | undefined>;
   /** Proofs of this goal that were revoked, and must not be offered again. */
   revokedProofs(goal: string): Promise<Proof[]>;
-  /** Writes a result and its records. A result that has landed before, or whose goal is gone, writes nothing new. */
+  /** Only reads, and starts no Lean process. A goal that has left no text is left out. */
+  describe(goals: string[]): Promise<Map<string, Description>>;
+  /** Writes a result and its records. A result that has landed before writes nothing new. */
   land(draft: Draft, result: Result, options: { affinityFloor?: number }): Promise<void>;
   /** Checks the landed proofs together, in the user's files as they are now, and gives what `apply` would write. */
   settle(options: { allowConditional: boolean }): Promise<Settlement>;

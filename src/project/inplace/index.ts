@@ -2,6 +2,7 @@ import pLimit from 'p-limit';
 import type { Fact } from '../../core/facts.js';
 import { UnworkableGoal, type Layout } from '../layout.js';
 import { holdsRecordFact, readRecordFact } from '../records/index.js';
+import { describe } from './describe.js';
 import { isOwnFact } from './facts.js';
 import { land } from './land.js';
 import { open } from './pieces.js';
@@ -29,6 +30,7 @@ export function inPlaceLayout(options: InPlaceOptions): Layout {
     holdsFact: (path) => isOwnFact(path) || holdsRecordFact(path),
     readFact: (path, text) => (isOwnFact(path) ? (JSON.parse(text) as Fact) : readRecordFact(path, text)),
     open: (goal) => open(project, goal),
+    describe: async (goals) => describe(await project.snapshot(), goals),
     land: (draft, result, { affinityFloor }) => land(project, draft, result, affinityFloor),
     revokedProofs: async (goal) => barredProofs(await project.snapshot(), goal),
     async assemble(goal) {

@@ -2,6 +2,7 @@ import type { Gate } from '../../lean/gate.js';
 import type { Layout, Store } from '../layout.js';
 import { holdsRecordFact, readRecordFact } from '../records/index.js';
 import type { Workspace } from '../workspace.js';
+import { describe } from './describe.js';
 import { land } from './land.js';
 import { unappliedChanges } from './merge/settle.js';
 import { sync } from './merge/sync.js';
@@ -30,6 +31,7 @@ export function queueLayout({ root, store, workspace, gate }: Queue): Layout {
       (holdsPlace(path) ? readPlace : holdsRefutation(path) ? readRefutation : readRecordFact)(path, text),
     holdsFact: (path) => holdsRecordFact(path) || holdsRefutation(path) || holdsPlace(path),
     open: async (goal) => openGoal(await store.head(), surveyor, goal),
+    describe: async (goals) => describe(await store.head(), goals),
     assemble: async (goal) => assemble(await store.head(), goal),
     splitRequest: async (goal) => splitRequest(await store.head(), surveyor, goal),
     // Each proof is a module of its own, so none can break another.

@@ -1,0 +1,69 @@
+import { existsSync } from 'node:fs';
+import { access, constants } from 'node:fs/promises';
+import { join } from 'node:path';
+import { Kysely, PostgresDialect, sql, SqliteDialect, type SqliteDatabase } from 'kysely';
+import Database from 'libsql';
+import { glob } from 'tinyglobby';
+import { findDamage } from '../board/damage.js';
+import { readMeta } from '../board/meta.js';
+import { FORMAT_VERSION } from '../board/migrations/index.js';
+import type { Board } from '../board/schema.js';
+import { messageOf } from '../core/errors.js';
+import { STATE_FOLDER } from '../project/project.js';
+import { fault, note, ok, SERVICE_MS, type Examine, type Finding } from './finding.js';
+
+/** Zero for a database with no board in it. */
+const formatOf = async (board: Board): Promise<number> => Number(await readMeta(board, 'format').catch(() => 0));
+
+const tooNew = (format: number): Finding =>
+  fault(`The board has format ${format}, and this release reads up to ${FORMAT_VERSION}.`, 'Upgrade unsorry-swarm.');
+
+/** The boards' own openers create tables and set a damaged file aside, so neither is used here. */
+async function examinePostgres(connectionString: string): Promise<Finding> {
+  const { default: pg } = await import('pg');
+  const pool = new pg.Pool({ connectionString, connectionTimeoutMillis: SERVICE_MS, query_timeout: SERVICE_MS });
+  const board: Board = new Kysely({ dialect: new PostgresDialect({ pool: pool.on('error', () => undefined) }) });
+  try {
+    const { rows } = await sql<{ name: string; version: string; creates: boolean | null }>`
+      select current_database() as name, current_setting('server_version') as version,
+        has_schema_privilege(current_schema(), 'create') as creates`.execute(board);
+    const { name, version, creates } = rows[0]!;
+    const format = await formatOf(board);
+    if (format > FORMAT_VERSION) return tooNew(format);
+    if (creates || format === FORMAT_VERSION) return ok(`The database "${name}" on PostgreSQL ${version}`);
+    return fault(`This user cannot create tables in "${name}".`, 'Make it the owner of that database.');
+  } catch (error) {
+    const cause = messageOf(error instanceof AggregateError ? error.errors[0] : error);
+    const remedy = 'Start PostgreSQL, and check the host, user, password and database in that address.';
+    return fault(`UNSORRY_DATABASE_URL cannot be opened (${cause}).`, remedy);
+  } finally {
+    await board.destroy();
+  }
+}
+
+async function examineSqlite(path: string): Promise<Finding> {
+  const database = new Database(path, { timeout: SERVICE_MS }) as SqliteDatabase;
+  const board: Board = new Kysely({ dialect: new SqliteDialect({ database }) });
+  try {
+    const format = await formatOf(board);
+    if (format > FORMAT_VERSION) return tooNew(format);
+    const damage = await findDamage(board).catch(messageOf);
+    if (damage === undefined) return ok(`SQLite, in ${path}`);
+    return note(`${path} is damaged (${damage}).\n\`unsorry sweep\` rebuilds it from git.`);
+  } finally {
+    await board.destroy();
+  }
+}
+
+export const examineDatabase: Examine = async ({ root, settings }) => {
+  const stateDir = join(root, STATE_FOLDER);
+  try {
+    await access(existsSync(stateDir) ? stateDir : root, constants.W_OK);
+  } catch (error) {
+    return fault(`The swarm cannot keep its state in ${stateDir} (${messageOf(error)}).`, 'Make it writable.');
+  }
+  if (settings.databaseUrl !== undefined) return examinePostgres(settings.databaseUrl);
+  const boards = await glob(['board.db', 'remotes/*/board.db'], { cwd: stateDir, absolute: true });
+  const findings = await Promise.all(boards.map(examineSqlite));
+  return findings.find(({ status }) => status !== 'ok') ?? findings[0] ?? ok(`SQLite, to be created in ${stateDir}`);
+};

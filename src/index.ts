@@ -1,0 +1,62 @@
+import { withProject, type SettingFlags } from './cli/withProject.js';
+import type { Environment, Settings } from './core/settings.js';
+import type { Project } from './project/project.js';
+import { readResults, type Results } from './report/goals.js';
+import type { Context } from './run/context.js';
+import { run as runProject, type RunOptions as WorkOptions, type RunReport } from './run/run.js';
+
+export type { Outcome } from './board/schema.js';
+export { InfrastructureError, UsageError } from './core/errors.js';
+export type { GoalResult, Results } from './report/goals.js';
+export type { GoalReport } from './run/report.js';
+export type { RunReport };
+
+export interface Options {
+  /** The whole environment, where settings, keys and `PATH` are read. By default, the process's. */
+  env?: Environment;
+  /** Takes each line of progress and each warning. By default they are dropped. */
+  onMessage?: (line: string) => void;
+}
+
+export interface RunOptions
+  extends
+    Options,
+    Partial<Omit<WorkOptions, 'watch'>>,
+    Partial<Pick<Settings, 'provider' | 'budget' | 'jobs' | 'sandbox'>> {}
+
+function inProject<T>(
+  path: string,
+  { env = process.env, onMessage = () => {} }: Options,
+  flags: SettingFlags,
+  work: (project: Project, context: Context) => Promise<T>,
+): Promise<T> {
+  return withProject({ env, report: onMessage, print() {}, divert() {} }, path, flags, work);
+}
+
+/**
+ * Proves goals until nothing is left to try, as `unsorry run` does. Once `signal` fires it rejects with that signal's
+ * reason; what was found is kept, and the next run resumes.
+ */
+export async function run(path: string, options: RunOptions = {}): Promise<RunReport> {
+  const { provider, budget, jobs, sandbox, write, allowConditional, goals, once } = options;
+  const { signal = new AbortController().signal } = options;
+  signal.throwIfAborted();
+  const flags = { provider, sandbox, budget: budget?.toString(), jobs: jobs?.toString() };
+  return inProject(path, options, flags, async (project, context) => {
+    // Nothing else would stop a long survey or settlement.
+    const stop = (): void => void project.gate.close();
+    signal.addEventListener('abort', stop);
+    return runProject(context, project, { write, allowConditional, goals, once, signal }).finally(() => {
+      signal.removeEventListener('abort', stop);
+      signal.throwIfAborted();
+    });
+  });
+}
+
+/** Each goal's outcome, statement and proof, as they stand. It needs no Temporal, and Lean only for changed files. */
+export function results(path: string, options: Options = {}): Promise<Results> {
+  return inProject(path, options, {}, async (project) => {
+    await project.layout.sync();
+    return readResults(project);
+  });
+}

@@ -1,0 +1,86 @@
+import { basename, join } from 'node:path';
+import { groupBy } from '../board/chunks.js';
+import { goalViews, type FileProblem, type GoalView } from '../board/overview.js';
+import { runsOf } from '../board/runs.js';
+import { poolOf } from '../core/affinity.js';
+import type { RunFact } from '../core/facts.js';
+import type { Project } from '../project/project.js';
+import { attemptsByGoal, type Attempt } from './attempts.js';
+import { readResults, type GoalResult } from './goals.js';
+import type { WebUi } from './webUi.js';
+
+/** From a goal to one that it needs: its sub-lemma, a goal that its proof rests on, or a declared dependency. */
+export interface Link {
+  kind: 'split' | 'rests' | 'dep';
+  from: string;
+  to: string;
+}
+
+interface PageGoal extends GoalResult {
+  /** More to say of an open goal, such as `parked`. */
+  standing: string | undefined;
+  runs: Omit<RunFact, 'kind' | 'goal'>[];
+  attempts: Attempt[];
+}
+
+/** All that the page shows. */
+export interface PageData {
+  name: string;
+  made: number;
+  goals: PageGoal[];
+  links: Link[];
+  errors: FileProblem[];
+  webUi: WebUi | undefined;
+}
+
+const KEPT_ATTEMPTS = 20;
+
+function standingOf(view: GoalView | undefined): string | undefined {
+  if (view?.outcome !== 'open') return undefined;
+  if (view.state && view.state !== 'todo') return view.state.replace('-', ' ');
+  if (view.blocked) return 'split';
+  return poolOf(view.affinity) === 'parked' ? 'parked' : undefined;
+}
+
+/** A conditional proof names declarations. Where several have one name, it means the one in its own file. */
+function restLinks(goals: GoalResult[]): Link[] {
+  const byName = groupBy(goals, (goal) => goal.declaration);
+  return goals.flatMap(({ id, file, restsOn = [] }) =>
+    restsOn.flatMap((name): Link[] => {
+      const named = byName.get(name) ?? [];
+      const meant = named.length === 1 ? named[0] : named.find((goal) => goal.file === file);
+      return meant ? [{ kind: 'rests', from: id, to: meant.id }] : [];
+    }),
+  );
+}
+
+export async function pageData(project: Project, webUi: WebUi | undefined): Promise<PageData> {
+  const { board, root, scope } = project;
+  const results = await readResults(project);
+  const all = [...results.goals, ...results.sublemmas];
+  const views = new Map((await goalViews(board, scope)).map((view) => [view.id, view]));
+  const runs = groupBy(await runsOf(board), (run) => run.goal);
+  const attempts = await attemptsByGoal(board);
+  const deps = await board.selectFrom('edges').select(['goal', 'other']).distinct().where('kind', '=', 'dep').execute();
+  const links = [
+    ...results.sublemmas.map(({ id, parent }): Link => ({ kind: 'split', from: parent!, to: id })),
+    ...restLinks(all),
+    ...deps.map(({ goal, other }): Link => ({ kind: 'dep', from: goal, to: other })),
+  ];
+  const shown = new Set(all.map(({ id }) => id));
+  return {
+    name: join(basename(root), scope),
+    made: Date.now(),
+    goals: all.map((goal) => ({
+      ...goal,
+      standing: standingOf(views.get(goal.id)),
+      runs: (runs.get(goal.id) ?? []).map(({ outcome, provider, ended, lesson }) => {
+        return { outcome, provider, ended, lesson };
+      }),
+      attempts: attempts.get(goal.id)?.slice(-KEPT_ATTEMPTS) ?? [],
+    })),
+    links: links.filter(({ from, to }) => from !== to && shown.has(from) && shown.has(to)),
+    errors: results.errors,
+    webUi,
+  };
+}
