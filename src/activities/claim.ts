@@ -51,7 +51,7 @@ async function termsFor({ project, settings }: Services, trx: Board, goal: Goal,
   return {
     kind: 'claimed',
     ticket: { project: project.id, goal: goal.id, token: task.token + 1 },
-    reassemble: goal.split === 'done',
+    reassemble: goal.split !== null,
     ladder: ladder(settings, budget, maySplit),
     maySplit,
     budget,

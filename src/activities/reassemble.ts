@@ -1,6 +1,8 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { Step, Ticket } from '../core/cycle.js';
-import { InfrastructureError } from '../core/errors.js';
+import { TACTICS } from '../core/ladder.js';
+import { check } from '../provers/model/check/judge.js';
+import { pose } from '../provers/model/reply/goal.js';
+import { prepare } from './assignment.js';
 import { conclude } from './conclude.js';
 import { working } from './holding.js';
 import type { Services } from './services.js';
@@ -8,26 +10,25 @@ import type { Services } from './services.js';
 /** Proves a goal from its proved sub-lemmas, with the proof that its split was checked with. No prover is called. */
 export function reassemble(services: Services, ticket: Ticket): Promise<Step> {
   const { layout, gate } = services.project;
-  return working(services, ticket, async (held, { piece, context, extra }) => {
-    const began = Date.now();
-    const proof = await layout.assemble(ticket.goal);
-    const revoked = await layout.revokedProofs(ticket.goal);
-    if (!proof || revoked.some((one) => isDeepStrictEqual(one, proof))) return { kind: 'failed' };
-    const verdict = await gate.proof(piece, proof, held.signal);
-    if (verdict.kind === 'unchecked' && verdict.cause === 'crash') throw new InfrastructureError(verdict.reason);
-    if (verdict.kind !== 'accepted') return { kind: 'failed' };
-    const seconds = (Date.now() - began) / 1000;
-    const lessons = services.settings.lessons ? 0 : undefined;
-    const step = {
-      step: 'reassemble',
-      prover: 'reassembly',
-      effort: 'high',
+  return working(services, ticket, async (held, opened) => {
+    const assembled = await layout.assemble(ticket.goal);
+    const prepared =
+      assembled && (await prepare(held, opened, 'reassemble', { prover: TACTICS, effort: 'high', upTo: 0 }));
+    if (!assembled || !prepared) return { kind: 'failed' };
+    // A sub-lemma's proof may leave a hypothesis unused, and that warning must not cost the goal its proof.
+    const bench = {
+      gate,
+      tactics: prepared.prover,
+      assignment: prepared.assignment,
+      posed: pose(opened.piece, ticket.goal),
       spent: 0,
-      seconds,
-      context,
-      extra,
-      lessons,
     };
-    return conclude(held, { kind: 'proved', proof, restsOn: verdict.restsOn }, step);
+    const { proof, verdict } = await check(bench, assembled);
+    if (verdict.kind !== 'accepted') return { kind: 'failed' };
+    return conclude(
+      held,
+      { kind: 'proved', proof, restsOn: verdict.restsOn },
+      { ...prepared.spent(0), prover: 'reassembly' },
+    );
   });
 }

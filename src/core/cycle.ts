@@ -91,7 +91,7 @@ export interface Ticket {
 export interface Claim {
   kind: 'claimed';
   ticket: Ticket;
-  /** The goal's sub-lemmas are all proved, so its proof is first put together from them. */
+  /** The goal has been split before, so its proof may only need putting together. */
   reassemble: boolean;
   ladder: Rung[];
   maySplit: boolean;

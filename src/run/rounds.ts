@@ -1,5 +1,7 @@
 import { parentsUntriedBy } from '../board/parents.js';
+import type { Board } from '../board/schema.js';
 import { candidates } from '../board/selection.js';
+import { quietTasks } from '../board/tasks.js';
 import type { SwarmResult } from '../core/cycle.js';
 import { reopenGoals, reopenParents } from '../project/landing.js';
 import type { Change } from '../project/layout.js';
@@ -27,6 +29,13 @@ export async function catchUp({ context, project, only }: Pick<Work, 'context' |
   await reopenGoals(project, wanted, `The ${provider} prover has not tried it whole.`);
 }
 
+/** Results that a sweep has given up landing. The run has not done its job while one is left. */
+async function unlanded(board: Board): Promise<SwarmResult['faults']> {
+  const tasks = await quietTasks(board, ['paused'], 0);
+  const stuck = tasks.filter((task) => task.held_by === 'stuck-merge-deadlock');
+  return stuck.map(({ goal, reason }) => ({ goal, reason: `${goal}: ${reason}` }));
+}
+
 /** A proof that is taken back, or a hole that is saved in mid-run, makes new work. This bounds how often. */
 const MAX_ROUNDS = 3;
 
@@ -36,6 +45,7 @@ export async function workToRest(work: Work, named: string[]): Promise<SwarmResu
   for (let round = 1; ; round++) {
     const result = await engine.swarm({ only, named: round === 1 ? named : [], maxCycles: once ? 1 : undefined });
     if (result.ended === 'interrupted') return { ...result, changes: [] };
+    result.faults.push(...(await unlanded(project.board)));
     const { changes } = await settle(context, project, allowConditional);
     const more = await candidates(project.board, 'viable', { scope: project.scope, under: only, limit: 1 });
     if (once || result.faults.length > 0 || more.length === 0 || round === MAX_ROUNDS) return { ...result, changes };

@@ -16,6 +16,10 @@ function lineFor({ type, goal, detail }: BoardEvent): string | undefined {
   if (type === 'task:released' && detail.as !== 'unfinished') return `${goal}: left as it is. ${detail.reason}`;
   if (type === 'step:faulted')
     return `${detail.step} failed on try ${detail.try}, and no goal is blamed: ${detail.reason}`;
+  // A sweep has moved a task, or could not.
+  if (type.startsWith('task:') && detail.reason && (detail.to || type.endsWith('-failed'))) {
+    return `${goal ?? 'sweep'}: ${detail.reason}${detail.to ? ` It is now ${detail.to}.` : ''}`;
+  }
   return undefined;
 }
 

@@ -1,0 +1,149 @@
+import { contents, eventually, stored, unsorry } from '../support/cli.js';
+import { lean, modelServer } from '../support/modelServer.js';
+import { startPostgres } from '../support/postgres.js';
+import { printed } from '../support/processes.js';
+import { easy, goalFiles, halfEasy, hard, queueOf, runsIn } from '../support/queues.js';
+import { writeFiles } from '../support/scratch.js';
+import { temporalServer } from '../support/temporal.js';
+
+const temporal = await temporalServer();
+const running = [];
+afterAll(async () => {
+  for (const worker of running) worker.kill('SIGKILL');
+  await temporal.close();
+});
+
+async function startWorker(root, args, env) {
+  const child = unsorry(['worker', root, '--jobs', '1', ...args], {
+    env: { TEMPORAL_ADDRESS: temporal.address, UNSORRY_METRICS_PORT: '0', UNSORRY_SYNC_SECONDS: '0.5', ...env },
+  });
+  running.push(child);
+  const [line] = await printed(child, /^\{.*The worker is serving.*\}$/m);
+  return { child, ...JSON.parse(line) };
+}
+
+const runsOf = async (root) => runsIn(await stored(root, 'proof-runs'));
+
+describe('two workers on one queue, with recovery off', () => {
+  const root = queueOf({
+    easy: easy('easy'),
+    half: halfEasy('half'),
+    hard: hard('hard'),
+    parked: [easy('parked', 7), -10],
+  });
+  const byHand = (type, ...args) =>
+    temporal.cli('workflow', 'execute', '--task-queue', 'unsorry', '--type', type, ...args);
+  const swarm = temporal.client.workflow.getHandle('unsorry-swarm');
+  let workers;
+  beforeAll(async () => {
+    workers = await Promise.all([0, 1].map(() => startWorker(root, ['--budget', '3'], { UNSORRY_RECOVERY: '0' })));
+    await eventually(async () => (await runsOf(root)).length >= 5);
+  });
+
+  test('prove the easy goal, split the splittable one, demote the hard one and leave the parked one', async () => {
+    expect((await runsOf(root)).sort()).toEqual([
+      'easy proved',
+      'half decomposed',
+      'half-s1 proved',
+      'half-s2 failed',
+      'hard failed',
+    ]);
+    expect(await temporal.list('WorkflowType = "swarm"')).toHaveLength(1);
+  });
+
+  test('the workflow list and the histories tell the story', async () => {
+    const cycleOf = (goal) =>
+      eventually(async () => (await temporal.list(`UnsorryGoal = "${goal}" and UnsorryStep = "done"`))[0]);
+    const [split, demoted] = [await cycleOf('half'), await cycleOf('hard')];
+    expect(demoted).toMatchObject({
+      workflowId: expect.stringMatching(/^prove-hard-/),
+      searchAttributes: { UnsorryOutcome: ['demoted'] },
+    });
+    const ladder = ['select', 'claim', 'attempt', 'attempt', 'attempt', 'decompose'];
+    expect(await temporal.activities(split.workflowId)).toEqual([...ladder, 'land']);
+    expect(await temporal.activities(demoted.workflowId)).toEqual([...ladder, 'demote', 'land']);
+  });
+
+  test('a recovery that is started by hand proves the parked goal, and apply writes it', async () => {
+    expect((await byHand('idleRecovery', '--input', '{"goal":"parked"}')).stdout).toContain('parked is proved.');
+    await unsorry(['apply', root]);
+    expect(contents(root)['library/Unsorry/Parked.lean']).toMatch(/theorem parked .*\n {2}(?!sorry)/);
+  });
+
+  test('with no input it takes the least buried goal, though that has had its turn', async () => {
+    expect((await byHand('idleRecovery')).stdout).toMatch(/(?:half-s2|hard) was not proved, and has been demoted/);
+    expect((await byHand('sweep')).exitCode).toBe(0);
+  });
+
+  test.each([
+    ['proveCycle', '{"goal":"nothing"}', 'There is no goal nothing.'],
+    ['idleRecovery', '{"goal":"easy"}', 'easy is already proved.'],
+    ['proveCycle', '{"gaol":"easy"}', 'Bad input'],
+    ['idleRecovery', '"../easy"', 'Bad input'],
+  ])('%s with %s ends at once, and says why', async (type, input, reason) => {
+    expect((await byHand(type, '--input', input)).stdout).toContain(reason);
+  });
+
+  test('a paused swarm shows a new goal in its pool, and proves it when it is resumed', async () => {
+    await swarm.signal('pause');
+    writeFiles(root, goalFiles({ fresh: easy('fresh', 9) }));
+    await eventually(async () => (await swarm.query('pools')).viable.first.includes('fresh'));
+    expect(await swarm.query('pools')).toMatchObject({ paused: true, running: expect.not.arrayContaining(['fresh']) });
+    await swarm.signal('resume');
+    await eventually(async () => (await runsOf(root)).includes('fresh proved'));
+  });
+
+  test('a worker serves its metrics and health on loopback', async () => {
+    const { metrics } = workers[0];
+    expect(metrics).toMatch(/^http:\/\/127\.0\.0\.1:/);
+    expect((await fetch(`${metrics}/readyz`)).status).toBe(200);
+    expect((await (await fetch(`${metrics}/metrics`)).text()).match(/^unsorry_goals.*"proved".*/m)[0]).toMatch(/ 3$/);
+  });
+
+  test("another project's worker refuses the task queue", async () => {
+    const other = await unsorry(['worker', queueOf({ easy: easy('easy') })], {
+      env: { TEMPORAL_ADDRESS: temporal.address },
+    });
+    expect(other).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('belongs to another project') });
+  });
+
+  test('SIGTERM ends a worker cleanly, and all that it logged is JSON', async () => {
+    for (const { child } of workers) child.kill('SIGTERM');
+    for (const { child } of workers) {
+      const { exitCode, stderr } = await child;
+      expect(exitCode).toBe(0);
+      expect(
+        stderr
+          .trimEnd()
+          .split('\n')
+          .map((line) => JSON.parse(line).msg),
+      ).toContain('The worker has stopped.');
+    }
+  });
+});
+
+test('on PostgreSQL, a step that outlasts the drain passes to another worker, and blames no goal', async () => {
+  const postgres = await startPostgres();
+  try {
+    const root = queueOf({ easy: easy('easy') });
+    const server = await modelServer([{ hang: true }, lean('omega')]);
+    const env = {
+      ...server.env('openai'),
+      UNSORRY_DATABASE_URL: await postgres.database(),
+      UNSORRY_TASK_QUEUE: 'other',
+      UNSORRY_DRAIN_SECONDS: '0.2',
+    };
+    const first = await startWorker(root, ['--provider', 'openai', '--budget', '0'], env);
+    await eventually(() => server.requests.length === 1);
+    first.child.kill('SIGTERM');
+    const second = await startWorker(root, ['--provider', 'openai', '--budget', '0'], env);
+    expect((await first.child).exitCode).toBe(0);
+    await eventually(async () => (await runsOf(root)).length > 0);
+    expect(await runsOf(root)).toEqual(['easy proved']);
+    expect(await temporal.list('TaskQueue = "other" and WorkflowType = "proveCycle"')).toHaveLength(1);
+    second.child.kill('SIGTERM');
+    await second.child;
+  } finally {
+    await postgres.stop();
+  }
+});
