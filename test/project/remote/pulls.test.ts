@@ -53,7 +53,7 @@ test('with automatic merging off a task waits, holding no cycle, until git shows
   await ours.layout.sync();
   expect([await ours.state('one'), await ours.goal('both')]).toMatchObject(['done', { status: 'blocked' }]);
   expect(await awaitingMerge(ours.board)).toEqual([]);
-  for (const _ of [1, 2]) await reopenGoals(ours, ['both'], 'Another prover is here.');
+  for (let asked = 0; asked < 2; asked++) await reopenGoals(ours, ['both'], 'Another prover is here.');
   expect([hub.pulls.length, await ours.events('goal:reopened')]).toEqual([3, []]);
 });
 
