@@ -20,6 +20,9 @@ const MARK = 'end of check';
 const IDLE = `\n#print "${MARK}"\nexample : True := by repeat sleep 30\n`;
 /** In a shorter document, the index costs less than avoiding it. */
 const LONG_LINES = 25;
+/** A nudge parses the unfinished commands once more, at about the cost of indexing this many lines. */
+const LINES_A_NUDGE = 6;
+const LOADING_NUDGES = 10;
 
 /** A document that is not a file has no `lake setup-file` run for it. */
 const URI = 'untitled:Goal';
@@ -56,10 +59,11 @@ export class Document {
   }
 
   /** Replaces everything from `from` on, and gives the whole document's messages. */
-  async replace(from: Position, text: string, nudges: number): Promise<LeanDiagnostic[]> {
+  async replace(from: Position, text: string): Promise<LeanDiagnostic[]> {
     clearInterval(this.nudger);
     const last = advance(from, text);
-    const idles = this.edits++ > 0 && last.line > LONG_LINES;
+    const loading = from.line === 0;
+    const idles = this.edits++ > 0 && (loading ? last : from).line > LONG_LINES;
     const first = this.version + 1;
     let published: LeanDiagnostic[] | undefined;
     const marked = new Promise<void>((resolve) => {
@@ -72,7 +76,7 @@ export class Document {
       };
     });
     await this.send(from, idles ? text + IDLE : text);
-    if (idles) await this.putReportOff(last, nudges);
+    if (idles) await this.putReportOff(last, loading ? LOADING_NUDGES : from.line / LINES_A_NUDGE);
     // Text that swallows the mark also swallows the idle command.
     const finished = this.connection.sendRequest('textDocument/waitForDiagnostics', {
       uri: URI,

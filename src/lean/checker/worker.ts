@@ -23,8 +23,6 @@ const RECYCLE_GROWTH = 2 * 2 ** 30;
 const RECYCLE_EDITS = 5000;
 const QUIET_MS = 40;
 const QUIET_TRIES = 12;
-/** Each nudge parses the commands that are still to come once more, so a long load gets few. */
-const NUDGES = { check: 100, load: 10 };
 
 export type Elaborated = { kind: 'done'; value: LeanDiagnostic[] } | Unchecked;
 
@@ -39,7 +37,9 @@ export class Worker {
   }
 
   static async start(tools: Tools, file: LeanFile): Promise<Worker> {
-    const command = await leanCommand(tools, file, `${file.toolchain.prefix}/bin/lean`, [...leanFlags(file), ...FLAGS]);
+    // Code under test may index out of range, and a backtrace takes far longer than the test.
+    const leanEnv: Tools['leanEnv'] = (toolchain) => ({ ...tools.leanEnv(toolchain), LEAN_BACKTRACE: '0' });
+    const command = await leanCommand({ ...tools, leanEnv }, file, `${file.toolchain.prefix}/bin/lean`, [...leanFlags(file), ...FLAGS]);
     return new Worker(new LeanProcess(command));
   }
 
@@ -54,7 +54,7 @@ export class Worker {
   /** Replaces everything from `from` on, and waits for all of the document's messages. */
   async elaborate(from: Position, text: string, cpuSeconds: number, signal?: AbortSignal): Promise<Elaborated> {
     const first = this.document.edits === 0;
-    const work = this.document.replace(from, text, from.line === 0 ? NUDGES.load : NUDGES.check);
+    const work = this.document.replace(from, text);
     const result = await this.process.within(work, { cpuSeconds, memoryGrowth: MEMORY_CAP }, signal);
     if (first) await this.process.markLoaded();
     this.cpuSeconds = (await this.process.usage()).cpuSeconds;

@@ -1,15 +1,19 @@
 import type { Proof } from '../../core/proof.js';
 import { either } from './finish/layout.js';
-import { closersOf, tidy } from './finish/tidy.js';
+import { closersOf, Tidier } from './finish/tidy.js';
 import { pruned } from './finish/warnings.js';
 import { Knowledge } from './knowledge/knowledge.js';
+import { explore } from './lemmas/explore.js';
 import { METHODS } from './methods/index.js';
 import type { Lab } from './search/lab.js';
+import { opened } from './search/node.js';
 import { probe } from './search/probe.js';
 import { Search } from './search/search.js';
 import { helperText, holeSites, type Site } from './search/site.js';
 
 const TIDY_SECONDS = { least: 0.4, most: 1.5 };
+const BEFORE_LEMMAS = { share: 0.25, cost: 3.5 };
+const LEMMA_SHARE = 0.7;
 
 /** The searches for all of one declaration's holes. */
 export class Inquiry {
@@ -48,8 +52,10 @@ export class Inquiry {
       before = sites.length;
       for (const [at, site] of sites.entries()) {
         if (lab.progress.solved[site.id]) continue;
+        const until = lab.spent + lab.left / (sites.length - at);
+        if (maxCost === undefined) await this.lookForLemmas(site, until);
         const search = this.searchAt(site);
-        if (await search.run(lab.spent + lab.left / (sites.length - at), maxCost)) await this.record(site, search);
+        if (await search.run(until, maxCost)) await this.record(site, search);
       }
     }
     return this.unsolved.length === 0 && !this.holes.includes(undefined);
@@ -74,10 +80,23 @@ export class Inquiry {
     this.searches.clear();
   }
 
+  /** Once the likely steps have failed, proves what lemmas it can, and starts the search again with them. */
+  private async lookForLemmas(site: Site, until: number): Promise<void> {
+    const { lab, knowledge } = this;
+    const search = this.searchAt(site);
+    const share = (part: number): number => lab.spent + part * (until - lab.spent);
+    if (await search.run(share(BEFORE_LEMMAS.share), BEFORE_LEMMAS.cost)) return;
+    const known = knowledge.facts.length;
+    await explore(knowledge, opened(search.root).goal, share(LEMMA_SHARE));
+    if (knowledge.facts.length > known) this.searches.delete(site);
+  }
+
   private async record(site: Site, { root }: Search): Promise<void> {
     const { lab, knowledge } = this;
     const seconds = Math.min(Math.max(lab.left, TIDY_SECONDS.least), TIDY_SECONDS.most);
-    const script = await tidy(lab, root, knowledge.facts, seconds);
+    const tidier = new Tidier(lab, knowledge.facts, lab.spent + seconds);
+    const script = await tidier.script(root);
+    await tidier.helpersOf(script);
     lab.progress.solved[site.id] = { script, closers: closersOf(root) };
     // One script for all the goals of a hole reads better than a choice among several.
     for (const other of this.holes.find((sites) => sites?.includes(site))!) {

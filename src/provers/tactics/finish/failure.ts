@@ -7,9 +7,10 @@ import { scriptFor } from './layout.js';
 import { bestTry } from './partial.js';
 
 const UNSOLVED = 'unsolved goals\n';
+const TELLING = /^(?!assumption|with_reducible|have|obtain|refine|rfl)[\w?]+/;
 
 function triedOn(node: Node): string {
-  const closers = [...new Set(node.tried.map((tactic) => /^[\w?]+/.exec(tactic)?.[0]))].join(', ');
+  const closers = [...new Set(node.tried.flatMap((tactic) => TELLING.exec(tactic)?.[0] ?? []))].join(', ');
   const path = node.history.map((tactic) => tactic.split('\n')[0]!.replace(/ \[.*| generalizing.*/, '')).join(', ');
   return path ? `${path}, then ${closers}` : closers;
 }

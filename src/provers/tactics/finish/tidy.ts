@@ -1,66 +1,87 @@
 import type { Lab } from '../search/lab.js';
 import type { Fact } from '../search/memory.js';
 import type { Node } from '../search/node.js';
-import { probe, type Probe } from '../search/probe.js';
+import { probe, type Probe, type Spot } from '../search/probe.js';
+import { lemmaSite } from '../search/site.js';
 import { wordsOf } from '../term/term.js';
 import { layOut, leaf, scriptFor, type Tree } from './layout.js';
 import { keepItems, listsIn } from './lists.js';
 
 const lastPart = (name: string): string => name.split('.').at(-1)!;
 
-/** Shortens a found proof, one checked change at a time, until the lab has spent `until`. */
-class Tidier {
+function timeOf({ solution }: Node): number {
+  return solution!.children.reduce((sum, child) => sum + timeOf(child.node), solution!.seconds);
+}
+
+/** Shortens found proofs, one checked change at a time, until the lab has spent `until`. */
+export class Tidier {
   constructor(
     private readonly lab: Lab,
     private readonly facts: Fact[],
     private readonly until: number,
   ) {}
 
-  async tree(node: Node): Promise<Tree> {
+  /** The script for a solved root. */
+  async script(root: Node): Promise<string> {
+    const tree = await this.tree(root);
+    const [plain, neat] = [scriptFor(root.goal, tree, 'plain'), scriptFor(root.goal, tree, 'neat')];
+    if (neat === plain) return plain;
+    const steps = [{ tactic: neat, kind: 'closer' as const }];
+    const result = await probe(this.lab, { ...root.spot, path: [] }, this.facts, steps, 1 + 2 * timeOf(root));
+    return result.kind === 'worked' ? neat : plain;
+  }
+
+  /** Trims the helper lemmas that a script uses, and those that they go on using. */
+  async helpersOf(script: string): Promise<void> {
+    const used = new Set(wordsOf(script));
+    for (const [at, fact] of [...this.facts.entries()].toReversed()) {
+      if (!used.has(fact.name) || this.lab.spent > this.until) continue;
+      const site = await lemmaSite(this.lab, fact.name, fact.statement);
+      const earlier = new Tidier(this.lab, this.facts.slice(0, at), this.until);
+      if (site) fact.script = await earlier.trimmed({ site, path: [], seconds: site.seconds }, fact.script, 0.3);
+      wordsOf(fact.script).forEach((word) => used.add(word));
+    }
+  }
+
+  private async tree(node: Node): Promise<Tree> {
     const { step, children, seconds } = node.solution!;
-    if (children.length === 0) return leaf(await this.closer(node, step.tactic, seconds));
+    if (step.tactic === 'with_reducible rfl') return leaf('rfl');
+    if (children.length === 0) return leaf(await this.trimmed(node.spot, step.tactic, seconds));
     const trees: Tree['children'] = [];
     for (const child of children) trees.push({ goal: child.goal, tree: await this.tree(child.node) });
-    const last = trees.at(-1)!.tree;
-    const limit = 0.2 + 2 * children.reduce((sum, child) => sum + child.node.solution!.seconds, 0);
-    // A closer that the search has seen fail here is not worth a second check.
-    const skippable = trees.length === 1 && (last.children.length > 0 || step.kind === 'safe');
-    if (skippable && (await this.works(node, layOut(last, 'plain'), limit))) return last;
+    const limit = 0.2 + 2 * timeOf(node);
+    const [first, last] = [trees[0]!.tree, trees.at(-1)!.tree];
+    if (trees.length === 1) {
+      // A closer that the search has seen fail here is not worth a second check.
+      const skippable = !node.tried.includes(last.tactic) || last.children.length > 0;
+      if (skippable && (await this.works(node.spot, layOut(last, 'plain'), limit))) return last;
+    } else if (trees.every(({ tree }) => tree.children.length === 0) && first.tactic !== last.tactic) {
+      const strongest = trees.findLast(({ tree }) => tree.tactic.startsWith('grind'))?.tree ?? last;
+      const merged = { tactic: step.tactic, children: trees.map(({ goal }) => ({ goal, tree: strongest })) };
+      const script = layOut(merged, 'neat');
+      if (!script.includes('\n') && (await this.works(node.spot, script, limit))) return merged;
+    }
     return { tactic: step.tactic, children: trees };
   }
 
-  async works(node: Node, tactic: string, limit: number): Promise<Probe | undefined> {
+  private async works(spot: Spot, tactic: string, limit: number): Promise<Probe | undefined> {
     if (this.lab.spent > this.until) return undefined;
-    const result = await probe(this.lab, node.spot, this.facts, [{ tactic, kind: 'closer' }], limit);
+    const result = await probe(this.lab, spot, this.facts, [{ tactic, kind: 'closer' }], limit);
     return result.kind === 'worked' ? result : undefined;
   }
 
   /** Lean's linter finds the unused arguments of `simp`. Those of `grind` are found by asking what it used. */
-  private async closer(node: Node, tactic: string, seconds: number): Promise<string> {
-    if (tactic === 'with_reducible rfl') return 'rfl';
-    const [list, ...others] = listsIn(tactic);
-    if (list?.tactic !== 'grind' || others.length > 0 || (list.items.length < 2 && !tactic.includes('+lax'))) return tactic;
+  private async trimmed(spot: Spot, script: string, seconds: number): Promise<string> {
+    const lists = listsIn(script);
+    const spare = lists.some(({ items }) => items.length > 1) || script.includes('+lax');
+    if (!spare || lists.some(({ tactic }) => tactic !== 'grind')) return script;
     const limit = 0.3 + 3 * seconds;
-    const report = await this.works(node, tactic.replace(/\bgrind(?=[^\n]*\[)/, 'grind?'), limit);
-    if (report?.kind !== 'worked' || !report.suggestion) return tactic;
-    const used = new Set(wordsOf(report.suggestion).flatMap((word) => word.split('.')));
-    const shorter = keepItems(tactic, (item) => used.has(lastPart(wordsOf(item).at(-1) ?? ''))).replace(' +lax', '');
-    return shorter !== tactic && (await this.works(node, shorter, limit)) ? shorter : tactic;
+    const report = await this.works(spot, script.replace(/\bgrind(?=[^\n]*\[)/g, 'grind?'), limit);
+    if (report?.kind !== 'worked' || report.suggestions.length === 0) return script;
+    const used = new Set(report.suggestions.flatMap(wordsOf).flatMap((word) => word.split('.')));
+    const shorter = keepItems(script, (item) => used.has(lastPart(wordsOf(item).at(-1) ?? ''))).replaceAll(' +lax', '');
+    return shorter !== script && (await this.works(spot, shorter, limit)) ? shorter : script;
   }
-}
-
-/** The script for a solved root. */
-export async function tidy(lab: Lab, root: Node, facts: Fact[], seconds: number): Promise<string> {
-  const tree = await new Tidier(lab, facts, lab.spent + seconds).tree(root);
-  const [plain, neat] = [scriptFor(root.goal, tree, 'plain'), scriptFor(root.goal, tree, 'neat')];
-  if (neat === plain) return plain;
-  const spot = { ...root.spot, path: [] };
-  const result = await probe(lab, spot, facts, [{ tactic: neat, kind: 'closer' }], 1 + 2 * timeOf(root));
-  return result.kind === 'worked' ? neat : plain;
-}
-
-function timeOf({ solution }: Node): number {
-  return solution!.children.reduce((sum, child) => sum + timeOf(child.node), solution!.seconds);
 }
 
 /** The digests of the steps that close the goals of a solved node. */

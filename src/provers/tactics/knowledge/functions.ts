@@ -1,14 +1,14 @@
 import { said, type Lab } from '../search/lab.js';
 import { SHOW_GOALS } from '../search/site.js';
 import { readGoals, type Local } from '../term/goal.js';
+import { parse } from '../term/parse.js';
+import { print } from '../term/print.js';
 import { mentions, namesIn, sides, type Term } from '../term/term.js';
 
 /** A definition that can be unfolded, as its defining equation shows it. */
 export interface Unfoldable {
   /** As Lean prints it here. */
   name: string;
-  /** It belongs to the user's project. */
-  own: boolean;
   parameters: Local[];
   /** The function applied to its parameters. */
   call: Term;
@@ -17,6 +17,9 @@ export interface Unfoldable {
   /** The constants in its body. */
   uses: string[];
   recursive: boolean;
+  reducible: boolean;
+  /** The places of the arguments that it takes apart first. */
+  matched: number[];
   /** Its equations apply to any call, so `simp` would unfold it for ever. */
   loops: boolean;
 }
@@ -26,6 +29,14 @@ const MARK = '#function';
 /** Whether a name, as Lean prints it inside namespaces, is this full name. */
 export function denotes(printed: string, full: string): boolean {
   return full === printed || full.endsWith(`.${printed}`);
+}
+
+/** What the first `match` in a body looks into, leaving out the values that every arm only names. */
+function scrutinised(body: string): string[] {
+  const [, listed = '', arms = ''] = /match ([^|]*?) with (.*)/.exec(body) ?? [];
+  const parts = listed.split(', ');
+  const rows = [...arms.matchAll(/\| ([^|]*?) =>/g)].map((arm) => parse(`[${arm[1]}]`).args).filter((row) => row.length === parts.length);
+  return parts.filter((_, at) => rows.length === 0 || rows.some((row) => row[at]!.form !== 'name' || row[at]!.head.includes('.')));
 }
 
 /** Asks Lean about some constants in one check, and leaves out those that have no defining equation. */
@@ -46,9 +57,9 @@ export async function describe(lab: Lab, names: string[]): Promise<Unfoldable[]>
     const definition = lab.piece.target.definitions.find((own) => denotes(name, own.name));
     const recursive = Boolean(definition?.recursive) || mentions(body, call.head);
     const uses = [...new Set(namesIn(body))].filter((used) => !goal.locals.some((local) => local.name === used));
-    const [, scrutinees = ''] = /^match ([^|]*?) with/.exec(body.head) ?? [];
-    const byPattern = scrutinees.split(', ').some((part) => goal.locals.some((local) => local.name === part));
-    const loops = recursive && !byPattern;
-    return { name, own: Boolean(definition), parameters: goal.locals, call, body, result, uses, recursive, loops };
+    const reducible = /@\[[^\]]*\breducible|\babbrev /.test(definition?.text.split(':=')[0] ?? '') && !recursive;
+    const matched = scrutinised(print(body)).flatMap((part) => call.args.flatMap(({ head }, place) => (head === part ? place : [])));
+    const loops = recursive && !(body.head.startsWith('match') && matched.length > 0);
+    return { name, parameters: goal.locals, call, body, result, uses, recursive, reducible, matched, loops };
   });
 }

@@ -9,6 +9,8 @@ import { importedTheorems, theoremsIn, type Theorem } from './theorems.js';
 
 const MAX_FUNCTIONS = 16;
 const MAX_LIBRARY_FUNCTIONS = 5;
+/** Keywords, literals, types, and the constructors and projections that come up all the time. */
+const NOT_UNFOLDED = /^(?:\P{Ll}[^.]*|match|with|let|have|if|then|else|fun|do|(?:Bool|Prod|Decidable|Subtype|M(?:in|ax))\.\w+|Option\.(?:some|none)|Nat\.succ|\w+\.(?:toList|size|length)|panic|Fin\.val)$/u;
 
 /** What methods may ask about a goal's surroundings. Each answer is fetched when it is first needed. */
 export class Knowledge {
@@ -23,6 +25,10 @@ export class Knowledge {
   /** The helper lemmas proved so far. */
   get facts(): Fact[] {
     return this.lab.progress.facts.filter(({ script }) => this.allows(script));
+  }
+
+  isOwn(name: string): boolean {
+    return this.definitions.some((own) => own.kind === 'def' && own.name === name.replace(/^_root_\./, ''));
   }
 
   get definitions(): Definition[] {
@@ -48,11 +54,10 @@ export class Knowledge {
 
   /** The project's definitions that a goal mentions, and those that they use, nearest first. */
   async functionsOf(goal: Goal): Promise<Unfoldable[]> {
-    const isOwn = (name: string): boolean => this.definitions.some((own) => own.kind === 'def' && denotes(name, own.name));
     const found: Unfoldable[] = [];
     let names = constantsOf(goal);
     while (names.length > 0 && found.length < MAX_FUNCTIONS) {
-      const unseen = [...new Set(names)].filter((name) => isOwn(name) && !found.some((known) => known.name === name));
+      const unseen = [...new Set(names)].filter((name) => this.isOwn(name) && !found.some((known) => known.name === name));
       const next = await this.lookUp(unseen.slice(0, MAX_FUNCTIONS - found.length));
       found.push(...next);
       names = next.flatMap(({ uses }) => uses);
@@ -66,7 +71,7 @@ export class Knowledge {
     const names = constantsOf(goal).filter(
       (name) =>
         !types.has(name) &&
-        !/^(?:true|false|True|False|some|none|decide|Prod\.\w+|Nat|Int|Rat|List|Array|Bool|_|[@"'⋯∅].*)$/.test(name) &&
+        !NOT_UNFOLDED.test(name) &&
         !this.definitions.some((own) => denotes(name, own.name)),
     );
     return this.lookUp(names.slice(0, MAX_LIBRARY_FUNCTIONS));

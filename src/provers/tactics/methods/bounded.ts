@@ -4,7 +4,7 @@ import { Ring } from '../algebra/ring.js';
 import { numberType, range } from '../algebra/types.js';
 import { fresh, hypotheses, partsOf, propositions, takenIn, variables, type Goal, type Local } from '../term/goal.js';
 import { print } from '../term/print.js';
-import { mentions, named, numeral, operator, valueOf } from '../term/term.js';
+import { mentions, named, numeral, operator, sides, valueOf } from '../term/term.js';
 import { byHints } from './inequalities.js';
 import { times, type Method, type Step } from './method.js';
 
@@ -78,7 +78,9 @@ export const bounded: Method = {
     );
     if (numbers.length > MAX_VARIABLES || hypotheses(goal).length === 0 || times(history, /obtain rfl/) > 2) return [];
     const ranges = numbers.flatMap((local) => rangeOf(goal, local));
-    if (ranges.length === 0) return [];
+    // Denying an inequality may give the bound that is missing.
+    const denial: Step[] = sides(goal.target, '≤', '<', '≥', '>') ? [{ tactic: 'false_or_by_contra', kind: 'move', cost: 2.1, toll: 0.8 }] : [];
+    if (ranges.length === 0) return partsOf(goal, ({ head }) => head === '^' || head === '*').length > 0 ? denial : [];
     const ring = new Ring(goal);
     // Fixing a variable helps only where it stands in a product, a power or a function.
     const knots = partsOf(goal, (term) => {

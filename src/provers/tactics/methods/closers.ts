@@ -1,20 +1,23 @@
 import { constantsOf, hypotheses, variables } from '../term/goal.js';
-import { mentions } from '../term/term.js';
+import { mentions, sides } from '../term/term.js';
+import { hintsFor, simpFor } from './hints.js';
 import { withList, type Method, type Step } from './method.js';
+
+const DEEP_GRIND = 'grind (splits := 30) (ematch := 12) (gen := 14)';
 
 /** What closes an easy goal, in the order that gives the plainest proof. */
 export const quickClosers: Method = {
   cost: 0,
-  propose({ goal, knowledge }) {
+  propose({ goal, history, knowledge }) {
     const recipe = knowledge.lab.caches.recipes.get(goal.key);
     const assumes = hypotheses(goal).length > 0;
-    const plain = constantsOf(goal).every((name) => !knowledge.definitions.some((own) => own.name.endsWith(name)));
+    const plain = !constantsOf(goal).some((name) => knowledge.isOwn(name));
     const tactics = [
       ...(assumes ? ['assumption'] : []),
       // Unfolding everything can take for ever on a closed term or a program.
       'with_reducible rfl',
       'omega',
-      ...(plain ? [withList(assumes ? 'simp_all' : 'simp', knowledge.erasures)] : []),
+      ...(plain && !history.at(-1)?.startsWith('simp_all') ? [withList(simpFor(goal), knowledge.erasures)] : []),
     ];
     const steps = tactics.map((tactic): Step => ({ tactic, kind: 'quick', cost: 0, seconds: 0.4 }));
     if (recipe) steps.unshift({ tactic: recipe, kind: 'closer', cost: 0, seconds: 3 });
@@ -29,22 +32,24 @@ export const quickClosers: Method = {
 /** `simp` and `grind`, with the project's definitions and the helper lemmas found so far. */
 export const automation: Method = {
   cost: 0.3,
-  async propose({ goal, knowledge }) {
-    const functions = await knowledge.functionsOf(goal);
-    const names = functions.map(({ name }) => name);
-    const facts = knowledge.facts.map(({ name }) => name);
-    const simpable = [...functions.filter(({ loops }) => !loops).map(({ name }) => name), ...knowledge.erasures];
-    const simp = hypotheses(goal).length > 0 ? 'simp_all' : 'simp';
+  async propose({ goal, history, knowledge }) {
+    const { simp, grind, looping, rewrites } = await hintsFor(knowledge, goal);
+    const simplify = simpFor(goal);
+    const last = history.at(-1) ?? '';
+    const isRepeat = simp.length === 0 || last.startsWith('simp');
+    // What `simp` leaves of a case is often within reach of `grind`. Elsewhere it mostly restates the goal.
+    const toll = /induction |cases /.test(last) ? 1 : 2.4;
     const steps: Step[] = [
-      { tactic: withList('grind', [...names, ...facts]), kind: 'closer', cost: 0.8 },
-      { tactic: 'rfl', kind: 'closer', cost: 1.4, seconds: 0.2 },
-      // As a move it also serves as a closer, and what it leaves is often within reach of `grind`.
-      { tactic: withList(simp, simpable), kind: 'move', cost: names.length > 0 ? 0.4 : 2.2, toll: 1.6 },
+      { tactic: withList('grind', grind), kind: 'closer', cost: 0.8 },
+      { tactic: withList(simplify, [...simp, ...knowledge.erasures]), kind: 'move', cost: isRepeat ? 2.2 : 0.4, toll },
+      { tactic: withList(DEEP_GRIND, grind), kind: 'closer', cost: 6.5, seconds: 1 },
     ];
-    if (facts.length > 0) steps.push({ tactic: withList(simp, [...simpable, ...facts]), kind: 'move', cost: 1.5, toll: 1.4 });
-    if (names.length > 0) steps.push({ tactic: withList('grind', facts), kind: 'closer', cost: 3 });
-    const deeper = 'grind (splits := 30) (ematch := 12) (gen := 14)';
-    steps.push({ tactic: withList(deeper, [...names, ...facts]), kind: 'closer', cost: 6.5, seconds: 1 });
-    return steps;
+    if (rewrites.length > 0) {
+      steps.push({ tactic: withList(simplify, [...simp, ...rewrites, ...knowledge.erasures]), kind: 'move', cost: 1.9, toll });
+    }
+    if (looping.length > 0) steps.push({ tactic: withList('grind', [...grind, ...looping]), kind: 'closer', cost: 2.6 });
+    if (grind.length > 0) steps.push({ tactic: 'grind', kind: 'closer', cost: 4 });
+    if (sides(goal.target, '=', '↔')) steps.push({ tactic: 'rfl', kind: 'closer', cost: history.length > 0 ? 2.4 : 0.45, seconds: 0.2 });
+    return steps.filter(({ tactic }) => tactic !== last);
   },
 };

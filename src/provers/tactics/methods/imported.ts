@@ -2,6 +2,7 @@ import { numberType } from '../algebra/types.js';
 import { partsOf, variables } from '../term/goal.js';
 import { print } from '../term/print.js';
 import { sides } from '../term/term.js';
+import { hintsFor } from './hints.js';
 import { withList, type Method, type Step } from './method.js';
 
 const FIELDS = /^(?:ℕ|ℤ|ℚ|ℝ|Nat|Int|Rat|Real)$/;
@@ -12,7 +13,7 @@ export const importedTactics: Method = {
   async propose({ goal, knowledge }) {
     const { target } = goal;
     const closer = (tactic: string, cost: number, seconds = 1): Step => ({ tactic, kind: 'closer', cost, seconds });
-    const names = (await knowledge.functionsOf(goal)).filter(({ loops }) => !loops).map(({ name }) => name);
+    const names = (await hintsFor(knowledge, goal)).simp;
     const steps = [closer(withList('norm_num', names), 0.9), closer('aesop', 1.5, 2), closer('tauto', 2.5)];
     if (names.length > 0) steps.push(closer(`aesop (add norm simp [${names.join(', ')}])`, 2, 2));
     if (sides(target, '=')) {

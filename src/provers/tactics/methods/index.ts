@@ -2,16 +2,19 @@ import { bounded } from './bounded.js';
 import { automation, quickClosers } from './closers.js';
 import { divisibility } from './divisibility.js';
 import { commonDivisors } from './gcd.js';
+import { generalise } from './generalise.js';
 import { importedTactics } from './imported.js';
 import { induction } from './induction.js';
 import { harderInequalities, inequalities } from './inequalities.js';
 import { instantiate } from './instantiate.js';
+import { invariant } from './invariant.js';
 import { extensionality, lemmaSearch, libraryDefinitions } from './library.js';
 import { logic } from './logic.js';
 import type { Method } from './method.js';
 import { premises } from './premises.js';
 import { residues } from './residues.js';
 import { shift } from './shift.js';
+import { subtraction } from './subtraction.js';
 import { unfold } from './unfold.js';
 import { witness } from './witness.js';
 
@@ -23,6 +26,8 @@ export const METHODS: readonly Method[] = [
   automation,
   ...STRUCTURAL,
   premises,
+  generalise,
+  invariant,
   lemmaSearch,
   libraryDefinitions,
   extensionality,
@@ -34,6 +39,7 @@ export const METHODS: readonly Method[] = [
   harderInequalities,
   bounded,
   shift,
+  subtraction,
   witness,
   instantiate,
 ];

@@ -1,8 +1,9 @@
 import { denotes, type Unfoldable } from '../knowledge/functions.js';
 import { hypotheses, partsOf, propositions, variables, type Goal, type Local } from '../term/goal.js';
 import { print } from '../term/print.js';
-import { mentions, subterms, type Term } from '../term/term.js';
-import { times, type Method, type Scene, type Step } from './method.js';
+import { mentions, same, subterms, type Term } from '../term/term.js';
+import { hintsFor } from './hints.js';
+import { times, withList, type Method, type Scene, type Step } from './method.js';
 
 const RECURSIVE_TYPES = ['Nat', 'List'];
 const PLAIN_TYPES = ['Bool', 'Option', 'Ordering', 'Array', 'Vector', 'Fin', 'Subtype', 'Except', 'Int', '×', '⊕'];
@@ -12,9 +13,8 @@ const NESTING = 2.2;
 const isVariable = (goal: Goal, term: Term): boolean => variables(goal).some(({ name }) => term.form === 'name' && name === term.head);
 
 /** The arguments of a call that its function matches on. */
-export function scrutinees(call: Term, { body, call: generic }: Unfoldable): Term[] {
-  const matched = /match ([^|]*?) with/.exec(print(body))?.[1]?.split(', ') ?? [];
-  return call.args.filter((_, at) => matched.includes(generic.args[at]?.head ?? ''));
+export function scrutinees(call: Term, { matched }: Unfoldable): Term[] {
+  return call.args.filter((_, at) => matched.includes(at));
 }
 
 export function functionalInduction({ goal, history }: Scene, functions: Unfoldable[], base: number): Step[] {
@@ -29,7 +29,10 @@ export function functionalInduction({ goal, history }: Scene, functions: Unfolda
       if (!recursive) return [{ tactic: `fun_cases ${subject}`, kind: 'move', cost: base + 3 }];
       if (!general) return [{ tactic: `fun_induction ${subject}`, kind: 'move', cost: cost + 3.5 }];
       const others = variables(goal).filter((local) => !mentions(call, local.name) && mentions(goal.target, local.name));
-      const steps: Step[] = [{ tactic: `fun_induction ${subject}`, kind: 'move', cost: cost + 0.3 * at, toll: cost - 0.8 }];
+      // The innermost call is the one that the others wait for.
+      const isInner = partsOf(goal, ({ head, args }) => functions.some((other) => other.name === head) && args.some((arg) => same(arg, call))).length > 0;
+      const rank = 0.3 * at + (isInner ? 0 : 0.1);
+      const steps: Step[] = [{ tactic: `fun_induction ${subject}`, kind: 'move', cost: cost + rank, toll: cost + rank - 0.8 }];
       if (others.length > 0) {
         const tactic = `fun_induction ${subject} generalizing ${others.map((local) => local.name).join(' ')}`;
         steps.push({ tactic, kind: 'move', cost: cost + 2 });
@@ -56,12 +59,24 @@ function structuralInduction(scene: Scene, local: Local, calls: Term[], driven: 
   );
   const plain: Step = { tactic: `induction ${name}`, kind: 'move', cost, toll: cost - 0.8 };
   const steps = [plain];
+  // Beside the variable in a call, or in a second call, the others are likely to change as it shrinks.
+  const changes = likely && calls.some((call) => mentions(call, name) && others.some((other) => ['Nat', 'List'].includes(other.type.head) && mentions(call, other.name)));
   if (others.length > 0) {
     const tactic = `${plain.tactic} generalizing ${others.map((other) => other.name).join(' ')}`;
-    steps.push({ ...plain, tactic, cost: cost + 0.7, toll: cost - 0.6 });
+    steps.push({ ...plain, tactic, cost: cost + (changes ? -0.05 : 0.7), toll: cost - (changes ? 0.9 : 0.3) });
   }
   const split = likely ? 2.4 : 3.8;
   return [...steps, { tactic: `cases ${name}`, kind: 'move', cost: split + times(history, /^cases /), toll: split - 0.8 }];
+}
+
+/** The likeliest inductions with `grind` on every case, which takes one check and makes the shortest proof. */
+async function atOnce({ goal, history, knowledge }: Scene, functions: Unfoldable[], steps: Step[]): Promise<Step[]> {
+  if (functions.length === 0 || times(history, /induction /) > 0) return [];
+  const closer = withList('grind', (await hintsFor(knowledge, goal)).grind);
+  return steps
+    .filter(({ tactic, cost }) => tactic.includes('induction ') && cost < 3)
+    .sort((a, b) => a.cost - b.cost)
+    .map(({ tactic, cost }, at) => ({ tactic: `${tactic} <;> ${closer}`, kind: 'closer', cost: at < 2 ? 1.7 : cost, seconds: 0.8 }));
 }
 
 /** Structural and functional induction, and case splits on variables. */
@@ -92,6 +107,6 @@ export const induction: Method = {
       const cost = (kindOf(type) === 'inductive' ? 1.9 : 5) + NESTING * times(history, /induction /);
       steps.push({ tactic: `induction ${name}`, kind: 'move', cost }, { tactic: `cases ${name}`, kind: 'move', cost: cost + 0.5 });
     }
-    return steps;
+    return [...steps, ...(await atOnce(scene, functions, steps))];
   },
 };

@@ -1,6 +1,7 @@
 import { isWhole } from '../algebra/types.js';
-import { hypotheses, variables } from '../term/goal.js';
+import { constantsOf, variables } from '../term/goal.js';
 import { mentions, sides } from '../term/term.js';
+import { hintsFor, simpFor } from './hints.js';
 import { functionalInduction } from './induction.js';
 import { times, withList, type Method, type Step } from './method.js';
 
@@ -9,12 +10,13 @@ const FIRST_SEARCH = 'example (a b : Nat) : a * b = b * a := by exact?\n';
 
 /** Asks Lean for a lemma that closes the goal. */
 export const lemmaSearch: Method = {
-  cost: 3.3,
-  async propose({ history, knowledge }) {
-    const { lab } = knowledge;
-    if (history.length > 2 || !(await knowledge.canRun('exact?'))) return [];
-    await lab.session.preload(FIRST_SEARCH);
-    return [{ tactic: 'exact?', kind: 'closer', cost: 3.3 + history.length, seconds: 1, suggests: true }];
+  cost: 3,
+  async propose({ goal, history, knowledge }) {
+    const unstudied = constantsOf(goal).some((name) => knowledge.isOwn(name)) && (await knowledge.theorems()).length === 0;
+    if (unstudied || !(await knowledge.canRun('exact?'))) return [];
+    await knowledge.lab.session.preload(FIRST_SEARCH);
+    const cost = 3 + 1.5 * times(history, /induction |^cases |^ext|^simp_all/);
+    return [{ tactic: 'exact?', kind: 'closer', cost, seconds: 1, suggests: true }];
   },
 };
 
@@ -25,11 +27,11 @@ export const libraryDefinitions: Method = {
     const { goal, history, knowledge } = scene;
     const functions = await knowledge.libraryFunctionsOf(goal);
     if (functions.length === 0) return [];
-    const own = (await knowledge.functionsOf(goal)).filter(({ loops }) => !loops).map(({ name }) => name);
-    const simp = hypotheses(goal).length > 0 ? 'simp_all' : 'simp';
+    const { simp: own, grind } = await hintsFor(knowledge, goal);
+    const simp = simpFor(goal);
     const safe = functions.filter(({ loops }) => !loops).map(({ name }) => name);
-    const cost = own.length > 0 ? 4.5 : 2.3;
-    const steps: Step[] = [{ tactic: withList('grind', [...own, ...functions.map(({ name }) => name)]), kind: 'closer', cost: cost + 0.4 }];
+    const cost = knowledge.definitions.length > 0 ? 4.5 : 2.3;
+    const steps: Step[] = [{ tactic: withList('grind +lax', [...grind, ...functions.map(({ name }) => name)]), kind: 'closer', cost: cost + 0.4 }];
     for (const [at, names] of [safe, ...(safe.length > 1 ? safe.map((name) => [name]) : [])].entries()) {
       if (names.length === 0) continue;
       steps.push({ tactic: withList(simp, [...own, ...names, ...knowledge.erasures]), kind: 'move', cost: cost + (at && 0.8 + 0.2 * at), toll: cost });

@@ -1,5 +1,5 @@
-import { fresh, hypotheses, introduce, takenIn, variables } from '../term/goal.js';
-import { chain, mentions, sides, type Term } from '../term/term.js';
+import { constantsOf, fresh, hypotheses, introduce, takenIn, variables } from '../term/goal.js';
+import { chain, mentions, namesIn, sides, type Term } from '../term/term.js';
 import type { Method, Step } from './method.js';
 
 /** The `obtain` pattern that takes a hypothesis apart. */
@@ -14,7 +14,7 @@ function pattern(type: Term, taken: Set<string>, base: string): string[] {
 /** Introduces what the target takes, takes hypotheses apart, and proves the parts of a target one by one. */
 export const logic: Method = {
   cost: 0.2,
-  propose({ goal }): Step[] {
+  propose({ goal, knowledge }): Step[] {
     const { target } = goal;
     const taken = takenIn(goal);
     const added = introduce(goal).locals.slice(goal.locals.length);
@@ -27,7 +27,7 @@ export const logic: Method = {
     const steps: Step[] = [];
     if (compound.length > 0) {
       const lines = compound.map(({ name, type }) => `obtain ⟨${pattern(type, taken, 'h').join(', ')}⟩ := ${name}`);
-      steps.push({ tactic: lines.join('\n'), kind: 'safe', cost: 0.9, toll: 0 });
+      steps.push({ tactic: lines.join('\n'), kind: 'safe', cost: 0.25, toll: 0 });
     }
     const definitions = hypotheses(goal).filter(({ type }) => {
       const isDefined = (side: Term, other: Term): boolean =>
@@ -35,15 +35,22 @@ export const logic: Method = {
       const [left, right] = sides(type, '=') ?? [];
       return left && right && (isDefined(left, right) || isDefined(right, left));
     });
-    if (definitions.length > 0) steps.push({ tactic: 'subst_vars', kind: 'move', cost: 1, toll: 0.3 });
+    if (definitions.length > 0) {
+      // A call whose argument is no longer a variable is harder to induct on.
+      const calls = constantsOf(goal).some((name) => knowledge.isOwn(name));
+      const helps = !calls || definitions.some(({ type }) => type.args.some(({ head }) => head.endsWith('.length') || head === '::'));
+      steps.push({ tactic: 'subst_vars', kind: helps ? 'safe' : 'move', cost: helps ? 1 : 3, toll: helps ? 0 : 2 });
+    }
     const parts = chain(target, '∧');
     if (parts.length > 1 || target.head === '↔') {
       const holes = (term: Term): string => {
         const [left, right] = sides(term, '∧') ?? [];
         return left && right ? `${left.head === '∧' ? `⟨${holes(left)}⟩` : '?_'}, ${holes(right)}` : '?_';
       };
+      // Parts that speak of the same program often have to be proved together.
+      const recurses = parts.every((part) => namesIn(part).some((name) => knowledge.isOwn(name)));
       const tactic = parts.length > 2 ? `refine ⟨${holes(target)}⟩` : 'constructor';
-      steps.push({ tactic, kind: 'move', cost: 1.1, toll: target.head === '↔' ? 1.5 : 0.2 });
+      steps.push({ tactic, kind: 'move', cost: 1.1, toll: target.head === '↔' ? 1.5 : recurses ? 1.2 : 0.2 });
     }
     if (target.head === '¬' || target.head === '≠') {
       steps.push({ tactic: `intro ${fresh(taken, 'h')}`, kind: 'move', cost: 2, toll: 1 });

@@ -1,6 +1,7 @@
 import type { Theorem } from '../knowledge/theorems.js';
-import { hypotheses, propositions, type Goal } from '../term/goal.js';
+import { propositions, type Goal } from '../term/goal.js';
 import { print } from '../term/print.js';
+import { hintsFor, simpFor } from './hints.js';
 import { withList, type Method, type Step } from './method.js';
 
 const FEW = 4;
@@ -37,13 +38,12 @@ export const premises: Method = {
     const given = knowledge.lab.piece.premises.map(({ name }) => name).filter((name) => knowledge.allows(name));
     const ranked = relevant(goal, await knowledge.theorems());
     if (ranked.length + given.length === 0) return [];
-    const functions = (await knowledge.functionsOf(goal)).filter(({ loops }) => !loops).map(({ name }) => name);
-    const simp = hypotheses(goal).length > 0 ? 'simp_all' : 'simp';
+    const functions = (await hintsFor(knowledge, goal)).grind;
     const steps = new Map<string, Step>();
     const offer = (theorems: string[], base: number): void => {
       const cost = base + (history.length > 0 ? 0.6 : 0);
       const tactics = [
-        withList(simp, [...theorems, ...knowledge.erasures]),
+        withList(simpFor(goal), [...theorems, ...knowledge.erasures]),
         withList('grind +lax', theorems),
         withList('grind +lax', [...theorems, ...functions]),
       ];

@@ -1,5 +1,5 @@
 import { constantsOf, hypotheses, type Goal } from '../term/goal.js';
-import { mentions, subterms, type Term } from '../term/term.js';
+import { mentions, namesIn, subterms, type Term } from '../term/term.js';
 import { times, withList, type Method, type Step } from './method.js';
 
 /** The `at` clause for the places that pass a test. */
@@ -12,7 +12,7 @@ const branches = (term: Term): boolean => subterms(term).some(({ head }) => /(?:
 
 /** Opens the project's plain definitions, and splits the conditions and matches that this shows. */
 export const unfold: Method = {
-  cost: 1,
+  cost: 0.5,
   async propose({ goal, history, knowledge }) {
     const functions = await knowledge.functionsOf(goal);
     const visible = constantsOf(goal);
@@ -20,10 +20,16 @@ export const unfold: Method = {
     const steps: Step[] = [];
     if (plain.some((name) => visible.includes(name))) {
       const at = location(goal, (term) => plain.some((name) => mentions(term, name)));
-      steps.push({ tactic: withList('simp only', plain) + at, kind: 'move', cost: 1, toll: 0.2 });
+      // Unfolding loses nothing unless there are theorems about these definitions.
+      const studied = (await knowledge.theorems()).some(({ statement }) => plain.some((name) => statement.includes(name.split('.').at(-1)!)));
+      steps.push({ tactic: withList('simp only', plain) + at, kind: studied ? 'move' : 'safe', cost: studied ? 1 : 0.5, toll: studied ? 0.6 : 0 });
     }
     const splits = 0.15 * times(history, /^split/);
-    if (branches(goal.target)) steps.push({ tactic: 'split', kind: 'move', cost: 1.3 + splits, toll: 0.4 + splits });
+    if (branches(goal.target)) {
+      // A condition on the inputs alone has to be split sooner or later.
+      const isSafe = functions.some(({ recursive }) => recursive) && times(history, /induction |^split/) === 0 && subterms(goal.target).some(({ head, args }) => head.startsWith('if ') && !namesIn(args[0]!).some((name) => knowledge.isOwn(name)));
+      steps.push({ tactic: 'split', kind: isSafe ? 'safe' : 'move', cost: 1.05 + splits, toll: isSafe ? 0 : 0.1 + splits });
+    }
     for (const { name } of hypotheses(goal).filter(({ type }) => type.head !== '∀' && branches(type)).slice(-2)) {
       steps.push({ tactic: `split at ${name}`, kind: 'move', cost: 2.6, toll: 1.5 });
     }

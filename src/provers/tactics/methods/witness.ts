@@ -1,10 +1,10 @@
 import { compile, type Computation } from '../algebra/compute.js';
-import { monomialsUpTo, Polynomial } from '../algebra/polynomial.js';
+import { monomialsUpTo, Polynomial, type Monomial } from '../algebra/polynomial.js';
 import { Ring } from '../algebra/ring.js';
-import { range, tuples, type NumberType } from '../algebra/types.js';
+import { tuples, type NumberType } from '../algebra/types.js';
 import { hypotheses, partsOf, variables, type Goal, type Local } from '../term/goal.js';
 import { print } from '../term/print.js';
-import { chain, mentions, named, sides, substitute, type Term } from '../term/term.js';
+import { chain, mentions, named, numeral, operator, sides, substitute, type Term } from '../term/term.js';
 import type { Method, Step } from './method.js';
 
 const POINTS = 8;
@@ -34,9 +34,8 @@ function samplePoints(goal: Goal, given: Local[]): bigint[][] {
 }
 
 /** Small polynomials in the variables, simplest first. */
-function* polynomials(symbols: string[]): Generator<Polynomial> {
-  const monomials = monomialsUpTo(symbols, 2, 40);
-  if (symbols.length === 0) for (let value = 0; ; value++) yield* [Polynomial.of('', value), Polynomial.of('', -value - 1)];
+function* polynomials(monomials: Monomial[]): Generator<Polynomial> {
+  if (monomials.length === 1) for (let value = 0; ; value++) yield* [Polynomial.of('', value), Polynomial.of('', -value - 1)];
   yield new Polynomial();
   function* sums(weight: number, from: number): Generator<Polynomial> {
     if (weight === 0) return yield new Polynomial();
@@ -49,13 +48,14 @@ function* polynomials(symbols: string[]): Generator<Polynomial> {
   for (let weight = 1; ; weight++) yield* sums(weight, 0);
 }
 
-function search(ring: Ring, wanted: Local[], given: Local[], holds: Computation): Term[] | undefined {
+function search(ring: Ring, wanted: Local[], given: Local[], holds: Computation, bilinear: boolean): Term[] | undefined {
   const points = samplePoints(ring.goal, given);
   const symbols = given.map(({ name, type }) => ring.atom(named(name), type.head as NumberType).leading!);
+  const monomials = monomialsUpTo(symbols, 2, 40).filter((monomial) => !bilinear || new Set(monomial).size === 2);
   const most = Math.min(Math.floor(MAX_TUPLES ** (1 / wanted.length)), 6000);
   const pools = wanted.map((): Candidate[] => []);
   let seen = 0;
-  for (const value of points.length > 0 ? polynomials(symbols) : []) {
+  for (const value of points.length > 0 ? polynomials(monomials) : []) {
     if (pools.every((pool) => pool.length >= most) || seen++ > 3 * most) break;
     const at = points.map((point) =>
       [...value.terms].reduce((sum, [monomial, { s, n }]) => sum + [...monomial].reduce((product, symbol) => product * point[symbols.indexOf(symbol)]!, s * n), 0n),
@@ -66,7 +66,7 @@ function search(ring: Ring, wanted: Local[], given: Local[], holds: Computation)
     }
   }
   for (const tuple of points.length > 0 ? tuples(pools) : []) {
-    if (range(points.length).every((index) => holds([...points[index]!, ...tuple.map(({ at }) => at[index]!)]))) {
+    if (points.every((point, index) => holds(point.concat(tuple.map(({ at }) => at[index]!))))) {
       return tuple.map(({ value }, at) => ring.write(value, wanted[at]!.type.head as NumberType));
     }
   }
@@ -86,7 +86,7 @@ function solved(ring: Ring, { name, type }: Local, others: Local[], body: Term):
     if (weight.n === 0n || rest.atoms.some((symbol) => mentions(ring.atomOf(symbol).term, name))) continue;
     const value = rest.scaled(weight.inverse().neg());
     const whole = ring.write(value.scaled(value.denominator), kind);
-    return value.denominator === 1n ? whole : { form: 'raw', head: `${print(whole, 70)} / ${value.denominator}`, args: [] };
+    return value.denominator === 1n ? whole : operator('/', whole, numeral(value.denominator, kind));
   }
   return undefined;
 }
@@ -118,10 +118,12 @@ export const witness: Method = {
     const isNumber = ({ type }: Local): boolean => type.head === 'Nat' || type.head === 'Int';
     const given = variables(goal).filter((local) => isNumber(local) && !wanted.some(({ name }) => name === local.name));
     const holds = wanted.every(isNumber) && compile(body, [...given, ...wanted].map(({ name }) => named(name)), ring.goal);
-    const found = holds ? search(ring, wanted, given, holds) : undefined;
+    // Identities between products of forms have witnesses in which each term mixes two variables.
+    const shapes = given.length > 3 && wanted.length > 1 ? [true, false] : [false];
+    const found = shapes.reduce<Term[] | undefined>((known, bilinear) => known ?? (holds ? search(ring, wanted, given, holds, bilinear) : undefined), undefined);
     if (found) return [refine(found, 1.1)];
     const locals = variables(goal).filter(({ type }) => print(type) === print(first.type)).map(({ name }) => named(name));
-    const sums = isNumber(first) ? [named('0'), ...locals.map(({ head }): Term => ({ form: 'raw', head: `${head} + 1`, args: [] }))] : [];
+    const sums = isNumber(first) ? [named('0'), ...locals.map((local) => operator('+', local, numeral(1)))] : [];
     const calls = partsOf(goal, ({ form, head }) => form === 'app' && variables(goal).some(({ name }) => name === head));
     return [...locals, ...sums, ...calls].slice(0, 8).map((value, at) => ({ ...refine([value], 2.6 + 0.2 * at), risky: true }));
   },

@@ -4,11 +4,14 @@ import { said } from '../search/lab.js';
 import { hypotheses, type Goal, type Local } from '../term/goal.js';
 import { parse } from '../term/parse.js';
 import { print } from '../term/print.js';
-import { replaceWords } from '../term/term.js';
+import { named, numeral, operator, replaceWords, rewrite, sides, type Term } from '../term/term.js';
 import { samplesOf } from './samples.js';
 
 const TRIALS = 400;
-const SECONDS = 1;
+const SECONDS = 1.5;
+const NARROW = 5;
+const EVALUATING = 'set_option synthInstance.maxSize 2000\nset_option linter.unusedVariables false\n';
+const QUANTIFIER_RANGE = 14;
 const MODULUS = 1_000_003;
 /** For a variable that stands alone, many more numbers can be tried. */
 const MANY_NATURALS = Array.from({ length: 130 }, (_, value) => String(value));
@@ -29,15 +32,16 @@ export class Trials {
   }
 
   /** Nothing if some variable's type has no samples. Type variables stand for `Nat`, and propositions for Booleans. */
-  static async over(knowledge: Knowledge, locals: Local[], most = TRIALS): Promise<Trials | undefined> {
+  static async over(knowledge: Knowledge, locals: Local[], most = TRIALS, narrow = false): Promise<Trials | undefined> {
     const pools = new Map<string, string[]>();
     const data = locals.filter(({ role, value }) => role === 'data' && !value);
     const bare = new Trials(locals, pools, most);
     for (const { name, type } of data) {
-      const lone = data.length === 1 && type.head === 'Nat' && most >= MANY_NATURALS.length;
+      const lone = data.length === 1 && type.head === 'Nat' && !narrow;
       const pool = lone ? MANY_NATURALS : await samplesOf(knowledge, parse(bare.typeOf(print(type))));
       if (pool.length === 0) return undefined;
-      pools.set(name, pool);
+      // Beside lists, a few small numbers make it likely that one is in the other.
+      pools.set(name, narrow && data.length > 1 && (type.form === 'name' && pool[0] === '0') ? pool.slice(0, NARROW) : pool);
     }
     return new Trials(locals, pools, most);
   }
@@ -92,6 +96,17 @@ export type Tested =
   /** The goal cannot be evaluated. */
   | { kind: 'unknown'; trials: Trials | undefined };
 
+/** Makes a proposition decidable by letting its quantifiers over numbers stop short. That may change its truth. */
+export function bounded(term: Term): Term {
+  return rewrite(term, (part) => {
+    const [type, body] = part.args;
+    if (!part.bound || part.head === 'fun' || type!.head !== 'Nat') return undefined;
+    const guard = operator('<', named(part.bound.name), numeral(QUANTIFIER_RANGE));
+    const hasGuard = sides(body!, '→', '∧')?.some((side, at) => at === 0 && sides(side, '<', '≤')?.[0].head === part.bound!.name);
+    return { ...part, args: [type!, hasGuard ? bounded(body!) : operator(part.head === '∀' ? '→' : '∧', guard, bounded(body!))] };
+  });
+}
+
 /** A proposition as a Boolean term. `unfolded` are the definitions that may hide its decision procedure. */
 export function decision(proposition: string, unfolded: string[]): string {
   const unfold = unfolded.length > 0 ? ` | (${withList('simp only', unfolded)}; infer_instance)` : '';
@@ -99,12 +114,13 @@ export function decision(proposition: string, unfolded: string[]): string {
 }
 
 /** What `#eval` prints. The project's types are given decidable equality if the term needs it. */
-export async function evaluate({ lab, definitions }: Knowledge, term: string): Promise<string> {
-  let messages = await lab.ask(`#eval ${term}\n`, SECONDS);
+export async function evaluate({ lab, definitions }: Knowledge, term: string, above = ''): Promise<string> {
+  const text = `${EVALUATING}${above}#eval ${term}\n`;
+  let messages = await lab.ask(text, SECONDS);
   const types = definitions.filter(({ kind }) => kind !== 'def').toReversed();
   if (types.length > 0 && said(messages, 'error').some((error) => error.includes('Decidable'))) {
     const derived = types.map(({ name }) => `deriving instance DecidableEq for ${name}\n`);
-    messages = await lab.ask(`${derived.join('')}#eval ${term}\n`, SECONDS);
+    messages = await lab.ask(derived.join('') + text, SECONDS);
   }
   return said(messages, 'information').join('\n');
 }
@@ -114,8 +130,8 @@ export async function findCounterexample(knowledge: Knowledge, goal: Goal): Prom
   const trials = await Trials.over(knowledge, goal.locals);
   if (!trials) return { kind: 'unknown', trials };
   const predicates = (await knowledge.functionsOf(goal)).filter(({ result, recursive }) => result.head === 'Prop' && !recursive);
-  const binders = hypotheses(goal).map(({ name, type }) => `∀ (${name} : ${print(type)}), `);
-  const claim = trials.concrete(binders.join('') + print(goal.target));
+  const binders = hypotheses(goal).map(({ name, type }) => `∀ (${name} : ${print(bounded(type))}), `);
+  const claim = trials.concrete(binders.join('') + print(bounded(goal.target)));
   const test = decision(
     claim,
     predicates.map(({ name }) => name),

@@ -2,6 +2,7 @@ import { refutationText } from '../../../core/negation.js';
 import type { Refutation } from '../../../core/proof.js';
 import type { Gate } from '../../../lean/gate.js';
 import type { Knowledge } from '../knowledge/knowledge.js';
+import { hintsFor } from '../methods/hints.js';
 import { withList } from '../methods/method.js';
 import { said, type Lab } from '../search/lab.js';
 import { SHOW_GOALS } from '../search/site.js';
@@ -26,8 +27,8 @@ async function statementGoal(lab: Lab): Promise<Goal | undefined> {
 }
 
 async function scriptFor(knowledge: Knowledge, goal: Goal, values: Map<string, string>): Promise<string> {
-  const names = (await knowledge.functionsOf(goal)).map(({ name }) => name);
-  const closers = ['decide +kernel', 'decide', 'omega', `(${withList('simp', names)} <;> decide +kernel)`, withList('grind', names)];
+  const { simp, grind, looping } = await hintsFor(knowledge, goal);
+  const closers = ['decide +kernel', 'decide', 'omega', `(${withList('simp', [...simp, ...looping])} <;> decide +kernel)`, withList('grind', [...grind, ...looping])];
   const runnable: string[] = [];
   for (const closer of closers) if (await knowledge.canRun(closer)) runnable.push(closer);
   const proof = `(by first | ${runnable.join(' | ')})`;

@@ -70,6 +70,12 @@ export function choose(root: Node): Choice {
   return ofNode(root);
 }
 
+/** The node that the steps which lose nothing lead to. */
+export function opened(node: Node): Node {
+  const next = node.branches.find(({ step, children }) => step.kind === 'safe' && children.length === 1)?.children[0]!.node;
+  return next && next.history.length > node.history.length ? opened(next) : node;
+}
+
 export function schedule(node: Node, entry: Entry): void {
   const at = node.agenda.findIndex(({ cost }) => cost > entry.cost);
   node.agenda.splice(at < 0 ? node.agenda.length : at, 0, entry);

@@ -13,7 +13,7 @@ export interface Spot {
 }
 
 export type Probe = { seconds: number } & (
-  | { kind: 'worked'; index: number; printed: string; suggestion: string | undefined }
+  | { kind: 'worked'; index: number; printed: string; suggestions: string[] }
   | { kind: 'failed' }
   /** An error that `first` does not catch, such as a syntax error, so some steps may not have run. */
   | { kind: 'broke' }
@@ -41,8 +41,8 @@ export async function probe(
   const messages = said(result.diagnostics, 'information');
   const at = messages.findIndex((message) => /^#\d/.test(message));
   if (at < 0) return { kind: 'failed', seconds };
-  const suggestion = messages.findLast((message) => message.startsWith('Try th'));
-  return { kind: 'worked', index: parseInt(messages[at]!.slice(1)), printed: messages[at + 1] ?? '', suggestion, seconds };
+  const suggestions = messages.filter((message) => message.startsWith('Try th'));
+  return { kind: 'worked', index: parseInt(messages[at]!.slice(1)), printed: messages[at + 1] ?? '', suggestions, seconds };
 }
 
 /** The first tactic of a `Try this` message. */

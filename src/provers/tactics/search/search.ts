@@ -40,7 +40,7 @@ export class Search {
       const { cost, nodes } = choose(this.root);
       if (this.root.solution) return true;
       // The free steps of the first goal are tried on any budget.
-      if (cost > maxCost || (this.lab.spent >= until && cost > 0)) return false;
+      if (cost > maxCost || (this.lab.spent >= until && (cost > 0 || nodes.length > 1))) return false;
       const node = nodes.at(-1)!;
       const entry = node.agenda.shift()!;
       if ('method' in entry) await this.ask(node, entry.method);
@@ -84,6 +84,7 @@ export class Search {
     const { lab } = this;
     const key = this.digestOf(node, entry.step);
     const failure = lab.progress.failures[key];
+    if (entry.step.kind !== 'quick' && !(await this.knowledge.canRun(entry.step.tactic))) return 0;
     node.tried.push(entry.step.tactic);
     if (failure !== undefined && failure >= 0) return failure;
     const success = lab.caches.successes.get(lab.context + key);
@@ -93,7 +94,6 @@ export class Search {
       this.postpone(node, entry);
       return -failure;
     }
-    if (entry.step.kind !== 'quick' && !(await this.knowledge.canRun(entry.step.tactic))) return 0;
     return this.tryOut(node, [entry, ...this.takeCompanions(node, entry)], limit);
   }
 
@@ -124,7 +124,7 @@ export class Search {
     if (result.kind === 'worked') {
       steps.slice(0, result.index).forEach((step) => fail(step));
       const step = steps[result.index]!;
-      const tactic = step.suggests ? suggested(result.suggestion) : step.tactic;
+      const tactic = step.suggests ? suggested(result.suggestions.at(-1)) : step.tactic;
       if (tactic && this.knowledge.allows(tactic) && (!step.suggests || (await this.closes(node, tactic, limit)))) {
         const success = { tactic, printed: result.printed, seconds };
         lab.caches.successes.set(lab.context + this.digestOf(node, step), success);
@@ -162,8 +162,8 @@ export class Search {
       return { goal, node: this.nodeFor(goal, spot, [...node.history, tactic]) };
     });
     const branch: Branch = { step: { ...step, tactic }, digest: this.digestOf(node, step), seconds, children };
+    if (step.kind === 'safe') [node.agenda, node.branches] = [[], []];
     node.branches.push(branch);
-    if (step.kind === 'safe') node.agenda = [];
     return seconds;
   }
 }

@@ -52,7 +52,7 @@ export function isProposition(type: Term, locals: Local[]): boolean {
     arg.form === 'app'
       ? arg.args.some(isValue)
       : arg.form === 'name'
-        ? /^\p{Ll}/u.test(arg.head) && !locals.some(({ name, role }) => name === arg.head && role === 'type')
+        ? (locals.find(({ name }) => name === arg.head)?.role ?? (/(?:^|\.)\p{Ll}[^.]*$/u.test(arg.head) ? 'data' : 'type')) !== 'type'
         : !['×', '→', '⊕'].includes(arg.head);
   return args.some(isValue);
 }

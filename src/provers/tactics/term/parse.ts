@@ -1,5 +1,5 @@
 import { ARGUMENT, CLOSER, INFIX, PREFIX } from './notation.js';
-import { apply, ASCRIPTION, IDENTIFIER, named, operator, SLOT, type Term } from './term.js';
+import { apply, ASCRIPTION, IDENTIFIER, named, operator, raw, SLOT, type Term } from './term.js';
 
 const SYMBOLS = [...INFIX.keys(), ...PREFIX.keys(), '#[', '=>', ':=', '⁻¹', '//']
   .toSorted((a, b) => b.length - a.length)
@@ -34,16 +34,23 @@ class Parser {
   }
 
   /** Reads up to the next unmatched closing bracket with `read`, or else keeps that stretch as text. */
-  enclosed(read: () => Term, wrap: (text: string) => Term): Term {
+  enclosed(read: () => Term, wrap = raw): Term {
+    return this.orRest(() => {
+      const term = read();
+      if (this.next !== '' && !CLOSERS.has(this.next)) throw new Unreadable();
+      return term;
+    }, wrap);
+  }
+
+  orRest(read: () => Term, wrap = raw): Term {
     const start = this.at;
     try {
-      const term = read();
-      if (this.next === '' || CLOSERS.has(this.next)) return term;
+      return read();
     } catch (error) {
       if (!(error instanceof Unreadable)) throw error;
+      this.at = start;
+      return wrap(this.rest());
     }
-    this.at = start;
-    return wrap(this.rest());
   }
 
   expression(least = 0): Term {
@@ -84,9 +91,9 @@ class Parser {
 
   private leading(): Term {
     const token = this.next;
-    if (UNREAD.has(token)) return { form: 'raw', head: this.rest(), args: [] };
-    if (['∀', '∃', 'fun'].includes(token)) return this.binders(this.take());
-    if (token === 'if' || token === 'bif') return this.conditional(this.take());
+    if (UNREAD.has(token)) return raw(this.rest());
+    if (['∀', '∃', 'fun'].includes(token)) return this.orRest(() => this.binders(this.take()));
+    if (token === 'if' || token === 'bif') return this.orRest(() => this.conditional(this.take()));
     if (PREFIX.has(token) && token !== '↑') return operator(this.take(), this.expression(PREFIX.get(token)));
     const head = this.argument();
     const args: Term[] = [];
@@ -150,7 +157,7 @@ class Parser {
     if (!Object.hasOwn(CLOSER, token)) throw new Unreadable();
     const term = this.enclosed(
       () => this.bracketed(token),
-      (text) => ({ form: 'raw', head: `${token}${text}${CLOSER[token]}`, args: [] }),
+      (text) => raw(`${token}${text}${CLOSER[token]}`),
     );
     this.take(CLOSER[token]);
     return term;
@@ -168,11 +175,14 @@ class Parser {
   }
 }
 
+/** The term that some text starts with. */
+export function parsePrefix(text: string): Term {
+  const parser = new Parser(text);
+  return parser.orRest(() => parser.expression());
+}
+
 /** Never fails: what it cannot read is kept as text. */
 export function parse(printed: string): Term {
   const parser = new Parser(printed.replace(/\s*\n\s*/g, ' '));
-  return parser.enclosed(
-    () => parser.expression(),
-    (head) => ({ form: 'raw', head, args: [] }),
-  );
+  return parser.enclosed(() => parser.expression());
 }

@@ -26,6 +26,7 @@ export const IDENTIFIER = String.raw`${WORD}(?:\.${WORD})*(?:✝[⁰¹²³⁴⁵
 const IDENTIFIERS = new RegExp(IDENTIFIER, 'gu');
 
 export const named = (head: string): Term => ({ form: 'name', head, args: [] });
+export const raw = (head: string): Term => ({ form: 'raw', head, args: [] });
 export const apply = (head: string, ...args: Term[]): Term => ({ form: args.length ? 'app' : 'name', head, args });
 export const operator = (head: string, ...args: Term[]): Term => ({ form: 'operator', head, args });
 export const ascribe = (term: Term, type: string): Term => ({

@@ -1,0 +1,86 @@
+import { Tidier } from '../finish/tidy.js';
+import type { Unfoldable } from '../knowledge/functions.js';
+import type { Knowledge } from '../knowledge/knowledge.js';
+import { automation, quickClosers } from '../methods/closers.js';
+import { STRUCTURAL } from '../methods/index.js';
+import { induction } from '../methods/induction.js';
+import type { Method } from '../methods/method.js';
+import { Search } from '../search/search.js';
+import { lemmaSite } from '../search/site.js';
+import { fresh, type Goal } from '../term/goal.js';
+import { wordsOf } from '../term/term.js';
+import { conjectures } from './conjecture.js';
+
+const MAX_SUBJECTS = 6;
+const MAX_COST = 7;
+const FIRST_SECONDS = 0.5;
+
+/** A lemma about a recursive function all but always needs induction, so that comes before anything else. */
+const inductionFirst: Method = {
+  cost: 0,
+  async propose(scene) {
+    const steps = scene.history.every((tactic) => tactic.startsWith('intro')) ? await induction.propose(scene) : [];
+    return steps.filter(({ kind }) => kind === 'closer').slice(0, 2).map((step) => ({ ...step, cost: 0 }));
+  },
+};
+const LEMMA_METHODS = [inductionFirst, quickClosers, automation, ...STRUCTURAL];
+
+const bindersOf = (statement: string): string => statement.split(/(?<=[)\]}]) : /)[0]!;
+const claimOf = (statement: string): string => statement.slice(bindersOf(statement).length + ' : '.length);
+
+/** Callees before their callers. */
+function inOrder(functions: Unfoldable[]): Unfoldable[] {
+  const ordered = new Set<Unfoldable>();
+  const entered = new Set<Unfoldable>();
+  const visit = (unfoldable: Unfoldable): void => {
+    if (entered.has(unfoldable)) return;
+    entered.add(unfoldable);
+    functions.filter(({ name }) => unfoldable.uses.includes(name)).forEach(visit);
+    ordered.add(unfoldable);
+  };
+  functions.forEach(visit);
+  return [...ordered];
+}
+
+/** A helper's name starts with the goal's, so that it clashes with no other goal's helpers. */
+function nameFor({ lab }: Knowledge, about: string): string {
+  const { target, file } = lab.piece;
+  const own = target.kind === 'example' ? `example_${target.fingerprint.slice(0, 6)}` : target.name.replace(/^.*\.(?![^«]*»)/, '');
+  const taken = new Set([...wordsOf(file.text).flatMap((word) => word.split('.')), ...lab.progress.facts.map(({ name }) => name)]);
+  return fresh(taken, `${own}_${about}`.replace(/[^\p{L}\p{N}_']+/gu, '_').replace(/^_|_(?=_)/g, ''));
+}
+
+async function prove(knowledge: Knowledge, about: string, statement: string, until: number): Promise<boolean> {
+  const { lab } = knowledge;
+  if (lab.progress.facts.some((fact) => fact.statement === statement)) return true;
+  if (lab.spent >= until) return false;
+  const name = nameFor(knowledge, about);
+  const site = await lemmaSite(lab, name, statement);
+  const search = site && new Search(lab, site, knowledge, LEMMA_METHODS);
+  if (!search || !(await search.run(until, MAX_COST))) return false;
+  lab.progress.facts.push({ name, statement, script: await new Tidier(lab, knowledge.facts, 0).script(search.root) });
+  return true;
+}
+
+/** Conjectures lemmas about the recursive functions that a goal reaches, and adds those that it can prove to the facts. */
+export async function explore(knowledge: Knowledge, goal: Goal, until: number): Promise<void> {
+  const { lab } = knowledge;
+  const functions = (await knowledge.functionsOf(goal)).filter(({ recursive }) => recursive);
+  const left: { about: string; statement: string; subject: Unfoldable }[] = [];
+  for (const subject of inOrder(functions).filter(({ loops, call }) => !loops || call.args.length < 3).slice(0, MAX_SUBJECTS)) {
+    if (lab.spent >= until) return;
+    const short = subject.name.split('.').at(-1)!;
+    for (const { label, statement } of await conjectures(knowledge, goal, subject, functions)) {
+      const about = label === short ? `${short}_spec` : `${label}_${short}`;
+      const soon = (): number => Math.min(until, lab.spent + FIRST_SECONDS);
+      // Mutually recursive functions need their lemmas proved together.
+      const mate = left.find((other) => other.subject.uses.includes(subject.name) && subject.uses.includes(other.subject.name) && other.subject !== subject && bindersOf(other.statement) === bindersOf(statement));
+      const joint = mate && `${bindersOf(statement)} : (${claimOf(mate.statement)}) ∧ (${claimOf(statement)})`;
+      if (joint && (await prove(knowledge, about, joint, soon()))) left.splice(left.indexOf(mate), 1);
+      else if (!(await prove(knowledge, about, statement, soon()))) left.push({ about, statement, subject });
+    }
+  }
+  for (const [at, { about, statement }] of left.entries()) {
+    await prove(knowledge, about, statement, lab.spent + (until - lab.spent) / (left.length - at + 1));
+  }
+}

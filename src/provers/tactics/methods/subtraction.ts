@@ -1,0 +1,34 @@
+import { indent } from '../../../core/text.js';
+import { numberType } from '../algebra/types.js';
+import { fresh, partsOf, takenIn } from '../term/goal.js';
+import { print } from '../term/print.js';
+import { operator, sides, subterms, type Term } from '../term/term.js';
+import { byHints } from './inequalities.js';
+import type { Method } from './method.js';
+
+const MOST = 3;
+
+/** Replaces a natural subtraction that cannot fall below zero with an equation, which ring reasoning can use. */
+export const subtraction: Method = {
+  cost: 1.6,
+  propose({ goal }) {
+    if (partsOf(goal, ({ head }) => head === '*' || head === '^').length === 0) return [];
+    const isDifference = (term: Term): boolean => Boolean(sides(term, '-')) && numberType(term, goal) === 'Nat';
+    const innermost = partsOf(goal, (term) => isDifference(term) && !term.args.flatMap(subterms).some(isDifference));
+    const taken = takenIn(goal);
+    const lines = innermost.slice(0, MOST).flatMap((difference) => {
+      const [whole, part] = difference.args as [Term, Term];
+      const claim = operator('≤', part, whole);
+      const proof = byHints(goal, claim, 0) ?? byHints(goal, claim, 1);
+      if (!proof) return [];
+      const rest = fresh(taken, 'd');
+      const [fits, equation] = [fresh(taken, 'fits'), fresh(taken, `h${rest}`)];
+      return [
+        `have ${fits} : ${print(claim)} := by\n${indent(proof, 2)}`,
+        `have ${equation} := Nat.sub_add_cancel ${fits}`,
+        `generalize ${print(difference)} = ${rest} at *`,
+      ];
+    });
+    return lines.length > 0 ? [{ tactic: lines.join('\n'), kind: 'move', cost: 1.6, toll: 0.3, seconds: 1 }] : [];
+  },
+};
