@@ -1,0 +1,82 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { chunks } from '../../dist/board/chunks.js';
+import { indexFacts } from '../../dist/board/indexFacts.js';
+import { openBoard } from '../../dist/board/open.js';
+import { executePass } from '../../dist/run/healing.js';
+import { createContext } from '../../dist/run/context.js';
+import { projectServer } from '../../dist/run/server.js';
+import { startSweeper } from '../../dist/run/sweeper.js';
+import { connect } from '../../dist/run/temporal.js';
+import { WORKFLOW_BUNDLE } from '../../dist/worker.js';
+
+const TASKS = 100_000;
+const PASSES = 5;
+/** One task in a hundred is in flight, which is a swarm of some hundred workers. */
+const stateOf = (index) => ({ 0: 'in-progress', 100: 'in-review' })[index % 200] ?? (index % 2 ? 'done' : 'todo');
+
+async function fill(board) {
+  const ids = Array.from({ length: TASKS }, (_, index) => ({ goal: `goal-${index}`, state: stateOf(index) }));
+  const changes = ids.flatMap(({ goal, state }) => {
+    const status = state === 'done' ? 'proved' : 'open';
+    const fact = { kind: 'goal', goal, phase: 'prove', status, affinity: 0, depth: 0, deps: [] };
+    const index = { path: `library/index/${goal}.aisp`, fact: { kind: 'proved', goal } };
+    return [{ path: `goals/${goal}.aisp`, fact }, ...(state === 'done' ? [index] : [])];
+  });
+  await indexFacts(board, { from: undefined, to: 'bench', changes, whole: true, needsPlace: false });
+  // No worker beats for the tasks in flight, so their clocks are set ahead.
+  const later = Date.now() + 3_600_000;
+  await board.transaction().execute(async (trx) => {
+    for (const part of chunks(ids)) {
+      const clock = (task) => (task.state.startsWith('in-') ? later : 0);
+      const rows = part.map((task) => ({
+        ...task,
+        token: 1,
+        version: 1,
+        clock: clock(task),
+        lease_until: clock(task),
+      }));
+      await trx.insertInto('tasks').values(rows).execute();
+    }
+  });
+}
+
+/** Times whole `sweep` workflows on a real Temporal server and SQLite board, from their start to their result. */
+export async function sweepPass() {
+  const stateDir = mkdtempSync(join(tmpdir(), 'unsorry-bench-'));
+  const closers = [() => rmSync(stateDir, { recursive: true, force: true })];
+  try {
+    const context = createContext({ ...process.env, TEMPORAL_ADDRESS: undefined }, () => {});
+    const { settings } = context;
+    const board = await openBoard({ stateDir, databaseUrl: undefined, report() {} });
+    closers.push(() => board.destroy());
+    await fill(board);
+    const server = await projectServer(context, stateDir);
+    closers.push(server.close);
+    const { client, close } = await connect(context, server);
+    closers.push(close);
+    // The board is filled with no repository behind it, so there is nothing to catch up with.
+    const project = { board, stateDir, store: { catchUp: async () => {} } };
+    const interrupted = new AbortController().signal;
+    const services = { project, settings, client, worker: { id: 'bench' }, interrupted, observe() {}, redact: String };
+    const { taskQueue } = settings;
+    closers.push((await startSweeper(services, { taskQueue, workflowBundle: { codePath: WORKFLOW_BUNDLE } })).stop);
+
+    async function pass(occasion) {
+      const began = performance.now();
+      const { entries, summary } = await executePass(services, taskQueue, { occasion, dryRun: false });
+      if (entries.length > 0) throw new Error(`The board was not healthy. ${summary}`);
+      return performance.now() - began;
+    }
+    await pass('schedule');
+    const times = [];
+    while (times.length < PASSES) times.push(await pass('schedule'));
+    return [
+      { name: 'sweep pass over 100,000 healthy tasks', value: times.sort((a, b) => a - b)[PASSES >> 1], unit: 'ms' },
+      { name: 'the same with the hourly checks of the whole board', value: await pass('hand'), unit: 'ms' },
+    ];
+  } finally {
+    for (const closer of closers.reverse()) await closer();
+  }
+}
