@@ -1,5 +1,9 @@
 export default {
   testEnvironment: 'node',
+  globalSetup: '<rootDir>/test/support/setup.js',
+  maxWorkers: '100%',
+  // Test files that load Temporal's SDK are not given back their memory.
+  workerIdleMemoryLimit: '1GB',
   roots: ['<rootDir>/test'],
   testMatch: ['**/*.test.ts'],
   extensionsToTreatAsEsm: ['.ts'],

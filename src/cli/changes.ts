@@ -1,5 +1,6 @@
 import { execa } from 'execa';
 import { formatPatch } from '../project/changes/index.js';
+import type { Project } from '../project/project.js';
 import { shownPath } from '../run/report.js';
 import { settle, write } from '../run/write.js';
 import { EXIT } from './exit.js';
@@ -16,10 +17,14 @@ async function pathInRepository(root: string): Promise<string> {
   return failed ? '' : stdout;
 }
 
+function nothing({ remote }: Project): string {
+  return `There is nothing to apply.${remote ? ' Results land on the remote, and `git pull` brings them.' : ''}`;
+}
+
 export function diffCommand(terminal: Terminal, path: string, flags: ChangeFlags): Promise<number> {
   return withProject(terminal, path, flags, async (project, context) => {
     const { changes } = await settle(context, project, flags.allowConditional ?? false);
-    if (changes.length === 0) terminal.report('There is nothing to apply.');
+    if (changes.length === 0) terminal.report(nothing(project));
     else terminal.print(formatPatch(changes, { prefix: await pathInRepository(project.root) }));
     return EXIT.done;
   });
@@ -31,7 +36,7 @@ export function applyCommand(terminal: Terminal, path: string, flags: ChangeFlag
     const { changes } = await settle(context, project, allowConditional);
     const written = await write(context, project, changes, allowConditional);
     terminal.print(written.map((file) => `${shownPath(project, file)}\n`).join(''));
-    terminal.report(written.length === 0 ? 'There is nothing to apply.' : `Wrote ${plural(written.length, 'file')}.`);
+    terminal.report(written.length === 0 ? nothing(project) : `Wrote ${plural(written.length, 'file')}.`);
     return EXIT.done;
   });
 }

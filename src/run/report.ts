@@ -1,5 +1,6 @@
 import { join, relative } from 'node:path';
 import { fileProblems, goalsCalled, goalViews, type FileProblem, type GoalView } from '../board/overview.js';
+import { awaitingMerge } from '../board/reviews.js';
 import type { Outcome } from '../board/schema.js';
 import { UsageError } from '../core/errors.js';
 import type { Project } from '../project/project.js';
@@ -18,6 +19,8 @@ export interface GoalReport {
   counterexample?: string | undefined;
   /** For an open goal, the goal state where the best attempt stuck. */
   stuck?: string | undefined;
+  /** Its result is in a pull request that has not been merged. */
+  inReview?: true | undefined;
   /** For a sub-lemma, the goal that it was split from. */
   parent?: string | undefined;
 }
@@ -39,6 +42,7 @@ const isUnworkable = (goal: GoalView): boolean =>
 
 export async function buildReport(project: Project, views?: GoalView[]): Promise<Report> {
   const goals = views ?? (await goalViews(project.board, project.scope));
+  const inReview = new Set(await awaitingMerge(project.board));
   const byId = new Map(goals.map((goal) => [goal.id, goal]));
   const fileOf = (goal: GoalView | undefined, hops = 0): string =>
     goal?.file ?? (goal?.parent && hops < 8 ? fileOf(byId.get(goal.parent), hops + 1) : '');
@@ -52,6 +56,7 @@ export async function buildReport(project: Project, views?: GoalView[]): Promise
     restsOn: goal.outcome === 'conditional' ? goal.restsOn : undefined,
     counterexample: goal.outcome === 'refuted' ? goal.counterexample : undefined,
     stuck: goal.outcome === 'open' ? (goal.stuck ?? undefined) : undefined,
+    inReview: inReview.has(goal.id) || undefined,
     parent: goal.parent ?? undefined,
   }));
   const problems = [

@@ -16,6 +16,8 @@ function lineFor({ type, goal, detail }: BoardEvent): string | undefined {
   if (type === 'task:released' && detail.as !== 'unfinished') return `${goal}: left as it is. ${detail.reason}`;
   if (type === 'step:faulted')
     return `${detail.step} failed on try ${detail.try}, and no goal is blamed: ${detail.reason}`;
+  if (type === 'pull:opened') return `${goal}: pull request ${detail.pull} is open`;
+  if (/^(?:pull|result):/.test(type) && detail.reason) return `${goal}: ${detail.reason}`;
   // A sweep has moved a task, or could not.
   if (type.startsWith('task:') && detail.reason && (detail.to || type.endsWith('-failed'))) {
     return `${goal ?? 'sweep'}: ${detail.reason}${detail.to ? ` It is now ${detail.to}.` : ''}`;

@@ -25,7 +25,7 @@ interface Dependencies {
 }
 
 /** These would lead the agent to the user's repository, or to the swarm's own services. */
-const WITHHELD = /^(?:GIT_|TEMPORAL_|UNSORRY_DATABASE_URL$|OLDPWD$)/;
+const WITHHELD = /^(?:GIT_|TEMPORAL_|(?:UNSORRY_DATABASE_URL|UNSORRY_REMOTE|GITHUB_TOKEN|PGPASSWORD|OLDPWD)$)/;
 
 /** Proves with a coding agent of the user's choice, which works on a copy of the goal's file. */
 export function commandProver(dependencies: Dependencies): Prover {

@@ -1,0 +1,147 @@
+import { ApplicationFailure } from '@temporalio/common';
+import { eventually } from '../support/cli.js';
+import { temporalServer } from '../support/temporal.js';
+import { claimOn, scriptedWorker } from './support.js';
+
+const server = await temporalServer({ registered: true });
+const worker = await scriptedWorker(server);
+afterAll(async () => {
+  await worker.close();
+  await server.close();
+});
+
+const failed = () => ({ kind: 'failed' });
+const saved = () => ({ kind: 'saved' });
+const throwing =
+  (type, nonRetryable = true) =>
+  () => {
+    throw ApplicationFailure.create({ message: 'It broke.', type, nonRetryable, nextRetryDelay: 1 });
+  };
+const inTurn =
+  (...answers) =>
+  (request) =>
+    (answers.length > 1 ? answers.shift() : answers[0])(request);
+
+describe('a prove cycle', () => {
+  test.each([
+    ['stops at the first attempt that proves', { attempt: inTurn(failed, saved) }, 'attempt attempt land'],
+    [
+      'splits when the ladder is spent',
+      { attempt: failed, decompose: saved },
+      'attempt attempt attempt decompose land',
+    ],
+    ['demotes when there is no split', { attempt: failed }, 'attempt attempt attempt decompose demote land'],
+    [
+      'reassembles with no attempt',
+      { claim: () => claimOn('g', { reassemble: true }), reassemble: saved },
+      'reassemble land',
+    ],
+    ['leaves a goal with no budget as it is', { claim: () => claimOn('g', { ladder: [] }) }, 'release'],
+    [
+      'retries an outage, which uses up no attempt',
+      { attempt: inTurn(throwing('Infrastructure', false), saved) },
+      'attempt attempt land',
+    ],
+    [
+      'chooses again after a lost race',
+      {
+        claim: inTurn(
+          () => ({ kind: 'refused' }),
+          () => claimOn('h'),
+        ),
+      },
+      'select claim attempt land',
+    ],
+    ['ends quietly when it has been superseded', { attempt: throwing('Superseded') }, 'attempt release'],
+  ])('%s', async (_, script, steps) => {
+    const cycle = await worker.start('proveCycle', undefined, script);
+    await cycle.handle.result();
+    expect(cycle.steps()).toBe(`select claim ${steps}`);
+  });
+
+  test('fails, and demotes nothing, when an outage outlasts its tries', async () => {
+    const cycle = await worker.start('proveCycle', undefined, { attempt: throwing('Infrastructure', false) });
+    await expect(cycle.handle.result()).rejects.toThrow();
+    expect(cycle.steps()).toBe('select claim attempt attempt release');
+    expect(cycle.calls.at(-1)[1]).toMatchObject({ as: 'unfinished', reason: 'It broke.' });
+  });
+
+  test('recovers a parked goal in a child workflow when no viable one is free', async () => {
+    const select = ({ pool }) =>
+      pool === 'viable' ? { kind: 'none', recover: true } : { kind: 'goal', goal: 'parked' };
+    const cycle = await worker.start('proveCycle', undefined, { select });
+    expect(await cycle.handle.result()).toEqual({ outcome: 'proved', goal: 'parked', summary: 'parked is proved.' });
+    expect(await server.activities(`recover-${cycle.handle.workflowId}`)).toEqual([
+      'select',
+      'claim',
+      'attempt',
+      'land',
+    ]);
+    expect(cycle.calls[2]).toEqual(['claim', { goal: 'parked', named: false }]);
+  });
+
+  test('fails at once on bad input', async () => {
+    const cycle = await worker.start('proveCycle', { goal: 'Not An Id' });
+    await expect(cycle.handle.result()).rejects.toMatchObject({
+      cause: { message: expect.stringMatching(/goal: a goal id is made of/) },
+    });
+    expect(cycle.steps()).toBe('');
+  });
+});
+
+describe('the swarm', () => {
+  /** A board of goals with room for two cycles. */
+  function boardOf(count, more = {}) {
+    const open = new Set(Array.from({ length: count }, (_, index) => `g${index}`));
+    const inFlight = new Set();
+    const board = { landed: [], most: 0 };
+    board.script = {
+      plan({ running, except }) {
+        const free = 2 - new Set([...running, ...inFlight]).size;
+        const offers = [...open].filter((goal) => ![...running, ...except].includes(goal));
+        return { free, offers: offers.slice(0, free), inFlight: inFlight.size };
+      },
+      claim({ goal }) {
+        if (!open.delete(goal)) return { kind: 'refused', reason: 'It is taken.' };
+        board.most = Math.max(board.most, inFlight.add(goal).size);
+        return claimOn(goal);
+      },
+      release: ({ ticket }) => (inFlight.delete(ticket.goal), open.add(ticket.goal), { kind: 'released' }),
+      land: ({ goal }) => (inFlight.delete(goal), board.landed.push(goal), 'proved'),
+      ...more,
+    };
+    return board;
+  }
+
+  test('works through every goal within its capacity, across continue-as-new', async () => {
+    const board = boardOf(7);
+    const { handle } = await worker.start('swarm', { cyclesPerExecution: 3 }, board.script);
+    expect(await handle.result()).toEqual({ ended: 'finished', faults: [] });
+    expect(board.landed.sort()).toEqual(['g0', 'g1', 'g2', 'g3', 'g4', 'g5', 'g6']);
+    expect(board.most).toBe(2);
+    expect((await handle.describe()).runId).not.toBe(handle.firstExecutionRunId);
+  });
+
+  test('starts no more cycles than it was allowed', async () => {
+    const board = boardOf(3);
+    await (await worker.start('swarm', { maxCycles: 1 }, board.script)).handle.result();
+    expect(board.landed).toEqual(['g0']);
+  });
+
+  test('stops on a fault that waiting cannot mend, and says why', async () => {
+    const board = boardOf(20, { attempt: throwing('Fatal') });
+    const { ended, faults } = await (await worker.start('swarm', {}, board.script)).handle.result();
+    expect({ ended, reasons: faults.map((fault) => fault.reason) }).toEqual({
+      ended: 'stopped',
+      reasons: ['It broke.', 'It broke.'],
+    });
+  });
+
+  test('stands with nothing to do until it is told to stop', async () => {
+    const board = boardOf(1);
+    const { handle } = await worker.start('swarm', { standing: true }, board.script);
+    await eventually(async () => board.landed.length === 1 && (await handle.query('pools')).running.length === 0);
+    await handle.signal('stop');
+    expect((await handle.result()).ended).toBe('interrupted');
+  });
+});
