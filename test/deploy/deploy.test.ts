@@ -1,0 +1,48 @@
+import { chmodSync, readFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { execa } from 'execa';
+import { Settings, variableOf } from '../../src/core/settings.js';
+import { git } from '../support/gitRemote.js';
+import { checkout, scratch, writeFiles } from '../support/scratch.js';
+
+const read = (path) => readFileSync(join(checkout, 'deploy', path), 'utf8');
+
+test('every setting that the deploy files name exists', () => {
+  const files = git(join(checkout, 'deploy'), 'ls-files', '--cached', '--others', '--exclude-standard').split('\n');
+  const named = files.flatMap((path) => read(path).match(/UNSORRY_\w+/g) ?? []);
+  const known = Object.keys(Settings.shape).map(variableOf);
+  expect(named).toContain('UNSORRY_REMOTE');
+  expect(named.filter((name) => !known.includes(name))).toEqual([]);
+});
+
+test.each(['compose/compose.yaml', 'kubernetes/worker.yaml'])('in %s a worker has time to drain and close', (path) => {
+  const drain = /UNSORRY_DRAIN_SECONDS(?::|, value:) '?(\d+)/.exec(read(path))[1];
+  const grace = /(?:stop_grace_period|terminationGracePeriodSeconds): (\d+)/.exec(read(path))[1];
+  expect(grace - drain).toBeGreaterThan(10);
+});
+
+test("a container's start clones the queue, follows its branch on a restart, and hands its setup no key", async () => {
+  const remote = scratch({ 'lean-toolchain': 'first' });
+  const commit = () => git(remote, 'commit', '--quiet', '--all', '-m', 'Change');
+  git(remote, 'init', '--initial-branch=trunk');
+  git(remote, 'add', '.');
+  commit();
+  const bin = scratch({ unsorry: '#!/bin/sh\necho "$@"\n' });
+  chmodSync(join(bin, 'unsorry'), 0o755);
+  const cwd = scratch();
+  const env = {
+    PATH: [bin, process.env.PATH].join(delimiter),
+    HOME: join(cwd, 'home'),
+    UNSORRY_REMOTE: remote,
+    UNSORRY_BRANCH: 'trunk',
+    GITHUB_TOKEN: 'token-1234',
+    QUEUE_SETUP: 'echo "$(cat lean-toolchain) [${GITHUB_TOKEN:-}]"',
+  };
+  const script = join(checkout, 'deploy/start-worker.sh');
+  const start = async () => (await execa(script, ['--jobs', '1'], { cwd, env, extendEnv: false })).stdout;
+  expect(await start()).toBe('first []\nworker queue --jobs 1');
+  writeFiles(remote, { 'lean-toolchain': 'second' });
+  commit();
+  expect(await start()).toBe('second []\nworker queue --jobs 1');
+  expect(readFileSync(join(cwd, 'queue/.git/config'), 'utf8')).not.toContain('credential');
+});
