@@ -45,11 +45,13 @@ function history({ runs, attempts }) {
     ),
     ...list(
       'Attempts',
-      attempts.toReversed().map(({ step, failed, lesson, at }) => [
-        `${step}${failed ? ': failed' : ''} `,
-        muted('span', when(at)),
-        !lessons.includes(lesson) && lesson && element('pre', {}, lesson),
-      ]),
+      attempts
+        .toReversed()
+        .map(({ step, failed, lesson, at }) => [
+          `${step}${failed ? ': failed' : ''} `,
+          muted('span', when(at)),
+          !lessons.includes(lesson) && lesson && element('pre', {}, lesson),
+        ]),
     ),
   ];
 }

@@ -7,7 +7,13 @@ const READABLE_ZOOM = 1.15;
 const CROWD = 300;
 
 /** A shape for each outcome, so that colour is not the only sign. */
-const SHAPES = { proved: 'ellipse', conditional: 'diamond', open: 'rectangle', refuted: 'triangle', skipped: 'hexagon' };
+const SHAPES = {
+  proved: 'ellipse',
+  conditional: 'diamond',
+  open: 'rectangle',
+  refuted: 'triangle',
+  skipped: 'hexagon',
+};
 
 function styleOf(container, size) {
   const colour = (name) => getComputedStyle(container).getPropertyValue(`--${name}`).trim();
@@ -52,7 +58,10 @@ export function drawGraph(container, { goals, links }, onPick) {
       nodes: goals.map(({ id, declaration, outcome }) => {
         return { data: { id, label: shorten(declaration) }, classes: outcome, position: positions.get(id) };
       }),
-      edges: links.map(({ kind, from, to }, at) => ({ data: { id: `_${at}`, source: from, target: to }, classes: kind })),
+      edges: links.map(({ kind, from, to }, at) => ({
+        data: { id: `_${at}`, source: from, target: to },
+        classes: kind,
+      })),
     },
     style: style(),
     layout: { name: 'preset', fit: false },
@@ -60,7 +69,7 @@ export function drawGraph(container, { goals, links }, onPick) {
     autounselectify: true,
     boxSelectionEnabled: false,
     textureOnViewport: isCrowded,
-    maxZoom: 1.5,
+    maxZoom: 1.25,
   });
   graph.on('tap', 'node', ({ target }) => onPick(target.id()));
   matchMedia('(prefers-color-scheme: dark)').addEventListener('change', () => graph.style(style()));

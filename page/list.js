@@ -33,7 +33,8 @@ export function drawList(goals, onFilter) {
   function filter() {
     const words = fold(byId('search').value).split(/\s+/);
     matches = goals.filter(
-      ({ outcome }, at) => (wanted.size === 0 || wanted.has(outcome)) && words.every((word) => texts[at].includes(word)),
+      ({ outcome }, at) =>
+        (wanted.size === 0 || wanted.has(outcome)) && words.every((word) => texts[at].includes(word)),
     );
     byId('list').replaceChildren();
     showMore();

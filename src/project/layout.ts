@@ -56,8 +56,10 @@ export interface Description {
   statement: string;
   /** The same with its proof in it, after that proof's helpers. */
   proof?: string | undefined;
-  /** Present when the proof is in the user's file already, so that the goal has no place there any more. */
-  written?: { file: string; declaration: string } | undefined;
+  /** The name of a goal that has no place in the user's files. */
+  declaration?: string;
+  /** The user's file that holds the proof already. */
+  writtenIn?: string;
 }
 
 /** Says where goals come from and where proofs go. Nothing outside a layout knows which one is in use. */

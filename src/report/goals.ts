@@ -29,14 +29,11 @@ export async function readResults(project: Project): Promise<Results> {
     .orderBy('id')
     .execute();
   const texts = await layout.describe([...report.goals, ...report.sublemmas, ...gone].map(({ id }) => id));
-  const withText = (goal: GoalReport): GoalResult => {
-    const { statement, proof } = texts.get(goal.id) ?? {};
-    return { ...goal, statement, proof };
-  };
+  const withText = (goal: GoalReport): GoalResult => ({ ...goal, ...texts.get(goal.id) });
   const written = gone.flatMap(({ id }): GoalResult[] => {
-    const { written: place, ...text } = texts.get(id) ?? {};
-    if (!place || !inScope(scope, place.file)) return [];
-    return [{ id, ...place, file: shownPath(project, place.file), outcome: 'proved', ...text, written: true }];
+    const { writtenIn, declaration = id, ...text } = texts.get(id) ?? {};
+    if (writtenIn === undefined || !inScope(scope, writtenIn)) return [];
+    return [{ id, file: shownPath(project, writtenIn), declaration, outcome: 'proved', ...text, written: true }];
   });
   return { ...report, goals: [...report.goals.map(withText), ...written], sublemmas: report.sublemmas.map(withText) };
 }

@@ -48,7 +48,7 @@ export async function describe(snapshot: Snapshot, goals: string[]): Promise<Map
       proof.fills.every((fill) => squeeze(command).includes(squeeze(fill))),
     );
     if (text === undefined) return undefined;
-    return { statement: text, proof: [...proof.helpers, text].join('\n\n'), written: { file, declaration: name } };
+    return { statement: text, proof: [...proof.helpers, text].join('\n\n'), declaration: name, writtenIn: file };
   }
 
   async function one(id: string): Promise<Description | undefined> {
@@ -56,8 +56,9 @@ export async function describe(snapshot: Snapshot, goals: string[]): Promise<Map
     const held = hasProof(kept) ? kept.proof : undefined;
     if (parentOf(id) !== undefined) {
       const lemma = await lemmaOf(snapshot, id);
-      const statement = lemma && lemmaText(lemma);
-      return statement ? { statement, proof: held && provedLemma(statement, held.proof).join('\n\n') } : undefined;
+      if (!lemma) return undefined;
+      const statement = lemmaText(lemma);
+      return { statement, proof: held && provedLemma(statement, held.proof).join('\n\n'), declaration: lemma.name };
     }
     const found = await snapshot.find(id);
     if (!found) return held && written(id, held);

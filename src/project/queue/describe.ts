@@ -3,7 +3,7 @@ import { once } from '../../tools/once.js';
 import type { Description, Tree } from '../layout.js';
 import { findIndex, readGoal, statementSha } from '../records/index.js';
 import { proofPaths } from './paths.js';
-import { mask } from './text/mask.js';
+import { mask } from '../../core/mask.js';
 
 const lastPart = (name: string): string => name.slice(name.lastIndexOf('.') + 1);
 
