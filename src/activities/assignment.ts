@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { stepsOf, type SpentStep } from '../board/attempts.js';
 import { readNote, writeNote } from '../board/notes.js';
+import { provedDeclarations } from '../board/overview.js';
 import { lessonsOf } from '../board/runs.js';
 import { currentSession } from '../board/session.js';
 import { MIN_BUDGET, TACTICS, type Rung } from '../core/ladder.js';
@@ -34,7 +35,7 @@ export async function prepare(held: Held, opened: Opened, name: string, rung: Ru
   const budget = rung.upTo === 0 ? 0 : Math.max(left, MIN_BUDGET);
   const lessons = settings.lessons ? await lessonsOf(board, goal) : [];
   const memory = settings.lessons ? version : `${version}:${runId}`;
-  const { piece } = opened;
+  const piece = { ...opened.piece, provedNames: () => provedDeclarations(board) };
   const assignment: Assignment = {
     goal,
     session: (await currentSession(board))?.id ?? '',

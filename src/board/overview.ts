@@ -101,3 +101,13 @@ export async function tally(
   for (const { outcome, own } of rows) outcomes[outcome] = own;
   return { outcomes, waiting: rows.reduce((sum, row) => sum + row.waiting, 0) };
 }
+
+export async function provedDeclarations(board: Board): Promise<Set<string>> {
+  const rows = await board
+    .selectFrom('places')
+    .innerJoin('goals', 'goals.id', 'places.goal')
+    .select('declaration')
+    .where('outcome', '=', 'proved')
+    .execute();
+  return new Set(rows.map((row) => row.declaration));
+}

@@ -41,6 +41,8 @@ export interface Workpiece {
   posed?: LeanFile;
   /** The names and statements of the goal's proved dependencies and sub-lemmas, which are in scope. */
   premises: { name: string; statement: string }[];
+  /** The declarations that the swarm has proved, though the text may still show holes. A hint: using one is free. */
+  provedNames?: () => Promise<ReadonlySet<string>>;
   /** The fingerprints of the goals that it was split from. A sub-lemma may restate none. */
   ancestors: string[];
 }
