@@ -91,8 +91,7 @@ export async function openRemote(parts: RemoteParts): Promise<Remote> {
     });
   }
 
-  const send = (results: Result[]): Promise<Result[]> =>
-    byPull ? advanceAll(desk!, results).then(() => []) : pushBatch(target, results);
+  const send = (results: Result[]): Promise<void> => (byPull ? advanceAll(desk!, results) : pushBatch(target, results));
   const renewing = setInterval(() => void claims.renew(), RENEW_EVERY_MS).unref();
   return {
     store,

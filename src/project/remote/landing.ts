@@ -8,8 +8,8 @@ import type { RemoteClaims } from './claims.js';
 export interface Way {
   claims: RemoteClaims;
   leaseMs: number;
-  /** Sends results towards the target branch, and gives those to send again at once. */
-  send(results: Result[]): Promise<Result[]>;
+  /** Sends results towards the target branch. */
+  send(results: Result[]): Promise<void>;
 }
 
 const POLL_MS = 100;
@@ -28,9 +28,9 @@ export async function landOnRemote(board: Board, { claims, leaseMs, send }: Way)
     await claims.look();
     const runs = (await unsent()).slice(0, BATCH);
     for (const run of runs) sent.add(run);
-    let batch = await savedResults(board, runs);
+    const batch = await savedResults(board, runs);
     goals.push(...batch.map(({ goal }) => goal));
-    while (batch.length > 0) batch = await send(batch);
+    await send(batch);
   }
 
   for (let left = new Set(await unsent()); owed.some((run) => left.has(run)); left = new Set(await unsent())) {

@@ -1,20 +1,11 @@
-import { recordEvent } from '../../board/events.js';
 import { dropResult, finishResults } from '../../board/results.js';
 import type { Result } from '../../core/result.js';
 import { commitMessage, reopenParents, writeResult, type Target } from '../landing.js';
 import { recheck, standingOf } from './recheck.js';
 
-/** Lands results in one push. Gives those that the branch overtook during it, which must be checked once more. */
-export async function pushBatch(target: Target, results: Result[]): Promise<Result[]> {
+/** Lands checked results in one push. Gives those that the branch overtook during it. */
+async function push(target: Target, sound: Result[]): Promise<Result[]> {
   const { board, store } = target;
-  const sound: Result[] = [];
-  for (const result of results) {
-    const checked = await recheck(target, result);
-    if (checked.kind === 'sound') sound.push(checked.result);
-    else if (checked.kind === 'unsound') await dropResult(board, result, checked.reason);
-    else await recordEvent(board, 'result:unchecked', result.goal, { reason: checked.reason });
-  }
-  if (sound.length === 0) return [];
   const late = await store.write(commitMessage(sound), async (draft) => {
     const left: Result[] = [];
     for (const result of sound) {
@@ -30,4 +21,19 @@ export async function pushBatch(target: Target, results: Result[]): Promise<Resu
     sound.filter((result) => !late.includes(result)),
   );
   return late;
+}
+
+/** A result that cannot be checked holds up no other. Its fault is thrown once they have landed. */
+export async function pushBatch(target: Target, results: Result[]): Promise<void> {
+  const faults: unknown[] = [];
+  for (let left = results; left.length > 0;) {
+    const sound: Result[] = [];
+    for (const result of left) {
+      const checked = await recheck(target, result).catch((error: unknown) => void faults.push(error));
+      if (checked?.kind === 'sound') sound.push(checked.result);
+      else if (checked) await dropResult(target.board, result, checked.reason);
+    }
+    left = sound.length > 0 ? await push(target, sound) : [];
+  }
+  if (faults.length > 0) throw faults[0];
 }

@@ -1,13 +1,13 @@
 import { z } from 'zod';
 import { replaceResult } from '../../board/results.js';
 import { endTurn, takeTurn, turnLeft } from '../../board/turns.js';
-import { messageOf } from '../../core/errors.js';
+import { InfrastructureError, messageOf } from '../../core/errors.js';
 import type { Verdict } from '../../core/proof.js';
 import type { Finding, Result } from '../../core/result.js';
 import type { Workpiece } from '../../core/workpiece.js';
 import type { Gate } from '../../lean/gate.js';
 import type { Target } from '../landing.js';
-import { UnworkableGoal, type Tree } from '../layout.js';
+import type { Tree } from '../layout.js';
 import { stillHolds } from '../queue/land.js';
 import { leanPath } from '../queue/paths.js';
 import { Plan } from '../queue/plan.js';
@@ -41,28 +41,27 @@ export async function standingOf(tree: Tree, result: Result): Promise<Standing> 
     : 'outdated';
 }
 
-export type Recheck =
-  | { kind: 'sound'; result: Result }
-  | { kind: 'unsound'; reason: string }
-  /** Not a verdict, so the result goes on waiting. */
-  | { kind: 'unchecked'; reason: string };
+/** The gate could give no verdict on one result. */
+export class Unjudged extends InfrastructureError {}
+
+export type Recheck = { kind: 'sound'; result: Result } | { kind: 'unsound'; reason: string };
 
 function judge(gate: Gate, piece: Workpiece, finding: Exclude<Finding, { kind: 'failed' }>): Promise<Verdict> {
   if (finding.kind === 'proved') return gate.proof(piece, finding.proof);
   return finding.kind === 'refuted' ? gate.refutation(piece, finding.refutation) : gate.split(piece, finding.split);
 }
 
-async function throughGate({ board, layout, gate }: Target, saved: Result): Promise<Recheck> {
+async function throughGate({ board, store, layout, gate }: Target, saved: Result): Promise<Recheck> {
   const { goal, finding, run } = saved;
   if (finding.kind === 'failed') return { kind: 'unsound', reason: 'The goal has changed since it was tried.' };
   const rest = `recheck ${run.id}`;
-  if ((await turnLeft(board, rest)) > 0) return { kind: 'unchecked', reason: 'Its last check did not finish.' };
-  const opened = await layout.open(goal);
+  if ((await turnLeft(board, rest)) > 0) throw new InfrastructureError('Its last check did not finish.');
+  const opened = (await (await store.head()).read(leanPath(goal))) && (await layout.open(goal));
   if (!opened) return { kind: 'unsound', reason: 'The goal is no longer in the queue.' };
   const verdict = await judge(gate, opened.piece, finding);
   if (verdict.kind === 'unchecked') {
     if (verdict.cause !== 'crash') await takeTurn(board, rest, rest, REST_MS);
-    return verdict;
+    throw new InfrastructureError(verdict.reason);
   }
   await endTurn(board, rest, rest);
   if (verdict.kind === 'rejected') return { kind: 'unsound', reason: verdict.reason };
@@ -74,13 +73,16 @@ async function throughGate({ board, layout, gate }: Target, saved: Result): Prom
   return { kind: 'sound', result };
 }
 
-/** Gives a result as it may land on the branch as that is now, which takes the gate only if it is outdated. */
+/**
+ * Gives a result as it may land on the branch as that is now, which takes the gate only if it is outdated. Throws when
+ * the gate cannot judge it, as while the branch itself does not compile: that is no verdict, so the result is kept.
+ */
 export async function recheck(target: Target, result: Result): Promise<Recheck> {
   const standing = await standingOf(await target.store.head(), result);
   if (standing === 'overtaken') return { kind: 'unsound', reason: 'Another agent has split the goal.' };
   if (standing !== 'outdated') return { kind: 'sound', result };
-  return throughGate(target, result).catch((error: unknown) => ({
-    kind: error instanceof UnworkableGoal ? 'unsound' : 'unchecked',
-    reason: messageOf(error),
-  }));
+  return throughGate(target, result).catch((error: unknown) => {
+    const what = `The result for ${result.goal} is kept, but cannot be checked on the branch as it is now.`;
+    throw new Unjudged(`${what} ${messageOf(error)}`);
+  });
 }

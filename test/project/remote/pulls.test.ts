@@ -5,6 +5,7 @@ import { readTask } from '../../../src/board/tasks.js';
 import { reopenGoals } from '../../../src/project/landing.js';
 import { validateFolder } from '../../../src/project/records/validate.js';
 import { waitAfter } from '../../../src/project/remote/github/limits.js';
+import { git } from '../../support/gitRemote.js';
 import { FAILED, onGitHub, SPLIT, theirProof } from './support.js';
 
 const BY_HAND = { UNSORRY_AUTO_MERGE: 'off' };
@@ -55,6 +56,16 @@ test('with automatic merging off a task waits, holding no cycle, until git shows
   expect(await awaitingMerge(ours.board)).toEqual([]);
   for (let asked = 0; asked < 2; asked++) await reopenGoals(ours, ['both'], 'Another prover is here.');
   expect([hub.pulls.length, await ours.events('goal:reopened')]).toEqual([3, []]);
+});
+
+test('a result that a person merges and at once takes out makes its goal new work', async () => {
+  const { remote, hub, ours } = await onGitHub(BY_HAND);
+  await ours.save('one');
+  await ours.land();
+  hub.merge(1);
+  git(remote.path, 'update-ref', 'refs/heads/main', 'main^');
+  await ours.layout.sync();
+  expect([await ours.state('one'), await ours.goal('one')]).toMatchObject(['todo', { affinity: 0, handled: 0 }]);
 });
 
 test('a refused push, a closed API and a lost answer lose no proof and open no second pull request', async () => {

@@ -91,6 +91,19 @@ test('a result is checked again when its import changes, even in mid-push, and l
   expect(await ours.events('result:rechecked')).toHaveLength(1);
 });
 
+test('a proof is kept while its import does not compile, and holds up no other', async () => {
+  const remote = newRemote();
+  const ours = await pod(remote);
+  await ours.save('two');
+  await ours.save('one');
+  remote.commit({ 'Base.lean': 'def base :=\n' });
+  await expect(ours.land()).rejects.toThrow('The result for two is kept');
+  expect([await ours.state('one'), await ours.state('two')]).toEqual(['done', 'in-review']);
+  remote.commit({ 'Base.lean': 'def base := 2\n' });
+  await ours.land();
+  expect(await ours.state('two')).toBe('done');
+});
+
 test('a failure on text that has changed demotes nothing, and an outside proof or split stands', async () => {
   const remote = newRemote();
   const [ours, theirs] = [await pod(remote), await pod(remote)];
@@ -110,8 +123,7 @@ test('a pod whose toolchain or dependencies are not those of the branch judges n
   const ours = await pod(remote);
   await ours.save('one');
   remote.commit({ 'lake-manifest.json': '{"version": "1.1.0", "packages": []}\n' });
-  await ours.land();
-  await expect(ours.layout.open('two')).rejects.toThrow(/lake-manifest.json is not the one in .*git pull/);
+  await expect(ours.land()).rejects.toThrow(/lake-manifest.json is not the one in .*git pull/);
   expect([await ours.state('one'), remote.log().length]).toEqual(['in-review', 2]);
   git(ours.root, 'pull', '-q');
   await ours.land();

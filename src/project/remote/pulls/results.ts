@@ -4,7 +4,7 @@ import { readReview, saveReview, type Review } from '../../../board/reviews.js';
 import { readTask } from '../../../board/tasks.js';
 import type { Result } from '../../../core/result.js';
 import { reopenParents, writeResult } from '../../landing.js';
-import { recheck, standingOf, type Standing } from '../recheck.js';
+import { recheck, standingOf, Unjudged, type Standing } from '../recheck.js';
 import { ensurePull, putOnBranch, retire } from './branch.js';
 import type { Desk } from './desk.js';
 import { tryMerge } from './merge.js';
@@ -26,10 +26,18 @@ export async function finish(desk: Desk, result: Result): Promise<void> {
   if (review) await retire(desk, review).catch(() => undefined);
 }
 
-/** A result that has reached a branch is taken back only by a sweep, with its triple proof. */
-async function giveUp({ board }: Desk, result: Result, state: 'unsound' | 'empty', reason: string): Promise<undefined> {
+/**
+ * A result that has reached a branch is taken back by a sweep, with its triple proof. With automatic merging off no
+ * sweep would, and this is reached only before a person has a pull request to act on.
+ */
+async function giveUp(
+  { board, autoMerge }: Desk,
+  result: Result,
+  state: 'unsound' | 'empty',
+  reason: string,
+): Promise<undefined> {
   const review = await readReview(board, branchOf(result));
-  if (!review) return void (await dropResult(board, result, reason));
+  if (!review || !autoMerge) return void (await dropResult(board, result, reason));
   await saveReview(board, { ...review, state });
   await recordEvent(board, 'pull:stuck', result.goal, { pull: review.pull, reason });
   return undefined;
@@ -40,9 +48,6 @@ async function build(desk: Desk, saved: Result): Promise<{ result: Result; revie
   for (let result = saved; ;) {
     const checked = await recheck(desk, result);
     if (checked.kind === 'unsound') return giveUp(desk, result, 'unsound', checked.reason);
-    if (checked.kind === 'unchecked') {
-      return void (await recordEvent(desk.board, 'result:unchecked', result.goal, { reason: checked.reason }));
-    }
     ({ result } = checked);
     const draft = desk.view.draft(await desk.mirror.head());
     const standing = await standingOf(draft, result);
@@ -84,7 +89,7 @@ export async function advanceAll(desk: Desk, results: Result[]): Promise<void> {
   const faults: unknown[] = [];
   for (const result of results) {
     await advance(desk, result).catch((error: unknown) => faults.push(error));
-    if (faults.length === MAX_FAULTS) break;
+    if (faults.filter((fault) => !(fault instanceof Unjudged)).length === MAX_FAULTS) break;
   }
   if (faults.length > 0) throw faults[0];
 }

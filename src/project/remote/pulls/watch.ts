@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { replaceHolds } from '../../../board/foreignHolds.js';
-import { finishResults, savedResults } from '../../../board/results.js';
-import { allReviews, forgetReview } from '../../../board/reviews.js';
+import { dropResult, finishResults, savedResults } from '../../../board/results.js';
+import { allReviews, forgetReview, type Review } from '../../../board/reviews.js';
 import { takeTurn } from '../../../board/turns.js';
 import type { Target } from '../../landing.js';
 import { standingOf } from '../recheck.js';
@@ -19,6 +19,18 @@ export async function finishMerged({ board, store }: Target): Promise<void> {
   const standings = await Promise.all(results.map((result) => standingOf(tree, result)));
   const settled = results.filter((_, index) => standings[index] === 'settled');
   if (settled.length > 0) await finishResults(board, settled);
+}
+
+/** A person who merges a pull request without its result, or reverts it at once, has made the goal new work. */
+async function noteMerged(desk: Desk, { branch, run_id, pull }: Review): Promise<void> {
+  const { board, mirror, store, autoMerge } = desk;
+  if (run_id === null) return forgetReview(board, branch);
+  if (autoMerge) return;
+  await mirror.refresh();
+  for (const result of await savedResults(board, [run_id])) {
+    if ((await standingOf(await store.head(), result)) === 'settled') await finishResults(board, [result]);
+    else await dropResult(board, result, `Pull request #${pull} is merged, and the target branch does not show it.`);
+  }
 }
 
 /** Notes others' open pull requests, and which of ours have been closed. One pod does so for all, and only reads. */
@@ -42,6 +54,6 @@ export async function watchPulls(desk: Desk, everyMs: number): Promise<void> {
     if (pull === null || state !== 'open' || numbers.has(pull) || (run_id !== null && !saved)) continue;
     const now = await github.read(pull);
     if (now.state === 'closed') await decline(desk, review);
-    else if (now.state === 'merged' && run_id === null) await forgetReview(board, review.branch);
+    else if (now.state === 'merged') await noteMerged(desk, review);
   }
 }
