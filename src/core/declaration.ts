@@ -47,6 +47,8 @@ export interface Declaration {
   definitions: Definition[];
   /** Why it must be left alone: a hole stands for data or lies in the statement, or it has errors of its own. */
   skipped?: string;
+  /** Set by a layout: its helpers are rendered as `private`, for the gate and for landing alike. */
+  privateHelpers?: boolean;
 }
 
 /** One of Lean's messages. Lines count from 1, and columns from 0 in code points, as on Lean's command line. */

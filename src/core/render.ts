@@ -1,11 +1,12 @@
 import type { Declaration } from './declaration.js';
 import { tacticFill, termFill } from './fill.js';
 import { parseHeader } from './header.js';
+import { mask } from './mask.js';
 import type { Proof } from './proof.js';
 import { columnAt, surroundings } from './surroundings.js';
 import { applyEdits, indent, lineEnd, lineStart, type Edit, type Span } from './text.js';
 
-type Target = Pick<Declaration, 'span' | 'holes'>;
+type Target = Pick<Declaration, 'span' | 'holes' | 'privateHelpers'>;
 
 /** Commands such as `open List in`, which stand before a declaration and hold for it alone. */
 const PREFIX = /\s*(?:--.*\s*)*((open|set_option|variable|include|omit|attribute|unseal)\s[^]*?\sin)(?=\s)/gy;
@@ -32,18 +33,33 @@ export function helperOffset(text: string, target: Target): number {
   return at;
 }
 
-/** Helpers are written in the target's terms, so they get its `open … in` too. */
-export function withOpens(text: string, { span }: Pick<Target, 'span'>, helpers: string[]): string[] {
+export function privateHelper(helper: string): string {
+  const head =
+    /(?<=^ *|\] *|\sin +)(?:(?:noncomputable|nonrec) +)*(?:theorem|lemma|def|abbrev|inductive|structure)\s/gm;
+  const masked = mask(helper);
+  const bare = [...masked.matchAll(head)].filter(
+    ({ index }) => !/(?:private|protected)\s*$/.test(masked.slice(0, index)),
+  );
+  return applyEdits(
+    helper,
+    bare.map(({ index }) => ({ start: index, end: index, text: 'private ' })),
+  );
+}
+
+/** Helpers as they will stand. They are written in the target's terms, so they get its `open … in` too. */
+export function helperTexts(text: string, { span, privateHelpers }: Target, helpers: string[]): string[] {
   const prefixes = [...text.slice(span.start, span.end).matchAll(PREFIX)];
   const opens = prefixes.flatMap(([, command, word]) => (word === 'open' ? command! : []));
-  return helpers.map(tidy).map((helper) => [...opens.filter((open) => !helper.includes(open)), helper].join('\n'));
+  return helpers
+    .map((helper) => (privateHelpers ? privateHelper(tidy(helper)) : tidy(helper)))
+    .map((helper) => [...opens.filter((open) => !helper.includes(open)), helper].join('\n'));
 }
 
 /** Puts whole declarations above the target. */
 export function helperEdit(text: string, target: Target, helpers: string[]): Edit {
   const at = helperOffset(text, target);
   const column = columnAt(text, target.span.start);
-  const placed = withOpens(text, target, helpers)
+  const placed = helperTexts(text, target, helpers)
     .map((helper) => `${indent(helper, column)}\n\n`)
     .join('');
   // A declaration that starts in mid-line keeps its column, which its blocks may be aligned to.

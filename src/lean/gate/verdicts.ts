@@ -1,6 +1,6 @@
 import { namedExample, NEGATION, refutationText } from '../../core/negation.js';
 import { lemmaText, type Accepted, type Proof, type Split } from '../../core/proof.js';
-import { renderThrough, withOpens } from '../../core/render.js';
+import { helperTexts, renderThrough } from '../../core/render.js';
 import type { Workpiece } from '../../core/workpiece.js';
 import type { FileVerdict } from '../gate.js';
 import type { Goal } from './goal.js';
@@ -27,7 +27,7 @@ async function judgeFills(
     throw new Refusal('errors', `It has ${proof.fills.length} fills for ${holes.length} holes.`);
   }
   const helpers = [...assumed, ...proof.helpers];
-  const text = renderThrough(piece.file.text, { span: piece.target.span, holes }, { ...proof, helpers });
+  const text = renderThrough(piece.file.text, { ...piece.target, holes }, { ...proof, helpers });
   const judged = await judge(goal.original, text, { seconds, through: goal.step, assumed });
   const [first, ...others] = judged.filled;
   if (others.length > 0) throw new Refusal('forbidden', 'It alters another declaration.');
@@ -45,7 +45,7 @@ export async function judgeSplit(goal: Goal, piece: Workpiece, split: Split, sec
   if (length < LEMMAS.min || length > LEMMAS.max) {
     throw new Refusal('audit', `A split has ${LEMMAS.min} to ${LEMMAS.max} sub-lemmas, and this has ${length}.`);
   }
-  const assumed = withOpens(piece.file.text, piece.target, split.lemmas.map(lemmaText));
+  const assumed = helperTexts(piece.file.text, piece.target, split.lemmas.map(lemmaText));
   const { candidate, filled } = await judgeFills(goal, piece, split.proof, seconds, assumed);
   const earlier = [
     { fingerprint: await fingerprintOf(goal.original, goal.step, goal.name), title: 'the goal' },

@@ -2,6 +2,7 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Declaration } from '../../core/declaration.js';
 import { UsageError } from '../../core/errors.js';
+import { codeOf } from '../../core/mask.js';
 import { checkSize, decode, normalise } from '../../core/source.js';
 import type { Gate } from '../../lean/gate.js';
 import { applyChanges } from '../changes/index.js';
@@ -14,7 +15,6 @@ import { readText, refuseLinks, workingTree } from './merge/disk.js';
 import { leanPath } from './paths.js';
 import { firstError, isTheorem, openSurveyor } from './surveyor.js';
 import { goalExtractor } from './text/extract.js';
-import { codeOf } from './text/mask.js';
 
 /** Leaves room in a file name for three levels of sub-lemmas, an agent and a run id. */
 const MAX_ID = 100;

@@ -1,3 +1,4 @@
+import { codeOf } from '../../core/mask.js';
 import { refutationText } from '../../core/negation.js';
 import type { Proof, Split } from '../../core/proof.js';
 import { renderThrough } from '../../core/render.js';
@@ -9,13 +10,11 @@ import { renderJson } from '../records/json.js';
 import { freeProofPath } from './open.js';
 import { leanPath, refutationPath } from './paths.js';
 import { definitionsModule, importStamp, Plan, sharedImports, workText } from './plan.js';
-import { closing, paragraphs, privateHelper, subGoal } from './text/compose.js';
-import { codeOf } from './text/mask.js';
+import { closing, paragraphs, subGoal } from './text/compose.js';
 
-function proofModule(id: string, plan: Plan, proof: Proof, isSub: boolean): string {
+function proofModule(id: string, plan: Plan, proof: Proof): string {
   const target = { ...plan.target, holes: plan.target.holes.map((hole) => ({ ...hole, goals: [] })) };
-  const helpers = isSub ? proof.helpers.map(privateHelper) : proof.helpers;
-  return paragraphs(renderThrough(workText(id, plan), target, { ...proof, helpers }).trimEnd(), closing(plan.goal));
+  return paragraphs(renderThrough(workText(id, plan), target, proof).trimEnd(), closing(plan.goal));
 }
 
 async function landSplit(draft: Draft, result: Result, plan: Plan, split: Split): Promise<void> {
@@ -54,7 +53,7 @@ export async function land(draft: Draft, result: Result, affinityFloor: number |
     return;
   }
   if (finding.kind === 'proved') {
-    draft.write(await freeProofPath(draft, goal), proofModule(goal, plan, finding.proof, record.depth > 0));
+    draft.write(await freeProofPath(draft, goal), proofModule(goal, plan, finding.proof));
     await records.markProved(draft, result, { sha, name: plan.target.name });
     return records.writeRun(draft, result, sha);
   }

@@ -81,7 +81,9 @@ export async function openGoal(tree: Tree, surveyor: Surveyor, id: string): Prom
   const prepared = await prepare(tree, surveyor, id);
   if (!prepared) return undefined;
   const { posed, work, premises, shared } = prepared;
-  const { file, target } = work;
+  const { file } = work;
+  // Sibling sub-lemmas are imported together, so their helpers must not be seen outside their own modules.
+  const target = { ...work.target, privateHelpers: (await readGoal(tree, id))!.depth > 0 };
   const imported = await importStamp(tree, file.text);
   return {
     piece: {

@@ -1,6 +1,6 @@
 import type { FileFact } from '../../core/facts.js';
+import { mask } from '../../core/mask.js';
 import { normalise } from '../../core/source.js';
-import { mask } from './text/mask.js';
 
 const GOAL_FILE = /^(?:packages\/[^/]+\/)?goals\/([a-z0-9][a-z0-9-]*)\.lean$/;
 const THEOREM = /(?<![^\s\]])(?:theorem|lemma)\s+/g;

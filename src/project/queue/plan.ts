@@ -1,10 +1,10 @@
 import { z } from 'zod';
+import { codeOf } from '../../core/mask.js';
 import type { Tree } from '../layout.js';
 import { sha256 } from '../records/index.js';
 import { withImported } from './imports.js';
 import { definitionsPath } from './paths.js';
 import { definitionsOf, sharedGoal, withImports, type GoalText } from './text/compose.js';
-import { codeOf } from './text/mask.js';
 
 const span = { start: z.number(), end: z.number() };
 
@@ -23,6 +23,7 @@ export const Plan = z.object({
     name: z.string(),
     kind: z.string(),
     universes: z.array(z.number()).optional(),
+    privateHelpers: z.boolean().optional(),
     span: z.object(span),
     holes: z.array(z.object({ ...span, kind: z.enum(['tactic', 'term']) })),
   }),

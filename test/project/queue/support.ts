@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { execa } from 'execa';
+import { renderThrough } from '../../../src/core/render.js';
 import { openGate } from '../../../src/lean/gate/index.js';
 import { applyChanges } from '../../../src/project/changes/index.js';
 import { initQueue, queueLayout } from '../../../src/project/queue/index.js';
@@ -51,7 +52,11 @@ export async function queue(...files) {
     async prove(goal, proof) {
       const opened = await layout.open(goal);
       expect(await gate.proof(opened.piece, proof)).toMatchObject({ kind: 'accepted', restsOn: [] });
-      return land(goal, { kind: 'proved', proof, restsOn: [] }, opened);
+      const saved = await land(goal, { kind: 'proved', proof, restsOn: [] }, opened);
+      const { file, target } = opened.piece;
+      const landed = await (await store.head()).read(file.path.replace(/^(?:library\/)?/, 'library/'));
+      expect(landed).toContain(renderThrough(file.text, target, proof));
+      return saved;
     },
     /** `glue` is given the sub-lemmas' names. */
     async split(goal, statements, glue) {

@@ -1,7 +1,8 @@
 import fc from 'fast-check';
+import { codeOf, mask } from '../../../src/core/mask.js';
+import { privateHelper } from '../../../src/core/render.js';
 import { closersOf, commandsOf } from '../../../src/project/queue/text/commands.js';
-import { privateHelper, withImports } from '../../../src/project/queue/text/compose.js';
-import { codeOf, mask } from '../../../src/project/queue/text/mask.js';
+import { withImports } from '../../../src/project/queue/text/compose.js';
 
 const CONTEXT = [
   'open Nat',

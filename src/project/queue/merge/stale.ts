@@ -1,10 +1,10 @@
+import { codeOf } from '../../../core/mask.js';
 import { normalise } from '../../../core/source.js';
 import type { Tree } from '../../layout.js';
 import { readRecordFact } from '../../records/index.js';
 import { withImported } from '../imports.js';
 import { proofPaths } from '../paths.js';
 import { SNAPSHOT } from '../state.js';
-import { codeOf } from '../text/mask.js';
 
 /** An unapplied file, the goal that it is a result for, and the files and goals that it cannot stand without. */
 interface Pending {

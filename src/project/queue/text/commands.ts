@@ -1,6 +1,6 @@
 import { parseHeader } from '../../../core/header.js';
+import { mask } from '../../../core/mask.js';
 import type { Span } from '../../../core/text.js';
-import { mask } from './mask.js';
 
 /** A top-level command, found by layout alone. Whatever is built from these is then put to Lean. */
 export interface Command extends Span {

@@ -3,7 +3,6 @@ import { lemmaText, type Lemma } from '../../../core/proof.js';
 import { applyEdits, type Edit, type Span } from '../../../core/text.js';
 import { moduleName } from '../paths.js';
 import { closersOf, commandsOf, scopesOf, type Command } from './commands.js';
-import { mask } from './mask.js';
 
 /** A goal file, and the span of its theorem. */
 export interface GoalText {
@@ -76,17 +75,4 @@ export function sharedGoal(goal: GoalText, imports: string[]): string {
 
 export function subGoal(goal: GoalText, imports: string[], lemma: Lemma): string {
   return inContext(goal, imports, lemmaText(lemma));
-}
-
-/** Sibling sub-lemmas are imported together, so their helpers must not be seen outside their own modules. */
-export function privateHelper(helper: string): string {
-  const head = /(?<=^ *|\] *|\sin +)(?:(?:noncomputable|nonrec) +)*(?:theorem|lemma|def|abbrev)\s/gm;
-  const masked = mask(helper);
-  const bare = [...masked.matchAll(head)].filter(
-    ({ index }) => !/(?:private|protected)\s*$/.test(masked.slice(0, index)),
-  );
-  return applyEdits(
-    helper,
-    bare.map(({ index }) => ({ start: index, end: index, text: 'private ' })),
-  );
 }

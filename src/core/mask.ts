@@ -1,4 +1,4 @@
-import { commentEnd } from '../../../core/header.js';
+import { commentEnd } from './header.js';
 
 const OPAQUE =
   /--.*|\/-|(?<![\p{L}\p{N}_])r(#*)"[^]*?"\1|"(?:[^"\\]|\\[^])*"|(?<![\p{L}\p{N}_'!?])'(?:[^'\\\n]|\\.[^'\n]{0,5})'|«[^»\n]*»/gu;
