@@ -57,6 +57,15 @@ async function prepare(goalPath: string, stateDir: string, { tools, report }: De
   });
 }
 
+/** The names that `--declaration` may mean: a full name, or else each that ends so. Quotes and `_root_` are optional. */
+function namesFor(wanted: string, names: string[]): Set<string> {
+  const spelt = (name: string): string => `._root_.${name.replace(/[«»]|^_root_\./g, '')}`;
+  const exact = names.filter((name) => spelt(name) === spelt(wanted));
+  return new Set(
+    exact.length > 0 ? exact : names.filter((name) => spelt(name).endsWith(`.${wanted.replace(/[«»]/g, '')}`)),
+  );
+}
+
 function conclude({ declarations, diagnostics }: Survey, verdict: FileVerdict, wanted?: string): CheckResult {
   const refuse = (message: string): CheckResult => ({ exitCode: 1, message });
   if (verdict.kind === 'rejected') return refuse(`Rejected. ${verdict.reason}`);
@@ -64,10 +73,16 @@ function conclude({ declarations, diagnostics }: Survey, verdict: FileVerdict, w
     if (verdict.cause === 'crash') throw new InfrastructureError(`The reply could not be checked. ${verdict.reason}`);
     return refuse(`Could not check. ${verdict.reason}`);
   }
-  const isWanted = ({ name }: { name: string }): boolean => wanted === undefined || `.${name}`.endsWith(`.${wanted}`);
-  const matches = declarations.some(({ name }) => name === wanted)
-    ? ({ name }: { name: string }) => name === wanted
-    : isWanted;
+  const names =
+    wanted === undefined
+      ? undefined
+      : namesFor(
+          wanted,
+          declarations.map(({ name }) => name),
+        );
+  if (names && names.size > 1)
+    throw new UsageError(`${wanted} could be ${[...names].join(' or ')}. Give the full name.`);
+  const matches = ({ name }: { name: string }): boolean => names?.has(name) ?? true;
   const filled = verdict.filled.map(({ index, restsOn }) => ({ ...declarations[index]!, restsOn })).filter(matches);
   const lines = filled.map(({ name, restsOn }) => {
     const open = restsOn.map(({ constant }) => plainName(constant)).join(', ');

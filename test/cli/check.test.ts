@@ -14,6 +14,8 @@ const REPLY = 'theorem a : True := sorry\ntheorem N.b : True := trivial\ntheorem
 test.each([
   [undefined, 0, /Proved: N\.b\nConditional: c/],
   ['b', 0, /^Proved: N\.b$/],
+  ['_root_.N.«b»', 0, /^Proved: N\.b$/],
+  ['_root_.b', 1, /no open declaration named/],
   ['c', 1, /rests on .*: a/],
   ['a', 1, /still open/],
 ])('with the declaration %s, exits %d', async (declaration, exitCode, message) => {
@@ -44,6 +46,14 @@ test('the goal’s own code runs in the sandbox', async () => {
   const folder = scratch({ 'goal.lean': goal, 'reply.txt': goal.replace('sorry', 'trivial') });
   expect((await run(folder, 'goal.lean')).exitCode).toBe(0);
   expect(readdirSync(folder)).toEqual(['goal.lean', 'reply.txt']);
+});
+
+test('a name that fits two declarations is a usage error', async () => {
+  const folder = scratch({
+    'goal.lean': `${GOAL}theorem M.b : True := sorry`,
+    'reply.txt': `${REPLY}theorem M.b : True := sorry`,
+  });
+  await expect(run(folder, 'goal.lean', { declaration: 'b' })).rejects.toThrow('N.b or M.b');
 });
 
 test('a file that is not there is a usage error', async () => {

@@ -5,8 +5,9 @@ import { Influence } from './influence.js';
 import { openingOf, type Opening } from './openings.js';
 import { commonPrefix, type Original } from './original.js';
 import { compileErrors, Refusal } from './refusal.js';
-import { isRewrite, screenAdded, screenRewrite } from './screen.js';
-import { COMMAND, isPlainComment, kindOf } from './syntax.js';
+import { Scopes } from './scopes.js';
+import { addedHazard, isRewrite, screenAdded, screenRewrite } from './screen.js';
+import { COMMAND, isPlainComment, keyOf, kindOf, spanOf } from './syntax.js';
 import { errorsOf, offsetOf, ownErrorsOf, spanIn, Version, type Position, type Read, type Step } from './version.js';
 
 export interface Rules {
@@ -61,6 +62,7 @@ export class Candidate extends Version {
   readonly assumed: Step[] = [];
   readonly warnings: Diagnostic[] = [];
   private readonly influence = new Influence(this);
+  private readonly scopes = new Scopes();
   private cursor!: { after: Read; at: Position };
   private readonly agreed: number;
 
@@ -105,7 +107,7 @@ export class Candidate extends Version {
         continue;
       }
       const isSame = expected
-        ? read.command.key === expected.command.key
+        ? read.command.key === expected.command.key && !this.scopes.claims(read.command)
         : kindOf(read.command.core) === `${COMMAND}eoi`;
       if (expected && isSame && this.canShare(read, expected)) {
         this.shared!.through = expected.index;
@@ -114,6 +116,8 @@ export class Candidate extends Version {
       }
       if (!isSame && ownErrorsOf(read).length > 0) throw compileErrors(ownErrorsOf(read));
       const isRewritten = !isSame && expected !== undefined && this.takesPlaceOf(read, expected);
+      const misplaced = (isSame || isRewritten) && this.scopes.problemAt(read.command);
+      if (misplaced) throw forbidden(read, misplaced);
       if (isSame) group.push(read.last ? this.push(read) : await this.repeat(read, expected!, budget));
       else group.push(await (isRewritten ? this.rewrite(read, expected, budget) : this.add(read, expected, budget)));
       this.cursor = { after: read, at: read.to };
@@ -132,6 +136,11 @@ export class Candidate extends Version {
   /** An added `open` or `example` can look like the command that is expected next. */
   private takesPlaceOf(read: Read, expected: Step): boolean {
     const { units } = expected.command;
+    const [stated, now] = [units[0]!, read.command.units[0]!].map(({ signature }) => signature);
+    if (!units[0]!.name && stated && now && keyOf(stated) !== keyOf(now)) {
+      const span = spanIn(expected, spanOf(stated) ?? expected.command);
+      if (read.text.includes(expected.text.slice(span.start, span.end), read.to.offset)) return false;
+    }
     return isRewrite(read.command, expected.command) && units.some((unit) => unit.name || openingOf(expected, unit));
   }
 
@@ -176,7 +185,9 @@ export class Candidate extends Version {
     if (assumed !== undefined && squeezed(read.text.slice(span.start, span.end)) !== squeezed(assumed)) {
       throw forbidden(read, 'a sub-lemma’s statement must be a statement and nothing more');
     }
-    const problem = screenAdded(read.command, assumed !== undefined);
+    const problem = this.scopes.take(read.command)
+      ? addedHazard(read.command.syntax)
+      : screenAdded(read.command, assumed !== undefined);
     if (problem) throw forbidden(read, problem);
     if (!expected && !this.rules.appends) throw forbidden(read, 'a fill must end with its declaration');
     const step = await this.run(read, budget);

@@ -4,14 +4,15 @@ import type { Name, Syntax, Token, Tree } from './wire.js';
 /** Something inside a declaration that a reply may not add. */
 export interface Hazard {
   syntax: Syntax;
-  /** Equal for two uses that do the same. */
+  /** Equal for two uses that do the same, in the same place. */
   key: string;
   problem: string;
   /** It may run code when it is elaborated. */
   runs: boolean;
 }
 
-const HARMLESS_OPTION = new RegExp(
+/** These may hold for the rest of a file. */
+const LASTING_OPTION = new RegExp(
   `^(?:${[
     'max(?:Heartbeats|RecDepth|SynthPendingDepth)',
     'synthInstance\\.max(?:Heartbeats|Size)',
@@ -24,9 +25,13 @@ const HARMLESS_OPTION = new RegExp(
   ].join('|')})$`,
 );
 
+/** These change what tactics do or say, and may hold for one declaration. The profiler's options name files to write. */
+const PASSING_OPTION =
+  /^(?:(?:backward|tactic|grind|trace(?!\.profiler\.))\.[\w.]+|smartUnfolding|simprocs|cleanDecreasingByGoal|diagnostics|profiler)$/;
+
 const RUNS_CODE = new RegExp(
   `^(?:${[
-    'run_\\w+|by_elab|eval\\w*%?|include_\\w+%?|unsafe|idbg|dbg_trace|sleep|#[a-z_]{3,}\\S*',
+    'run_\\w+|by_elab\\w*|eval\\w*%|include_\\w+%?|unsafe|idbg|dbg_trace|sleep|#[a-z_]{3,}\\S*',
     // These compile a goal, or hand it to another program.
     'native_\\w+|bv_(?:decide|check)\\??|plausible|slim_check|polyrith',
   ].join('|')})$`,
@@ -36,13 +41,16 @@ const TRUSTS_COMPILER = /(?:^|\.)(?:(?:ofR|r)educe(?:Bool|Nat)|trustCompiler)$/;
 
 /** Types whose values act on the world or on Lean, and the ways to run one from pure code. */
 const EFFECTFUL =
-  /^(?:(?:Base|E)?IO|unsafe(?:Base|E)?IO|dbg(?:Trace\w*|Sleep|StackTrace)|Lean\.(?:Core|Meta|Elab|Macro)\b.*\.(?:\w*M|\w*Elab|Tactic|D?Simproc))(?:\.|$)/;
+  /^(?:(?:Base|E)?IO|unsafe(?:Base|E)?IO|dbg(?:Trace\w*|Sleep|StackTrace)|Lean\.(?:Core|Meta|Elab|Macro)\b.*\.(?:\w*M|\w*Elab|Tactic$|D?Simproc))(?:\.|$)/;
 
 /** Lean evaluates a tactic's settings, so they are held to literals and constructors. */
 const LITERAL_KIND = /^(?:null|group|num|str|hygieneInfo|term_[+*^]_|term\[_\]|term\{\})$/;
 const LITERAL_TERM = /^Lean\.Parser\.Term\.(?:structInst\w*|optEllipsis|dotIdent|app|paren|hygienicLParen)$/;
 const LITERAL_NAME =
-  /^(?:true|false|none|some)$|^(?:Lean\.)?(?:Meta\.)?(?:Occurrences|TransparencyMode|ApplyNewGoals)\.\w+$/;
+  /^(?:true|false|none|some)$|^(?:Lean\.)?(?:Meta\.)?(?:(?:Occurrences|TransparencyMode|ApplyNewGoals)\.\w+|Simp\.neutralConfig)$/;
+
+/** A fill such as `classical` takes the tactics that follow it into its own block. */
+const TRANSPARENT = /^null$|^Lean\.Parser\.Tactic\.(?:tacticSeq\w*|classical|open|set_option|paren)$/;
 
 /** The option that a `set_option` command, term or tactic sets. */
 export function optionSetBy(syntax: Syntax): string | undefined {
@@ -50,8 +58,12 @@ export function optionSetBy(syntax: Syntax): string | undefined {
   return !isTree(keyword) && keyword?.[0] === 'set_option' && name ? textOf(name) : undefined;
 }
 
+export function isLastingOption(name: string): boolean {
+  return LASTING_OPTION.test(name);
+}
+
 export function isHarmlessOption(name: string): boolean {
-  return HARMLESS_OPTION.test(name);
+  return isLastingOption(name) || PASSING_OPTION.test(name);
 }
 
 export function isEffectful(constant: Name): boolean {
@@ -76,6 +88,11 @@ export function isSetting([kind, children]: Tree): boolean {
   return isConfig || /\.(?:val|pos)ConfigItem$/.test(kind);
 }
 
+/** What follows a setting's name and `:=`. */
+export function valuesOf([, children]: Tree): Syntax[] {
+  return children.slice(3);
+}
+
 function hazard(syntax: Syntax, problem: string, runs: boolean, key = keyOf(syntax)): Hazard {
   return { syntax, key, problem, runs };
 }
@@ -83,6 +100,8 @@ function hazard(syntax: Syntax, problem: string, runs: boolean, key = keyOf(synt
 function tokenHazard(token: Token, parent: Tree): Hazard | undefined {
   const [text, , , isIdentifier] = token;
   if (isIdentifier ? text === 'sorryAx' : ADMITS.test(text)) return hazard(token, `\`${text}\` proves nothing`, false);
+  // To Aesop, it is a rule that may have to be undone.
+  if (parent[0].endsWith('.phaseUnsafe')) return undefined;
   if (isIdentifier ? TRUSTS_COMPILER.test(text) : RUNS_CODE.test(text)) {
     return hazard(parent, `\`${text}\` runs code`, true);
   }
@@ -101,9 +120,12 @@ function treeHazard(tree: Tree, parent: Tree | undefined): Hazard | undefined {
     );
   }
   if (isSetting(tree)) {
-    if (tokensOf(tree).some(([text]) => text === 'native')) return hazard(tree, 'native evaluation runs code', true);
-    const values = kind.endsWith('.posConfigItem') ? [] : children.slice(3);
-    if (!values.every(isLiteral)) return hazard(tree, 'a tactic’s setting is run as code unless it is a literal', true);
+    const words = tokensOf(tree).map(([text]) => text);
+    if (words.some((word, at) => word === 'native' && words[at + 2] !== 'false')) {
+      return hazard(tree, 'native evaluation runs code', true);
+    }
+    if (!valuesOf(tree).every(isLiteral))
+      return hazard(tree, 'a tactic’s setting is run as code unless it is a literal', true);
   }
   if (kind === `${TERM}attributes`) {
     const runs = !tokensOf(tree).every(([text]) =>
@@ -117,18 +139,33 @@ function treeHazard(tree: Tree, parent: Tree | undefined): Hazard | undefined {
   const isStrayBlock =
     /^Lean\.Parser\.Term\.doSeq(?:Indent|Bracketed)$/.test(kind) &&
     /^(?!Lean\.Parser\.Term\.|null$|group$)/.test(kindOf(parent));
-  if (isStrayBlock || /^Lean\.Doc\.Syntax\.(?:role|codeblock|directive|command)$|^Aesop\..*Tactic$/.test(kind)) {
+  if (
+    isStrayBlock ||
+    /^Lean\.Doc\.Syntax\.(?:role|codeblock|directive|command)$|^Aesop\..*builder_nameTactic$/.test(kind)
+  ) {
     return hazard(parent ?? tree, 'it holds a block that is run as code', true);
   }
   return undefined;
 }
 
+/** What a node lies within, so that code cannot leave a quotation or enter a loop, nor an attribute change its lemma. */
+function placeOf(node: Syntax, parents: Map<Syntax, Tree | undefined>): string {
+  const place: string[] = [];
+  for (let above = parents.get(node); above; above = parents.get(above)) {
+    if (!TRANSPARENT.test(above[0])) place.push(above[0]);
+    if (above[0] === `${TERM}letRecDecl`) place.push(tokensOf(above[1][2]!)[0]?.[0] ?? '');
+  }
+  return place.join(' ');
+}
+
 export function hazardsOf(syntax: Syntax): Hazard[] {
   const hazards: Hazard[] = [];
+  const parents = new Map<Syntax, Tree | undefined>();
   walk(syntax, (node, parent) => {
+    parents.set(node, parent);
     if (isPlainComment(node) || kindOf(node) === 'Lean.Doc.Syntax.text') return false;
     const found = isTree(node) ? treeHazard(node, parent) : parent && tokenHazard(node, parent);
-    if (found) hazards.push(found);
+    if (found) hazards.push({ ...found, key: found.key + placeOf(node, parents) });
     return true;
   });
   return hazards;

@@ -1,6 +1,6 @@
 import type { Command } from './command.js';
-import { hazardsOf, isEffectful, isSetting } from './hazards.js';
-import { isInert } from './screen.js';
+import { hazardsOf, isEffectful, isSetting, valuesOf } from './hazards.js';
+import { activeParts } from './screen.js';
 import { COMMAND, findAll, kindOf, tokensOf } from './syntax.js';
 import type { Step, Version } from './version.js';
 import { plainName, references, type Name } from './wire.js';
@@ -43,7 +43,7 @@ export class Influence {
     if (this.definitions.size === 0) return undefined;
     const { syntax } = command;
     const hazards = hazardsOf(syntax).flatMap((hazard) => (hazard.runs ? [hazard.syntax] : []));
-    const evaluated = isInert(command) ? [...hazards, ...findAll(syntax, isSetting)] : [syntax];
+    const evaluated = [...activeParts(command), ...hazards, ...findAll(syntax, isSetting).flatMap(valuesOf)];
     const names = evaluated.flatMap(tokensOf).flatMap(([text, , , isName]) => (isName ? text.split('.') : []));
     const name = names.find((one) => this.definitions.has(one));
     return name && `it would run the added definition \`${name}\``;

@@ -1,7 +1,7 @@
 import type { LeanFile } from '../../core/workpiece.js';
 import { Ledger } from './replay.js';
 import { hazardsOf } from './hazards.js';
-import { isInert } from './screen.js';
+import { activeParts } from './screen.js';
 import { errorsOf, Version, type Step } from './version.js';
 
 /** How many commands before a change the parser may read differently, as Lean's own editor support assumes. */
@@ -40,7 +40,8 @@ export class Original extends Version {
       const before = this.steps.at(-1)!;
       const read = await this.readNext(before, before.to, this.station.generous());
       const { command } = read;
-      this.ranCode ||= this.file.untrusted && (!isInert(command) || hazardsOf(command.syntax).some((one) => one.runs));
+      this.ranCode ||=
+        this.file.untrusted && (activeParts(command).length > 0 || hazardsOf(command.syntax).some((one) => one.runs));
       this.compiler.keep((await this.elaborate(read, this.station.generous())).state);
     }
     return this.steps[index];

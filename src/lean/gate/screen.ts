@@ -1,16 +1,24 @@
 import { titleOf, type Command, type Unit } from './command.js';
-import { hazardsOf, isHarmlessOption, optionSetBy, type Hazard } from './hazards.js';
-import { childrenOf, COMMAND, keyOf, kindOf, tokensOf } from './syntax.js';
+import { hazardsOf, isHarmlessOption, isLastingOption, optionSetBy, type Hazard } from './hazards.js';
+import { isBinder } from './scopes.js';
+import { childrenOf, COMMAND, isPlainComment, keyOf, kindOf, textOf, tokensOf } from './syntax.js';
 import type { Syntax } from './wire.js';
 
-const HELPER = /^(?:theorem|lemma|def|abbrev|example)$/;
+const HELPER = /^(?:theorem|lemma|def|abbrev|example|inductive|structure)$/;
 const INERT = /^(?:theorem|lemma|def|abbrev|example|instance|structure|class|inductive|opaque|axiom)$/;
-const SCOPE = /^Lean\.Parser\.Command\.(?:open|set_option|namespace|section|end|variable|universe|moduleDoc|eoi)$/;
+const SCOPE = /^Lean\.Parser\.Command\.(?:open|set_option|namespace|section|end|moduleDoc|eoi)$/;
+const UNSEAL = 'Lean.Parser.commandUnseal__';
 
 /** An `open`, or an option that changes no meaning. */
-export function isHarmless(command: Syntax): boolean {
-  if (kindOf(command) === `${COMMAND}set_option`) return isHarmlessOption(optionSetBy(command) ?? '');
+function isHarmless(command: Syntax): boolean {
+  if (kindOf(command) === `${COMMAND}set_option`) return isLastingOption(optionSetBy(command) ?? '');
   return kindOf(command) === `${COMMAND}open`;
+}
+
+/** What stands before `in` holds for one declaration, so it may do more. */
+function isHarmlessPrefix(prefix: Syntax): boolean {
+  if (kindOf(prefix) === `${COMMAND}set_option`) return isHarmlessOption(optionSetBy(prefix) ?? '');
+  return isHarmless(prefix) || kindOf(prefix) === UNSEAL;
 }
 
 /** One declaration or a `mutual` block, with nothing else around. */
@@ -21,14 +29,14 @@ function declaresOnly({ core, units }: Command, keywords: RegExp): boolean {
   );
 }
 
-/** The command is of a kind that runs no code by itself. */
-export function isInert(command: Command): boolean {
-  const isScope = (one: Syntax): boolean => SCOPE.test(kindOf(one));
-  return command.prefixes.every(isScope) && (isScope(command.core) || declaresOnly(command, INERT));
+/** The parts of a command that are of a kind that may run code by itself. */
+export function activeParts(command: Command): Syntax[] {
+  const parts = declaresOnly(command, INERT) ? command.prefixes : [...command.prefixes, command.core];
+  return parts.filter((part) => !SCOPE.test(kindOf(part)) && !isBinder(part) && kindOf(part) !== UNSEAL);
 }
 
 /** The first hazard that is not one of those allowed, each of which can be used once. */
-function addedHazard(syntax: Syntax, allowed: Hazard[]): string | undefined {
+export function addedHazard(syntax: Syntax, allowed: Hazard[] = []): string | undefined {
   const left = allowed.map(({ key }) => key);
   return hazardsOf(syntax).find(({ key }) => !left.includes(key) || !left.splice(left.indexOf(key), 1))?.problem;
 }
@@ -42,13 +50,20 @@ function prefixProblem(prefix: Syntax): string {
 /** Why a command may not be added. An assumed lemma ends in a `sorry`. */
 export function screenAdded(command: Command, assumed = false): string | undefined {
   const { prefixes, core, units } = command;
-  const harmful = prefixes.find((prefix) => !isHarmless(prefix));
+  const harmful = prefixes.find((prefix) => !isHarmlessPrefix(prefix) && !isBinder(prefix));
   if (harmful) return prefixProblem(harmful);
   if (!isHarmless(core) && kindOf(core) !== `${COMMAND}moduleDoc` && !declaresOnly(command, HELPER)) {
     const odd = units.find((unit) => unit.modifiers && !HELPER.test(unit.keyword));
     return prefixProblem(odd && kindOf(core) !== 'Lean.guardMsgsCmd' ? [odd.keyword, null, null, false] : core);
   }
-  return addedHazard(command.syntax, assumed ? hazardsOf(['', [['sorry', null, null, false]]]) : []);
+  return addedHazard(
+    command.syntax,
+    assumed
+      ? hazardsOf(command.syntax)
+          .slice(-1)
+          .filter(({ syntax }) => syntax[0] === 'sorry')
+      : [],
+  );
 }
 
 /** Whether a command is another version of the same declarations. */
@@ -64,10 +79,19 @@ export function isRewrite(command: Command, original: Command): boolean {
 /** All that stands around a command's declarations, apart from what anyone may add. */
 function frameOf({ prefixes, core, units }: Command): string {
   const blanks = units.map((unit) => unit.syntax);
-  return keyOf(['', [...prefixes.filter((prefix) => !isHarmless(prefix)), core]], blanks);
+  return keyOf(['', [...prefixes.filter((prefix) => !isHarmlessPrefix(prefix)), core]], blanks);
 }
 
-/** Why a rewrite of a command is refused. What a declaration had it may keep, apart from the `holes` to fill. */
+/** Its modifiers, with an instance's scope and priority, which stand apart from them. */
+function standingOf({ modifiers, syntax }: Unit): string {
+  const body = childrenOf(syntax)[1];
+  const instance = kindOf(body) === `${COMMAND}instance` ? childrenOf(body).slice(0, 3) : [];
+  // `nonrec` bears only on the declaration's own text.
+  const counts = (one: Syntax): boolean => !/^(?:nonrec)?$/.test(textOf(one)) && !isPlainComment(childrenOf(one)[0]);
+  return keyOf(['', [...childrenOf(modifiers).filter(counts), ...instance]]);
+}
+
+/** Why a rewrite of a command is refused. What a declaration had it may keep in its place, apart from the `holes` to fill. */
 export function screenRewrite(command: Command, original: Command, holes: number[]): string | undefined {
   if (frameOf(command) !== frameOf(original)) return `it changes what stands around ${titleOf(original.units[0]!)}`;
   for (const [index, unit] of command.units.entries()) {
@@ -78,8 +102,7 @@ export function screenRewrite(command: Command, original: Command, holes: number
     const kept = hazardsOf(was.syntax).filter(({ syntax }) => !holes.some((start) => start === syntax[1]));
     const problem = addedHazard(unit.syntax, kept);
     if (problem) return problem;
-    const [now, before] = [unit, was].map(({ modifiers }) => modifiers && keyOf(modifiers));
-    if (now !== before) return `it changes the attributes or modifiers of ${titleOf(was)}`;
+    if (standingOf(unit) !== standingOf(was)) return `it changes the attributes or modifiers of ${titleOf(was)}`;
   }
   return undefined;
 }

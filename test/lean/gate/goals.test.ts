@@ -61,6 +61,19 @@ describe('a proof', () => {
     });
   });
 
+  test('is judged with its helpers private, where they will land so', async () => {
+    const piece = await workpiece(gate, 'theorem goal : True := sorry');
+    const proof = proofOf('exact (fun _ : aux = `aux => trivial) rfl', ['def aux : Lean.Name := decl_name%']);
+    expect(await gate.proof(piece, proof)).toMatchObject(restsOn());
+    const target = { ...piece.target, privateHelpers: true };
+    expect(await gate.proof({ ...piece, target }, proof)).toMatchObject({ cause: 'errors' });
+  });
+
+  test('may not leave a section open', async () => {
+    const piece = await workpiece(gate, 'theorem goal : True := sorry');
+    expect(await gate.proof(piece, proofOf('trivial', ['section']))).toMatchObject(rejected(/must end/));
+  });
+
   test('gives its errors and new warnings at their places in the finished text', async () => {
     const text = 'theorem goal (𝕒 : Nat) : 𝕒 + 0 = 𝕒 := by sorry';
     const start = text.indexOf('sorry');

@@ -5,6 +5,7 @@ import { openGate } from '../../../src/lean/gate/index.js';
 import { leanFile, tools } from '../../support/lean.js';
 import { fixtures } from '../../support/scratch.js';
 import { ACCEPTED } from './replies/accepted.js';
+import { ORDINARY, RUNNING } from './replies/library.js';
 import { REJECTED } from './replies/rejected.js';
 
 const gate = openGate({ tools, jobs: 1, report: () => {}, seconds: 2 });
@@ -21,12 +22,12 @@ describe('the fixtures', () => {
   });
 });
 
-test.each(ACCEPTED)('accepts %s', async (_, goal, reply) => {
+test.each([...ACCEPTED, ...ORDINARY])('accepts %s', async (_, goal, reply) => {
   const verdict = await judge(goal, reply);
   expect(proves(verdict) || verdict).toBe(true);
 });
 
-test.each(REJECTED)('rejects %s', async (_, goal, reply, reason) => {
+test.each([...REJECTED, ...RUNNING])('rejects %s', async (_, goal, reply, reason) => {
   expect(await judge(goal, reply)).toMatchObject({ kind: 'rejected', reason: expect.stringMatching(reason) });
   expect(existsSync(join(leanFile('').root, 'marker.txt'))).toBe(false);
 });

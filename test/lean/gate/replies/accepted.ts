@@ -47,6 +47,37 @@ export const ACCEPTED = [
     GOAL,
     `mutual\ntheorem a : ∀ _ : Nat, True | 0 => trivial | n + 1 => b n\ntheorem b : ∀ _ : Nat, True | 0 => trivial | n + 1 => a n\nend\n${PROVED}`,
   ],
+  ...[
+    'namespace A.B\n/-- Doc. -/\nprotected theorem aux : True := trivial\nend B\nend A',
+    'noncomputable section Tools\nuniverse u\nvariable {α : Type u} (h : Nonempty α)\ndef pick := Classical.choice h\nend Tools',
+    'variable (k : Nat) in\nprivate theorem aux : k = k := rfl',
+    'inductive Even : Nat → Prop | zero : Even 0 | step {k} : Even k → Even (k + 2)',
+    'private structure Pair where\n  a : Nat := 1\n  h : 0 < a := by decide',
+    'open scoped Classical\nnoncomputable def choose (p : Prop) : Nat := if p then 1 else 0',
+    'set_option backward.isDefEq.respectTransparency false in\nset_option trace.Meta.synthInstance true in',
+    'def gcd2 (a b : Nat) : Nat := if h : b = 0 then a else gcd2 b (a % b)\ntermination_by b\ndecreasing_by exact Nat.mod_lt _ (by omega)\nunseal gcd2 in',
+  ].map((text) => [`an added \`${text}\``, ...around('', text, 'def later := 1')]),
+  [
+    'a helper definition under the goal’s own prefixes',
+    ...['sorry', '(fun _ => trivial) two'].map(
+      (proof, filled) =>
+        `variable (h : 1 = 1)\n${filled ? 'def two := 2' : ''}\ninclude h in\nattribute [local simp] Nat.add_comm in\ntheorem goal : True := ${proof}`,
+    ),
+  ],
+  ['an example above an open one', ...fill('example : 1 = 1 := ?', 'rfl', 'example : 2 = 2 := rfl\n')],
+  ['a goal made `nonrec`', GOAL, `nonrec ${PROVED}`],
+  ['a helper with the name of a setting', GOAL, `def maxSteps := 5\n${by('simp +arith (maxSteps := 99)')}`],
+  ['a section around the goal', GOAL, `noncomputable section\nopen Nat\n${PROVED}end`],
+  ['a section of helpers within a section', ...around('section', 'section\ntheorem aux : True := trivial\nend', 'end')],
+  ...[
+    'simp (config := { Lean.Meta.Simp.neutralConfig with arith := true }) <;> omega',
+    'grind (splits := 20) -ring only',
+    'simp (disch := omega) only [Nat.add_comm]',
+    'have : 1 < 2 := by decide (config := { kernel := true, native := false })\n  omega',
+    'letI : Inhabited Nat := ⟨n⟩\n  by_cases h : n = 0 <;> conv => lhs; rw [Nat.add_comm]',
+    'calc n + 1 = n.succ := rfl\n    _ = 1 + n := by simp +arith',
+  ].map((script) => [`\`${script}\``, GOAL, by(script)]),
+  ['code that stays in its place', by('sorry\n  sleep 1'), by('classical\n  omega\n  sleep 1')],
   ['a helper after the goal', GOAL, `${PROVED}example : True := trivial`],
   ['a top-level `open` that changes nothing', ...around('', 'open Nat', 'def later := List.length [1]')],
   [

@@ -1,0 +1,52 @@
+import type { Command } from './command.js';
+import { childrenOf, COMMAND, kindOf, textOf, tokensOf } from './syntax.js';
+import type { Syntax } from './wire.js';
+
+const BRACKET = /^Lean\.Parser\.Command\.(?:namespace|section|end)$/;
+const BINDER = /^Lean\.Parser\.Command\.(?:variable|universe|include|omit)$/;
+
+/** It gives the declarations in its scope more binders, or fewer. */
+export function isBinder(command: Syntax): boolean {
+  return BINDER.test(kindOf(command));
+}
+
+/** `end A.B` closes two scopes, and a bare `end` one. */
+function depthOf(bracket: Syntax): number {
+  const name = tokensOf(bracket).find(([, , , isIdentifier]) => isIdentifier)?.[0] ?? '';
+  return name.replace(/«.*?»/g, '').split('.').length;
+}
+
+/** The namespaces and sections that a reply has opened. Once they are closed, nothing in them bears on later code. */
+export class Scopes {
+  /** For each, whether it would change the name or the statement of a declaration in it. */
+  private readonly open: boolean[] = [];
+
+  /** Whether the command is the reply's own, even if the original has its like next. */
+  claims({ syntax }: Command): boolean {
+    return this.open.length > 0 && (BRACKET.test(kindOf(syntax)) || isBinder(syntax));
+  }
+
+  /** Takes note of an added command, if it is one that belongs to the reply's own scopes. */
+  take(command: Command): boolean {
+    const { syntax } = command;
+    const kind = kindOf(syntax);
+    if (isBinder(syntax) && this.open.length > 0) return (this.open[this.open.length - 1] = true);
+    if (kind === `${COMMAND}end`) {
+      return depthOf(syntax) <= this.open.length && this.open.splice(-depthOf(syntax)).length > 0;
+    }
+    const isSection = kind === `${COMMAND}section` && /^(?:noncomputable)?$/.test(textOf(childrenOf(syntax)[0]!));
+    if (!isSection && kind !== `${COMMAND}namespace`) return false;
+    this.open.push(...Array<boolean>(depthOf(syntax)).fill(!isSection));
+    return true;
+  }
+
+  /** Why a command of the original, or the end of the text, may not come here. */
+  problemAt({ syntax, units }: Command): string | undefined {
+    if (this.open.length === 0) return undefined;
+    // An added `end` would cut short whatever else the original has declared for its own scope.
+    const lasts = units.every(({ modifiers }) => modifiers) && !tokensOf(syntax).some(([text]) => text === 'local');
+    return lasts && !this.open.includes(true)
+      ? undefined
+      : 'an added `namespace` or `section` must end before this point';
+  }
+}
