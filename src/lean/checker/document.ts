@@ -9,13 +9,12 @@ import type { Diagnostic, Position, Range } from 'vscode-languageserver-types';
 
 /*
  * Each time that Lean's server reports on a running or a finished document, it indexes every name in the whole of it,
- * which in a long file costs many times what a check does. It reports only REPORT_DELAY_MS after the latest edit. So
+ * which in a long file costs many times what a check does. It reports only some delay after the latest edit. So
  * while a check runs, empty edits keep putting the report off, and the document ends in a command that idles: the one
  * report that is made finds the check done and the document unfinished, and indexes nothing. A late timer costs only
  * time.
  */
-export const REPORT_DELAY_MS = 20;
-const NUDGE_MS = 12;
+const NUDGE_SHARE = 0.6;
 const MARK = 'end of check';
 const IDLE = `\n#print "${MARK}"\nexample : True := by repeat sleep 30\n`;
 /** In a shorter document, the index costs less than avoiding it. */
@@ -23,6 +22,11 @@ const LONG_LINES = 25;
 /** A nudge parses the unfinished commands once more, at about the cost of indexing this many lines. */
 const LINES_A_NUDGE = 6;
 const LOADING_NUDGES = 10;
+
+/** In milliseconds. Every check waits this long, and a nudge costs more in a longer file, which so gets fewer. */
+export function reportDelayFor(text: string): number {
+  return text.length < 8000 ? 20 : text.length < 40_000 ? 50 : 100;
+}
 
 /** A document that is not a file has no `lake setup-file` run for it. */
 const URI = 'untitled:Goal';
@@ -48,7 +52,7 @@ export class Document {
   private onPublish: (version: number, diagnostics: LeanDiagnostic[]) => void = () => undefined;
   private readonly connection: MessageConnection;
 
-  constructor(output: Readable, input: Writable) {
+  constructor(output: Readable, input: Writable, private readonly reportDelay: number) {
     this.connection = createMessageConnection(new StreamMessageReader(output), new StreamMessageWriter(input));
     this.connection.onNotification(
       'textDocument/publishDiagnostics',
@@ -96,7 +100,7 @@ export class Document {
   private async putReportOff(position: Position, nudges: number): Promise<void> {
     const nudger = setInterval(() => {
       if (nudges-- > 0) this.send(this.end, '').catch(() => undefined);
-    }, NUDGE_MS);
+    }, NUDGE_SHARE * this.reportDelay);
     this.nudger = nudger;
     const edits = this.edits;
     await this.connection

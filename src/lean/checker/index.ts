@@ -3,6 +3,7 @@ import type { LeanFile } from '../../core/workpiece.js';
 import type { Tools } from '../../tools/tools.js';
 import { settingKey } from '../launch.js';
 import { Pool } from '../pool.js';
+import { reportDelayFor } from './document.js';
 import { Seat, type Session } from './seat.js';
 
 export type { Check, Session } from './seat.js';
@@ -19,7 +20,7 @@ export function openChecker({ tools, jobs }: { tools: Tools; jobs: number }): Ch
   return {
     use: (file, upTo, work, signal) =>
       pool.use(
-        settingKey(file) + headerKey(file.text),
+        settingKey(file) + headerKey(file.text) + reportDelayFor(file.text),
         async () => new Seat(tools),
         (seat) => work(seat.session(file, upTo, signal)),
         (seat) => seat.path === file.path,

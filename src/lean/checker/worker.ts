@@ -5,13 +5,12 @@ import type { LeanFile } from '../../core/workpiece.js';
 import type { Tools } from '../../tools/tools.js';
 import { leanCommand, leanFlags } from '../launch.js';
 import { LeanProcess } from '../process.js';
-import { Document, REPORT_DELAY_MS, type LeanDiagnostic } from './document.js';
+import { Document, reportDelayFor, type LeanDiagnostic } from './document.js';
 
 const FLAGS = [
   '--worker',
   // Cancelled work holds a thread until it notices.
   '--threads=6',
-  `-Dserver.reportDelayMs=${REPORT_DELAY_MS}`,
   // On one thread, a finished check leaves no work behind to be charged to the next.
   '-Dweak.Elab.async=false',
   // Every message above an edit is sent again with each check.
@@ -32,15 +31,16 @@ export class Worker {
   /** As of the end of the last check. */
   cpuSeconds = 0;
 
-  private constructor(private readonly process: LeanProcess) {
-    this.document = new Document(process.child.stdout, process.child.stdin);
+  private constructor(private readonly process: LeanProcess, reportDelay: number) {
+    this.document = new Document(process.child.stdout, process.child.stdin, reportDelay);
   }
 
   static async start(tools: Tools, file: LeanFile): Promise<Worker> {
     // Code under test may index out of range, and a backtrace takes far longer than the test.
     const leanEnv: Tools['leanEnv'] = (toolchain) => ({ ...tools.leanEnv(toolchain), LEAN_BACKTRACE: '0' });
-    const command = await leanCommand({ ...tools, leanEnv }, file, `${file.toolchain.prefix}/bin/lean`, [...leanFlags(file), ...FLAGS]);
-    return new Worker(new LeanProcess(command));
+    const delay = reportDelayFor(file.text);
+    const command = await leanCommand({ ...tools, leanEnv }, file, `${file.toolchain.prefix}/bin/lean`, [...leanFlags(file), ...FLAGS, `-Dserver.reportDelayMs=${delay}`]);
+    return new Worker(new LeanProcess(command), delay);
   }
 
   get alive(): boolean {

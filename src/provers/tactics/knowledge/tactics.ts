@@ -2,34 +2,29 @@ import { headerKey } from '../../../core/header.js';
 import { settingKey } from '../../../lean/launch.js';
 import type { Lab } from '../search/lab.js';
 
-/** Tactics that only newer toolchains or other packages have, each as a use that parses where it exists. */
-const OPTIONAL = [
-  'grind',
-  'omega',
-  'fun_induction f',
-  'fun_cases f',
-  'exact?',
-  'bv_omega',
-  'aesop',
-  'tauto',
-  'ring',
-  'ring_nf',
-  'linarith',
-  'nlinarith',
-  'positivity',
-  'norm_num',
-  'field_simp',
-  'gcongr',
-];
+const parses = (use: string): string => `True := by first | exact True.intro | ${use}`;
+
+/**
+ * The tactics that only newer toolchains or other packages have, each with an example that checks where it exists.
+ * `grind` and `omega` must do some work, since a file can have their syntax and lack their lemmas.
+ */
+const OPTIONAL = new Map([
+  ['grind', '∀ a b : Nat, a < b → b ≠ a + 0 := by grind'],
+  ['omega', '∀ a b : Nat, a < b → b ≠ a + 0 := by omega'],
+  ['fun_induction', parses('fun_induction f')],
+  ['fun_cases', parses('fun_cases f')],
+  ...'exact? bv_omega aesop tauto ring ring_nf linarith nlinarith positivity norm_num field_simp gcongr'
+    .split(' ')
+    .map((name): [string, string] => [name, parses(name)]),
+]);
 
 /** The optional tactics that the file's imports lack. Lean is asked once for each set of imports. */
 export async function missingTactics(lab: Lab): Promise<Set<string>> {
   const { file } = lab.piece;
-  const lines = [...OPTIONAL, 'no_such_tactic'].map((use) => `example : True := by first | exact True.intro | ${use}\n`);
-  const diagnostics = await lab.ask(lines.join(''), 10, settingKey(file) + headerKey(file.text));
-  const unknown = diagnostics.filter(({ message }) => message.startsWith('unknown tactic'));
-  // The answer may have come from another file, so lines count from that of a tactic that nobody has.
-  const last = unknown.at(-1)?.line ?? 0;
-  const missing = OPTIONAL.filter((_, at) => unknown.some(({ line }) => line === last - OPTIONAL.length + at));
-  return new Set(missing.map((use) => use.split(' ')[0]!));
+  const examples = [...OPTIONAL.values()].map((example) => `example : ${example}\n`);
+  const diagnostics = await lab.ask(`#print "tactics"\n${examples.join('')}`, 10, settingKey(file) + headerKey(file.text));
+  // The answer may have come from another file, so lines count from the first message.
+  const first = (diagnostics[0]?.line ?? 0) + 1;
+  const refused = new Set(diagnostics.filter(({ severity }) => severity === 'error').map(({ line }) => line - first));
+  return new Set([...OPTIONAL.keys()].filter((_, at) => refused.has(at)));
 }

@@ -15,6 +15,7 @@ import { premises } from './premises.js';
 import { residues } from './residues.js';
 import { shift } from './shift.js';
 import { subtraction } from './subtraction.js';
+import { sweep } from './sweep.js';
 import { unfold } from './unfold.js';
 import { witness } from './witness.js';
 
@@ -26,6 +27,7 @@ export const METHODS: readonly Method[] = [
   automation,
   ...STRUCTURAL,
   premises,
+  sweep,
   generalise,
   invariant,
   lemmaSearch,

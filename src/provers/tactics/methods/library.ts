@@ -7,30 +7,32 @@ import { times, withList, type Method, type Step } from './method.js';
 
 /** Lean builds its index of the imports on the first search. */
 const FIRST_SEARCH = 'example (a b : Nat) : a * b = b * a := by exact?\n';
+/** After this many theorems, the next is often a special case of one. */
+const LIBRARY_SIZE = 8;
 
 /** Asks Lean for a lemma that closes the goal. */
 export const lemmaSearch: Method = {
-  cost: 3,
+  cost: 1.5,
   async propose({ goal, history, knowledge }) {
+    const isNear = history.every((tactic) => /^intro|^obtain/.test(tactic)) && (await knowledge.theorems()).length > LIBRARY_SIZE;
     const unstudied = constantsOf(goal).some((name) => knowledge.isOwn(name)) && (await knowledge.theorems()).length === 0;
     if (unstudied || !(await knowledge.canRun('exact?'))) return [];
-    await knowledge.lab.session.preload(FIRST_SEARCH);
-    const cost = 3 + 1.5 * times(history, /induction |^cases |^ext|^simp_all/);
-    return [{ tactic: 'exact?', kind: 'closer', cost, seconds: 1, suggests: true }];
+    const cost = (isNear ? 1.75 : 3) + 1.5 * times(history, /induction |^cases |^ext|^simp_all/);
+    return [{ tactic: 'exact?', kind: 'closer', cost, seconds: 1, suggests: true, preload: FIRST_SEARCH }];
   },
 };
 
 /** Unfolds and inducts on the library's definitions, as the other methods do on the project's. */
 export const libraryDefinitions: Method = {
-  cost: 2.3,
+  cost: 1.8,
   async propose(scene) {
     const { goal, history, knowledge } = scene;
     const functions = await knowledge.libraryFunctionsOf(goal);
     if (functions.length === 0) return [];
-    const { simp: own, grind } = await hintsFor(knowledge, goal);
+    const { simp: own, grind, looping } = await hintsFor(knowledge, goal);
     const simp = simpFor(goal);
     const safe = functions.filter(({ loops }) => !loops).map(({ name }) => name);
-    const cost = knowledge.definitions.length > 0 ? 4.5 : 2.3;
+    const cost = own.length + looping.length > 0 ? 4.5 : 1.9;
     const steps: Step[] = [{ tactic: withList('grind +lax', [...grind, ...functions.map(({ name }) => name)]), kind: 'closer', cost: cost + 0.4 }];
     for (const [at, names] of [safe, ...(safe.length > 1 ? safe.map((name) => [name]) : [])].entries()) {
       if (names.length === 0) continue;

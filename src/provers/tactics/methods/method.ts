@@ -19,6 +19,8 @@ export interface Step {
   seconds?: number;
   /** It is a search tactic, and what it suggests takes its place. */
   suggests?: boolean;
+  /** A command that has Lean build an index which the step needs. Like loading imports, it is not charged for. */
+  preload?: string;
   /** The goals that it leaves may be false, so they are tested on small values first. */
   risky?: boolean;
 }

@@ -6,6 +6,7 @@ import { withList, type Method, type Step } from './method.js';
 
 const FEW = 4;
 const MANY = 12;
+const SINGLES = 6;
 
 /** The operators and the last parts of names, which dot notation and full names have in common. */
 function symbolsOf(text: string): Set<string> {
@@ -53,9 +54,14 @@ export const premises: Method = {
     };
     const names = (theorems: Theorem[], count: number): string[] => theorems.slice(0, count).map(({ name }) => name);
     const proved = ranked.filter(({ open }) => !open);
+    // One theorem at a time is the least likely to send `simp` astray.
+    for (const { name, open } of ranked.slice(0, SINGLES)) {
+      const tactic = withList(simpFor(goal), [name, ...knowledge.erasures]);
+      steps.set(tactic, { tactic, kind: 'quick', cost: open ? 2.6 : 1.8, seconds: 0.8 });
+    }
     offer(given, 1.5);
     offer(names(proved, FEW), 2);
-    offer(names(ranked, FEW), 3.4);
+    offer(names(ranked, FEW), 2.8);
     offer(names(proved, MANY), 4);
     offer(names(ranked, MANY), 5.5);
     return [...steps.values()];

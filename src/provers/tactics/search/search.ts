@@ -13,6 +13,7 @@ const FIRST_LIMIT = 0.5;
 const LAST_LIMIT = 10;
 const SHORTEST_LIMIT = 0.15;
 const RETRY = { cost: 3, factor: 4 };
+const BATCH_SPREAD = 0.1;
 const MAX_COST = 30;
 const MAX_DEPTH = 14;
 const MAX_GOALS = 24;
@@ -94,13 +95,14 @@ export class Search {
       this.postpone(node, entry);
       return -failure;
     }
+    if (entry.step.preload) await lab.session.preload(entry.step.preload);
     return this.tryOut(node, [entry, ...this.takeCompanions(node, entry)], limit);
   }
 
   /** The quick steps that can share a check with this one. */
-  private takeCompanions(node: Node, { step }: Try): Try[] {
+  private takeCompanions(node: Node, { step, cost }: Try): Try[] {
     const fits = (entry: Entry): entry is Try =>
-      'step' in entry && entry.step.kind === 'quick' && !(this.digestOf(node, entry.step) in this.lab.progress.failures);
+      'step' in entry && entry.step.kind === 'quick' && entry.cost <= cost + BATCH_SPREAD && !(this.digestOf(node, entry.step) in this.lab.progress.failures);
     const companions = step.kind === 'quick' ? node.agenda.filter(fits) : [];
     node.tried.push(...companions.map((entry) => entry.step.tactic));
     node.agenda = node.agenda.filter((entry) => !companions.includes(entry as Try));
@@ -131,6 +133,7 @@ export class Search {
         return this.grow(node, step, success);
       }
       fail(step);
+      for (const entry of batch.slice(result.index + 1)) schedule(node, entry);
     } else if (result.kind === 'failed' || (result.kind === 'broke' && batch.length === 1)) {
       steps.forEach((step) => fail(step));
     } else if (batch.length === 1) {
@@ -157,7 +160,7 @@ export class Search {
       if ((await findCounterexample(this.knowledge, goal)).kind === 'found') return seconds;
     }
     const children = goals.map((goal, index) => {
-      const focus = goals.length > 1 ? [`rotate_left ${index + 1}`, `iterate ${goals.length - 1} sorry`] : [];
+      const focus = goals.length > 1 ? [`rotate_left ${index + 1}`, ...goals.slice(1).map(() => 'sorry')] : [];
       const spot = { ...node.spot, path: [...node.spot.path, tactic, ...focus], seconds: node.spot.seconds + seconds };
       return { goal, node: this.nodeFor(goal, spot, [...node.history, tactic]) };
     });

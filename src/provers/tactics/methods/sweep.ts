@@ -1,0 +1,25 @@
+import { propositions, variables } from '../term/goal.js';
+import { mentions } from '../term/term.js';
+import { times, withList, type Method, type Step } from './method.js';
+
+const FINITE = ['Bool', 'Option', 'Ordering', '×', '⊕', 'Except'];
+const WRAPPERS = ['Array', 'Vector', 'Fin', 'Subtype'];
+
+/** The one-line proofs that most lemmas about library functions have: split or induct, then simplify every case. */
+export const sweep: Method = {
+  cost: 1.4,
+  async propose({ goal, history, knowledge }) {
+    if (times(history, /induction |^cases |^simp_all|^split/) > 0 || (await knowledge.functionsOf(goal)).length > 0) return [];
+    const used = variables(goal).filter(({ name }) => propositions(goal).some((term) => mentions(term, name)));
+    const ofType = (heads: string[]): string[] => used.filter(({ type }) => heads.includes(type.head)).map(({ name }) => name);
+    const splitting = (names: string[]): string[] => (names.length > 0 ? [names.slice(0, 3).map((name) => `cases ${name}`).join(' <;> ')] : []);
+    const lists = ofType(['List']).slice(0, 2);
+    const openings = [...splitting(ofType(FINITE)), ...lists.map((name) => `induction ${name}`), ...splitting(lists), ...splitting(ofType(WRAPPERS))];
+    if (openings.length === 0) return [];
+    const definitions = (await knowledge.libraryFunctionsOf(goal)).filter(({ loops }) => !loops).map(({ name }) => name);
+    const closing = (names: string[], cost: number): Step[] =>
+      openings.map((opening) => ({ tactic: `${opening} <;> ${withList('simp_all', [...names, ...knowledge.erasures])}`, kind: 'quick', cost, seconds: 0.8 }));
+    const grinding = openings.slice(0, 2).map((opening): Step => ({ tactic: `${opening} <;> grind`, kind: 'closer', cost: 1.9 }));
+    return [...closing([], 1.4), ...(definitions.length > 0 ? closing(definitions, 1.7) : []), ...grinding];
+  },
+};
