@@ -1,9 +1,8 @@
 import { statSync } from 'node:fs';
 import { rename, rm } from 'node:fs/promises';
-import { sql } from 'kysely';
-import { InfrastructureError } from '../core/errors.js';
+import Database from 'libsql/promise';
+import { InfrastructureError, messageOf } from '../core/errors.js';
 import { withLock } from '../tools/lock.js';
-import type { Board } from './schema.js';
 
 /** The board's file is gone or damaged. Opening the project again rebuilds it from git. */
 export class BoardLost extends InfrastructureError {
@@ -35,14 +34,30 @@ export async function removeLog(path: string): Promise<void> {
 
 const JSON_COLUMNS = { facts: 'body', attempts: 'body', notes: 'value', events: 'detail', exchanges: 'body' };
 
-/** What is wrong with a SQLite board, if anything. SQLite's own check does not read the values in a row. */
-export async function findDamage(board: Board): Promise<string | undefined> {
-  const { rows } = await sql<{ integrity_check: string }>`pragma integrity_check(1)`.execute(board);
-  const verdict = rows[0]!.integrity_check;
-  if (verdict !== 'ok') return verdict.split('\n').at(-1);
-  for (const [table, column] of Object.entries(JSON_COLUMNS)) {
-    const garbled = sql`select 1 from ${sql.table(table)} where not json_valid(${sql.ref(column)}) limit 1`;
-    if ((await garbled.execute(board)).rows.length > 0) return `a row of ${table} is garbled`;
+/**
+ * What is wrong with a SQLite board, if anything. SQLite's own check does not read the values in a row, so those are
+ * parsed too. Only `exec` runs off the thread that heartbeats, and it gives no rows: the verdict is raised as an error.
+ */
+export async function findDamage(path: string): Promise<string | undefined> {
+  const garbled = Object.entries(JSON_COLUMNS).map(
+    ([table, column]) => `insert into verdict select 'garbled' from ${table} where not json_valid(${column})`,
+  );
+  const statements = [
+    "create temp table verdict (text check (text = 'ok'))",
+    'insert into verdict select * from pragma_integrity_check(1)',
+    ...garbled,
+  ];
+  const database = new Database(path, { timeout: 4000 });
+  try {
+    await database.exec(statements.join(';'));
+    return undefined;
+  } catch (error) {
+    const { code = '' } = error as { code?: string };
+    if (code.startsWith('SQLITE_CONSTRAINT')) return 'it fails its integrity check';
+    // A plain error here is a table that is missing.
+    if (isDamage(error) || code === 'SQLITE_ERROR') return messageOf(error);
+    throw error;
+  } finally {
+    database.close();
   }
-  return undefined;
 }

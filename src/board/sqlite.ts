@@ -22,12 +22,16 @@ class BoardFile {
     throw this.lost.signal.reason;
   }
 
+  assertPresent(): void {
+    if (identity(this.path) !== this.opened) this.lost.abort(new BoardLost(`The board ${this.path} is gone.`));
+    this.lost.signal.throwIfAborted();
+  }
+
   guard(connection: DatabaseConnection): DatabaseConnection {
     return {
       streamQuery: (...query) => connection.streamQuery(...query),
       executeQuery: async <R>(query: CompiledQuery) => {
-        if (identity(this.path) !== this.opened) this.lost.abort(new BoardLost(`The board ${this.path} is gone.`));
-        this.lost.signal.throwIfAborted();
+        this.assertPresent();
         try {
           return await connection.executeQuery<R>(query);
         } catch (error) {
@@ -90,7 +94,8 @@ class SqliteBoard extends Kysely<Schema> {
 /** Reads all of a SQLite board, and throws `BoardLost` if it is damaged. PostgreSQL checks its own pages. */
 export async function checkBoard(board: Board): Promise<void> {
   if (!(board instanceof SqliteBoard)) return;
-  const damage = await findDamage(board);
+  board.file.assertPresent();
+  const damage = await findDamage(board.file.path);
   if (damage) await board.file.condemn(damage);
 }
 
@@ -106,7 +111,7 @@ export async function whenLost(board: Board): Promise<never> {
   throw lossOf(board);
 }
 
-/** Checking takes about 5 ms a megabyte. In a larger board, damage is found by the query or the sweep that meets it. */
+/** A larger board would slow every command down. There, damage is found by the query or the sweep that meets it. */
 const CHECKED_BYTES = 4 * 2 ** 20;
 const PAGE_BYTES = 4096;
 

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { recordEvent } from '../board/events.js';
 import { mark, readMarks, WHOLE_BOARD } from '../board/marks.js';
 import type { Board } from '../board/schema.js';
@@ -82,6 +83,8 @@ export async function runSweeps(pass: Pass, sweeps: readonly Sweep[]): Promise<S
   }
 
   for (const sweep of sweeps) {
+    // SQLite's queries never yield, and the worker's other steps have heartbeats to send.
+    await setImmediate();
     const { stage } = sweep;
     const found = await withinDeadline(SWEEP_SECONDS, run(sweep)).catch(async (error: unknown): Promise<SweepEntry[]> => {
       const reason = pass.redact(messageOf(error)).slice(0, MAX_WORDS);
