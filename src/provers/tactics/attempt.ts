@@ -19,7 +19,7 @@ const MAX_VERDICTS = 8;
 
 type Finding = Outcome extends infer Each ? (Each extends unknown ? Omit<Each, 'spent'> : never) : never;
 
-export function sourceName({ constant }: ConstantRef): string {
+function sourceName({ constant }: ConstantRef): string {
   return constant.replace(/^_private\..*?\.0\./, '');
 }
 
@@ -66,12 +66,12 @@ export async function attempt(lab: Lab, gate: Gate, assignment: Assignment): Pro
       continue;
     }
     const [proof, verdict] = judged;
-    if (verdict.restsOn.length === 0) return { kind: 'proved', proof, verdict };
+    const proved = verdict.restsOn.length > 0 ? await lab.piece.provedNames?.() : undefined;
+    const open = verdict.restsOn.map(sourceName).filter((name) => !proved?.has(name));
+    if (open.length === 0) return { kind: 'proved', proof, verdict };
     if (!conditional) lab.budget = Math.max(lab.budget, lab.spent + SECOND_LOOK);
-    if (conditional?.kind !== 'proved' || verdict.restsOn.length < conditional.verdict.restsOn.length) {
-      conditional = { kind: 'proved', proof, verdict };
-    }
-    for (const ref of verdict.restsOn) inquiry.knowledge.avoided.add(sourceName(ref));
+    conditional ??= { kind: 'proved', proof, verdict };
+    for (const name of open) inquiry.knowledge.avoided.add(name);
     inquiry.withdraw('all');
   }
   if (!conditional) return { kind: 'failed', failure: await failureOf(inquiry, refusal) };

@@ -79,13 +79,17 @@ export class Knowledge {
 
   /** The project's theorems that are in scope, nearest last. */
   async theorems(): Promise<Theorem[]> {
-    const { file, premises } = this.lab.piece;
-    this.known ??= importedTheorems(file).then((imported) => [
-      ...imported,
-      ...theoremsIn(file.text.slice(0, this.lab.offset)),
+    return (await (this.known ??= this.readTheorems())).filter(({ name }) => !this.avoided.has(name));
+  }
+
+  private async readTheorems(): Promise<Theorem[]> {
+    const { file, premises, provedNames } = this.lab.piece;
+    const written = [...(await importedTheorems(file)), ...theoremsIn(file.text.slice(0, this.lab.offset))];
+    const proved = written.some(({ open }) => open) ? await provedNames?.() : undefined;
+    return [
+      ...written.map((theorem) => ({ ...theorem, open: theorem.open && !proved?.has(theorem.name) })),
       ...premises.map((premise) => ({ ...premise, open: false })),
-    ]);
-    return (await this.known).filter(({ name }) => !this.avoided.has(name));
+    ];
   }
 
   private async lookUp(names: string[]): Promise<Unfoldable[]> {

@@ -1,11 +1,10 @@
 import { numberType } from '../algebra/types.js';
 import { partsOf, variables } from '../term/goal.js';
-import { print } from '../term/print.js';
 import { sides } from '../term/term.js';
 import { hintsFor } from './hints.js';
 import { withList, type Method, type Step } from './method.js';
 
-const FIELDS = /^(?:ℕ|ℤ|ℚ|ℝ|Nat|Int|Rat|Real)$/;
+const SIGNED = ['Int', 'Rat', 'ℝ', 'Real'];
 
 /** The tactics of Mathlib, Batteries and Aesop. The search drops those that the file's imports lack. */
 export const importedTactics: Method = {
@@ -22,7 +21,7 @@ export const importedTactics: Method = {
     }
     if (sides(target, '≤', '<', '≥', '>', '≠')) steps.push(closer('positivity', 0.9), { tactic: 'gcongr', kind: 'move', cost: 3, risky: true });
     if (sides(target, '≤', '<', '≥', '>', '=') || target.head === 'False' || numberType(target, goal)) {
-      const numbers = variables(goal).filter(({ type }) => FIELDS.test(print(type)) && !/ℕ|Nat/.test(type.head)).slice(0, 4);
+      const numbers = variables(goal).filter(({ type }) => SIGNED.includes(type.head)).slice(0, 4);
       const squares = numbers.flatMap(({ name }, at) => [
         `sq_nonneg ${name}`,
         ...numbers.slice(at + 1).flatMap((other) => ['-', '+'].map((sign) => `sq_nonneg (${name} ${sign} ${other.name})`)),

@@ -34,6 +34,7 @@ export const PRINTING = [
   .map((option) => `set_option ${option} in `)
   .join('');
 
+const MATHLIB_NAMES = new Map(Object.entries({ ℕ: 'Nat', ℤ: 'Int', ℚ: 'Rat' }));
 const INDEXED_TYPES = ['Fin', 'Vector', 'BitVec', 'ZMod'];
 
 function resultOf(type: Term): Term {
@@ -118,7 +119,8 @@ function readGoal(printed: string): Goal {
 
 /** Reads what `trace_state` prints. */
 export function readGoals(printed: string): Goal[] {
-  return (printed.match(/(?:^(?!⊢)\S.*\n(?: .*\n)*)*^⊢.*(?:\n .*)*/gm) ?? []).map(readGoal);
+  const plain = replaceWords(printed, (word) => MATHLIB_NAMES.get(word)).replaceAll('↦', '=>');
+  return (plain.match(/(?:^(?!⊢)\S.*\n(?: .*\n)*)*^⊢.*(?:\n .*)*/gm) ?? []).map(readGoal);
 }
 
 /** The goal as it would be after `intro` of everything that its target takes. */

@@ -1,0 +1,100 @@
+import { readFileSync } from 'node:fs';
+import pidtree from 'pidtree';
+import { InfrastructureError } from '../../../src/core/errors.js';
+import { openChecker } from '../../../src/lean/checker/index.js';
+import { leanFile, toolchain, tools } from '../../support/lean.js';
+import { scratch } from '../../support/scratch.js';
+
+const checker = openChecker({ tools, jobs: 1 });
+afterAll(() => checker.close());
+
+const after = (prefix, work, overrides = {}) => checker.use(leanFile(prefix, overrides), prefix.length, work);
+const messages = (result) => result.diagnostics.map(({ severity, message }) => `${severity}: ${message}`);
+const PID = '#eval IO.Process.getPID\n';
+const pidIn = async (session) => Number((await session.check(PID, 10)).diagnostics[0].message);
+
+const LONG = Array.from({ length: 60 }, (_, at) => `theorem t${at} : ${at} < ${at} + 1 := by sorry\n`).join('');
+
+describe.each([
+  ['a short file', 'def one := 1\n'],
+  ['a long file', `def one := 1\n${LONG}`],
+])('after %s', (_, prefix) => {
+  test('gives only the messages of the candidate', () =>
+    after(prefix, async (session) => {
+      expect(messages(await session.check('example : one = 1 := rfl\n', 10))).toEqual([]);
+      expect(messages(await session.check('example : False := by simp\n', 10))).toEqual([expect.stringMatching(/^error/)]);
+    }));
+
+  test('hides what one candidate declares from the next', () =>
+    after(prefix, async (session) => {
+      await session.check('axiom cheat : False\n', 10);
+      expect(messages(await session.check('example : False := cheat\n', 10))[0]).toMatch(/error: Unknown identifier/i);
+    }));
+
+  test.each(['example : True := by trivial /- never closed\n', 'example : True :=\n'])('reports the error in %j', (tail) =>
+    after(prefix, async (session) => {
+      expect(messages(await session.check(tail, 10))).toContainEqual(expect.stringMatching(/^error/));
+    }),
+  );
+
+  test('cancels a runaway tactic, and keeps the process', () =>
+    after(prefix, async (session) => {
+      const pid = await pidIn(session);
+      const endless = 'set_option maxHeartbeats 0 in\nexample : True := by iterate 30 iterate 30 iterate 30 iterate 30 iterate 30 skip\n';
+      expect(await session.check(endless, 0.2)).toMatchObject({ kind: 'unchecked', cause: 'deadline' });
+      expect(await pidIn(session)).toBe(pid);
+    }));
+});
+
+test('places messages in the whole text, whatever the header and the characters', () => {
+  const prefix = '/- a\nlicence -/\nimport Init.Core -- why\n\n  ';
+  const tail = 'example (𝕒 : Nat) : 𝕒 = 𝕒 := nope\n';
+  return after(prefix, async (session) => {
+    const [{ line, column, span }] = (await session.check(tail, 10)).diagnostics;
+    expect([line, column, (prefix + tail).slice(span.start, span.end)]).toEqual([5, 31, 'nope']);
+  });
+});
+
+test('serves files with the same imports from one process, and drops it when their stamp changes', async () => {
+  const first = await after('import Init.Core\ndef a := 1\n', pidIn);
+  expect(await after('-- Another file.\nimport  Init.Core\ndef b := 2\n', pidIn, { path: 'B.lean' })).toBe(first);
+  expect(await after('import Init.Core\ndef a := 1\n', pidIn, { stamp: 'new' })).not.toBe(first);
+  expect(await pidtree(process.pid)).not.toContain(first);
+});
+
+test('goes through a file once, however many goals it has', async () => {
+  const log = `${scratch({ log: '' })}/log`;
+  const start = `#eval do (← IO.FS.Handle.mk ${JSON.stringify(log)} .append).putStr "x"\n${LONG}`;
+  for (const more of ['', 'def a := 1\n', 'def a := 1\ndef b := 2\n']) {
+    await after(start + more, (session) => session.check('example : True := trivial\n', 10));
+  }
+  expect(readFileSync(log, 'utf8')).toBe('x');
+});
+
+test('replaces a process that something else has killed', () =>
+  after('def one := 1\n', async (session) => {
+    process.kill(await pidIn(session), 'SIGKILL');
+    expect(await session.check('example : one = 1 := rfl\n', 10)).toMatchObject({ kind: 'done', diagnostics: [] });
+  }));
+
+test('blames a candidate that kills Lean, and goes on', () =>
+  after('def one := 1\n', async (session) => {
+    expect(await session.check('#eval (IO.Process.exit 3 : IO Unit)\n', 10)).toMatchObject({ kind: 'unchecked', cause: 'crash' });
+    expect(await session.check('example : one = 1 := rfl\n', 10)).toMatchObject({ kind: 'done', diagnostics: [] });
+  }));
+
+test.each([
+  ['a missing Lean', 'def one := 1\n', { toolchain: { ...toolchain, prefix: scratch() } }],
+  ['a missing import', 'import Nowhere\n', {}],
+])('takes %s for a fault of the infrastructure', (_, prefix, overrides) =>
+  expect(after(prefix, (session) => session.check('', 10), overrides)).rejects.toThrow(InfrastructureError),
+);
+
+test('stops when its signal is aborted', async () => {
+  const stop = new AbortController();
+  const work = (session) => {
+    setTimeout(() => stop.abort(new Error('stopped')), 50);
+    return session.check('#eval IO.sleep 100000\n', 1000);
+  };
+  await expect(checker.use(leanFile('\n'), 1, work, stop.signal)).rejects.toThrow(/stopped|abort/);
+});
