@@ -10,7 +10,11 @@ import { checkout, scratch, writeFiles } from '../support/scratch.js';
 const INSTALL_MS = 900_000;
 const manifest = JSON.parse(readFileSync(join(checkout, 'package.json'), 'utf8'));
 
-const npm = (cwd, ...args) => execa('npm', [...args, '--prefer-offline', '--no-audit', '--no-fund'], { cwd });
+async function npm(cwd, ...args) {
+  const ran = await execa('npm', [...args, '--prefer-offline', '--no-audit', '--no-fund'], { cwd, reject: false });
+  if (ran.failed) throw new Error(`npm ${args[0]} failed:\n${ran.stderr}`);
+  return ran;
+}
 
 /** A repository of the checkout's files as they are now. Packing the checkout itself would rebuild it under other tests. */
 function copyOfCheckout() {
