@@ -47,7 +47,7 @@ async function examineSqlite(path: string): Promise<Finding> {
   try {
     const format = await formatOf(board);
     if (format > FORMAT_VERSION) return tooNew(format);
-    const damage = await findDamage(board).catch(messageOf);
+    const damage = await findDamage(path).catch(messageOf);
     if (damage === undefined) return ok(`SQLite, in ${path}`);
     return note(`${path} is damaged (${damage}).\n\`unsorry sweep\` rebuilds it from git.`);
   } finally {

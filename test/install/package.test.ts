@@ -11,7 +11,10 @@ const INSTALL_MS = 900_000;
 const manifest = JSON.parse(readFileSync(join(checkout, 'package.json'), 'utf8'));
 
 async function npm(cwd, ...args) {
-  const ran = await execa('npm', [...args, '--prefer-offline', '--no-audit', '--no-fund'], { cwd, reject: false });
+  const ran = await execa('npm', [...args, '--prefer-offline', '--no-audit', '--no-fund', '--loglevel=error'], {
+    cwd,
+    reject: false,
+  });
   if (ran.failed) throw new Error(`npm ${args[0]} failed:\n${ran.stderr}`);
   return ran;
 }
