@@ -28,6 +28,16 @@ export const CycleInput = z
   .transform((input) => input ?? {});
 export type CycleInput = z.infer<typeof CycleInput>;
 
+/** A cycle that infrastructure broke off. */
+export const Fault = z.object({
+  cycle: z.string(),
+  goal: GoalId,
+  reason: z.string(),
+  fatal: z.boolean(),
+  at: z.number(),
+});
+export type Fault = z.infer<typeof Fault>;
+
 export const SwarmInput = z.strictObject({
   /** Goes on waiting for work when there is none. */
   standing: z.boolean().default(false),
@@ -35,11 +45,13 @@ export const SwarmInput = z.strictObject({
   only: z.array(GoalId).optional(),
   /** Stops after starting this many cycles. */
   maxCycles: z.number().int().nonnegative().optional(),
-  /** How many cycles one execution starts before it continues as new. */
-  cyclesPerExecution: z.number().int().positive().default(200),
+  /** The length of history at which it continues as new. A worker that takes over must replay that much in seconds. */
+  historyEvents: z.number().int().positive().default(400),
   /** Carried across continue-as-new: the named goals still to start, what went wrong, and whether it is paused. */
   named: z.array(GoalId).default([]),
-  faults: z.array(z.object({ goal: GoalId, reason: z.string(), at: z.number() })).default([]),
+  faults: z.array(Fault).default([]),
+  faultsInRow: z.number().int().default(0),
+  brokeAt: z.number().optional(),
   paused: z.boolean().default(false),
 });
 export type SwarmInput = z.input<typeof SwarmInput>;

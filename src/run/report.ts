@@ -21,6 +21,8 @@ export interface GoalReport {
   stuck?: string | undefined;
   /** Its result is in a pull request that has not been merged. */
   inReview?: true | undefined;
+  /** Its task is paused or has failed, so no cycle takes it until it is resumed. */
+  paused?: true | undefined;
   /** For a sub-lemma, the goal that it was split from. */
   parent?: string | undefined;
 }
@@ -57,6 +59,7 @@ export async function buildReport(project: Project, views?: GoalView[]): Promise
     counterexample: goal.outcome === 'refuted' ? goal.counterexample : undefined,
     stuck: goal.outcome === 'open' ? (goal.stuck ?? undefined) : undefined,
     inReview: inReview.has(goal.id) || undefined,
+    paused: goal.state === 'paused' || goal.state === 'failed' || undefined,
     parent: goal.parent ?? undefined,
   }));
   const problems = [

@@ -1,7 +1,7 @@
-import { ParentClosePolicy, startChild, TerminatedFailure, uuid4 } from '@temporalio/workflow';
+import { ParentClosePolicy, startChild, uuid4 } from '@temporalio/workflow';
 import type { z } from 'zod';
-import { FAILURE, type CycleInput, type SwarmInput } from '../core/cycle.js';
-import { rootCause, rootFailure } from './failures.js';
+import type { CycleInput, Fault, SwarmInput } from '../core/cycle.js';
+import { byPerson, faultOf } from './failures.js';
 import { proveCycle } from './proveCycle.js';
 
 /** One cycle's fault may be its goal's doing. This many in a row are the machine's. */
@@ -16,14 +16,12 @@ export class Crew {
   /** Asked for, and not yet begun. Temporal drops these if their parent goes. */
   starting = 0;
   ended = 0;
-  private faultsInRow = 0;
-  private brokeAt: number | undefined;
 
   constructor(private readonly state: z.output<typeof SwarmInput>) {}
 
   /** Infrastructure is failing, so another cycle would only fail too. */
   get broken(): boolean {
-    return this.brokeAt !== undefined && this.isRecent(this.brokeAt);
+    return this.state.brokeAt !== undefined && this.isRecent(this.state.brokeAt);
   }
 
   /** The goals whose cycles were broken off, and are not to be started again yet. */
@@ -45,20 +43,19 @@ export class Crew {
         parentClosePolicy: ParentClosePolicy.ABANDON,
       });
       await (await child.finally(() => this.starting--)).result();
-      this.faultsInRow = 0;
+      this.state.faultsInRow = 0;
     } catch (error) {
-      // A cycle that a person has terminated is no fault of the machine's. A sweep frees its goal.
-      if (!(rootCause(error) instanceof TerminatedFailure)) this.fault(goal, error);
+      if (!byPerson(error)) this.note(faultOf(workflowId, goal, error));
     } finally {
       this.running.delete(goal);
       this.ended++;
     }
   }
 
-  private fault(goal: string, error: unknown): void {
-    const { type, message } = rootFailure(error);
-    this.state.faults.push({ goal, reason: message, at: Date.now() });
-    if (type === FAILURE.fatal || ++this.faultsInRow >= FAULTS_TO_BREAK) this.brokeAt = Date.now();
+  note(fault: Fault): void {
+    if (this.state.faults.some(({ cycle }) => cycle === fault.cycle)) return;
+    this.state.faults.push(fault);
+    if (fault.fatal || ++this.state.faultsInRow >= FAULTS_TO_BREAK) this.state.brokeAt = fault.at;
   }
 
   private isRecent(time: number): boolean {

@@ -1,6 +1,6 @@
-import { ApplicationFailure } from '@temporalio/workflow';
+import { ApplicationFailure, CancelledFailure, defineSignal, TerminatedFailure } from '@temporalio/workflow';
 import { z } from 'zod';
-import { FAILURE } from '../core/cycle.js';
+import { FAILURE, type Fault } from '../core/cycle.js';
 import { messageOf } from '../core/errors.js';
 
 /** Bad input fails the workflow at once. Any other error would have Temporal retry its task for ever. */
@@ -12,7 +12,7 @@ export function parseInput<T>(schema: z.ZodType<T>, input: unknown, example: str
 }
 
 /** The innermost failure, under the wrappers that activities and child workflows add. */
-export function rootCause(error: unknown): unknown {
+function rootCause(error: unknown): unknown {
   return error instanceof Error && error.cause instanceof Error ? rootCause(error.cause) : error;
 }
 
@@ -22,4 +22,18 @@ export function rootFailure(error: unknown): { type: string | undefined; message
     type: cause instanceof ApplicationFailure ? (cause.type ?? undefined) : undefined,
     message: messageOf(cause),
   };
+}
+
+/** A cycle tells its swarm of a fault, since a swarm that has continued as new no longer hears how its children end. */
+export const faultSignal = defineSignal<[Fault]>('fault');
+
+export function faultOf(cycle: string, goal: string, error: unknown): Fault {
+  const { type, message } = rootFailure(error);
+  return { cycle, goal, reason: message, fatal: type === FAILURE.fatal, at: Date.now() };
+}
+
+/** A cycle that a person has cancelled or terminated is no fault of the machine's. */
+export function byPerson(error: unknown): boolean {
+  const cause = rootCause(error);
+  return cause instanceof TerminatedFailure || cause instanceof CancelledFailure;
 }

@@ -1,6 +1,6 @@
 import { CancellationScope } from '@temporalio/workflow';
 import { FAILURE, type Claim, type CycleOutcome, type CycleResult, type Step } from '../core/cycle.js';
-import { rootFailure } from './failures.js';
+import { byPerson, rootFailure } from './failures.js';
 import { bookkeeping, landing, proving } from './steps.js';
 import { tell } from './story.js';
 
@@ -57,9 +57,10 @@ export async function prove(claim: Claim): Promise<CycleResult> {
   } catch (error) {
     // Only a prover's real failure is evidence, so a fault leaves no record.
     const { type, message } = rootFailure(error);
-    await CancellationScope.nonCancellable(() => bookkeeping.release({ ticket, reason: message, as: 'unfinished' }));
+    const as = byPerson(error) ? 'passed' : 'unfinished';
+    await CancellationScope.nonCancellable(() => bookkeeping.release({ ticket, reason: message, as }));
     if (type === FAILURE.superseded || type === FAILURE.interrupted) return released(message);
-    tell({ outcome: 'fault' });
+    tell({ outcome: byPerson(error) ? 'cancelled' : 'fault' });
     throw error;
   }
 }

@@ -1,7 +1,7 @@
 import { condition, continueAsNew, defineQuery, defineSignal, setHandler, workflowInfo } from '@temporalio/workflow';
 import { SwarmInput, type Pools, type SwarmResult } from '../core/cycle.js';
 import { Crew } from './crew.js';
-import { parseInput } from './failures.js';
+import { faultSignal, parseInput } from './failures.js';
 import { planning } from './steps.js';
 
 /** Start no more cycles until `resume`. Running ones go on. */
@@ -12,8 +12,8 @@ export const stopSignal = defineSignal('stop');
 export const poolsQuery = defineQuery<Partial<Pools> & { running: string[]; paused: boolean }>('pools');
 
 /** The board is the only news of cycles that this execution did not start, of new goals and of new workers. */
-const BUSY_POLL_MS = 500;
-const QUIET_POLL_MS = 2000;
+const FIRST_POLL_MS = 250;
+const LAST_POLL_MS = 2000;
 const CENSUS_MS = 5000;
 
 /** Starts prove cycles, up to the capacity of the live workers, until there is nothing left to try. */
@@ -22,16 +22,18 @@ export async function swarm(input: unknown = {}): Promise<SwarmResult> {
   const crew = new Crew(state);
   let pools: Pools | undefined;
   let counted = 0;
+  let pause = FIRST_POLL_MS;
   let interrupted = false;
   setHandler(pauseSignal, () => void (state.paused = true));
   setHandler(resumeSignal, () => void (state.paused = false));
   setHandler(stopSignal, () => void (interrupted = true));
+  setHandler(faultSignal, (fault) => crew.note(fault));
   setHandler(poolsQuery, () => ({ ...pools, running: [...crew.running], paused: state.paused }));
   const stopping = (): boolean => interrupted || (crew.broken && !state.standing);
   const allowed = (): number => (state.maxCycles ?? Infinity) - crew.started;
 
   while (!stopping() && allowed() > 0) {
-    if (crew.started >= state.cyclesPerExecution || workflowInfo().continueAsNewSuggested) {
+    if (workflowInfo().historyLength > state.historyEvents) {
       await condition(() => crew.starting === 0);
       if (stopping()) break;
       return continueAsNew<typeof swarm>({ ...state, maxCycles: state.maxCycles && allowed() });
@@ -47,8 +49,12 @@ export async function swarm(input: unknown = {}): Promise<SwarmResult> {
     const idle = crew.running.size === 0 && plan.inFlight === 0;
     if (idle && crew.ended === seen && !held && !state.standing) break;
     const inFlux = plan.inFlight !== crew.running.size;
-    await condition(() => crew.ended > seen || stopping(), inFlux ? BUSY_POLL_MS : QUIET_POLL_MS);
+    pause = goals.length > 0 ? FIRST_POLL_MS : Math.min(LAST_POLL_MS, Math.ceil(pause * 1.3));
+    await condition(() => crew.ended > seen || stopping(), inFlux ? pause : LAST_POLL_MS);
   }
   await condition(() => crew.running.size === 0);
-  return { ended: interrupted ? 'interrupted' : crew.broken ? 'stopped' : 'finished', faults: state.faults };
+  return {
+    ended: interrupted ? 'interrupted' : crew.broken ? 'stopped' : 'finished',
+    faults: state.faults.map(({ goal, reason }) => ({ goal, reason })),
+  };
 }

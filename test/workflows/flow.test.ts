@@ -115,7 +115,7 @@ describe('the swarm', () => {
 
   test('works through every goal within its capacity, across continue-as-new', async () => {
     const board = boardOf(7);
-    const { handle } = await worker.start('swarm', { cyclesPerExecution: 3 }, board.script);
+    const { handle } = await worker.start('swarm', { historyEvents: 30 }, board.script);
     expect(await handle.result()).toEqual({ ended: 'finished', faults: [] });
     expect(board.landed.sort()).toEqual(['g0', 'g1', 'g2', 'g3', 'g4', 'g5', 'g6']);
     expect(board.most).toBe(2);
@@ -135,6 +135,16 @@ describe('the swarm', () => {
       ended: 'stopped',
       reasons: ['It broke.', 'It broke.'],
     });
+  });
+
+  test('hears of the fault of a cycle that an earlier execution started', async () => {
+    let fail;
+    const board = boardOf(1, { attempt: () => new Promise((resolve) => (fail = resolve)).then(throwing('Fatal')) });
+    const { handle } = await worker.start('swarm', { historyEvents: 12 }, board.script);
+    await eventually(async () => fail && (await handle.describe()).runId !== handle.firstExecutionRunId);
+    board.script.attempt = throwing('Superseded');
+    fail();
+    expect(await handle.result()).toEqual({ ended: 'stopped', faults: [{ goal: 'g0', reason: 'It broke.' }] });
   });
 
   test('stands with nothing to do until it is told to stop', async () => {

@@ -24,7 +24,9 @@ export function countsLine(counts: Record<Outcome, number>, colours: Colours): s
   return total === 0 ? 'No goals.' : `${plural(total, 'goal')}: ${parts.join(', ')}.`;
 }
 
-function detailOf({ reason, restsOn, counterexample, stuck, outcome, inReview }: GoalReport): string | undefined {
+function detailOf(goal: GoalReport): string | undefined {
+  const { id, reason, restsOn, counterexample, stuck, outcome, inReview, paused } = goal;
+  if (paused) return `paused: \`unsorry resume ${id}\` lets it go on`;
   if (inReview) return 'waits for its pull request to be merged';
   if (restsOn) return `rests on ${restsOn.join(', ')}`;
   if (outcome === 'refuted') return counterexample ? `false for ${counterexample}` : 'its negation is proved';
