@@ -15,7 +15,8 @@ const IDENTITY = ['-c', 'user.name=outsider', '-c', 'user.email=outsider@localho
 
 const git = (world, cwd, ...args) =>
   execa('git', [...IDENTITY, ...args], { cwd, env: { PATH: world.env.PATH }, extendEnv: false });
-const clone = (world, folder, branch = 'main') => git(world, world.folder, 'clone', '-q', '-b', branch, world.remote, folder);
+const clone = (world, folder, branch = 'main') =>
+  git(world, world.folder, 'clone', '-q', '-b', branch, world.remote, folder);
 
 async function prepare(world) {
   const { folder, queue } = world;
@@ -30,8 +31,16 @@ async function prepare(world) {
   await git(world, queue, 'commit', '-q', '-m', 'Add the goals');
   await git(world, queue, 'push', '-q', world.remote, 'HEAD:refs/heads/main');
   const folders = Array.from({ length: PODS }, (_, number) => join(folder, `pod-${number}`));
-  await Promise.all([...folders.map((pod) => clone(world, pod)), clone(world, 'outsider-main'), clone(world, 'outsider-claims', 'claims')]);
-  const env = { UNSORRY_DATABASE_URL: await world.postgres.database(), UNSORRY_REMOTE: world.remote, UNSORRY_CYCLES: '2' };
+  await Promise.all([
+    ...folders.map((pod) => clone(world, pod)),
+    clone(world, 'outsider-main'),
+    clone(world, 'outsider-claims', 'claims'),
+  ]);
+  const env = {
+    UNSORRY_DATABASE_URL: await world.postgres.database(),
+    UNSORRY_REMOTE: world.remote,
+    UNSORRY_CYCLES: '2',
+  };
   return { folders, env, gitDir: world.remote, publishes: '*" push "*":refs/heads/main "*' };
 }
 
@@ -81,7 +90,10 @@ async function losePod(world) {
   const task = await liveTask(world);
   const worker = workerOf(world, task);
   await world.fleet.restart(worker, 'SIGKILL', async () => {
-    await world.temporal.client.workflow.getHandle(task.owner).terminate('soak').catch(() => undefined);
+    await world.temporal.client.workflow
+      .getHandle(task.owner)
+      .terminate('soak')
+      .catch(() => undefined);
     rmSync(worker.folder, { recursive: true, force: true, maxRetries: 5 });
     await clone(world, worker.folder);
   });

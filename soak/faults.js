@@ -20,7 +20,9 @@ export function liveTask(world) {
   return world.until('a step to be running', async () => {
     const held = world.model.held();
     const ids = world.fleet.workers.map(({ id }) => id);
-    const live = (await world.tasks()).filter((task) => task.state === 'in-progress' && held.includes(task.goal) && ids.includes(task.worker));
+    const live = (await world.tasks()).filter(
+      (task) => task.state === 'in-progress' && held.includes(task.goal) && ids.includes(task.worker),
+    );
     return live.length > 0 && world.pick(live);
   });
 }
@@ -32,7 +34,10 @@ const terminate = (world, task) =>
     world.temporal.client.workflow
       .getHandle(task.owner)
       .terminate('soak')
-      .then(() => true, (error) => error.name === 'WorkflowNotFoundError'),
+      .then(
+        () => true,
+        (error) => error.name === 'WorkflowNotFoundError',
+      ),
   );
 
 async function killWorker(world) {
@@ -62,7 +67,9 @@ async function takeClaimAway(world) {
   const { goal } = await liveTask(world);
   const { folder } = world.fleet.workers[0];
   // It may have been proved since.
-  await world.unsorry('pause', goal, folder).catch((error) => (error.exitCode === 2 ? undefined : Promise.reject(error)));
+  await world
+    .unsorry('pause', goal, folder)
+    .catch((error) => (error.exitCode === 2 ? undefined : Promise.reject(error)));
   await world.unsorry('resume', goal, folder);
 }
 
@@ -127,8 +134,16 @@ export const FAULTS = {
   'terminate-cycle': { weight: 6, inject: async (world) => terminate(world, await liveTask(world)) },
   'terminate-swarm': { weight: 2, inject: (world) => terminate(world, { owner: 'unsorry-swarm' }) },
   'pause-and-resume': { weight: 2, inject: takeClaimAway },
-  'delete-worktree': { weight: 4, needsAgent: true, inject: spoilWorktree((path) => rmSync(path, { recursive: true, force: true, maxRetries: 3 })) },
-  'corrupt-worktree': { weight: 4, needsAgent: true, inject: spoilWorktree((path) => writeFileSync(join(path, '.git/HEAD'), 'garbage')) },
+  'delete-worktree': {
+    weight: 4,
+    needsAgent: true,
+    inject: spoilWorktree((path) => rmSync(path, { recursive: true, force: true, maxRetries: 3 })),
+  },
+  'corrupt-worktree': {
+    weight: 4,
+    needsAgent: true,
+    inject: spoilWorktree((path) => writeFileSync(join(path, '.git/HEAD'), 'garbage')),
+  },
   'stale-git-lock': { weight: 3, inject: staleLock },
   'lock-database': { weight: 1, inject: lockDatabase },
   'full-disk': { weight: 2, inject: fillDisk },

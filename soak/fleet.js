@@ -42,9 +42,19 @@ export function startFleet(world, { folders, publishes = '*" fast-import "*' }) 
   let closing = false;
 
   function launch(worker) {
-    const env = { ...world.env, PATH: [traps, world.env.PATH].join(delimiter), UNSORRY_COMMAND: `'${process.execPath}' '${AGENT}'` };
+    const env = {
+      ...world.env,
+      PATH: [traps, world.env.PATH].join(delimiter),
+      UNSORRY_COMMAND: `'${process.execPath}' '${AGENT}'`,
+    };
     const args = [world.product.bin, 'worker', worker.folder, '--provider', provider, '--budget', '0', '--jobs', '1'];
-    const child = execa(process.execPath, args, { env, extendEnv: false, reject: false, buffer: false, stdin: 'ignore' });
+    const child = execa(process.execPath, args, {
+      env,
+      extendEnv: false,
+      reject: false,
+      buffer: false,
+      stdin: 'ignore',
+    });
     Object.assign(worker, { child, id: undefined, held: false });
     child.stderr.on('data', (chunk) => {
       appendFileSync(join(world.folder, `worker-${worker.number}.log`), chunk);
@@ -87,7 +97,8 @@ export function startFleet(world, { folders, publishes = '*" fast-import "*' }) 
     async stop(signal) {
       closing = true;
       await Promise.all(fleet.workers.map(fleet.family));
-      for (const { child } of fleet.workers) if (child.exitCode === null && child.signalCode === null) process.kill(child.pid, signal);
+      for (const { child } of fleet.workers)
+        if (child.exitCode === null && child.signalCode === null) process.kill(child.pid, signal);
       await Promise.all(fleet.workers.map(({ child }) => child));
     },
     survivors: () => [...seen.values()].filter(({ pid, began }) => inspect(pid)?.began === began),

@@ -23,7 +23,9 @@ async function fromGit(world, events) {
     const [status, affinity] = [field(record, 'status'), field(record, 'aff')];
     const began = world.outsideClaims.find((claim) => claim.goal === goal)?.affinity ?? 0;
     if (status !== 'proved' || indexed !== 1 || outcomes.join() !== 'proved' || Number(affinity) !== began + 1) {
-      violations.push(`${goal} is ${status}, with affinity ${affinity}, ${indexed} index records and the runs [${outcomes}]`);
+      violations.push(
+        `${goal} is ${status}, with affinity ${affinity}, ${indexed} index records and the runs [${outcomes}]`,
+      );
     }
   }
   const landed = new Set(runs.map((text) => field(text, 'id')));
@@ -54,14 +56,16 @@ async function fromLog(world, events) {
     }
     if (type !== 'task:moved') continue;
     const { from, to, by, proofs } = detail;
-    if (from !== (states.get(goal) ?? 'todo')) violations.push(`${goal} moved from ${from} while it was ${states.get(goal)}`);
+    if (from !== (states.get(goal) ?? 'todo'))
+      violations.push(`${goal} moved from ${from} while it was ${states.get(goal)}`);
     states.set(goal, to);
     if (!by.endsWith('sweep') || RANK[to] >= RANK[from]) continue;
     if (Object.values(proofs ?? {}).filter(({ verdict }) => verdict === 'holds').length !== 3) {
       violations.push(`${goal} was moved back without its three proofs`);
     }
     const cycle = cycles.get(holders.get(goal));
-    if (cycle && !(cycle.closeTime <= at)) violations.push(`${goal} was taken from ${cycle.workflowId}, which was running`);
+    if (cycle && !(cycle.closeTime <= at))
+      violations.push(`${goal} was taken from ${cycle.workflowId}, which was running`);
   }
   for (const [id, { searchAttributes }] of cycles) {
     if (searchAttributes.UnsorryOutcome?.[0] === 'proved' && !savers.has(id)) {
@@ -91,7 +95,10 @@ export async function judge(world) {
   const git = await fromGit(world, events);
   const count = (test) => events.filter(test).length;
   const takeovers = world.kills
-    .map(({ goal, at }) => events.find((event) => event.goal === goal && event.at > at && event.type === 'step:started')?.at - at)
+    .map(
+      ({ goal, at }) =>
+        events.find((event) => event.goal === goal && event.at > at && event.type === 'step:started')?.at - at,
+    )
     .filter(Number.isFinite);
   return {
     violations: [...git.violations, ...(await fromLog(world, events)), ...left],

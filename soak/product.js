@@ -7,13 +7,18 @@ const CHECKOUT = fileURLToPath(new URL('..', import.meta.url));
 /** Each takes one guard out, to show that the soak notices. */
 export const MUTATIONS = {
   fencing: ['board/tasks.js', 'seen?.token === ticket.token', 'seen'],
-  'dead-session': ['sweeps/proofs/session.js', 'const lease =', "return { verdict: 'holds', evidence: '' };\nconst lease ="],
+  'dead-session': [
+    'sweeps/proofs/session.js',
+    'const lease =',
+    "return { verdict: 'holds', evidence: '' };\nconst lease =",
+  ],
 };
 
 /** A copy of the build, which a rebuild meanwhile cannot disturb. */
 export function copyProduct(folder, without) {
   mkdirSync(folder);
-  for (const name of ['dist', 'audit', 'package.json']) cpSync(join(CHECKOUT, name), join(folder, name), { recursive: true });
+  for (const name of ['dist', 'audit', 'package.json'])
+    cpSync(join(CHECKOUT, name), join(folder, name), { recursive: true });
   symlinkSync(join(CHECKOUT, 'node_modules'), join(folder, 'node_modules'));
   if (without) {
     const [file, before, after] = MUTATIONS[without];

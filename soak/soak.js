@@ -11,7 +11,9 @@ function readOptions() {
     .option('--seed <n>', 'fixes the order of faults, their targets and their timing', whole, 1)
     .option('--goals <n>', 'goals to prove', whole, 200)
     .option('--faults <n>', 'faults to inject', whole, 50)
-    .addOption(new Option('--without <guard>', 'patch a guard out of a copy of the build').choices(Object.keys(MUTATIONS)))
+    .addOption(
+      new Option('--without <guard>', 'patch a guard out of a copy of the build').choices(Object.keys(MUTATIONS)),
+    )
     .option('--only <kinds...>', 'inject these kinds of fault alone')
     .exitOverride(({ exitCode }) => process.exit(exitCode && 2));
   return program.parse().opts();
@@ -32,7 +34,10 @@ function deal(kinds, count, random) {
   const late = hand.filter((name) => kinds[name].needsAgent);
   const rest = hand.filter((name) => !kinds[name].needsAgent);
   const split = Math.max(0, Math.min(rest.length, Math.floor(count / 2)));
-  return [...rest.slice(0, split), ...shuffled([...rest.slice(split), ...late])].map((name, at) => ({ name, agent: at >= split }));
+  return [...rest.slice(0, split), ...shuffled([...rest.slice(split), ...late])].map((name, at) => ({
+    name,
+    agent: at >= split,
+  }));
 }
 
 /** The model answers a few more goals before each fault, so that each meets work in flight. */
@@ -58,7 +63,8 @@ export async function soak({ faults, prepare }) {
   const kinds = Object.fromEntries(Object.entries(faults).filter(([name]) => options.only?.includes(name) ?? true));
   const began = Date.now();
   const world = await createWorld(options);
-  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => world.close().finally(() => process.exit(130)));
+  for (const signal of ['SIGINT', 'SIGTERM'])
+    process.once(signal, () => world.close().finally(() => process.exit(130)));
   let injected = {};
   let verdict;
   try {
@@ -84,6 +90,8 @@ export async function soak({ faults, prepare }) {
   else rmSync(world.folder, { recursive: true, force: true });
   const count = Object.values(injected).reduce((sum, one) => sum + one, 0);
   const seconds = Math.round((Date.now() - began) / 1000);
-  console.log(JSON.stringify({ seed: options.seed, faults: count, ...figures, violations: violations.length, seconds, injected }));
+  console.log(
+    JSON.stringify({ seed: options.seed, faults: count, ...figures, violations: violations.length, seconds, injected }),
+  );
   process.exit(violations.length > 0 ? 1 : 0);
 }

@@ -14,7 +14,18 @@ const TUNING = [
 export async function startTemporal(program, folder) {
   const port = await getPort({ host: '127.0.0.1' });
   const address = `127.0.0.1:${port}`;
-  const args = ['server', 'start-dev', '--headless', '--ip', '127.0.0.1', '--port', `${port}`, '--log-level', 'error', ...TUNING];
+  const args = [
+    'server',
+    'start-dev',
+    '--headless',
+    '--ip',
+    '127.0.0.1',
+    '--port',
+    `${port}`,
+    '--log-level',
+    'error',
+    ...TUNING,
+  ];
   let server;
   async function start() {
     const options = { env: { HOME: folder }, extendEnv: false, stderr: 'ignore', reject: false };

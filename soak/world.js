@@ -39,7 +39,10 @@ export async function createWorld({ seed, goals, without }) {
   const product = copyProduct(join(folder, 'product'), without);
   const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !OWN_SETTINGS.test(name)));
   const { findTools } = await product.load('tools/find.js');
-  const temporal = await startTemporal(await findTools({ env: inherited, sandbox: true, report: console.error }).temporal(), folder);
+  const temporal = await startTemporal(
+    await findTools({ env: inherited, sandbox: true, report: console.error }).temporal(),
+    folder,
+  );
   const model = await startModel();
   const began = Date.now();
   const random = seeded(seed);
@@ -74,7 +77,8 @@ export async function createWorld({ seed, goals, without }) {
       world.closers.push(() => world.board.destroy());
     },
     tasks: () => world.board.selectFrom('tasks').selectAll().where('state', '!=', 'done').orderBy('goal').execute(),
-    proved: async () => (await world.board.selectFrom('goals').select('id').where('outcome', '=', 'proved').execute()).length,
+    proved: async () =>
+      (await world.board.selectFrom('goals').select('id').where('outcome', '=', 'proved').execute()).length,
     worktrees: () =>
       [...new Set(world.fleet.workers.map((worker) => join(worker.folder, '.unsorry/work')))]
         .filter((work) => existsSync(work))

@@ -11,7 +11,19 @@ import { select } from './select.js';
 import type { Services } from './services.js';
 import { SWEEP_ACTIVITIES } from './sweeps/index.js';
 
-const ACTIVITIES = { plan, select, claim, reassemble, attempt, decompose, demote, release, land, landWaiting, ...SWEEP_ACTIVITIES };
+const ACTIVITIES = {
+  plan,
+  select,
+  claim,
+  reassemble,
+  attempt,
+  decompose,
+  demote,
+  release,
+  land,
+  landWaiting,
+  ...SWEEP_ACTIVITIES,
+};
 
 type Bound<F> = F extends (services: Services, ...request: infer R) => infer A ? (...request: R) => A : never;
 export type Activities = { [Name in keyof typeof ACTIVITIES]: Bound<(typeof ACTIVITIES)[Name]> };

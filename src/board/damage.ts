@@ -54,8 +54,7 @@ export async function findDamage(path: string): Promise<string | undefined> {
   } catch (error) {
     const { code = '' } = error as { code?: string };
     if (code.startsWith('SQLITE_CONSTRAINT')) return 'it fails its integrity check';
-    // A plain error here is a table that is missing.
-    if (isDamage(error) || code === 'SQLITE_ERROR') return messageOf(error);
+    if (isDamage(error) || /no such (?:table|column)/.test(messageOf(error))) return messageOf(error);
     throw error;
   } finally {
     database.close();

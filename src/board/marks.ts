@@ -16,7 +16,12 @@ export async function mark(board: Board, name: string, goal: string, signature: 
       conflict.columns(['name', 'goal']).doUpdateSet((row) => ({
         signature,
         at,
-        count: row.case().when('marks.signature', '=', signature).then(row('marks.count', '+', 1)).else(1).end(),
+        count: row
+          .case()
+          .when('marks.signature', '=', signature)
+          .then(row('marks.count', '+', 1))
+          .else(1)
+          .end(),
       })),
     )
     .returning('count')
@@ -28,7 +33,12 @@ export async function mark(board: Board, name: string, goal: string, signature: 
 export async function readMarks(board: Board, name: string, goals: string[]): Promise<Map<string, Mark>> {
   const marks = new Map<string, Mark>();
   for (const part of chunks(goals)) {
-    const rows = await board.selectFrom('marks').selectAll().where('name', '=', name).where('goal', 'in', part).execute();
+    const rows = await board
+      .selectFrom('marks')
+      .selectAll()
+      .where('name', '=', name)
+      .where('goal', 'in', part)
+      .execute();
     for (const row of rows) marks.set(row.goal, row);
   }
   return marks;

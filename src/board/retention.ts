@@ -23,7 +23,11 @@ export async function pruneBoard(board: Board, keptEvents: number): Promise<void
           not(exists(known.where('id', '=', eb.ref(`${table}.goal`)))),
         ]),
       )
-      .where('goal', 'not in', board.selectFrom('tasks').select('goal').where('state', 'in', ['in-progress', 'in-review']))
+      .where(
+        'goal',
+        'not in',
+        board.selectFrom('tasks').select('goal').where('state', 'in', ['in-progress', 'in-review']),
+      )
       .execute();
   }
   await board

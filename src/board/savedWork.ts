@@ -26,7 +26,12 @@ export async function quietReviews(board: Board, states: TaskState[], seconds: n
 
 /** Whether the indexed commit holds the run record of the task's passage. */
 export async function hasRunRecord(board: Board, { goal, run_id }: Task): Promise<boolean> {
-  const runs = await board.selectFrom('facts').select('path').where('kind', '=', 'run').where('goal', '=', goal).execute();
+  const runs = await board
+    .selectFrom('facts')
+    .select('path')
+    .where('kind', '=', 'run')
+    .where('goal', '=', goal)
+    .execute();
   return runs.some(({ path }) => path.endsWith(`.${run_id}.aisp`));
 }
 

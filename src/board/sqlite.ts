@@ -1,6 +1,13 @@
 import { once } from 'node:events';
 import { statSync } from 'node:fs';
-import { CompiledQuery, Kysely, SqliteDialect, type DatabaseConnection, type Driver, type SqliteDatabase } from 'kysely';
+import {
+  CompiledQuery,
+  Kysely,
+  SqliteDialect,
+  type DatabaseConnection,
+  type Driver,
+  type SqliteDatabase,
+} from 'kysely';
 import Database from 'libsql';
 import { messageOf } from '../core/errors.js';
 import { BoardLost, findDamage, identity, isDamage, setAside } from './damage.js';
@@ -18,7 +25,9 @@ class BoardFile {
 
   async condemn(damage: string): Promise<never> {
     await setAside(this.path, this.opened);
-    this.lost.abort(new BoardLost(`The board ${this.path} is corrupt (${damage}). It is kept as ${this.path}.damaged.`));
+    this.lost.abort(
+      new BoardLost(`The board ${this.path} is corrupt (${damage}). It is kept as ${this.path}.damaged.`),
+    );
     throw this.lost.signal.reason;
   }
 

@@ -58,7 +58,8 @@ export async function moveTask(
 ): Promise<Task | undefined> {
   const proof = typeof mover === 'object' && covers(mover, seen) ? mover : undefined;
   const by = (typeof mover === 'object' ? 'proven-sweep' : mover) as Mover;
-  if (by === 'proven-sweep' && !proof) throw new Error(`A sweep may not move ${seen.goal} back without its triple proof.`);
+  if (by === 'proven-sweep' && !proof)
+    throw new Error(`A sweep may not move ${seen.goal} back without its triple proof.`);
   if (!mayMove(seen.state, to, by)) throw new Error(`A ${by} may not move ${seen.goal} from ${seen.state} to ${to}.`);
   const keepsClaim = by === 'cycle' && to === 'in-review';
   const moved = await update(trx, seen, {

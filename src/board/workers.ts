@@ -36,7 +36,10 @@ export async function registerDisk(board: Board, id: string, disk: string): Prom
 }
 
 /** A worker's disk, and when it or another on that disk was last seen. Nothing once it has retired. */
-export async function diskOfWorker(board: Board, id: string): Promise<{ disk: string | null; seenAt: number } | undefined> {
+export async function diskOfWorker(
+  board: Board,
+  id: string,
+): Promise<{ disk: string | null; seenAt: number } | undefined> {
   const row = await board.selectFrom('workers').selectAll().where('id', '=', id).executeTakeFirst();
   if (!row?.disk) return row && { disk: null, seenAt: row.seen_at };
   const { seenAt } = await board

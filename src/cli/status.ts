@@ -58,7 +58,10 @@ export function statusCommand(
       countsLine(counts, colours),
       `Unproved, with sub-lemmas: ${pools.viable} viable, ${pools.parked} parked, ${pools.blocked} split.`,
       `${plural(tasks.length, 'task')} in flight.`,
-      ...tasks.map((task) => `  ${task.goal}  ${task.state}  ${task.owner ?? 'no cycle'}  quiet for ${duration(task.quietSeconds)}`),
+      ...tasks.map(
+        (task) =>
+          `  ${task.goal}  ${task.state}  ${task.owner ?? 'no cycle'}  quiet for ${duration(task.quietSeconds)}`,
+      ),
       ...stuckLines(stuck).map(printable),
       `${plural(workers.length, 'worker')}.`,
       ...workers.map((worker) => `  ${worker.id}  ${worker.active.length} of ${plural(worker.slots, 'slot')} busy`),

@@ -21,7 +21,7 @@ export function backEdges(edges: readonly Edge[]): Edge[] {
     path.push(goal);
   };
   for (const root of out.keys()) {
-    for (enter(root); path.length > 0; ) {
+    for (enter(root); path.length > 0;) {
       const edge = out.get(path.at(-1)!)?.pop();
       if (!edge) onPath.delete(path.pop()!);
       else if (onPath.has(edge.other)) closing.push(edge);

@@ -1,4 +1,8 @@
-export const PROOFS = { session: 'dead session', worktree: 'unusable worktree', activity: 'no recent activity' } as const;
+export const PROOFS = {
+  session: 'dead session',
+  worktree: 'unusable worktree',
+  activity: 'no recent activity',
+} as const;
 export type ProofName = keyof typeof PROOFS;
 
 /** What one probe found. One that could not answer has proved nothing. */

@@ -87,7 +87,10 @@ async function healSwarm(services: Services, signal: AbortSignal): Promise<() =>
 }
 
 /** Called once a worker is polling. Gives what to call before that worker stops. */
-export async function startHealing(services: Services, { standing }: { standing: boolean }): Promise<() => Promise<void>> {
+export async function startHealing(
+  services: Services,
+  { standing }: { standing: boolean },
+): Promise<() => Promise<void>> {
   const stop = new AbortController();
   const finish = await (standing ? healSwarm : healRun)(services, stop.signal);
   return async () => {

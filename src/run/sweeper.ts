@@ -10,7 +10,10 @@ export interface Sweeper {
 
 /** A worker for sweeps alone, on a queue that no cycle uses. */
 export async function startSweeper(services: Services, options: Omit<WorkerOptions, 'connection'>): Promise<Sweeper> {
-  const { client, worker: { id } } = services;
+  const {
+    client,
+    worker: { id },
+  } = services;
   const worker = await Worker.create({
     connection: client.connection as NativeConnection,
     namespace: client.options.namespace,

@@ -78,7 +78,8 @@ export async function runSweeps(pass: Pass, sweeps: readonly Sweep[]): Promise<S
     if (sweep.direction === 'tidy') return pass.dryRun ? [] : sweep.act(pass).then(() => []);
     if (sweep.direction === 'annotation') return annotate(pass, sweep);
     if (sweep.direction !== 'backward') return mend(pass, sweep);
-    for (const one of await suspect(pass, sweep)) if (!waiting.has(one.suspect.goal)) waiting.set(one.suspect.goal, one);
+    for (const one of await suspect(pass, sweep))
+      if (!waiting.has(one.suspect.goal)) waiting.set(one.suspect.goal, one);
     return [];
   }
 
@@ -86,12 +87,15 @@ export async function runSweeps(pass: Pass, sweeps: readonly Sweep[]): Promise<S
     // SQLite's queries never yield, and the worker's other steps have heartbeats to send.
     await setImmediate();
     const { stage } = sweep;
-    const found = await withinDeadline(SWEEP_SECONDS, run(sweep)).catch(async (error: unknown): Promise<SweepEntry[]> => {
-      const reason = pass.redact(messageOf(error)).slice(0, MAX_WORDS);
-      // The board may be what has failed.
-      if (!pass.dryRun) await recordOnce(board, `task:${stage}-failed`, null, reason, { reason }).catch(() => undefined);
-      return [{ stage, goal: null, outcome: 'failed', words: reason }];
-    });
+    const found = await withinDeadline(SWEEP_SECONDS, run(sweep)).catch(
+      async (error: unknown): Promise<SweepEntry[]> => {
+        const reason = pass.redact(messageOf(error)).slice(0, MAX_WORDS);
+        // The board may be what has failed.
+        if (!pass.dryRun)
+          await recordOnce(board, `task:${stage}-failed`, null, reason, { reason }).catch(() => undefined);
+        return [{ stage, goal: null, outcome: 'failed', words: reason }];
+      },
+    );
     entries.push(...found.slice(0, MAX_ENTRIES).map((entry) => ({ ...entry, words: entry.words.slice(0, MAX_WORDS) })));
   }
   // Those that were examined longest ago go first, so that live tasks cannot crowd out dead ones.

@@ -19,6 +19,9 @@ test('each dropped edge closes a cycle of kept ones, and no cycle is left', () =
 });
 
 test('a ring of 100,000 goals loses one edge', () => {
-  const ring = Array.from({ length: 100_000 }, (_, index) => ({ goal: `g${index}`, other: `g${(index + 1) % 100_000}` }));
+  const ring = Array.from({ length: 100_000 }, (_, index) => ({
+    goal: `g${index}`,
+    other: `g${(index + 1) % 100_000}`,
+  }));
   expect(backEdges(ring)).toEqual([ring.at(-1)]);
 });

@@ -11,7 +11,8 @@ const holding = (seen) => {
 };
 
 test('the gate opens only when three proofs hold on the very version of the very task', () => {
-  const often = (usual, ...others) => fc.oneof({ weight: 5, arbitrary: fc.constant(usual) }, fc.constantFrom(...others));
+  const often = (usual, ...others) =>
+    fc.oneof({ weight: 5, arbitrary: fc.constant(usual) }, fc.constantFrom(...others));
   const task = { goal: 'a', version: 1 };
   const probe = fc.record({
     verdict: often('holds', 'fails', 'unknown'),
@@ -43,6 +44,8 @@ test('a task moves backward only with the value that the gate gave for it', asyn
 
 test('with no proof, the lifecycle lets a sweep do nothing but return a task to review', () => {
   const states = ['todo', 'in-progress', 'in-review', 'done', 'paused', 'failed'];
-  const moves = states.flatMap((from) => states.filter((to) => mayMove(from, to, 'sweep')).map((to) => `${from} ${to}`));
+  const moves = states.flatMap((from) =>
+    states.filter((to) => mayMove(from, to, 'sweep')).map((to) => `${from} ${to}`),
+  );
   expect(moves).toEqual(['paused in-review', 'failed in-review']);
 });

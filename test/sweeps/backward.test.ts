@@ -8,14 +8,12 @@ import { mark } from '../../src/board/marks.js';
 import { candidates } from '../../src/board/selection.js';
 import { asHolder, Superseded } from '../../src/board/tasks.js';
 import { announceWorker, registerDisk } from '../../src/board/workers.js';
-import { keepSchedule } from '../../src/run/schedule.js';
 import { serveDisk } from '../../src/run/sweeper.js';
 import { CATALOGUE } from '../../src/sweeps/catalogue/index.js';
 import { REMOTE_SWEEPS } from '../../src/sweeps/remote/index.js';
 import { diskId } from '../../src/sweeps/worktrees.js';
-import { eventually } from '../support/cli.js';
 import { scratch } from '../support/scratch.js';
-import { acted, closeAll, goalFiles, HOUR, swarmWith, useTemporal } from './support.js';
+import { acted, closeAll, goalFiles, HOUR, swarmWith, useTemporal, withDeadTask } from './support.js';
 
 useTemporal();
 afterEach(closeAll);
@@ -29,7 +27,8 @@ const BACKWARD = {
   'partial-progress-no-task-done': ['todo', (swarm, goal) => swarm.claim(goal).then(() => swarm.spendAttempt(goal))],
   'auto-rebound-scope-decay': [
     'todo',
-    (swarm, goal) => swarm.claim(goal).then(() => swarm.set(goal, { state: 'paused', held_by: 'partial-progress-no-task-done' })),
+    (swarm, goal) =>
+      swarm.claim(goal).then(() => swarm.set(goal, { state: 'paused', held_by: 'partial-progress-no-task-done' })),
   ],
   'ghost-review': ['todo', (swarm, goal) => swarm.claim(goal).then(() => swarm.set(goal, { state: 'in-review' }))],
   'stale-incomplete-review': [
@@ -73,7 +72,12 @@ test.each(Object.entries(BACKWARD))('%s moves on one of the eight combinations',
   const sweep = await swarm.serve();
 
   expect(acted(await sweep())).toEqual([[stage, 'g111']]);
-  expect(await swarm.task('g111')).toMatchObject({ state: to, owner: null, run_id: before[7].run_id, token: before[7].token + 1 });
+  expect(await swarm.task('g111')).toMatchObject({
+    state: to,
+    owner: null,
+    run_id: before[7].run_id,
+    token: before[7].token + 1,
+  });
   expect(await swarm.record('g111')).toBe(record);
   for (const [index, goal] of EIGHT.slice(0, 7).entries()) {
     expect(await swarm.task(goal)).toEqual(before[index]);
@@ -86,13 +90,6 @@ test.each(Object.entries(BACKWARD))('%s moves on one of the eight combinations',
   }
 });
 
-async function withDeadTask(env = {}) {
-  const swarm = await swarmWith(['dead'], {}, env);
-  const task = await swarm.claim('dead');
-  await swarm.spendAttempt('dead');
-  await swarm.age('dead');
-  return { swarm, task, ticket: { goal: 'dead', token: task.token } };
-}
 const NO_ACTION = 'task:partial-progress-no-task-done-no-action';
 
 test('a freed task keeps its attempts, is tried in this session, and its old owner can write nothing', async () => {
@@ -121,7 +118,10 @@ test('a task goes back three times with progress, and is then paused until other
   await sweep();
   await swarm.age('dead');
   expect(acted(await sweep())).toEqual([]);
-  expect(await swarm.task('dead')).toMatchObject({ state: 'paused', reason: expect.stringMatching(/as 3 before it did/) });
+  expect(await swarm.task('dead')).toMatchObject({
+    state: 'paused',
+    reason: expect.stringMatching(/as 3 before it did/),
+  });
 });
 
 test('a live lease or a live worker fails the first proof, and an unchanged no-action is recorded once', async () => {
@@ -139,7 +139,10 @@ test('a live lease or a live worker fails the first proof, and an unchanged no-a
 test("a fresh clock is left alone whatever the log says, and a superseded owner's log lines move no clock", async () => {
   const { swarm, ticket } = await withDeadTask();
   await asHolder(swarm.board, ticket, {}, async () => {});
-  await swarm.board.updateTable('events').set({ at: Date.now() - HOUR }).execute();
+  await swarm.board
+    .updateTable('events')
+    .set({ at: Date.now() - HOUR })
+    .execute();
   expect((await swarm.survey()).suspects).toEqual([]);
   await swarm.age('dead');
   await recordEvent(swarm.board, 'step:started', 'dead');
@@ -154,7 +157,9 @@ describe.each(['proveDeadSession', 'proveUnusableWorktree', 'proveNoRecentActivi
     const sweep = await swarm.serve({ activities: { ...real, [name]: (suspect) => probe(suspect) } });
 
     probe = () => Promise.reject(new Error('No route to host'));
-    expect((await sweep()).entries).toMatchObject([{ outcome: 'no-action', words: expect.stringMatching(/unknown.*No route/) }]);
+    expect((await sweep()).entries).toMatchObject([
+      { outcome: 'no-action', words: expect.stringMatching(/unknown.*No route/) },
+    ]);
 
     probe = async (suspect) => {
       const answer = await real[name](suspect);
@@ -168,7 +173,9 @@ describe.each(['proveDeadSession', 'proveUnusableWorktree', 'proveNoRecentActivi
     const released = new Promise((resolve) => (late.resolve = resolve));
     probe = (suspect) => released.then(() => real[name](suspect));
     swarm.settings.probeSeconds = 0.2;
-    expect((await sweep()).entries).toMatchObject([{ outcome: 'no-action', words: expect.stringMatching(/unknown.*time/i) }]);
+    expect((await sweep()).entries).toMatchObject([
+      { outcome: 'no-action', words: expect.stringMatching(/unknown.*time/i) },
+    ]);
     late.resolve();
     expect(await swarm.state('dead')).toBe('in-progress');
   });
@@ -195,7 +202,11 @@ test("a worker saves and clears a dead cycle's worktree, and never a live one's"
     if (goal !== 'dead') await swarm.runCycle(goal);
   }
   const [dead, live, broken] = await Promise.all(['dead', 'live', 'broken'].map(swarm.worktree));
-  await execa('sh', ['-c', 'echo edit > Goal.lean && git init -q && git add -A && git -c user.name=a -c user.email=a@b commit -qm a'], { cwd: dead });
+  await execa(
+    'sh',
+    ['-c', 'echo edit > Goal.lean && git init -q && git add -A && git -c user.name=a -c user.email=a@b commit -qm a'],
+    { cwd: dead },
+  );
   mkdirSync(join(broken, '.git'));
   writeFileSync(join(broken, '.git/HEAD'), 'garbage');
   const sweep = await swarm.serve();
@@ -224,52 +235,15 @@ test("a worktree on another pod's disk is judged by that pod, or once it has bee
   const sweep = await swarm.serve();
 
   const answering = await serveDisk(pod);
-  expect((await sweep().finally(answering.stop)).entries[0].words).toMatch(/unusable worktree: fails \(work\/dead\.\d+ is usable/);
+  expect((await sweep().finally(answering.stop)).entries[0].words).toMatch(
+    /unusable worktree: fails \(work\/dead\.\d+ is usable/,
+  );
   swarm.settings.probeSeconds = 0.5;
   expect((await sweep()).entries[0].words).toMatch(/unusable worktree: unknown/);
   swarm.settings.probeSeconds = 600;
-  await swarm.board.updateTable('workers').set({ seen_at: Date.now() - HOUR }).execute();
+  await swarm.board
+    .updateTable('workers')
+    .set({ seen_at: Date.now() - HOUR })
+    .execute();
   expect(acted(await sweep())).toEqual([['partial-progress-no-task-done', 'dead']]);
-});
-
-test('reconcile-agents ends a cycle that no worker will ever serve, and cancels one on a settled goal', async () => {
-  const swarm = await swarmWith(['stray', 'ours', 'settled']);
-  for (const goal of ['stray', 'ours']) await swarm.claim(goal).then(() => swarm.age(goal));
-  await swarm.claim('settled', { lease_until: Date.now() + HOUR });
-  await swarm.board.updateTable('goals').set({ outcome: 'proved' }).where('id', '=', 'settled').execute();
-  const cycles = [await swarm.runCycle('stray'), await swarm.runCycle('ours', swarm.settings.taskQueue)];
-  const settled = await swarm.runCycle('settled');
-  expect(acted(await swarm.survey('stall')).sort()).toEqual([
-    ['reconcile-agents', 'settled'],
-    ['reconcile-agents', 'stray'],
-  ]);
-  expect(await Promise.all(cycles.map(async (cycle) => (await cycle.describe()).status.name))).toEqual(['TERMINATED', 'RUNNING']);
-  expect((await settled.fetchHistory()).events.at(-1).workflowExecutionCancelRequestedEventAttributes).toBeTruthy();
-  expect(await swarm.state('stray')).toBe('in-progress');
-});
-
-test('the workflow takes no input, refuses bad input, and names its evidence in its history', async () => {
-  const { swarm } = await withDeadTask();
-  await swarm.serve();
-  const start = (workflowId, ...args) => swarm.client.workflow.start('sweep', { taskQueue: swarm.settings.taskQueue, workflowId, args });
-  const history = async (handle) => handle.result().then(async () => (await handle.fetchHistory()).events);
-  const summaries = (await history(await start('stuck'))).map(({ userMetadata }) => Buffer.from(userMetadata?.summary?.data ?? '').toString());
-  expect(summaries).toContainEqual(expect.stringMatching(/dead session: holds.*unusable worktree: holds.*no recent activity: holds/));
-
-  const healthy = await start('healthy');
-  expect((await history(healthy)).filter((event) => event.activityTaskScheduledEventAttributes)).toHaveLength(1);
-  expect((await healthy.result()).summary).toBe('The board is healthy: nothing is stuck.');
-  await expect((await start('bad', { goal: 1 })).result()).rejects.toMatchObject({ cause: { message: expect.stringMatching(/^Bad input/) } });
-});
-
-test('workers share one schedule, which never overlaps and frees a task by itself', async () => {
-  const { swarm } = await withDeadTask();
-  await swarm.serve();
-  const { client, settings } = swarm;
-  await Promise.all([1, 2].map(() => keepSchedule(client, settings, { update: true })));
-  const schedule = client.schedule.getHandle(`${settings.taskQueue}-sweep`);
-  expect(await schedule.describe()).toMatchObject({ policies: { overlap: 'SKIP' }, spec: { intervals: [{ every: 30_000 }] } });
-  await keepSchedule(client, { ...settings, sweepSeconds: 1 }, { update: true });
-  await eventually(async () => (await swarm.state('dead')) === 'todo');
-  await schedule.delete();
 });

@@ -7,7 +7,12 @@ import { checkout } from '../support/scratch.js';
 
 const rows = readFileSync(join(checkout, 'docs/sweeps.md'), 'utf8')
   .split('\n')
-  .map((line) => line.split('|').map((cell) => cell.trim()).slice(1, -1));
+  .map((line) =>
+    line
+      .split('|')
+      .map((cell) => cell.trim())
+      .slice(1, -1),
+  );
 const rowOf = (name) => rows.find(([first]) => first?.includes(`\`${name}\``));
 
 test('the docs give each sweep its direction, and each setting its default', () => {
@@ -15,10 +20,13 @@ test('the docs give each sweep its direction, and each setting its default', () 
     expect([stage, rowOf(stage)?.[1].replaceAll('*', '')]).toEqual([stage, direction]);
   }
   const defaults = readSettings({});
-  for (const name of Object.keys(sweepSettings)) expect([name, rowOf(variableOf(name))?.[1]]).toEqual([name, `${defaults[name]}`]);
+  for (const name of Object.keys(sweepSettings))
+    expect([name, rowOf(variableOf(name))?.[1]]).toEqual([name, `${defaults[name]}`]);
 });
 
 test("the docs place each of the audit's 49 rows once", () => {
-  const names = rows.flatMap((row) => row.at(-1)?.split(', ') ?? []).filter((name) => /^[a-z]+[A-Z]\w+( \(.*\))?$/.test(name));
+  const names = rows
+    .flatMap((row) => row.at(-1)?.split(', ') ?? [])
+    .filter((name) => /^[a-z]+[A-Z]\w+( \(.*\))?$/.test(name));
   expect([names.length, new Set(names).size]).toEqual([49, 49]);
 });

@@ -1,4 +1,14 @@
-import { closeSync, existsSync, openSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync, writeSync } from 'node:fs';
+import {
+  closeSync,
+  existsSync,
+  openSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  truncateSync,
+  writeFileSync,
+  writeSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { sql } from 'kysely';
 import { BoardLost } from '../../src/board/damage.js';
@@ -24,11 +34,17 @@ test('pause takes a claim away and keeps its result, and resume gives it back', 
   expect(await said('pause', 'working', root)).toMatch(/working is paused. Its cycle stops/);
   await said('pause', 'saved', root);
   await expect(asHolder(swarm.board, { goal: 'working', token }, {}, async () => {})).rejects.toThrow(Superseded);
-  expect([await swarm.landSaved(), await candidates(swarm.board, 'viable', { scope: '', withHandled: true })]).toEqual([0, []]);
+  expect([await swarm.landSaved(), await candidates(swarm.board, 'viable', { scope: '', withHandled: true })]).toEqual([
+    0,
+    [],
+  ]);
 
   for (const goal of ['working', 'saved']) await said('resume', goal, root);
   expect([await swarm.landSaved(), await candidates(swarm.board, 'viable', { scope: '' })]).toEqual([1, ['working']]);
-  expect(await unsorry(['pause', 'nobody', root])).toMatchObject({ exitCode: 2, stderr: expect.stringMatching(/no goal "nobody"/) });
+  expect(await unsorry(['pause', 'nobody', root])).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringMatching(/no goal "nobody"/),
+  });
 });
 
 test("events shows a goal's story with its prompts and replies, and follows new ones", async () => {
@@ -49,7 +65,13 @@ test("events shows a goal's story with its prompts and replies, and follows new 
   await eventually(() => output.includes('news'));
   following.kill('SIGINT');
   const { stdout, exitCode } = await following;
-  expect([exitCode, stdout.trim().split('\n').map((line) => JSON.parse(line).type)]).toEqual([0, ['task:moved', 'task:moved', 'news']]);
+  expect([
+    exitCode,
+    stdout
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line).type),
+  ]).toEqual([0, ['task:moved', 'task:moved', 'news']]);
 });
 
 test('status explains a stuck task with no Temporal, and sweep frees it', async () => {

@@ -15,7 +15,14 @@ import { startPostgres } from '../support/postgres.js';
 import { acted, closeAll, goalFiles, HOUR, swarmWith } from './support.js';
 
 const SHA = 'a'.repeat(64);
-const RUN = { id: 'x', agent: 'other', provider: 'tactics', attempts: 1, solveSeconds: 1, ended: '2026-01-01T00:00:00Z' };
+const RUN = {
+  id: 'x',
+  agent: 'other',
+  provider: 'tactics',
+  attempts: 1,
+  solveSeconds: 1,
+  ended: '2026-01-01T00:00:00Z',
+};
 
 describe.each(['SQLite', 'PostgreSQL'])('on %s', (kind) => {
   let postgres;
@@ -23,9 +30,12 @@ describe.each(['SQLite', 'PostgreSQL'])('on %s', (kind) => {
   afterEach(closeAll);
   afterAll(() => postgres?.stop());
 
-  const open = async (goals, files = {}) => swarmWith(goals, files, { UNSORRY_DATABASE_URL: await postgres?.database() });
-  const edit = (swarm, goal, fields) => swarm.project.store.write('Edit', (draft) => editGoal(draft, goal, () => fields));
-  const prove = (swarm, goal, sha = SHA) => swarm.project.store.write('Prove', (draft) => markProved(draft, { goal, run: RUN }, { sha, name: goal }));
+  const open = async (goals, files = {}) =>
+    swarmWith(goals, files, { UNSORRY_DATABASE_URL: await postgres?.database() });
+  const edit = (swarm, goal, fields) =>
+    swarm.project.store.write('Edit', (draft) => editGoal(draft, goal, () => fields));
+  const prove = (swarm, goal, sha = SHA) =>
+    swarm.project.store.write('Prove', (draft) => markProved(draft, { goal, run: RUN }, { sha, name: goal }));
 
   async function inReview(goals = ['a']) {
     const swarm = await open(goals);
@@ -44,30 +54,36 @@ describe.each(['SQLite', 'PostgreSQL'])('on %s', (kind) => {
   test('requeue-mergeable lands a stranded result, and a dry run does not', async () => {
     const { swarm } = await inReview();
     await swarm.age('a');
-    expect((await swarm.survey('schedule', true)).entries).toMatchObject([{ stage: 'requeue-mergeable', outcome: 'due' }]);
+    expect((await swarm.survey('schedule', true)).entries).toMatchObject([
+      { stage: 'requeue-mergeable', outcome: 'due' },
+    ]);
     expect(await swarm.runRecords('a')).toEqual([]);
     expect(acted(await swarm.survey())).toEqual([['requeue-mergeable', 'a']]);
     expect([await swarm.state('a'), (await swarm.runRecords('a')).length]).toEqual(['todo', 1]);
   });
 
-  test.each(['in-review', 'paused', 'failed'])('finalize-landed finishes a task left %s after its commit, once', async (state) => {
-    const { swarm, result } = await inReview();
-    await swarm.project.store.write('Land', (draft) => writeResult(swarm.project, draft, result));
-    await swarm.set('a', { state });
-    await swarm.age('a');
-    expect(acted(await swarm.survey())).toEqual([['finalize-landed', 'a']]);
-    expect(await swarm.task('a')).toMatchObject({ state: 'todo', run_id: null });
-    expect([(await readGoal(swarm.board, 'a')).affinity, (await swarm.runRecords('a')).length]).toEqual([-10, 1]);
-  });
+  test.each(['in-review', 'paused', 'failed'])(
+    'finalize-landed finishes a task left %s after its commit, once',
+    async (state) => {
+      const { swarm, result } = await inReview();
+      await swarm.project.store.write('Land', (draft) => writeResult(swarm.project, draft, result));
+      await swarm.set('a', { state });
+      await swarm.age('a');
+      expect(acted(await swarm.survey())).toEqual([['finalize-landed', 'a']]);
+      expect(await swarm.task('a')).toMatchObject({ state: 'todo', run_id: null });
+      expect([(await readGoal(swarm.board, 'a')).affinity, (await swarm.runRecords('a')).length]).toEqual([-10, 1]);
+    },
+  );
 
   test('a landing is retried three times, and its result lands once the fault is over', async () => {
     const { swarm } = await inReview();
     const { landSaved } = swarm.services;
     let tries = 0;
-    swarm.services.landSaved = () => Promise.reject(new Error("No space left")).finally(() => tries++);
+    swarm.services.landSaved = () => Promise.reject(new Error('No space left')).finally(() => tries++);
     await swarm.age('a');
     const suspects = [];
-    for (let pass = 0; pass < 4; pass++) suspects.push((await swarm.survey()).suspects.map(({ stage }) => stage).join());
+    for (let pass = 0; pass < 4; pass++)
+      suspects.push((await swarm.survey()).suspects.map(({ stage }) => stage).join());
     expect([tries, suspects]).toEqual([3, ['', '', 'stuck-merge-deadlock', 'stuck-merge-deadlock']]);
     expect(await swarm.events(undefined, 'task:requeue-mergeable-failed')).toHaveLength(1);
 
@@ -102,7 +118,11 @@ describe.each(['SQLite', 'PostgreSQL'])('on %s', (kind) => {
   });
 
   test('dependency-repair drops only the edges that close a cycle', async () => {
-    const swarm = await open(['base'], { ...goalFiles('me', ['me', 'base']), ...goalFiles('x', ['y']), ...goalFiles('y', ['base', 'x']) });
+    const swarm = await open(['base'], {
+      ...goalFiles('me', ['me', 'base']),
+      ...goalFiles('x', ['y']),
+      ...goalFiles('y', ['base', 'x']),
+    });
     expect(acted(await swarm.survey()).map(([, goal]) => goal)).toEqual(['me', 'y']);
     const deps = async (goal) => /deps≜⟨(.*)⟩/.exec(await swarm.record(goal))[1];
     expect(await Promise.all(['me', 'x', 'y'].map(deps))).toEqual(['base', 'y', 'base']);
@@ -111,14 +131,19 @@ describe.each(['SQLite', 'PostgreSQL'])('on %s', (kind) => {
   test('reconcile-agents forgets a lapsed worker, unless a task still names it', async () => {
     const { swarm } = await inReview();
     for (const id of ['gone', 'idle']) await announceWorker(swarm.board, { id, slots: 1, active: [] });
-    await swarm.board.updateTable('workers').set({ seen_at: Date.now() - HOUR }).execute();
+    await swarm.board
+      .updateTable('workers')
+      .set({ seen_at: Date.now() - HOUR })
+      .execute();
     await swarm.survey();
     expect(await swarm.board.selectFrom('workers').select('id').execute()).toEqual([{ id: 'gone' }]);
   });
 
   test('surface-waiting notes a long pause, and the goals behind it, once each', async () => {
     const swarm = await open(['held'], goalFiles('waiter', ['held']));
-    await swarm.write(async (trx) => moveTask(trx, await ensureTask(trx, 'held'), 'paused', 'person', { clock: Date.now() - 25 * HOUR }));
+    await swarm.write(async (trx) =>
+      moveTask(trx, await ensureTask(trx, 'held'), 'paused', 'person', { clock: Date.now() - 25 * HOUR }),
+    );
     await swarm.survey();
     await swarm.survey();
     const noted = await swarm.events(undefined, 'task:surface-waiting-no-action');
@@ -186,22 +211,34 @@ describe('with Lean', () => {
     const { layout, store, root } = swarm.project;
     await swarm.claim('a');
     const [opened, { nameFor }] = [await layout.open('a'), await layout.splitRequest('a')];
-    expect([(await readGoal(swarm.board, 'a')).status, await (await store.head()).list('decompositions')]).toEqual(['open', []]);
+    expect([(await readGoal(swarm.board, 'a')).status, await (await store.head()).list('decompositions')]).toEqual([
+      'open',
+      [],
+    ]);
     const lemmas = [0, 1].map((index) => ({ name: nameFor(index), statement: `: ${index} = ${index}` }));
     await swarm.save('a', { kind: 'decomposed', split: { lemmas, proof: { helpers: [], fills: ['omega'] } } }, opened);
     await swarm.age('a');
     expect(acted(await swarm.survey())).toEqual([['land-approved-plan', 'a']]);
     expect((await readGoal(swarm.board, 'a')).status).toBe('blocked');
 
-    for (const [goal, digit] of [['a-s1', '1'], ['a-s2', '2']]) {
-      await store.write('Prove', (draft) => markProved(draft, { goal, run: RUN }, { sha: digit.repeat(64), name: goal }));
+    for (const [goal, digit] of [
+      ['a-s1', '1'],
+      ['a-s2', '2'],
+    ]) {
+      await store.write('Prove', (draft) =>
+        markProved(draft, { goal, run: RUN }, { sha: digit.repeat(64), name: goal }),
+      );
     }
     expect(acted(await swarm.survey())).toEqual([['unblock-parents', 'a']]);
     expect(await readGoal(swarm.board, 'a')).toMatchObject({ status: 'open', split: 'done' });
 
     // A proof whose base has moved does not fail: its goal is simply open again, with no record.
     await swarm.claim('moved');
-    await swarm.save('moved', { kind: 'proved', proof: { helpers: [], fills: ['omega'] }, restsOn: [] }, await layout.open('moved'));
+    await swarm.save(
+      'moved',
+      { kind: 'proved', proof: { helpers: [], fills: ['omega'] }, restsOn: [] },
+      await layout.open('moved'),
+    );
     writeFileSync(join(root, 'goals/moved.lean'), 'theorem moved : 1 = 2 := by\n  sorry\n');
     await layout.sync();
     await swarm.landSaved();

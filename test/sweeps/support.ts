@@ -28,7 +28,10 @@ const CREATED = '2026-01-01T00:00:00Z';
 
 /** Long graces, so that a task is quiet only when a test has aged it. */
 const ENV = Object.fromEntries(
-  ['LEASE', 'PROGRESS_GRACE', 'REVIEW_GRACE', 'DISK_GRACE', 'DECAY', 'PROBE'].map((name) => [`UNSORRY_${name}_SECONDS`, '600']),
+  ['LEASE', 'PROGRESS_GRACE', 'REVIEW_GRACE', 'DISK_GRACE', 'DECAY', 'PROBE'].map((name) => [
+    `UNSORRY_${name}_SECONDS`,
+    '600',
+  ]),
 );
 
 const closers = [];
@@ -135,7 +138,11 @@ export async function swarmOn(root, env = {}) {
     /** Starts a worker, and gives a function that runs a whole pass. */
     async serve(options = {}) {
       const { taskQueue } = settings;
-      const sweeper = await startSweeper(services, { taskQueue, workflowBundle: { codePath: WORKFLOW_BUNDLE }, ...options });
+      const sweeper = await startSweeper(services, {
+        taskQueue,
+        workflowBundle: { codePath: WORKFLOW_BUNDLE },
+        ...options,
+      });
       closers.push(sweeper.stop);
       return (request = {}) => executePass(services, taskQueue, { occasion: 'hand', dryRun: false, ...request });
     },
@@ -144,4 +151,14 @@ export async function swarmOn(root, env = {}) {
 
 export const swarmWith = (goals, files, env) => swarmOn(newQueue(goals, files), env);
 
-export const acted = ({ entries }) => entries.filter(({ outcome }) => outcome === 'acted').map(({ stage, goal }) => [stage, goal]);
+export const acted = ({ entries }) =>
+  entries.filter(({ outcome }) => outcome === 'acted').map(({ stage, goal }) => [stage, goal]);
+
+/** A task that has spent one attempt, and whose cycle Temporal has never heard of. */
+export async function withDeadTask() {
+  const swarm = await swarmWith(['dead']);
+  const task = await swarm.claim('dead');
+  await swarm.spendAttempt('dead');
+  await swarm.age('dead');
+  return { swarm, task, ticket: { goal: 'dead', token: task.token } };
+}

@@ -46,7 +46,8 @@ async function goalMeant(project: Project, name: string): Promise<string> {
 }
 
 export function eventsCommand(terminal: Terminal, path: string, flags: EventFlags): Promise<number> {
-  if (flags.replies && flags.goal === undefined) throw new UsageError('--replies shows one goal\'s. Name it with --goal.');
+  if (flags.replies && flags.goal === undefined)
+    throw new UsageError("--replies shows one goal's. Name it with --goal.");
   const signal = flags.follow ? onInterrupt(terminal, 'Stopped.') : undefined;
   const show = (lines: Line[]): void =>
     terminal.print(lines.map((line) => `${flags.json ? JSON.stringify(line) : inWords(line)}\n`).join(''));
@@ -69,7 +70,8 @@ export function eventsCommand(terminal: Terminal, path: string, flags: EventFlag
       if (events.length === 0 && !(signal && (await sleep(POLL_MS, true, { signal }).catch(() => false)))) break;
     }
     const unshown = flags.replies ? 0 : (await exchanges()).length;
-    if (unshown > 0) terminal.report(`It has ${plural(unshown, 'saved exchange')} with a model. Add --replies to read them.`);
+    if (unshown > 0)
+      terminal.report(`It has ${plural(unshown, 'saved exchange')} with a model. Add --replies to read them.`);
     if (after === 0 && !flags.follow) terminal.report('There are no events yet.');
     return EXIT.done;
   });

@@ -43,7 +43,8 @@ export function resumeCommand(terminal: Terminal, name: string, path: string): P
   return changeTask(terminal, name, path, async (trx, task) => {
     if (task.state !== 'paused' && task.state !== 'failed') return `${task.goal} is not paused: it is ${task.state}.`;
     const resumed = await resumeTask(trx, task, 'person');
-    const next = resumed?.state === 'in-review' ? 'Its saved result lands with the next sweep.' : 'It can be claimed again.';
+    const next =
+      resumed?.state === 'in-review' ? 'Its saved result lands with the next sweep.' : 'It can be claimed again.';
     return `${task.goal} is resumed. ${next}`;
   });
 }

@@ -25,7 +25,11 @@ const MAX_PROBED = 20;
 const unknown = (error: unknown): Answer => ({ verdict: 'unknown', evidence: messageOf(error) });
 
 /** Uses a server that is there already, and starts none. */
-async function withClient<T>(context: Context, { stateDir }: Project, use: (client: Promise<Client | undefined>) => Promise<T>): Promise<T> {
+async function withClient<T>(
+  context: Context,
+  { stateDir }: Project,
+  use: (client: Promise<Client | undefined>) => Promise<T>,
+): Promise<T> {
   const server = context.env.TEMPORAL_ADDRESS ? undefined : await findDevServer(stateDir);
   if (!server && !context.env.TEMPORAL_ADDRESS) return use(Promise.resolve(undefined));
   const { connect } = await import('../../run/temporal.js');
@@ -41,7 +45,8 @@ function remedyFor({ goal, state }: Task, proofs: StuckTask['proofs']): string {
     return `Its cycle is waiting for a retry or a worker. See \`unsorry events\`, or stop it with \`unsorry pause ${goal}\`.`;
   }
   if (proofs?.session.verdict !== 'holds') return '`unsorry run` resumes its cycle, or frees it if that is gone.';
-  if (proofs.worktree.verdict === 'unknown') return 'Its worker frees it on coming back, or a sweep does once that disk counts as gone.';
+  if (proofs.worktree.verdict === 'unknown')
+    return 'Its worker frees it on coming back, or a sweep does once that disk counts as gone.';
   return 'The next sweep frees it, with its progress. `unsorry sweep` does that now.';
 }
 
@@ -49,7 +54,8 @@ function remedyFor({ goal, state }: Task, proofs: StuckTask['proofs']): string {
 export async function stuckTasks(context: Context, project: Project): Promise<StuckTask[]> {
   const { settings } = context;
   const { board } = project;
-  const graceOf = (state: string): number => (state === 'in-review' ? settings.reviewGraceSeconds : settings.progressGraceSeconds);
+  const graceOf = (state: string): number =>
+    state === 'in-review' ? settings.reviewGraceSeconds : settings.progressGraceSeconds;
   const held = (await quietTasks(board, ['paused', 'failed'], 0)).map(({ goal, state, reason }) => {
     return { goal, state, why: reason ?? `It is ${state}.`, remedy: `\`unsorry resume ${goal}\` lets it go on.` };
   });
@@ -57,9 +63,11 @@ export async function stuckTasks(context: Context, project: Project): Promise<St
     ...(await quietTasks(board, ['in-progress'], graceOf('in-progress'))),
     ...(await quietTasks(board, ['in-review'], graceOf('in-review'))),
   ];
-  const theirs = all.filter((task) => waitsForPerson(task, settings)).map(({ goal, state }) => {
-    return { goal, state, why: 'Automatic merging is off.', remedy: 'Merge or close its pull request.' };
-  });
+  const theirs = all
+    .filter((task) => waitsForPerson(task, settings))
+    .map(({ goal, state }) => {
+      return { goal, state, why: 'Automatic merging is off.', remedy: 'Merge or close its pull request.' };
+    });
   const quiet = all.filter((task) => !waitsForPerson(task, settings));
   if (quiet.length === 0) return [...theirs, ...held];
 
@@ -82,10 +90,12 @@ export async function stuckTasks(context: Context, project: Project): Promise<St
 
 export function stuckLines(stuck: StuckTask[]): string[] {
   if (stuck.length === 0) return [];
-  const lines = stuck.slice(0, MAX_PROBED).flatMap(({ goal, state, why, proofs, remedy }) => [
-    `  ${goal}  ${state}  ${why}`,
-    ...[...(proofs ? describeProofs(proofs) : []), remedy].map((line) => `    ${line}`),
-  ]);
+  const lines = stuck
+    .slice(0, MAX_PROBED)
+    .flatMap(({ goal, state, why, proofs, remedy }) => [
+      `  ${goal}  ${state}  ${why}`,
+      ...[...(proofs ? describeProofs(proofs) : []), remedy].map((line) => `    ${line}`),
+    ]);
   const more = stuck.length > MAX_PROBED ? [`  and ${stuck.length - MAX_PROBED} more, which --json lists.`] : [];
   return ['Stuck:', ...lines, ...more];
 }

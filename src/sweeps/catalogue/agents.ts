@@ -13,7 +13,11 @@ const MAX_DESCRIBED = 100;
 
 async function isServed({ client, project, settings }: Pass, name: string): Promise<boolean> {
   const { namespace } = client.options;
-  const queue = await client.workflowService.describeTaskQueue({ namespace, taskQueue: { name }, taskQueueType: WORKFLOW_QUEUE });
+  const queue = await client.workflowService.describeTaskQueue({
+    namespace,
+    taskQueue: { name },
+    taskQueueType: WORKFLOW_QUEUE,
+  });
   const live = await liveWorkers(project.board, settings.leaseSeconds);
   return queue.pollers.some(({ identity }) => live.some(({ id }) => id === identity));
 }
@@ -57,8 +61,15 @@ export const reconcileAgents = mending({
     const { board } = project;
     const lapsed = await lapsedWorkers(board, settings.leaseSeconds + settings.diskGraceSeconds);
     const quiet = await quietTasks(board, ['in-progress'], settings.progressGraceSeconds);
-    const strays = await Promise.all([outrun(pass), ...quiet.slice(0, MAX_DESCRIBED).map((task) => wedged(pass, task))]);
-    const gone = lapsed.map((id) => ({ goal: null, reason: `The worker ${id} is gone.`, close: () => retireWorker(board, id) }));
+    const strays = await Promise.all([
+      outrun(pass),
+      ...quiet.slice(0, MAX_DESCRIBED).map((task) => wedged(pass, task)),
+    ]);
+    const gone = lapsed.map((id) => ({
+      goal: null,
+      reason: `The worker ${id} is gone.`,
+      close: () => retireWorker(board, id),
+    }));
     return [...strays.flat(), ...gone];
   },
   act: (_, strays) => Promise.all(strays.map((stray) => stray.close())),

@@ -20,7 +20,9 @@ export const surfaceWaiting: AnnotatingSweep = {
     // A goal has one reason at a time, or two would each be news on every pass.
     const reasons = new Map([
       ...blocked.map(({ id, other }) => [id, `It waits on ${other}, which is paused or failed.`] as const),
-      ...long.map(({ goal, state, clock }) => [goal, `It has been ${state} since ${new Date(clock).toISOString()}.`] as const),
+      ...long.map(
+        ({ goal, state, clock }) => [goal, `It has been ${state} since ${new Date(clock).toISOString()}.`] as const,
+      ),
     ]);
     return [...reasons].map(([goal, reason]) => ({ goal, reason }));
   },

@@ -12,7 +12,10 @@ export const unblockParents = mending({
   stage: 'unblock-parents',
   direction: 'reconcile',
   find: async ({ project }) =>
-    (await parentsToReopen(project.board)).map((goal) => ({ goal, reason: 'Its split is over, and it was still blocked.' })),
+    (await parentsToReopen(project.board)).map((goal) => ({
+      goal,
+      reason: 'Its split is over, and it was still blocked.',
+    })),
   act: ({ project }) => reopenParents(project),
 });
 
@@ -47,7 +50,11 @@ async function disagreements({ project: { board, store }, dryRun }: Pass): Promi
       reason: 'Its record said proved, and no index record names it.',
       fields: { status: 'open', sha: NONE },
     })),
-    ...unfinished.map((task) => ({ goal: task.goal, reason: `It is settled in git, and its task was ${task.state}.`, task })),
+    ...unfinished.map((task) => ({
+      goal: task.goal,
+      reason: `It is settled in git, and its task was ${task.state}.`,
+      task,
+    })),
   ];
 }
 
@@ -64,7 +71,12 @@ export const doneIntegrity = mending({
     await store.write('Make goal records agree with the index', async (draft) => {
       for (const { goal, fields } of edits) {
         // A proof may have landed, or been taken back, since the look.
-        const indexed = await board.selectFrom('facts').select('path').where('kind', '=', 'proved').where('goal', '=', goal).executeTakeFirst();
+        const indexed = await board
+          .selectFrom('facts')
+          .select('path')
+          .where('kind', '=', 'proved')
+          .where('goal', '=', goal)
+          .executeTakeFirst();
         if ((indexed !== undefined) === (fields!.status === 'proved')) await editGoal(draft, goal, () => fields!);
       }
     });

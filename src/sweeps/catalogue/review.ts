@@ -101,7 +101,11 @@ export const stuckMergeDeadlock: BackwardSweep = {
   find: async (pass) =>
     (await waiting(pass, grace(pass.settings)))
       .filter(({ spent }) => spent)
-      .map(({ task }) => ({ task, to: 'paused', reason: `Its result is kept, but failed to land ${MAX_LANDINGS} times.` })),
+      .map(({ task }) => ({
+        task,
+        to: 'paused',
+        reason: `Its result is kept, but failed to land ${MAX_LANDINGS} times.`,
+      })),
 };
 
 export const clearMisclassifiedFailure = mending({

@@ -35,7 +35,8 @@ export const orphanDetected: AnnotatingSweep = {
   async find(pass) {
     const orphans = [];
     for (const { name, goal, task } of await onDisk(pass)) {
-      if (!task || !(await isAbandoned(pass, task)) || (await classify(pass.project.stateDir, name)) !== 'usable') continue;
+      if (!task || !(await isAbandoned(pass, task)) || (await classify(pass.project.stateDir, name)) !== 'usable')
+        continue;
       orphans.push({ goal, reason: `Its cycle is gone, and work/${name} is still usable.` });
     }
     return orphans;

@@ -7,7 +7,10 @@ import type { SweepContext } from '../sweep.js';
 type Description = Awaited<ReturnType<ReturnType<Client['workflow']['getHandle']>['describe']>>;
 
 /** The workflow that holds a task's claim. Nothing when there is none, or Temporal has no record of it. */
-export async function describeOwner({ client, settings }: Pick<SweepContext, 'client' | 'settings'>, task: Task): Promise<Description | undefined> {
+export async function describeOwner(
+  { client, settings }: Pick<SweepContext, 'client' | 'settings'>,
+  task: Task,
+): Promise<Description | undefined> {
   const { owner } = task;
   if (owner === null) return undefined;
   try {
@@ -28,7 +31,9 @@ export async function deadSession(
   const fails = (evidence: string): Answer => ({ verdict: 'fails', evidence });
   const lease = task.lease_until - Date.now();
   if (lease > 0) return fails(`its lease has ${Math.ceil(lease / 1000)} s to run`);
-  const worker = (await liveWorkers(project.board, settings.leaseSeconds)).find(({ active }) => active.includes(task.goal));
+  const worker = (await liveWorkers(project.board, settings.leaseSeconds)).find(({ active }) =>
+    active.includes(task.goal),
+  );
   if (worker) return fails(`the worker ${worker.id} is running it`);
   if (task.owner === null) return { verdict: 'holds', evidence: 'no cycle holds it, and no worker lists it' };
   if (!client) return { verdict: 'unknown', evidence: `no Temporal server is running to ask about ${task.owner}` };
@@ -36,5 +41,7 @@ export async function deadSession(
   const status = (await describeOwner({ client, settings }, task))?.status.name ?? 'unknown to Temporal';
   const evidence = `${task.owner} is ${status.replace(/^[A-Z_]+$/, (name) => name.toLowerCase().replaceAll('_', ' '))}`;
   const ended = ['COMPLETED', 'FAILED', 'CANCELLED', 'TERMINATED', 'TIMED_OUT', 'unknown to Temporal'].includes(status);
-  return ended ? { verdict: 'holds', evidence: `${evidence}, its lease has lapsed, and no worker lists it` } : fails(evidence);
+  return ended
+    ? { verdict: 'holds', evidence: `${evidence}, its lease has lapsed, and no worker lists it` }
+    : fails(evidence);
 }

@@ -16,7 +16,8 @@ async function fromAfar({ project, settings }: Place, task: Task): Promise<Workt
   if (owner?.disk === diskId(project.stateDir)) return undefined;
   const gone = (Date.now() - Math.max(owner?.seenAt ?? 0, task.clock)) / 1000;
   const limit = settings.leaseSeconds + settings.diskGraceSeconds;
-  if (gone >= limit) return { verdict: 'holds', evidence: `${task.worker} and its disk have been gone for ${Math.floor(gone)} s` };
+  if (gone >= limit)
+    return { verdict: 'holds', evidence: `${task.worker} and its disk have been gone for ${Math.floor(gone)} s` };
   const evidence = `only ${task.worker} can see its disk, which counts as gone after ${limit} s`;
   return { verdict: 'unknown', evidence, ...(owner?.disk && { askDisk: owner.disk }) };
 }
