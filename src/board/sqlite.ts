@@ -1,13 +1,7 @@
 import { once } from 'node:events';
 import { statSync } from 'node:fs';
-import {
-  CompiledQuery,
-  Kysely,
-  SqliteDialect,
-  type DatabaseConnection,
-  type Driver,
-  type SqliteDatabase,
-} from 'kysely';
+import { Kysely, SqliteDialect } from 'kysely';
+import type { CompiledQuery, DatabaseConnection, Driver, QueryResult, SqliteDatabase } from 'kysely';
 import Database from 'libsql';
 import { messageOf } from '../core/errors.js';
 import { BoardLost, findDamage, identity, isDamage, setAside } from './damage.js';
@@ -36,21 +30,18 @@ class BoardFile {
     this.lost.signal.throwIfAborted();
   }
 
-  guard(connection: DatabaseConnection): DatabaseConnection {
-    return {
-      streamQuery: (...query) => connection.streamQuery(...query),
-      executeQuery: async <R>(query: CompiledQuery) => {
-        this.assertPresent();
-        try {
-          return await connection.executeQuery<R>(query);
-        } catch (error) {
-          if (isDamage(error)) await this.condemn(messageOf(error));
-          throw error;
-        }
-      },
-    };
+  async guard<T>(work: () => T | Promise<T>): Promise<T> {
+    this.assertPresent();
+    try {
+      return await work();
+    } catch (error) {
+      if (isDamage(error)) await this.condemn(messageOf(error));
+      throw error;
+    }
   }
 }
+
+const WRITES = ['InsertQueryNode', 'UpdateQueryNode', 'DeleteQueryNode'];
 
 class BoardDialect extends SqliteDialect {
   constructor(
@@ -70,18 +61,43 @@ class BoardDialect extends SqliteDialect {
     }
   }
 
+  /**
+   * The write lock is taken at the start, so that what a transaction reads stays true until it commits. Only `exec` may
+   * wait for it: libsql leaves a prepared statement that timed out in progress, and then nothing can commit.
+   */
+  private readonly begin = (): Promise<void> => this.file.guard(() => void this.database.exec('begin immediate'));
+  private readonly commit = (): Promise<void> => this.file.guard(() => void this.database.exec('commit'));
+  /** On a full disk SQLite rolls back by itself, and a second rollback's error would hide the cause. */
+  private readonly rollback = async (): Promise<void> => {
+    if (this.database.inTransaction) this.database.exec('rollback');
+  };
+
+  private async execute<R>(connection: DatabaseConnection, query: CompiledQuery): Promise<QueryResult<R>> {
+    const run = (): Promise<QueryResult<R>> => this.file.guard(() => connection.executeQuery<R>(query));
+    if (this.database.inTransaction || !WRITES.includes(query.query.kind)) return run();
+    await this.begin();
+    try {
+      const result = await run();
+      await this.commit();
+      return result;
+    } finally {
+      await this.rollback();
+    }
+  }
+
   override createDriver(): Driver {
     const driver = super.createDriver();
     const acquire = driver.acquireConnection.bind(driver);
-    driver.acquireConnection = async () => this.file.guard(await acquire());
-    // The write lock is taken at the start, so that what a transaction reads stays true until it commits.
-    driver.beginTransaction = async (connection) => {
-      await connection.executeQuery(CompiledQuery.raw('begin immediate'));
+    driver.acquireConnection = async () => {
+      const connection = await acquire();
+      return {
+        executeQuery: (query) => this.execute(connection, query),
+        streamQuery: (...query) => connection.streamQuery(...query),
+      };
     };
-    // On a full disk SQLite rolls back by itself, and a second rollback's error would hide the cause.
-    driver.rollbackTransaction = async () => {
-      if (this.database.inTransaction) this.database.exec('rollback');
-    };
+    driver.beginTransaction = this.begin;
+    driver.commitTransaction = this.commit;
+    driver.rollbackTransaction = this.rollback;
     const destroy = driver.destroy.bind(driver);
     driver.destroy = async () => {
       this.checkpoint();
