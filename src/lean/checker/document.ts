@@ -52,7 +52,11 @@ export class Document {
   private onPublish: (version: number, diagnostics: LeanDiagnostic[]) => void = () => undefined;
   private readonly connection: MessageConnection;
 
-  constructor(output: Readable, input: Writable, private readonly reportDelay: number) {
+  constructor(
+    output: Readable,
+    input: Writable,
+    private readonly reportDelay: number,
+  ) {
     this.connection = createMessageConnection(new StreamMessageReader(output), new StreamMessageWriter(input));
     this.connection.onNotification(
       'textDocument/publishDiagnostics',

@@ -27,7 +27,10 @@ const SEVERITIES = ['error', 'error', 'warning', 'information', 'information'] a
 /** Lean keeps its imports only while the header stays exactly as it is, so every file's is written one way. */
 function headerLine({ module, prelude, imports }: Header): string {
   const flags = (set: Record<string, boolean>): string[] => Object.keys(set).filter((word) => set[word]);
-  const lines = imports.flatMap(({ name, all, ...before }) => [...flags({ ...before, import: true, all }), printName(name)]);
+  const lines = imports.flatMap(({ name, all, ...before }) => [
+    ...flags({ ...before, import: true, all }),
+    printName(name),
+  ]);
   return [...flags({ module, prelude }), ...lines].join(' ');
 }
 

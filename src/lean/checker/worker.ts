@@ -31,7 +31,10 @@ export class Worker {
   /** As of the end of the last check. */
   cpuSeconds = 0;
 
-  private constructor(private readonly process: LeanProcess, reportDelay: number) {
+  private constructor(
+    private readonly process: LeanProcess,
+    reportDelay: number,
+  ) {
     this.document = new Document(process.child.stdout, process.child.stdin, reportDelay);
   }
 
@@ -39,7 +42,11 @@ export class Worker {
     // Code under test may index out of range, and a backtrace takes far longer than the test.
     const leanEnv: Tools['leanEnv'] = (toolchain) => ({ ...tools.leanEnv(toolchain), LEAN_BACKTRACE: '0' });
     const delay = reportDelayFor(file.text);
-    const command = await leanCommand({ ...tools, leanEnv }, file, `${file.toolchain.prefix}/bin/lean`, [...leanFlags(file), ...FLAGS, `-Dserver.reportDelayMs=${delay}`]);
+    const command = await leanCommand({ ...tools, leanEnv }, file, `${file.toolchain.prefix}/bin/lean`, [
+      ...leanFlags(file),
+      ...FLAGS,
+      `-Dserver.reportDelayMs=${delay}`,
+    ]);
     return new Worker(new LeanProcess(command), delay);
   }
 

@@ -30,9 +30,15 @@ export function decided(verdict: Verdict): Verdict {
 }
 
 /** Gives the proof, with its warnings mended, if the gate takes it. Otherwise it says why not. */
-async function judge(lab: Lab, gate: Gate, found: Proof, { barred, signal }: Assignment): Promise<[Proof, Accepted] | string> {
+async function judge(
+  lab: Lab,
+  gate: Gate,
+  found: Proof,
+  { barred, signal }: Assignment,
+): Promise<[Proof, Accepted] | string> {
   // Most short proofs earn no warning, and are spared the check for one.
-  const likelyClean = found.fills.every((fill) => !listsIn(fill).some(({ tactic }) => tactic !== 'grind')) && found.helpers.length === 0;
+  const likelyClean =
+    found.fills.every((fill) => !listsIn(fill).some(({ tactic }) => tactic !== 'grind')) && found.helpers.length === 0;
   let proof = likelyClean ? found : await quieten(lab, found);
   let verdict = decided(await gate.proof(lab.piece, proof, signal));
   if (likelyClean && verdict.kind === 'accepted' && verdict.warnings.length > 0) {

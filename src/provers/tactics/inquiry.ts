@@ -47,7 +47,7 @@ export class Inquiry {
   /** Shares what is left of the budget among the unsolved sites, and says whether all are then solved. */
   async solve(maxCost?: number): Promise<boolean> {
     const { lab } = this;
-    for (let before = Infinity; this.unsolved.length < before; ) {
+    for (let before = Infinity; this.unsolved.length < before;) {
       const sites = this.unsolved;
       before = sites.length;
       for (const [at, site] of sites.entries()) {

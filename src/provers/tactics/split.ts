@@ -37,15 +37,21 @@ function firstCuts(node: Node, depth = 0): Cut[] {
 }
 
 function application(name: string, { locals }: Goal): string {
-  const given = locals.flatMap(({ name, role, value }) => (role === 'type' || role === 'instance' ? [] : value ? [name, 'rfl'] : name));
+  const given = locals.flatMap(({ name, role, value }) =>
+    role === 'type' || role === 'instance' ? [] : value ? [name, 'rfl'] : name,
+  );
   return `exact ${[name, ...given].join(' ')}`;
 }
 
 async function* candidates(inquiry: Inquiry): AsyncGenerator<(search: Search) => Cut> {
-  yield ({ root }) => (lemma) => bestTry(root, lemma);
+  yield ({ root }) =>
+    (lemma) =>
+      bestTry(root, lemma);
   const [site, ...others] = inquiry.unsolved;
   if (!site || others.length > 0) {
-    yield ({ root }) => (lemma) => leaf(lemma(root));
+    yield ({ root }) =>
+      (lemma) =>
+        leaf(lemma(root));
     return;
   }
   for (const cut of firstCuts(inquiry.searchAt(site).root)) yield () => cut;
@@ -56,7 +62,12 @@ async function* candidates(inquiry: Inquiry): AsyncGenerator<(search: Search) =>
 }
 
 /** Cuts the search where it stuck, or else by the goal's structure, and has the gate judge the parent's proof. */
-export async function split(lab: Lab, gate: Gate, request: SplitRequest, signal: AbortSignal): Promise<Split | undefined> {
+export async function split(
+  lab: Lab,
+  gate: Gate,
+  request: SplitRequest,
+  signal: AbortSignal,
+): Promise<Split | undefined> {
   lab.budget *= SHARE;
   const inquiry = await Inquiry.open(lab);
   const unsolved = inquiry.unsolved;
@@ -73,7 +84,10 @@ export async function split(lab: Lab, gate: Gate, request: SplitRequest, signal:
     };
     const proof = inquiry.assemble((search) => scriptFor(search.root.goal, cutOf(search)(lemma), 'plain'));
     if (nodes.length < LEMMAS.least || nodes.length > LEMMAS.most) continue;
-    const lemmas = nodes.map(({ goal }, at) => ({ name: request.nameFor(at), statement: statementOf(goal.locals, goal.target) }));
+    const lemmas = nodes.map(({ goal }, at) => ({
+      name: request.nameFor(at),
+      statement: statementOf(goal.locals, goal.target),
+    }));
     if (seen.has(statements(lemmas))) continue;
     seen.add(statements(lemmas));
     if (await someRefuted(inquiry, nodes)) continue;

@@ -22,7 +22,9 @@ describe.each([
   test('gives only the messages of the candidate', () =>
     after(prefix, async (session) => {
       expect(messages(await session.check('example : one = 1 := rfl\n', 10))).toEqual([]);
-      expect(messages(await session.check('example : False := by simp\n', 10))).toEqual([expect.stringMatching(/^error/)]);
+      expect(messages(await session.check('example : False := by simp\n', 10))).toEqual([
+        expect.stringMatching(/^error/),
+      ]);
     }));
 
   test('hides what one candidate declares from the next', () =>
@@ -31,16 +33,19 @@ describe.each([
       expect(messages(await session.check('example : False := cheat\n', 10))[0]).toMatch(/error: Unknown identifier/i);
     }));
 
-  test.each(['example : True := by trivial /- never closed\n', 'example : True :=\n'])('reports the error in %j', (tail) =>
-    after(prefix, async (session) => {
-      expect(messages(await session.check(tail, 10))).toContainEqual(expect.stringMatching(/^error/));
-    }),
+  test.each(['example : True := by trivial /- never closed\n', 'example : True :=\n'])(
+    'reports the error in %j',
+    (tail) =>
+      after(prefix, async (session) => {
+        expect(messages(await session.check(tail, 10))).toContainEqual(expect.stringMatching(/^error/));
+      }),
   );
 
   test('cancels a runaway tactic, and keeps the process', () =>
     after(prefix, async (session) => {
       const pid = await pidIn(session);
-      const endless = 'set_option maxHeartbeats 0 in\nexample : True := by iterate 30 iterate 30 iterate 30 iterate 30 iterate 30 skip\n';
+      const endless =
+        'set_option maxHeartbeats 0 in\nexample : True := by iterate 30 iterate 30 iterate 30 iterate 30 iterate 30 skip\n';
       expect(await session.check(endless, 0.2)).toMatchObject({ kind: 'unchecked', cause: 'deadline' });
       expect(await pidIn(session)).toBe(pid);
     }));
@@ -79,7 +84,10 @@ test('replaces a process that something else has killed', () =>
 
 test('blames a candidate that kills Lean, and goes on', () =>
   after('def one := 1\n', async (session) => {
-    expect(await session.check('#eval (IO.Process.exit 3 : IO Unit)\n', 10)).toMatchObject({ kind: 'unchecked', cause: 'crash' });
+    expect(await session.check('#eval (IO.Process.exit 3 : IO Unit)\n', 10)).toMatchObject({
+      kind: 'unchecked',
+      cause: 'crash',
+    });
     expect(await session.check('example : one = 1 := rfl\n', 10)).toMatchObject({ kind: 'done', diagnostics: [] });
   }));
 

@@ -28,8 +28,13 @@ test.each([
   ['a bounded range', '', '(a b : Nat) (h : a * a + b * b = 25) (k : b < a) : a = 4 ∨ a = 5', /decide|rfl/],
   ['a polynomial witness', '', '(n : Int) : ∃ a b : Int, 2 * n + 1 = a * a - b * b', /refine ⟨/],
   ['induction from a bound', '', '(n : Nat) (h : 4 ≤ n) : n * n ≤ 2 ^ n', /induction/],
-  ['a discovered lemma', INSERTION, '(z : Nat) (xs : List Nat) : z ∈ order xs ↔ z ∈ xs', /theorem goal_mem_put|generalize/],
-  ['a loop invariant', FIND, '(a : Array Nat) : ∀ k, k < seek a 0 → a[k]! ≠ 0', /suffices/],
+  [
+    'a discovered lemma',
+    INSERTION,
+    '(z : Nat) (xs : List Nat) : z ∈ order xs ↔ z ∈ xs',
+    /theorem goal_mem_put|generalize/,
+  ],
+  ['a loop invariant', FIND, '(a : Array Nat) : ∀ k, k < seek a 0 → a[k]! ≠ 0', /refine \(\?_ : ∀/],
 ])('proves with %s', async (_, definitions, statement, method) => {
   const piece = await workpiece(gate, `${definitions}\ntheorem goal ${statement} := by sorry\n`);
   const outcome = await prover.attempt(assignment(piece));

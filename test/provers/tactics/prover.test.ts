@@ -12,15 +12,18 @@ const fixture = (name) => readFileSync(`${fixtures}/holes/Holes/${name}.lean`, '
 const FERMAT = '(a b c : Nat) (ha : 0 < a) (hb : 0 < b) : a ^ 7 + b ^ 7 ≠ c ^ 7';
 
 describe('attempt', () => {
-  test.each(['Declarations', 'Nested', 'Terms', 'Unicode', 'Modular', 'Mirror'])('fills every hole of %s', async (name) => {
-    const file = leanFile(fixture(name));
-    const { declarations } = await gate.survey(file);
-    expect(declarations).not.toEqual([]);
-    for (const target of declarations) {
-      const outcome = await prover.attempt(assignment({ file, target, premises: [], ancestors: [] }));
-      expect([target.name, outcome]).toMatchObject([target.name, { kind: 'proved', verdict: { warnings: [] } }]);
-    }
-  });
+  test.each(['Declarations', 'Nested', 'Terms', 'Unicode', 'Modular', 'Mirror'])(
+    'fills every hole of %s',
+    async (name) => {
+      const file = leanFile(fixture(name));
+      const { declarations } = await gate.survey(file);
+      expect(declarations).not.toEqual([]);
+      for (const target of declarations) {
+        const outcome = await prover.attempt(assignment({ file, target, premises: [], ancestors: [] }));
+        expect([target.name, outcome]).toMatchObject([target.name, { kind: 'proved', verdict: { warnings: [] } }]);
+      }
+    },
+  );
 
   test('proves an easy goal in two checks, on the smallest budget', async () => {
     checked.length = 0;
@@ -29,19 +32,23 @@ describe('attempt', () => {
   });
 
   test('gives a hole with unlike goals one fill that closes each', async () => {
-    const text = 'theorem t (a : Nat) (xs : List Nat) : a % 2 < 2 - a % 2 + 1 ∧ xs.reverse.reverse = xs := by\n  constructor <;> sorry\n';
+    const text =
+      'theorem t (a : Nat) (xs : List Nat) : a % 2 < 2 - a % 2 + 1 ∧ xs.reverse.reverse = xs := by\n  constructor <;> sorry\n';
     expect(await attempt(text)).toMatchObject({ kind: 'proved' });
   });
 
   test('leaves no unused argument or hypothesis to be warned of', async () => {
-    const text = 'def f (n : Nat) := n\ndef g (xs : List Nat) := if xs.length < 0 then [f 1] else xs\ntheorem t (n : Nat) (xs : List Nat) (h : 2 < n) : g xs ++ [] = xs := by sorry\n';
+    const text =
+      'def f (n : Nat) := n\ndef g (xs : List Nat) := if xs.length < 0 then [f 1] else xs\ntheorem t (n : Nat) (xs : List Nat) (h : 2 < n) : g xs ++ [] = xs := by sorry\n';
     const outcome = await attempt(text);
     expect(outcome).toMatchObject({ kind: 'proved', verdict: { warnings: [] } });
     expect(outcome.proof.fills[0]).toMatch(/^have _ := h\n/);
   });
 
   test('lands what a search tactic found, never the search tactic', async () => {
-    const outcome = await attempt('theorem t (a b c : Nat) : Nat.lcm (Nat.lcm a b) c ∣ Nat.lcm (Nat.lcm a b) c * Nat.lcm a b ^ c := by sorry\n');
+    const outcome = await attempt(
+      'theorem t (a b c : Nat) : Nat.lcm (Nat.lcm a b) c ∣ Nat.lcm (Nat.lcm a b) c * Nat.lcm a b ^ c := by sorry\n',
+    );
     expect(outcome.proof.fills[0]).not.toContain('?');
   });
 
@@ -54,14 +61,16 @@ describe('attempt', () => {
   });
 
   test('does without an open simp lemma when it can', async () => {
-    const text = 'def twice (n : Nat) := n + n\n@[simp] theorem open_one (n : Nat) : twice n = 2 * n := sorry\ntheorem t (n : Nat) : [twice n] = [2 * n] := sorry\n';
+    const text =
+      'def twice (n : Nat) := n + n\n@[simp] theorem open_one (n : Nat) : twice n = 2 * n := sorry\ntheorem t (n : Nat) : [twice n] = [2 * n] := sorry\n';
     expect(await attempt(text)).toMatchObject({ kind: 'proved', verdict: { restsOn: [] } });
   });
 
   test('rests on an open theorem of an import when nothing else works', async () => {
     const root = scratch({ 'Base.lean': 'opaque f : Nat → Nat\ntheorem f_twice (n : Nat) : f (f n) = n := sorry\n' });
     execFileSync(`${toolchain.prefix}/bin/lean`, ['Base.lean', '-o', 'Base.olean'], { cwd: root });
-    const text = 'import Base\ntheorem t (a b : Nat) (h : f a = f b) : a = b := by\n  have twice := congrArg f h\n  sorry\n';
+    const text =
+      'import Base\ntheorem t (a b : Nat) (h : f a = f b) : a = b := by\n  have twice := congrArg f h\n  sorry\n';
     const piece = await workpiece(gate, text, { root, searchPath: [root], ownRoots: ['Goal', 'Base'] });
     const outcome = await prover.attempt(assignment(piece, { budget: 1.5 }));
     expect(outcome).toMatchObject({ kind: 'proved', verdict: { restsOn: [{ module: 'Base', constant: 'f_twice' }] } });
@@ -72,13 +81,18 @@ describe('attempt', () => {
     const given = assignment(piece, { budget: 0.6 });
     checked.length = 0;
     const { failure } = await prover.attempt(given);
-    expect(failure).toMatchObject({ tried: expect.stringContaining('omega'), error: expect.stringContaining('unsolved goals') });
+    expect(failure).toMatchObject({
+      tried: expect.stringContaining('omega'),
+      error: expect.stringContaining('unsolved goals'),
+    });
     expect(failure.goals[0]).toContain('c ^ 7');
     expect(failure.candidate.proof.fills[1]).toBe('omega');
     const isClosing = (tail) => tail.includes('done');
     const before = checked.splice(0).filter(isClosing);
     await tacticsProver({ checker, gate }).attempt(given);
-    expect(checked.filter((tail) => before.includes(tail) && tail.includes('(omega') && !tail.includes('rotate'))).toEqual([]);
+    expect(
+      checked.filter((tail) => before.includes(tail) && tail.includes('(omega') && !tail.includes('rotate')),
+    ).toEqual([]);
   });
 
   test('returns early when it has nothing left to try', async () => {
@@ -95,7 +109,8 @@ describe('attempt', () => {
 });
 
 describe('refutation', () => {
-  const TREE = 'inductive T | leaf | node (l r : T)\ndef T.flip : T → T | leaf => leaf | node l r => node r.flip l.flip\n';
+  const TREE =
+    'inductive T | leaf | node (l r : T)\ndef T.flip : T → T | leaf => leaf | node l r => node r.flip l.flip\n';
   test.each([
     ['theorem t (n : Nat) (xs : List Nat) (h : 2 < n) : xs.length < n', 'n = 3, xs = [0, 1, 2]'],
     ['theorem t {α : Type} (xs : List α) : xs.reverse = xs', 'α = Nat, xs = [0, 1]'],
@@ -104,7 +119,10 @@ describe('refutation', () => {
     [`${TREE}theorem t (a : T) : a.flip = a`, expect.stringMatching(/^a = T\.node/)],
     ['@[simp] theorem untrue (n : Nat) : n + 1 = n := sorry\ntheorem t : 5 + 1 = 5', ''],
   ])('finds values for %s', async (statement, values) => {
-    expect(await attempt(`${statement} := by sorry\n`, { budget: 1 })).toMatchObject({ kind: 'refuted', refutation: { values } });
+    expect(await attempt(`${statement} := by sorry\n`, { budget: 1 })).toMatchObject({
+      kind: 'refuted',
+      refutation: { values },
+    });
   });
 });
 

@@ -9,8 +9,14 @@ export function openProver() {
   const real = openChecker({ tools, jobs: 1 });
   afterAll(() => Promise.all([gate.close(), real.close()]));
   const checked = [];
-  const watch = (session) => ({ ...session, check: (tail, seconds) => (checked.push(tail), session.check(tail, seconds)) });
-  const checker = { ...real, use: (file, upTo, work, signal) => real.use(file, upTo, (session) => work(watch(session)), signal) };
+  const watch = (session) => ({
+    ...session,
+    check: (tail, seconds) => (checked.push(tail), session.check(tail, seconds)),
+  });
+  const checker = {
+    ...real,
+    use: (file, upTo, work, signal) => real.use(file, upTo, (session) => work(watch(session)), signal),
+  };
   return { gate, checker, checked, prover: tacticsProver({ checker, gate }) };
 }
 

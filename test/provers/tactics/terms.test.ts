@@ -21,12 +21,20 @@ const { term } = fc.letrec((tie) => ({
 }));
 
 test('reads back every term that it prints', () => {
-  fc.assert(fc.property(term, (each) => same(parse(print(each)), each)), SEEDED);
+  fc.assert(
+    fc.property(term, (each) => same(parse(print(each)), each)),
+    SEEDED,
+  );
 });
 
 test('reads any text without throwing', () => {
-  const token = fc.constantFrom(...'( ) [ ] ⟨ ⟩ { } , : ∀ ∃ fun => if then else match | a 1 + - ¬ ↑ . constructor'.split(' '));
-  fc.assert(fc.property(fc.array(token), (tokens) => typeof print(parse(tokens.join(' '))) === 'string'), SEEDED);
+  const token = fc.constantFrom(
+    ...'( ) [ ] ⟨ ⟩ { } , : ∀ ∃ fun => if then else match | a 1 + - ¬ ↑ . constructor'.split(' '),
+  );
+  fc.assert(
+    fc.property(fc.array(token), (tokens) => typeof print(parse(tokens.join(' '))) === 'string'),
+    SEEDED,
+  );
 });
 
 test.each([
@@ -52,10 +60,17 @@ test('names what Lean leaves nameless, and tells data from proofs', () => {
 });
 
 test('finds theorems by their full names, and sees which are open', () => {
-  const text = 'namespace A\nsection\n@[simp] private theorem t (n : Nat) : n = n := rfl -- sorry\nend\ntheorem u : True := sorry\nend A\ntheorem v : True := trivial\n';
-  expect(theoremsIn(text).map(({ name, open }) => [name, open])).toEqual([['A.t', false], ['A.u', true], ['v', false]]);
+  const text =
+    'namespace A\nsection\n@[simp] private theorem t (n : Nat) : n = n := rfl -- sorry\nend\ntheorem u : True := sorry\nend A\ntheorem v : True := trivial\n';
+  expect(theoremsIn(text).map(({ name, open }) => [name, open])).toEqual([
+    ['A.t', false],
+    ['A.u', true],
+    ['v', false],
+  ]);
 });
 
 test('drops arguments from lists, and a list that it empties', () => {
-  expect(keepItems('simp [a, b] <;> grind +lax [c]\nexact [d]', (item) => item === 'b')).toBe('simp [b] <;> grind +lax\nexact [d]');
+  expect(keepItems('simp [a, b] <;> grind +lax [c]\nexact [d]', (item) => item === 'b')).toBe(
+    'simp [b] <;> grind +lax\nexact [d]',
+  );
 });

@@ -38,20 +38,31 @@ function* products(constraints: Constraint[], reach: Reach): Generator<Product> 
   for (let count = 2; count <= (reach === 1 ? 2 : degree); count++) {
     layer = layer
       .flatMap((product) =>
-        bounds.map((bound, last) => ({ factors: [...product.factors, bound], last, degree: product.degree + bound.value.degree })).slice(product.last),
+        bounds
+          .map((bound, last) => ({
+            factors: [...product.factors, bound],
+            last,
+            degree: product.degree + bound.value.degree,
+          }))
+          .slice(product.last),
       )
       .filter((product) => product.degree <= degree)
       .slice(0, MAX_COLUMNS);
     yield* layer;
     if (count > 2) continue;
     for (const square of squareBases(values, atoms, highest, false)) {
-      for (const bound of bounds) if (bound.value.degree + 2 * square.degree <= highest) yield { factors: [bound], square };
+      for (const bound of bounds)
+        if (bound.value.degree + 2 * square.degree <= highest) yield { factors: [bound], square };
     }
   }
 }
 
 function valueOf({ factors, square, multiplier }: Product): Polynomial {
-  const parts = [...factors.map(({ value }) => value), ...(square ? [square, square] : []), ...(multiplier ? [multiplier] : [])];
+  const parts = [
+    ...factors.map(({ value }) => value),
+    ...(square ? [square, square] : []),
+    ...(multiplier ? [multiplier] : []),
+  ];
   return parts.reduce((a, b) => a.times(b));
 }
 
@@ -64,19 +75,34 @@ export function contradiction(constraints: Constraint[], reach: Reach): Product[
   const rows = new Map([['strict', { equal: 1 }]]);
   for (const product of products(constraints, reach)) {
     if (columns.size >= MAX_COLUMNS) break;
-    const entries = [...valueOf(product).terms].map(([monomial, value]): [string, number] => [monomial, value.valueOf()]);
+    const entries = [...valueOf(product).terms].map(([monomial, value]): [string, number] => [
+      monomial,
+      value.valueOf(),
+    ]);
     const scale = Math.max(1e-9, ...entries.map(([, value]) => Math.abs(value)));
     for (const [monomial] of entries) rows.set(monomial, { equal: 0 });
     for (const sign of product.factors[0]?.sign === '=' ? [1, -1] : [1]) {
       const column = new Map(entries.map(([monomial, value]) => [monomial, (sign * value) / scale]));
       column.set('strict', Number(isStrict(product)));
-      column.set('cost', isGiven(product) && !product.factors[0]!.hint ? 0.001 : entries.length + product.factors.length);
+      column.set(
+        'cost',
+        isGiven(product) && !product.factors[0]!.hint ? 0.001 : entries.length + product.factors.length,
+      );
       columns.set({ ...product }, column);
     }
   }
   rows.set('', { equal: 0 });
-  columns.set({ factors: [] }, new Map([['', 1], ['strict', 1]]));
-  const solution = solve({ direction: 'minimize', objective: 'cost', constraints: rows, variables: columns }, { maxPivots: 1500, precision: 1e-9 });
+  columns.set(
+    { factors: [] },
+    new Map([
+      ['', 1],
+      ['strict', 1],
+    ]),
+  );
+  const solution = solve(
+    { direction: 'minimize', objective: 'cost', constraints: rows, variables: columns },
+    { maxPivots: 1500, precision: 1e-9 },
+  );
   if (solution.status !== 'optimal') return undefined;
   return solution.variables.map(([product]) => product).filter(({ factors, square }) => factors.length > 0 || square);
 }
@@ -86,12 +112,15 @@ export function hintsFor(ring: Ring, found: Product[]): string[] {
   const type = ring.atoms.some((atom) => atom.type === 'Rat') ? 'Rat' : 'Int';
   const written = (value: Polynomial): ReturnType<Ring['write']> => ring.write(value, type);
   const known = ({ value }: Constraint): string =>
-    type === 'Int' && value.degree <= 1 && value.atoms.every((atom) => ring.atomOf(atom).term.form !== 'operator') ? '(by omega)' : '(by grind)';
+    type === 'Int' && value.degree <= 1 && value.atoms.every((atom) => ring.atomOf(atom).term.form !== 'operator')
+      ? '(by omega)'
+      : '(by grind)';
   const hints = found.flatMap((product) => {
     if (isGiven(product)) return [];
     const { factors, square, multiplier } = product;
     const terms = factors.map(({ value }) => written(value));
-    if (multiplier) return `have : ${print(operator('=', operator('*', terms[0]!, written(multiplier)), numeral(0, type)))} := by grind`;
+    if (multiplier)
+      return `have : ${print(operator('=', operator('*', terms[0]!, written(multiplier)), numeral(0, type)))} := by grind`;
     if (square && factors.length === 0 && type === 'Int') return `have := Int.sq_nonneg ${argument(written(square))}`;
     const proofs = factors.map(known);
     if (square) {
@@ -100,7 +129,13 @@ export function hintsFor(ring: Ring, found: Product[]): string[] {
     }
     const [relation, lemma] = isStrict(product) ? ['<', 'mul_pos'] : ['≤', 'mul_nonneg'];
     const proof = proofs.reduce((a, b) => `(${type}.${lemma} ${a} ${b})`).replace(/^\((.*)\)$/, '$1');
-    return `have : ${print(operator(relation, numeral(0, type), terms.reduce((a, b) => operator('*', a, b))))} := ${proof}`;
+    return `have : ${print(
+      operator(
+        relation,
+        numeral(0, type),
+        terms.reduce((a, b) => operator('*', a, b)),
+      ),
+    )} := ${proof}`;
   });
   const denies = found.some((product) => !isGiven(product) && product.factors.some(({ denial }) => denial));
   const given = found.flatMap(({ factors }) => factors.flatMap(({ hint }) => hint ?? []));

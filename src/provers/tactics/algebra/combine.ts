@@ -11,7 +11,7 @@ interface Row {
 /** Cancels leading terms for as long as the basis has a row for them. */
 function reduce(start: Row, basis: Map<Monomial, Row>): Row {
   let row = start;
-  for (let pivot; (pivot = basis.get(row.value.leading ?? '?')); ) {
+  for (let pivot; (pivot = basis.get(row.value.leading ?? '?'));) {
     const lead = row.value.leading!;
     const factor = row.value.at(lead).div(pivot.value.at(lead)).neg();
     const { multipliers } = pivot;

@@ -1,6 +1,6 @@
 import type { Goal } from '../term/goal.js';
 import { print } from '../term/print.js';
-import type { Term } from '../term/term.js';
+import { operator, sides, type Term } from '../term/term.js';
 import { gcd, isWhole, lcm, numberType, uncast } from './types.js';
 
 /** Truth is 1 and falsehood 0. */
@@ -53,6 +53,11 @@ export function compile(term: Term, inputs: Term[], goal: Goal, natural?: boolea
   }
   const inner = uncast(term);
   if (inner) return term.args[1]!.head === 'Int' ? compile(inner, inputs, goal) : undefined;
+  const [member, list] = sides(term, '∈', '∉') ?? [];
+  if (member && list?.head.startsWith('[□')) {
+    const any = list.args.map((item) => operator('=', member, item)).reduce((a, b) => operator('∨', a, b));
+    return compile(term.head === '∈' ? any : operator('¬', any), inputs, goal);
+  }
   const name = term.head.replace(/^M(?:in|ax)\./, '');
   const operation = Object.hasOwn(OPERATIONS, name) ? OPERATIONS[name] : undefined;
   const type = term.form === 'operator' ? numberType(term, goal) : undefined;

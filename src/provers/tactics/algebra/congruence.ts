@@ -98,7 +98,8 @@ export class Congruence {
 
   private unknownFor(term: Term, type: 'Nat' | 'Int'): Unknown {
     const known = this.unknowns.find((unknown) => same(unknown.term, term));
-    if (!known) this.unknowns.push({ term, type, period: 1n, residue: fresh(this.taken, 'rstuvw'[this.unknowns.length] ?? 'r') });
+    if (!known)
+      this.unknowns.push({ term, type, period: 1n, residue: fresh(this.taken, 'rstuvw'[this.unknowns.length] ?? 'r') });
     return known ?? this.unknowns.at(-1)!;
   }
 }

@@ -27,7 +27,8 @@ export function constraintsOf(ring: Ring, proposition: Term, holds = true): Cons
   if (!type || !relation) return [];
   const difference = ring.difference(proposition, type);
   if (relation === '=') return [{ value: difference, sign: '=' }];
-  if (relation === '≠') return type === 'Nat' && valueOf(proposition.args[1]!) === 0n ? [{ value: difference.plus(-1), sign: '≥' }] : [];
+  if (relation === '≠')
+    return type === 'Nat' && valueOf(proposition.args[1]!) === 0n ? [{ value: difference.plus(-1), sign: '≥' }] : [];
   const value = '<≤'.includes(relation) ? difference.scaled(-1) : difference;
   if ('≤≥'.includes(relation)) return [{ value, sign: '≥' }];
   return [type === 'Rat' ? { value, sign: '>' } : { value: value.plus(-1), sign: '≥' }];
@@ -50,15 +51,26 @@ function inherent(ring: Ring, { term, type, symbol }: Atom): Constraint[] {
   }
   if (term.head === '^') return signs;
   if (divisor <= 0n && (type !== 'Nat' || term.head !== '/')) return signs;
-  const [quotient, remainder] = ['/', '%'].map((head) => ring.atom(operator(head, left, right), type)) as [Polynomial, Polynomial];
+  const [quotient, remainder] = ['/', '%'].map((head) => ring.atom(operator(head, left, right), type)) as [
+    Polynomial,
+    Polynomial,
+  ];
   const value = quotient.times(ring.read(right, type)).plus(remainder).minus(ring.read(left, type));
-  if (divisor <= 0n) return [...signs, { value, sign: '=', hint: `have := Nat.div_add_mod ${argument(left)} ${argument(right)}` }];
-  return [...signs, { value, sign: '=' }, atLeast(remainder), atLeast(Polynomial.of('', divisor - 1n).minus(remainder))];
+  if (divisor <= 0n)
+    return [...signs, { value, sign: '=', hint: `have := Nat.div_add_mod ${argument(left)} ${argument(right)}` }];
+  return [
+    ...signs,
+    { value, sign: '=' },
+    atLeast(remainder),
+    atLeast(Polynomial.of('', divisor - 1n).minus(remainder)),
+  ];
 }
 
 /** The hypotheses, some further constraints, and what holds of all their atoms. */
 export function withContext(ring: Ring, further: Constraint[]): Constraint[] {
   const all = [...hypotheses(ring.goal).flatMap(({ type }) => constraintsOf(ring, type)), ...further];
   for (const atom of ring.atoms) all.push(...inherent(ring, atom));
-  return all.filter(({ value, sign }, at) => all.findIndex((other) => other.sign === sign && other.value.key === value.key) === at);
+  return all.filter(
+    ({ value, sign }, at) => all.findIndex((other) => other.sign === sign && other.value.key === value.key) === at,
+  );
 }

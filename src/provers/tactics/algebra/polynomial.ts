@@ -61,7 +61,10 @@ export class Polynomial {
 
   /** Equal for equal polynomials. */
   get key(): string {
-    return [...this.terms].map(([monomial, coefficient]) => `${monomial}:${coefficient.toFraction()}`).sort().join();
+    return [...this.terms]
+      .map(([monomial, coefficient]) => `${monomial}:${coefficient.toFraction()}`)
+      .sort()
+      .join();
   }
 
   at(monomial: Monomial): Fraction {
@@ -82,7 +85,9 @@ export class Polynomial {
 
   times(other: Polynomial): Polynomial {
     return new Polynomial(
-      [...this.terms].flatMap(([a, x]) => [...other.terms].map(([b, y]): [Monomial, Fraction] => [b ? multiply(a, b) : a, x.mul(y)])),
+      [...this.terms].flatMap(([a, x]) =>
+        [...other.terms].map(([b, y]): [Monomial, Fraction] => [b ? multiply(a, b) : a, x.mul(y)]),
+      ),
     );
   }
 }

@@ -1,7 +1,19 @@
 import { fresh, hypotheses, type Goal } from '../term/goal.js';
 import { CONNECTIVES } from '../term/notation.js';
 import { argument, print } from '../term/print.js';
-import { ascribe, distinct, named, numeral, operator, rewrite, same, sides, subterms, valueOf, type Term } from '../term/term.js';
+import {
+  ascribe,
+  distinct,
+  named,
+  numeral,
+  operator,
+  rewrite,
+  same,
+  sides,
+  subterms,
+  valueOf,
+  type Term,
+} from '../term/term.js';
 import { compile } from './compute.js';
 import { Congruence } from './congruence.js';
 import { isWhole, numberType, range, tuples } from './types.js';
@@ -17,6 +29,14 @@ export interface Enumeration {
 
 const isRemainder = (term: Term): boolean => (valueOf(sides(term, '%')?.[1] ?? named('')) ?? 0n) > 0n;
 
+/** A chain of natural subtractions as what is taken from, and all that is taken. */
+function minuend(term: Term): [Term, Term] | undefined {
+  const [left, right] = sides(term, '-') ?? [];
+  if (!left || !right) return undefined;
+  const [whole, taken] = minuend(left) ?? [];
+  return whole && taken ? [whole, operator('+', taken, right)] : [left, right];
+}
+
 /** The innermost remainders that are not constants. */
 function remaindersIn(term: Term, goal: Goal): Term[] {
   const open = subterms(term).filter((part) => isRemainder(part) && !compile(part, [], goal));
@@ -30,7 +50,9 @@ function remaindersIn(term: Term, goal: Goal): Term[] {
 function inRemainders(term: Term, given: boolean, goal: Goal, modulus?: bigint): Term | undefined {
   if (CONNECTIVES.includes(term.head)) {
     const flips = (at: number): boolean => term.head === '¬' || (term.head === '→' && at === 0);
-    const args = term.args.map((arg, at) => inRemainders(arg, given !== flips(at), goal, term.head === '↔' ? undefined : modulus));
+    const args = term.args.map((arg, at) =>
+      inRemainders(arg, given !== flips(at), goal, term.head === '↔' ? undefined : modulus),
+    );
     return args.every((arg) => arg !== undefined) ? { ...term, args } : undefined;
   }
   if (term.head === 'False') return term;
@@ -41,8 +63,9 @@ function inRemainders(term: Term, given: boolean, goal: Goal, modulus?: bigint):
   const divisor = term.head === '∣' ? valueOf(left) : undefined;
   const form = divisor && divisor > 0n ? operator('=', remainder(right, divisor), numeral(0, type)) : term;
   const [value, zero] = sides(form, '=') ?? [];
-  const [a, b] = (type === 'Nat' && !given && value && isRemainder(value) && sides(value.args[0]!, '-')) || [];
-  if (a && b && valueOf(zero!) === 0n) return operator('=', operator('%', a, value!.args[1]!), operator('%', b, value!.args[1]!));
+  const [a, b] = (type === 'Nat' && !given && value && isRemainder(value) && minuend(value.args[0]!)) || [];
+  if (a && b && valueOf(zero!) === 0n)
+    return operator('=', operator('%', a, value!.args[1]!), operator('%', b, value!.args[1]!));
   if (compile(form, remaindersIn(form, goal), goal)) return form;
   const weakens = modulus && term.head === (given ? '=' : '≠');
   return weakens ? operator(term.head, remainder(left, modulus), remainder(right, modulus)) : undefined;
@@ -63,7 +86,11 @@ export function enumerate(goal: Goal, target: Term, modulus?: bigint, useHypothe
   });
   const { unknowns, links, rules, taken } = congruence;
   const cases = unknowns.reduce((product, { period }) => product * Number(period), 1);
-  const holds = compile(claim, unknowns.map(({ term }) => term), goal);
+  const holds = compile(
+    claim,
+    unknowns.map(({ term }) => term),
+    goal,
+  );
   if (unknowns.length === 0 || cases > MAX_CASES || !holds) return undefined;
   for (const values of tuples(unknowns.map(({ period }) => range(Number(period)).map(BigInt)))) {
     if (!holds(values)) return undefined;
@@ -72,13 +99,20 @@ export function enumerate(goal: Goal, target: Term, modulus?: bigint, useHypothe
   const reduced = (whole: Term): Term =>
     rewrite(whole, (part) => {
       const unknown = unknowns.find(({ term }) => same(term, part));
-      return unknown && (unknown.type === 'Int' ? ascribe(operator('↑', named(unknown.residue)), 'Int') : named(unknown.residue));
+      return (
+        unknown &&
+        (unknown.type === 'Int' ? ascribe(operator('↑', named(unknown.residue)), 'Int') : named(unknown.residue))
+      );
     });
   const [key, bounds] = [fresh(taken, 'key'), unknowns.map(({ residue }) => fresh(taken, `${residue}_lt`))];
-  const lines = [`have ${key} : ${unknowns.map(({ residue, period }) => `∀ ${residue} : Nat, ${residue} < ${period} → `).join('')}${print(reduced(claim))} := by\n  decide +kernel`];
+  const lines = [
+    `have ${key} : ${unknowns.map(({ residue, period }) => `∀ ${residue} : Nat, ${residue} < ${period} → `).join('')}${print(reduced(claim))} := by\n  decide +kernel`,
+  ];
   for (const [at, { term, type, period, residue }] of unknowns.entries()) {
     const own = links.filter((link) => same(link.term, term) || same(link.term.args[0]?.args[0] ?? link.term, term));
-    const facts = own.map((link) => [link.term, reduced(link.term)].map((side) => `${print(side, 70)} % ${link.modulus}`).join(' = '));
+    const facts = own.map((link) =>
+      [link.term, reduced(link.term)].map((side) => `${print(side, 70)} % ${link.modulus}`).join(' = '),
+    );
     const witness = `${print(term, 70)} % ${period}`;
     lines.push(
       `obtain ⟨${[residue, bounds[at], ...own.map(({ name }) => name)].join(', ')}⟩ : ∃ ${residue} : Nat, ${[`${residue} < ${period}`, ...facts].join(' ∧ ')} :=\n` +

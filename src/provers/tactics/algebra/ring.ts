@@ -39,11 +39,12 @@ export class Ring {
     const value = valueOf(term);
     if (value !== undefined) return Polynomial.of('', value);
     const inner = uncast(term);
-    if (inner && type === 'Int') return this.read(inner, numberType(inner, this.goal) ?? 'Nat');
+    if (inner && type !== 'Nat') return this.read(inner, numberType(inner, this.goal) ?? 'Nat');
     const [first, second] = term.args;
     if (term.head === 'Nat.succ' && first) return this.read(first, type).plus(1);
     if (term.head === '-' && first && !second) return this.read(first, type).scaled(-1);
-    const result = first && second && term.form === 'operator' ? this.combined(term.head, first, second, type) : undefined;
+    const result =
+      first && second && term.form === 'operator' ? this.combined(term.head, first, second, type) : undefined;
     return result && result.terms.size <= MAX_TERMS ? result : this.atom(term, type);
   }
 

@@ -9,7 +9,9 @@ function completed(start: Polynomial, roots: Monomial[]): Polynomial[] {
   return roots.flatMap((root, at) => {
     const weight = rest.at(multiply(root, root));
     if (weight.n === 0n) return [];
-    const others = roots.slice(at + 1).map((other) => Polynomial.of(other, rest.at(multiply(root, other)).div(weight).div(2)));
+    const others = roots
+      .slice(at + 1)
+      .map((other) => Polynomial.of(other, rest.at(multiply(root, other)).div(weight).div(2)));
     const base = others.reduce((sum, other) => sum.plus(other), Polynomial.of(root));
     rest = rest.minus(base.times(base).scaled(weight));
     return base.scaled(base.denominator);
@@ -40,6 +42,8 @@ export function squareBases(polynomials: Polynomial[], atoms: string[], degree: 
       bases.push(weights.reduce((sum, weight, at) => sum.plus(Polynomial.of(roots[at]!, weight)), new Polynomial()));
     }
   }
-  bases.push(...polynomials.filter((polynomial) => polynomial.degree > 1).flatMap((polynomial) => completed(polynomial, roots)));
+  bases.push(
+    ...polynomials.filter((polynomial) => polynomial.degree > 1).flatMap((polynomial) => completed(polynomial, roots)),
+  );
   return [...new Map(bases.filter((base) => base.degree > 0).map((base) => [base.key, base])).values()];
 }

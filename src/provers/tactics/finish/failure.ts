@@ -24,8 +24,11 @@ export async function failureOf(inquiry: Inquiry, refusal: string | undefined): 
   });
   const diagnostics = await inquiry.lab.ask(tailOf(inquiry.lab, proof), 1.5);
   const errors = said(diagnostics, 'error');
-  const goals = errors.filter((error) => error.startsWith(UNSOLVED)).flatMap((error) => error.slice(UNSOLVED.length).split('\n\n'));
-  const known = stuck.length > 0 ? stuck.map(({ goal }) => goal.key) : inquiry.lab.piece.target.holes.flatMap((hole) => hole.goals);
+  const goals = errors
+    .filter((error) => error.startsWith(UNSOLVED))
+    .flatMap((error) => error.slice(UNSOLVED.length).split('\n\n'));
+  const known =
+    stuck.length > 0 ? stuck.map(({ goal }) => goal.key) : inquiry.lab.piece.target.holes.flatMap((hole) => hole.goals);
   return {
     tried: stuck[0] ? triedOn(stuck[0]) : 'tactic search',
     error: refusal ?? errors[0] ?? 'unsolved goals',

@@ -38,7 +38,9 @@ export function layOut({ tactic, children }: Tree, style: 'plain' | 'neat'): str
     const arms = children.map(({ goal }, at) => {
       const head = `| ${[goal.tag!.split('.').at(-1), ...goal.renames].join(' ')} =>`;
       const body = bodies[at]!;
-      return body.includes('\n') || head.length + body.length > WIDTH ? `${head}\n${indent(body, 2)}` : `${head} ${body}`;
+      return body.includes('\n') || head.length + body.length > WIDTH
+        ? `${head}\n${indent(body, 2)}`
+        : `${head} ${body}`;
     });
     return [`${tactic} with`, ...arms].join('\n');
   }

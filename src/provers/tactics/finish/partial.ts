@@ -12,7 +12,8 @@ function advance(node: Node, above: Node[]): { share: number; branch?: Branch } 
     );
     if (branch.children.some((child) => above.includes(child.node))) continue;
     const mean = shares.reduce((sum, share) => sum + share, 0) / shares.length;
-    const share = branch.step.kind === 'safe' ? Math.max(mean, 0.001) : mean / (2 + (branch.step.toll ?? branch.step.cost));
+    const share =
+      branch.step.kind === 'safe' ? Math.max(mean, 0.001) : mean / (2 + (branch.step.toll ?? branch.step.cost));
     if (share > best.share) best = { share, branch };
   }
   return best;
@@ -22,6 +23,9 @@ function advance(node: Node, above: Node[]): { share: number; branch?: Branch } 
 export function bestTry(node: Node, open: (node: Node) => string, above: Node[] = []): Tree {
   const { branch } = advance(node, above);
   if (!branch) return leaf(open(node));
-  const children = branch.children.map((child) => ({ goal: child.goal, tree: bestTry(child.node, open, [...above, node]) }));
+  const children = branch.children.map((child) => ({
+    goal: child.goal,
+    tree: bestTry(child.node, open, [...above, node]),
+  }));
   return { tactic: branch.step.tactic, children };
 }

@@ -41,7 +41,10 @@ function mendInside(lab: Lab, proof: Proof, warnings: Diagnostic[]): Proof {
     const inside = warnings.filter(({ span }) => span.start >= start && span.start < start + text.length);
     const items = listsIn(text).flatMap((list) => list.items);
     const unused = inside.filter(({ message }) => UNUSED_ARGUMENT.test(message)).map(({ span }) => span.start - start);
-    const kept = keepItems(source, (_, at) => !unused.some((spot) => items[at]!.start <= spot && spot < items[at]!.end));
+    const kept = keepItems(
+      source,
+      (_, at) => !unused.some((spot) => items[at]!.start <= spot && spot < items[at]!.end),
+    );
     return inside.reduce((script, { message, span }) => {
       const name = UNUSED_VARIABLE.exec(message)?.[1];
       if (!name) return script;

@@ -35,12 +35,16 @@ export function denotes(printed: string, full: string): boolean {
 function scrutinised(body: string): string[] {
   const [, listed = '', arms = ''] = /match ([^|]*?) with (.*)/.exec(body) ?? [];
   const parts = listed.split(', ');
-  const rows = [...arms.matchAll(/\| ([^|]*?) =>/g)].map((arm) => parse(`[${arm[1]}]`).args).filter((row) => row.length === parts.length);
-  return parts.filter((_, at) => rows.length === 0 || rows.some((row) => row[at]!.form !== 'name' || row[at]!.head.includes('.')));
+  const rows = [...arms.matchAll(/\| ([^|]*?) =>/g)]
+    .map((arm) => parse(`[${arm[1]}]`).args)
+    .filter((row) => row.length === parts.length);
+  return parts.filter(
+    (_, at) => rows.length === 0 || rows.some((row) => row[at]!.form !== 'name' || row[at]!.head.includes('.')),
+  );
 }
 
 /** Asks Lean about some constants in one check, and leaves out those that have no defining equation. */
-export async function describe(lab: Lab, names: string[]): Promise<Unfoldable[]> {
+export async function describe(lab: Lab, names: string[], mutual: Set<string>): Promise<Unfoldable[]> {
   // Transitivity leaves a goal whose target is the type of the two sides.
   const queries = names.map(
     (name) =>
@@ -55,10 +59,13 @@ export async function describe(lab: Lab, names: string[]): Promise<Unfoldable[]>
     const result = readGoals(messages[at + 2] ?? '').at(-1)?.target;
     if (!goal || !call || !body || !result) return [];
     const definition = lab.piece.target.definitions.find((own) => denotes(name, own.name));
-    const recursive = Boolean(definition?.recursive) || mentions(body, call.head);
+    const recursive =
+      Boolean(definition?.recursive) || mentions(body, call.head) || mutual.has(name.split('.').at(-1)!);
     const uses = [...new Set(namesIn(body))].filter((used) => !goal.locals.some((local) => local.name === used));
     const reducible = /@\[[^\]]*\breducible|\babbrev /.test(definition?.text.split(':=')[0] ?? '') && !recursive;
-    const matched = scrutinised(print(body)).flatMap((part) => call.args.flatMap(({ head }, place) => (head === part ? place : [])));
+    const matched = scrutinised(print(body)).flatMap((part) =>
+      call.args.flatMap(({ head }, place) => (head === part ? place : [])),
+    );
     const loops = recursive && !(body.head.startsWith('match') && matched.length > 0);
     return { name, parameters: goal.locals, call, body, result, uses, recursive, reducible, matched, loops };
   });

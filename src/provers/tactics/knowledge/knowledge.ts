@@ -1,5 +1,5 @@
 import type { Definition } from '../../../core/declaration.js';
-import type { Lab } from '../search/lab.js';
+import { said, type Lab } from '../search/lab.js';
 import type { Fact } from '../search/memory.js';
 import { constantsOf, type Goal } from '../term/goal.js';
 import { wordsOf } from '../term/term.js';
@@ -10,7 +10,8 @@ import { importedTheorems, theoremsIn, type Theorem } from './theorems.js';
 const MAX_FUNCTIONS = 16;
 const MAX_LIBRARY_FUNCTIONS = 5;
 /** Keywords, literals, types, and the constructors and projections that come up all the time. */
-const NOT_UNFOLDED = /^(?:\P{Ll}[^.]*|match|with|let|have|if|then|else|fun|do|(?:Bool|Prod|Decidable|Subtype|M(?:in|ax))\.\w+|Option\.(?:some|none)|Nat\.succ|\w+\.(?:toList|size|length)|panic|Fin\.val)$/u;
+const NOT_UNFOLDED =
+  /^(?:\P{Ll}[^.]*|match|with|let|have|if|then|else|fun|do|(?:Bool|Prod|Decidable|Subtype|M(?:in|ax))\.\w+|Option\.(?:some|none)|Nat\.succ|\w+\.(?:toList|size|length)|panic|Fin\.val)$/u;
 
 /** What methods may ask about a goal's surroundings. Each answer is fetched when it is first needed. */
 export class Knowledge {
@@ -20,7 +21,13 @@ export class Knowledge {
   private missing: Promise<Set<string>> | undefined;
   private known: Promise<Theorem[]> | undefined;
 
-  constructor(readonly lab: Lab) {}
+  /** A compiled function need not mention those that it is defined together with, so the text is asked. */
+  private readonly mutual: Set<string>;
+
+  constructor(readonly lab: Lab) {
+    const blocks = lab.piece.file.text.slice(0, lab.offset).match(/^mutual\b[^]*?^end\b/gm) ?? [];
+    this.mutual = new Set(blocks.flatMap((block) => block.match(/(?<=\bdef (?:\S+\.)?)[^\s.]+(?=\s)/g) ?? []));
+  }
 
   /** The helper lemmas proved so far. */
   get facts(): Fact[] {
@@ -28,7 +35,26 @@ export class Knowledge {
   }
 
   isOwn(name: string): boolean {
-    return this.definitions.some((own) => own.kind === 'def' && own.name === name.replace(/^_root_\./, ''));
+    const plain = name.replace(/^_root_\./, '');
+    return (
+      this.definitions.some((own) => own.kind === 'def' && own.name === plain) ||
+      this.mutual.has(plain.split('.').at(-1)!)
+    );
+  }
+
+  isLibrary(name: string): boolean {
+    return !NOT_UNFOLDED.test(name) && !this.isOwn(name) && !this.definitions.some((own) => denotes(name, own.name));
+  }
+
+  /** The theorems in scope whose names are one of these with one of those endings. */
+  async existing(names: string[], endings: string[]): Promise<string[]> {
+    const found: string[] = [];
+    for (const name of names) {
+      const queries = endings.map((ending) => `#print sig ${name}${ending}\n`);
+      const answers = said(await this.lab.ask(queries.join('')), 'information');
+      found.push(...answers.flatMap((answer) => /\btheorem ([^\s]+?)(?:\.\{| )/.exec(answer)?.[1] ?? []));
+    }
+    return found.filter((name) => this.allows(name));
   }
 
   get definitions(): Definition[] {
@@ -57,7 +83,9 @@ export class Knowledge {
     const found: Unfoldable[] = [];
     let names = constantsOf(goal);
     while (names.length > 0 && found.length < MAX_FUNCTIONS) {
-      const unseen = [...new Set(names)].filter((name) => this.isOwn(name) && !found.some((known) => known.name === name));
+      const unseen = [...new Set(names)].filter(
+        (name) => this.isOwn(name) && !found.some((known) => known.name === name),
+      );
       const next = await this.lookUp(unseen.slice(0, MAX_FUNCTIONS - found.length));
       found.push(...next);
       names = next.flatMap(({ uses }) => uses);
@@ -68,12 +96,7 @@ export class Knowledge {
   /** The definitions from libraries that a goal mentions. */
   async libraryFunctionsOf(goal: Goal): Promise<Unfoldable[]> {
     const types = new Set(goal.locals.map(({ type, role }) => role !== 'proof' && type.head));
-    const names = constantsOf(goal).filter(
-      (name) =>
-        !types.has(name) &&
-        !NOT_UNFOLDED.test(name) &&
-        !this.definitions.some((own) => denotes(name, own.name)),
-    );
+    const names = constantsOf(goal).filter((name) => !types.has(name) && this.isLibrary(name));
     return this.lookUp(names.slice(0, MAX_LIBRARY_FUNCTIONS));
   }
 
@@ -94,7 +117,7 @@ export class Knowledge {
 
   private async lookUp(names: string[]): Promise<Unfoldable[]> {
     const unknown = names.filter((name) => !this.described.has(name));
-    const answers = unknown.length > 0 ? await describe(this.lab, unknown) : [];
+    const answers = unknown.length > 0 ? await describe(this.lab, unknown, this.mutual) : [];
     for (const name of unknown) {
       this.described.set(
         name,

@@ -22,7 +22,11 @@ const OPTIONAL = new Map([
 export async function missingTactics(lab: Lab): Promise<Set<string>> {
   const { file } = lab.piece;
   const examples = [...OPTIONAL.values()].map((example) => `example : ${example}\n`);
-  const diagnostics = await lab.ask(`#print "tactics"\n${examples.join('')}`, 10, settingKey(file) + headerKey(file.text));
+  const diagnostics = await lab.ask(
+    `#print "tactics"\n${examples.join('')}`,
+    10,
+    settingKey(file) + headerKey(file.text),
+  );
   // The answer may have come from another file, so lines count from the first message.
   const first = (diagnostics[0]?.line ?? 0) + 1;
   const refused = new Set(diagnostics.filter(({ severity }) => severity === 'error').map(({ line }) => line - first));

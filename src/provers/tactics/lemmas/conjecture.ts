@@ -16,54 +16,100 @@ const MAX_VIEWS = 8;
 const truth = (term: Term): Feature => ({ kind: 'truth', term });
 
 /** Views of a function's result, each with what it may be explained by. */
-function questions(subject: Unfoldable, observers: Observers, asks: (family: string) => boolean): { view: View; others: Feature[] }[] {
+function questions(
+  subject: Unfoldable,
+  observers: Observers,
+  asks: (family: string) => boolean,
+): { view: View; others: Feature[] }[] {
   const { call, result } = subject;
   const given = subject.parameters.filter(({ name, role }) => role === 'data' && mentions(call, name));
-  const inputs = given.flatMap(({ name, type }) => observers.viewsOf(named(name), type)).filter(({ term }) => !same(term, call));
+  const inputs = given
+    .flatMap(({ name, type }) => observers.viewsOf(named(name), type))
+    .filter(({ term }) => !same(term, call));
   const family = subject.name.split('.').at(-1)!;
   const lists = given.filter(({ type }) => type.head === 'List' && type.args[0]);
   const holdsOf = (element: Term | undefined): Feature[] => {
     const type = observers.locals.find(({ name }) => name === element?.head)?.type;
     if (!element || !type) return [];
     return [
-      ...given.filter((local) => same(local.type, type) && local.name !== element.head).map(({ name }) => truth(operator('=', element, named(name)))),
-      ...lists.filter((list) => same(list.type.args[0]!, type)).map(({ name }) => truth(operator('∈', element, named(name)))),
+      ...given
+        .filter((local) => same(local.type, type) && local.name !== element.head)
+        .map(({ name }) => truth(operator('=', element, named(name)))),
+      ...lists
+        .filter((list) => same(list.type.args[0]!, type))
+        .map(({ name }) => truth(operator('∈', element, named(name)))),
     ];
   };
   const aboutParameters = given.flatMap(({ name }) => holdsOf(named(name))).filter(({ term }) => term.head === '∈');
   const outputs = observers.viewsOf(call, result);
   if (result.head === 'Bool') outputs.push({ family, kind: 'truth', term: operator('=', call, named('true')) });
   if (result.head === 'Nat') outputs.push({ family, kind: 'truth', term: operator('=', call, numeral(0)) });
-  return outputs.filter((view) => asks(view.family)).slice(0, MAX_VIEWS).map((view) => {
-    const alike = inputs.filter((input) => input.family === view.family || (result.head === 'Bool' && input.family === 'mem'));
-    // An accumulator's share is told from the rest by starting it empty.
-    const accumulators = lists.filter(({ type }) => same(type, result) && given.some((other) => other.type.head !== 'List' && !same(other.type, type.args[0]!)));
-    const emptied = accumulators.map(({ name }) => ({ ...view, term: substitute(view.term, named(name), named('[]')) }));
-    const others = [...alike.filter(({ term }) => !mentions(term, subject.name)), ...emptied, ...holdsOf(view.element), ...aboutParameters];
-    return { view, others: others.filter(({ term }, at) => others.findIndex((other) => same(other.term, term)) === at) };
-  });
+  return outputs
+    .filter((view) => asks(view.family))
+    .slice(0, MAX_VIEWS)
+    .map((view) => {
+      const alike = inputs.filter(
+        (input) => input.family === view.family || (result.head === 'Bool' && input.family === 'mem'),
+      );
+      // An accumulator's share is told from the rest by starting it empty.
+      const accumulators = lists.filter(
+        ({ type }) =>
+          same(type, result) && given.some((other) => other.type.head !== 'List' && !same(other.type, type.args[0]!)),
+      );
+      const emptied = accumulators.map(({ name }) => ({
+        ...view,
+        term: substitute(view.term, named(name), named('[]')),
+      }));
+      const others = [
+        ...alike.filter(({ term }) => !mentions(term, subject.name)),
+        ...emptied,
+        ...holdsOf(view.element),
+        ...aboutParameters,
+      ];
+      return {
+        view,
+        others: others.filter(({ term }, at) => others.findIndex((other) => same(other.term, term)) === at),
+      };
+    });
 }
 
 /** Statements about a function that hold on every trial, with a label for each. */
-export async function conjectures(knowledge: Knowledge, goal: Goal, subject: Unfoldable, functions: Unfoldable[]): Promise<(Conjecture & { statement: string })[]> {
+export async function conjectures(
+  knowledge: Knowledge,
+  goal: Goal,
+  subject: Unfoldable,
+  functions: Unfoldable[],
+): Promise<(Conjecture & { statement: string })[]> {
   if (subject.parameters.some(({ role }) => role === 'proof')) return [];
   const isMeasured = ({ head }: Term): boolean =>
-    head.startsWith('Bool.') || functions.some(({ name, result }) => name === head && /^(?:Nat|Int|Bool)$/.test(result.head));
+    head.startsWith('Bool.') ||
+    functions.some(({ name, result }) => name === head && /^(?:Nat|Int|Bool)$/.test(result.head));
   const observers = new Observers(subject.parameters, functions, goal);
-  const stated = propositions(goal).map((term) => print(term)).join(' ');
+  const stated = propositions(goal)
+    .map((term) => print(term))
+    .join(' ');
   const text = [stated, ...functions.map(({ body }) => print(body))].join(' ');
   const isPredicate = subject.result.head === 'Bool';
   const asks = (family: string): boolean => {
-    if (family === 'length') return /\.(?:length|size)\b/.test(text) || (/[<≤>≥]/.test(stated) && !isPredicate && /Nat|Int/.test(subject.result.head));
-    return family !== 'mem' || /[∈∉]|\.contains|\.elem\b/.test(text);
+    if (family === 'length')
+      return (
+        /\.(?:length|size)\b/.test(text) ||
+        (/[<≤>≥]/.test(stated) && !isPredicate && /Nat|Int/.test(subject.result.head))
+      );
+    return family !== 'mem' || /[∈∉]|\.contains|\.elem\b|Pairwise|Nodup/.test(text);
   };
   const asked = questions(subject, observers, asks);
   // A law about whole values is of no use to a goal that only measures them.
-  const comparesValues = partsOf(goal, (term) => Boolean(sides(term, '=', '==')) && !isWhole(term, goal) && !term.args.some(isMeasured)).length > 0;
+  const comparesValues =
+    partsOf(goal, (term) => Boolean(sides(term, '=', '==')) && !isWhole(term, goal) && !term.args.some(isMeasured))
+      .length > 0;
   const groups = laws(subject, observers, goal, text.includes('++')).filter(
     ([law]) => comparesValues || law!.label === 'perm' || law!.label === 'append' || subject.result.head !== 'List',
   );
-  const features = [...asked.flatMap(({ view, others }) => [view, ...others]), ...groups.flat().map(({ claim }) => truth(claim))];
+  const features = [
+    ...asked.flatMap(({ view, others }) => [view, ...others]),
+    ...groups.flat().map(({ claim }) => truth(claim)),
+  ];
   const trials = features.length > 0 ? await Trials.over(knowledge, observers.locals, TRIALS, true) : undefined;
   const table = trials && (await Table.of(knowledge, trials, features));
   if (!table) return [];
@@ -71,9 +117,16 @@ export async function conjectures(knowledge: Knowledge, goal: Goal, subject: Unf
   for (const { view, others } of asked) {
     const claims =
       view.kind === 'truth'
-        ? logicalRelations(table, view, others.filter(({ kind }) => kind === 'truth'))
+        ? logicalRelations(
+            table,
+            view,
+            others.filter(({ kind }) => kind === 'truth'),
+          )
         : [linearRelation(table, view, others) ?? []].flat();
     found.push(...claims.map((claim) => ({ label: view.family, claim })));
   }
-  return found.map((conjecture) => ({ ...conjecture, statement: statementOf(observers.localsFor(conjecture.claim), conjecture.claim) }));
+  return found.map((conjecture) => ({
+    ...conjecture,
+    statement: statementOf(observers.localsFor(conjecture.claim), conjecture.claim),
+  }));
 }

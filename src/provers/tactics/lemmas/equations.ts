@@ -12,10 +12,18 @@ export interface Conjecture {
 
 /** How values of a type are joined, and the value that changes nothing. */
 function monoids(type: Term): { join: string; unit: Term }[] {
-  if (type.head === 'List' || type.head === 'Array') return [{ join: '++', unit: named(type.head === 'List' ? '[]' : '#[]') }];
-  if (type.head === 'Bool') return [{ join: '&&', unit: named('true') }, { join: '||', unit: named('false') }];
+  if (type.head === 'List' || type.head === 'Array')
+    return [{ join: '++', unit: named(type.head === 'List' ? '[]' : '#[]') }];
+  if (type.head === 'Bool')
+    return [
+      { join: '&&', unit: named('true') },
+      { join: '||', unit: named('false') },
+    ];
   if (type.head !== 'Nat' && type.head !== 'Int') return [];
-  return [{ join: '+', unit: numeral(0, type.head) }, { join: '*', unit: numeral(1, type.head) }];
+  return [
+    { join: '+', unit: numeral(0, type.head) },
+    { join: '*', unit: numeral(1, type.head) },
+  ];
 }
 
 /**
@@ -36,14 +44,26 @@ export function laws(subject: Unfoldable, observers: Observers, goal: Goal, join
     const more = joined ? observers.extra(type) : self;
     return [
       accumulates ? monoids(type).flatMap(({ join, unit }) => bothWays(name, call, join, at(name, unit), self)) : [],
-      joined ? monoids(result).flatMap(({ join }) => bothWays('append', at(name, operator('++', self, more)), join, call, at(name, more))) : [],
-      keepsType && given.length === 1 && type.head !== 'Nat' ? [{ label: 'twice', claim: operator('=', at(name, call), self) }] : [],
+      joined
+        ? monoids(result).flatMap(({ join }) =>
+            bothWays('append', at(name, operator('++', self, more)), join, call, at(name, more)),
+          )
+        : [],
+      keepsType && given.length === 1 && type.head !== 'Nat'
+        ? [{ label: 'twice', claim: operator('=', at(name, call), self) }]
+        : [],
     ];
   });
   const lists = given.filter(({ type }) => same(type, result)).map(({ name }) => named(name));
-  if (result.head === 'List' && lists.length > 0 && partsOf(goal, ({ head }) => /^List\.(?:Perm|isPerm)$/.test(head)).length > 0) {
+  if (
+    result.head === 'List' &&
+    lists.length > 0 &&
+    partsOf(goal, ({ head }) => /^List\.(?:Perm|isPerm)$/.test(head)).length > 0
+  ) {
     const all = lists.reduce((a, b) => operator('++', a, b));
-    const added = given.filter(({ type }) => same(type, result.args[0]!)).map(({ name }) => operator('::', named(name), all));
+    const added = given
+      .filter(({ type }) => same(type, result.args[0]!))
+      .map(({ name }) => operator('::', named(name), all));
     groups.push([all, ...added].map((other) => ({ label: 'perm', claim: apply('List.Perm', call, other) })));
   }
   return groups.filter((group) => group.length > 0);

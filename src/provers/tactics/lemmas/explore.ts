@@ -5,6 +5,7 @@ import { automation, quickClosers } from '../methods/closers.js';
 import { STRUCTURAL } from '../methods/index.js';
 import { induction } from '../methods/induction.js';
 import type { Method } from '../methods/method.js';
+import { caseSweep } from '../methods/sweep.js';
 import { Search } from '../search/search.js';
 import { lemmaSite } from '../search/site.js';
 import { fresh, type Goal } from '../term/goal.js';
@@ -20,10 +21,13 @@ const inductionFirst: Method = {
   cost: 0,
   async propose(scene) {
     const steps = scene.history.every((tactic) => tactic.startsWith('intro')) ? await induction.propose(scene) : [];
-    return steps.filter(({ kind }) => kind === 'closer').slice(0, 2).map((step) => ({ ...step, cost: 0 }));
+    return steps
+      .filter(({ kind }) => kind === 'closer')
+      .slice(0, 2)
+      .map((step) => ({ ...step, cost: 0 }));
   },
 };
-const LEMMA_METHODS = [inductionFirst, quickClosers, automation, ...STRUCTURAL];
+const LEMMA_METHODS = [inductionFirst, quickClosers, automation, ...STRUCTURAL, caseSweep];
 
 const bindersOf = (statement: string): string => statement.split(/(?<=[)\]}]) : /)[0]!;
 const claimOf = (statement: string): string => statement.slice(bindersOf(statement).length + ' : '.length);
@@ -45,8 +49,14 @@ function inOrder(functions: Unfoldable[]): Unfoldable[] {
 /** A helper's name starts with the goal's, so that it clashes with no other goal's helpers. */
 function nameFor({ lab }: Knowledge, about: string): string {
   const { target, file } = lab.piece;
-  const own = target.kind === 'example' ? `example_${target.fingerprint.slice(0, 6)}` : target.name.replace(/^.*\.(?![^«]*»)/, '');
-  const taken = new Set([...wordsOf(file.text).flatMap((word) => word.split('.')), ...lab.progress.facts.map(({ name }) => name)]);
+  const own =
+    target.kind === 'example'
+      ? `example_${target.fingerprint.slice(0, 6)}`
+      : target.name.replace(/^.*\.(?![^«]*»)/, '');
+  const taken = new Set([
+    ...wordsOf(file.text).flatMap((word) => word.split('.')),
+    ...lab.progress.facts.map(({ name }) => name),
+  ]);
   return fresh(taken, `${own}_${about}`.replace(/[^\p{L}\p{N}_']+/gu, '_').replace(/^_|_(?=_)/g, ''));
 }
 
@@ -67,14 +77,22 @@ export async function explore(knowledge: Knowledge, goal: Goal, until: number): 
   const { lab } = knowledge;
   const functions = (await knowledge.functionsOf(goal)).filter(({ recursive }) => recursive);
   const left: { about: string; statement: string; subject: Unfoldable }[] = [];
-  for (const subject of inOrder(functions).filter(({ loops, call }) => !loops || call.args.length < 3).slice(0, MAX_SUBJECTS)) {
+  for (const subject of inOrder(functions)
+    .filter(({ loops, call }) => !loops || call.args.length < 3)
+    .slice(0, MAX_SUBJECTS)) {
     if (lab.spent >= until) return;
     const short = subject.name.split('.').at(-1)!;
     for (const { label, statement } of await conjectures(knowledge, goal, subject, functions)) {
       const about = label === short ? `${short}_spec` : `${label}_${short}`;
       const soon = (): number => Math.min(until, lab.spent + FIRST_SECONDS);
       // Mutually recursive functions need their lemmas proved together.
-      const mate = left.find((other) => other.subject.uses.includes(subject.name) && subject.uses.includes(other.subject.name) && other.subject !== subject && bindersOf(other.statement) === bindersOf(statement));
+      const mate = left.find(
+        (other) =>
+          other.subject.uses.includes(subject.name) &&
+          subject.uses.includes(other.subject.name) &&
+          other.subject !== subject &&
+          bindersOf(other.statement) === bindersOf(statement),
+      );
       const joint = mate && `${bindersOf(statement)} : (${claimOf(mate.statement)}) ∧ (${claimOf(statement)})`;
       if (joint && (await prove(knowledge, about, joint, soon()))) left.splice(left.indexOf(mate), 1);
       else if (!(await prove(knowledge, about, statement, soon()))) left.push({ about, statement, subject });

@@ -4,7 +4,22 @@ import { bounded, evaluate, Trials } from '../refute/evaluate.js';
 import { hypotheses, variables, type Goal, type Local } from '../term/goal.js';
 import { parsePrefix } from '../term/parse.js';
 import { argument, print } from '../term/print.js';
-import { apply, chain, closedSubterms, distinct, mentions, named, numeral, operator, replaceWords, same, sides, substitute, valueOf, type Term } from '../term/term.js';
+import {
+  apply,
+  chain,
+  closedSubterms,
+  distinct,
+  mentions,
+  named,
+  numeral,
+  operator,
+  replaceWords,
+  same,
+  sides,
+  substitute,
+  valueOf,
+  type Term,
+} from '../term/term.js';
 import { linearRelation } from './relations.js';
 import { rowTerm, Table, type Feature } from './table.js';
 
@@ -40,24 +55,37 @@ function isPassedOn({ name, body }: Unfoldable, place: number): boolean {
 function candidates(goal: Goal, { unfoldable, call, state, claim }: Loop): Term[] {
   const partial = state.filter(({ type }) => same(type, unfoldable.result));
   const sofar = (term: Term): Term[] =>
-    (mentions(term, call.head) ? partial.map(({ name }) => substitute(term, call, named(name))) : [term]).filter((part) => !mentions(part, call.head));
-  const indexes = state.filter(({ type }, at) => type.head === 'Nat' && !isPassedOn(unfoldable, at)).map(({ name }) => named(name));
-  const countsUp = (index: Term): boolean => valueOf(call.args[state.findIndex(({ name }) => name === index.head)]!) !== undefined;
-  const quantified = closedSubterms(claim).filter(({ head, args }) => (head === '∀' || head === '∃') && args[0]!.head === 'Nat');
+    (mentions(term, call.head) ? partial.map(({ name }) => substitute(term, call, named(name))) : [term]).filter(
+      (part) => !mentions(part, call.head),
+    );
+  const indexes = state
+    .filter(({ type }, at) => type.head === 'Nat' && !isPassedOn(unfoldable, at))
+    .map(({ name }) => named(name));
+  const countsUp = (index: Term): boolean =>
+    valueOf(call.args[state.findIndex(({ name }) => name === index.head)]!) !== undefined;
+  const quantified = closedSubterms(claim).filter(
+    ({ head, args }) => (head === '∀' || head === '∃') && args[0]!.head === 'Nat',
+  );
   const cut = quantified.flatMap((whole) => {
     const [type, body] = whole.args as [Term, Term];
     const bound = named(whole.bound!.name);
     const [guard, rest] = sides(body, '→', '∧') ?? [];
     const open = guard && rest && mentions(guard, call.head) ? rest : body;
     return sofar(whole.head === '∃' ? operator('¬', open) : open).flatMap((each) =>
-      indexes.map((index) =>
-        ({ ...whole, head: '∀', args: [type, operator('→', countsUp(index) ? operator('<', bound, index) : operator('≤', index, bound), each)] }),
-      ),
+      indexes.map((index) => ({
+        ...whole,
+        head: '∀',
+        args: [type, operator('→', countsUp(index) ? operator('<', bound, index) : operator('≤', index, bound), each)],
+      })),
     );
   });
   // A search that is known to succeed has not yet passed what it is looking for.
-  const ahead = variables(goal).filter(({ type }) => type.head === 'Nat').flatMap(({ name }) => indexes.map((index) => operator('≤', index, named(name))));
-  const parts = chain(claim, '∧').filter((part) => mentions(part, call.head)).flatMap(sofar);
+  const ahead = variables(goal)
+    .filter(({ type }) => type.head === 'Nat')
+    .flatMap(({ name }) => indexes.map((index) => operator('≤', index, named(name))));
+  const parts = chain(claim, '∧')
+    .filter((part) => mentions(part, call.head))
+    .flatMap(sofar);
   return distinct([...parts, ...cut, ...ahead]).slice(0, MAX_CANDIDATES);
 }
 
@@ -66,7 +94,10 @@ async function observe(knowledge: Knowledge, goal: Goal, loop: Loop, features: F
   const { unfoldable, call, state } = loop;
   const trials = await Trials.over(knowledge, goal.locals, TRIALS, true);
   if (!trials) return undefined;
-  const renamed = new Map(unfoldable.call.args.map(({ head }, at) => [head, state[at]!.name])).set(unfoldable.name, 'watched');
+  const renamed = new Map(unfoldable.call.args.map(({ head }, at) => [head, state[at]!.name])).set(
+    unfoldable.name,
+    'watched',
+  );
   const body = replaceWords(print(unfoldable.body), (word) => renamed.get(word));
   const binders = state.map(({ name, type }) => `(${name} : ${print(type)})`).join(' ');
   const row = rowTerm(features.map((feature) => ({ ...feature, term: bounded(feature.term) })));
@@ -74,17 +105,26 @@ async function observe(knowledge: Knowledge, goal: Goal, loop: Loop, features: F
     `(let rec watched ${binders} : ${print(unfoldable.result)} := dbgTrace (toString ${row}) fun _ => (${body}); ` +
     `ptrAddrUnsafe (watched ${call.args.map(argument).join(' ')}) == 0)`;
   const given = hypotheses(goal).filter(({ type }) => !mentions(type, call.head));
-  const guarded = given.reduceRight((inner, { name, type }) => `if ${name} : ${print(bounded(type))} then ${inner} else false`, run);
+  const guarded = given.reduceRight(
+    (inner, { name, type }) => `if ${name} : ${print(bounded(type))} then ${inner} else false`,
+    run,
+  );
   const definition = `unsafe def watch_loop := ${trials.each('countP', trials.concrete(guarded))}\n`;
   return Table.read(features, await evaluate(knowledge, 'watch_loop', definition));
 }
 
 /** The parameters that a loop changes, and what holds of them every time round, on every trial. */
-export async function invariantsOf(knowledge: Knowledge, goal: Goal, loop: Loop): Promise<{ changing: Local[]; invariants: Term[] } | undefined> {
+export async function invariantsOf(
+  knowledge: Knowledge,
+  goal: Goal,
+  loop: Loop,
+): Promise<{ changing: Local[]; invariants: Term[] } | undefined> {
   const { state, call } = loop;
   const truth = (term: Term): Feature => ({ kind: 'truth', term });
   const comparable = state.filter(({ role, type }) => role === 'data' && type.head !== '→');
-  const unchanged = comparable.map((local) => truth(operator('=', named(local.name), call.args[state.indexOf(local)]!)));
+  const unchanged = comparable.map((local) =>
+    truth(operator('=', named(local.name), call.args[state.indexOf(local)]!)),
+  );
   const [claims, fixed] = [candidates(goal, loop).map(truth), measures(variables(goal))];
   const table = await observe(knowledge, goal, loop, [...unchanged, ...claims, ...fixed, ...measures(state)]);
   if (!table) return undefined;
@@ -94,11 +134,19 @@ export async function invariantsOf(knowledge: Knowledge, goal: Goal, loop: Loop)
     const equation = linearRelation(table, subject, [...moving.slice(0, at), ...fixed], false);
     if (equation) return equation;
     const start = valueOf(call.args[state.findIndex(({ name }) => name === subject.term.head)] ?? named('')) ?? 0n;
-    const floor = start > 0n && Math.min(...table.column(subject)) >= start ? [operator('≤', numeral(start), subject.term)] : [];
-    const below = fixed.filter((limit) => table.column(subject).every((value, row) => value <= table.column(limit)[row]!));
+    const floor =
+      start > 0n && Math.min(...table.column(subject)) >= start ? [operator('≤', numeral(start), subject.term)] : [];
+    const isSigned = ({ term }: Feature): boolean =>
+      [...state, ...goal.locals].some(({ name, type }) => name === term.head && type.head === 'Int');
+    const below = fixed.filter(
+      (limit) =>
+        isSigned(limit) === isSigned(subject) &&
+        table.column(subject).every((value, row) => value <= table.column(limit)[row]!),
+    );
     return [...floor, ...below.map((limit) => operator('≤', subject.term, limit.term))];
   });
-  const usesOnlyChanging = (term: Term): boolean => state.every((local) => changing.includes(local) || !mentions(term, local.name));
+  const usesOnlyChanging = (term: Term): boolean =>
+    state.every((local) => changing.includes(local) || !mentions(term, local.name));
   const holding = claims.filter((claim) => table.always(claim) && usesOnlyChanging(claim.term)).map(({ term }) => term);
   return { changing, invariants: distinct([...linear, ...holding]) };
 }

@@ -17,7 +17,10 @@ const SEQUENCES = ['List', 'Array'];
 /** Binds a pattern's type variables so that it becomes `type`. */
 function unify(pattern: Term, type: Term, variables: string[], bound: Map<string, Term>): boolean {
   if (!variables.includes(pattern.head)) {
-    return pattern.head === type.head && pattern.args.every((arg, at) => type.args[at] && unify(arg, type.args[at], variables, bound));
+    return (
+      pattern.head === type.head &&
+      pattern.args.every((arg, at) => type.args[at] && unify(arg, type.args[at], variables, bound))
+    );
   }
   if (!bound.has(pattern.head)) bound.set(pattern.head, type);
   return same(bound.get(pattern.head)!, type);
@@ -47,15 +50,25 @@ export class Observers {
   }
 
   /** The calls of a function that take this value in some place, and spare variables in the others. */
-  calls({ parameters, call, result }: Unfoldable, value: Term, type: Term): { term: Term; type: Term; element?: Term }[] {
+  calls(
+    { parameters, call, result }: Unfoldable,
+    value: Term,
+    type: Term,
+  ): { term: Term; type: Term; element?: Term }[] {
     const variables = parameters.filter(({ role }) => role === 'type').map(({ name }) => name);
     const given = call.args.map((arg) => parameters.find(({ name }) => name === arg.head));
     if (given.length > 3 || given.some((local) => local?.role !== 'data')) return [];
     return given.flatMap((slot) => {
       const bound = new Map<string, Term>();
-      if (variables.includes(slot!.type.head) || !unify(slot!.type, type, variables, bound) || bound.size < variables.length) return [];
+      if (
+        variables.includes(slot!.type.head) ||
+        !unify(slot!.type, type, variables, bound) ||
+        bound.size < variables.length
+      )
+        return [];
       const concrete = (term: Term): Term => rewrite(term, (part) => bound.get(part.head));
-      for (const instance of parameters.filter(({ role }) => role === 'instance')) this.require(concrete(instance.type));
+      for (const instance of parameters.filter(({ role }) => role === 'instance'))
+        this.require(concrete(instance.type));
       const args = given.map((local) => (local === slot ? value : this.extra(concrete(local!.type))));
       const at = given.findIndex((local) => local !== slot && local!.type.form === 'name');
       return { term: apply(call.head, ...args), type: concrete(result), element: args[at] };
@@ -66,7 +79,11 @@ export class Observers {
     const views: View[] = [];
     if (SEQUENCES.includes(type.head)) {
       const element = this.extra(type.args[0]!);
-      views.push({ family: 'length', kind: 'number', term: apply(type.head === 'List' ? 'List.length' : 'Array.size', value) });
+      views.push({
+        family: 'length',
+        kind: 'number',
+        term: apply(type.head === 'List' ? 'List.length' : 'Array.size', value),
+      });
       views.push({ family: 'mem', kind: 'truth', term: operator('∈', element, value), element });
       if (type.head === 'List') views.push(...this.libraryViews(value, element));
     } else if (type.head === 'Nat' || type.head === 'Int') {
@@ -79,10 +96,12 @@ export class Observers {
       const family = unfoldable.name.split('.').at(-1)!;
       for (const { term, type: result, element } of this.calls(unfoldable, value, type)) {
         if (result.head === 'Nat' || result.head === 'Int') views.push({ family, kind: 'number', term, element });
-        else if (result.head === 'Bool') views.push({ family, kind: 'truth', term: operator('=', term, named('true')) });
+        else if (result.head === 'Bool')
+          views.push({ family, kind: 'truth', term: operator('=', term, named('true')) });
         else if (result.head === 'Prop') views.push({ family, kind: 'truth', term });
         // A value of the project's own type is also seen through the list that it turns into.
-        else if (depth === 0 && result.head === 'List' && type.head !== 'List') views.push(...this.viewsOf(term, result, 1));
+        else if (depth === 0 && result.head === 'List' && type.head !== 'List')
+          views.push(...this.viewsOf(term, result, 1));
       }
     }
     return views;
@@ -91,14 +110,18 @@ export class Observers {
   /** The variables that a claim needs, in order. */
   localsFor(claim: Term): Local[] {
     const needed = new Set(namesIn(claim));
-    for (const local of this.locals.toReversed()) if (needed.has(local.name)) namesIn(local.type).forEach((name) => needed.add(name));
+    for (const local of this.locals.toReversed())
+      if (needed.has(local.name)) namesIn(local.type).forEach((name) => needed.add(name));
     const rank = ({ role }: Local): number => ['type', 'instance'].indexOf(role) >>> 0;
-    return this.locals.filter(({ name, role }) => role === 'instance' || role === 'type' || needed.has(name)).sort((a, b) => rank(a) - rank(b));
+    return this.locals
+      .filter(({ name, role }) => role === 'instance' || role === 'type' || needed.has(name))
+      .sort((a, b) => rank(a) - rank(b));
   }
 
   private require(instance: Term): void {
     const isGeneric = this.locals.some(({ name, role }) => role === 'type' && mentions(instance, name));
-    if (isGeneric && !this.locals.some(({ type }) => same(type, instance))) this.locals.push({ name: 'inst', type: instance, role: 'instance' });
+    if (isGeneric && !this.locals.some(({ type }) => same(type, instance)))
+      this.locals.push({ name: 'inst', type: instance, role: 'instance' });
   }
 
   /** What the goal itself asks of lists, in the library's terms. */

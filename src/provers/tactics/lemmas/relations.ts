@@ -7,7 +7,9 @@ const MAX_LITERALS = 3;
 
 /** A truth counts as 1 or 0. */
 function asNumber({ kind, term }: Feature): Term {
-  return kind === 'number' ? term : { form: 'template', head: `if ${SLOT} then ${SLOT} else ${SLOT}`, args: [term, numeral(1), numeral(0)] };
+  return kind === 'number'
+    ? term
+    : { form: 'template', head: `if ${SLOT} then ${SLOT} else ${SLOT}`, args: [term, numeral(1), numeral(0)] };
 }
 
 const sum = (terms: Term[]): Term => (terms.length === 0 ? numeral(0) : terms.reduce((a, b) => operator('+', a, b)));
@@ -20,7 +22,9 @@ export function linearRelation(table: Table, subject: Feature, all: Feature[], b
   for (const weights of tuples(others.map(() => [0, 1, -1]))) {
     const size = weights.filter(Boolean).length;
     if (size > MAX_LITERALS) continue;
-    const gaps = values.map((value, row) => weights.reduce((gap, weight, at) => gap - weight * columns[at]![row]!, value));
+    const gaps = values.map((value, row) =>
+      weights.reduce((gap, weight, at) => gap - weight * columns[at]![row]!, value),
+    );
     const constant = Math.max(...gaps);
     const slack = gaps.reduce((total, gap) => total + constant - gap, 0);
     const plain = weights.every((weight, at) => weight === 0 || (weight === 1 && others[at]!.kind === 'number'));
@@ -43,7 +47,9 @@ interface Literal {
 
 function* choices<T>(items: T[], count: number): Generator<T[]> {
   if (count === 0) yield [];
-  else for (const [at, item] of items.entries()) for (const rest of choices(items.slice(at + 1), count - 1)) yield [item, ...rest];
+  else
+    for (const [at, item] of items.entries())
+      for (const rest of choices(items.slice(at + 1), count - 1)) yield [item, ...rest];
 }
 
 /** An equivalence between a truth and a conjunction or disjunction of others, or else an implication each way. */
@@ -54,7 +60,9 @@ export function logicalRelations(table: Table, subject: Feature, others: Feature
     .filter((feature) => table.varies(feature))
     .slice(0, MAX_TERMS)
     .map((feature): Literal => ({ term: feature.term, values: table.column(feature).map(Boolean) }));
-  literals.push(...literals.map(({ term, values }) => ({ term: operator('¬', term), values: values.map((value) => !value) })));
+  literals.push(
+    ...literals.map(({ term, values }) => ({ term: operator('¬', term), values: values.map((value) => !value) })),
+  );
   const join = (head: string, terms: Term[]): Term => terms.reduceRight((rest, term) => operator(head, term, rest));
   let necessary: Term | undefined;
   let sufficient: { claim: Term; covered: number } | undefined;
@@ -63,14 +71,22 @@ export function logicalRelations(table: Table, subject: Feature, others: Feature
       const terms = chosen.map(({ term }) => term);
       const any = wanted.map((_, row) => chosen.some(({ values }) => values[row]));
       const all = wanted.map((_, row) => chosen.every(({ values }) => values[row]));
-      for (const [head, column] of [['∨', any], ['∧', all]] as const) {
-        if (column.every((value, row) => value === wanted[row])) return [operator('↔', subject.term, join(head, terms))];
+      for (const [head, column] of [
+        ['∨', any],
+        ['∧', all],
+      ] as const) {
+        if (column.every((value, row) => value === wanted[row]))
+          return [operator('↔', subject.term, join(head, terms))];
       }
       if (count > 2) continue;
-      if (any.includes(false) && wanted.every((value, row) => !value || any[row])) necessary ??= operator('→', subject.term, join('∨', terms));
+      if (any.includes(false) && wanted.every((value, row) => !value || any[row]))
+        necessary ??= operator('→', subject.term, join('∨', terms));
       const covered = all.filter(Boolean).length;
       // A condition that few trials meet implies anything by chance.
-      if (covered > Math.max(sufficient?.covered ?? 0, wanted.filter(Boolean).length / 2) && all.every((value, row) => !value || wanted[row])) {
+      if (
+        covered > Math.max(sufficient?.covered ?? 0, wanted.filter(Boolean).length / 2) &&
+        all.every((value, row) => !value || wanted[row])
+      ) {
         sufficient = { claim: join('→', [...terms, subject.term]), covered };
       }
     }

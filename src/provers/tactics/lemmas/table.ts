@@ -10,7 +10,8 @@ export interface Feature {
 
 /** A Lean term for the list of some features' values, in which truth is 1 and falsehood 0. */
 export function rowTerm(features: Feature[]): string {
-  const cell = ({ kind, term }: Feature): string => (kind === 'truth' ? `(decide (${print(term)})).toInt` : `((${print(term)} :) : Int)`);
+  const cell = ({ kind, term }: Feature): string =>
+    kind === 'truth' ? `(decide (${print(term)})).toInt` : `((${print(term)} :) : Int)`;
   return `([${features.map(cell).join(', ')}] : List Int)`;
 }
 
@@ -28,7 +29,10 @@ export class Table {
 
   static async of(knowledge: Knowledge, trials: Trials, all: Feature[]): Promise<Table | undefined> {
     const features = [...new Map(all.map((feature) => [print(feature.term), feature])).values()];
-    return Table.read(features, await evaluate(knowledge, `IO.println (${trials.each('map', trials.concrete(rowTerm(features)))})`));
+    return Table.read(
+      features,
+      await evaluate(knowledge, `IO.println (${trials.each('map', trials.concrete(rowTerm(features)))})`),
+    );
   }
 
   column({ term }: Feature): number[] {

@@ -23,7 +23,8 @@ interface Range {
 
 /** The tightest bound on a variable, above or below, beyond which the hypotheses fail or the target holds. */
 function bound(goal: Goal, { name, type }: Local, direction: 1 | -1): { value: number; hints: string[] } | undefined {
-  const claim = (value: number): ReturnType<typeof operator> => operator(direction > 0 ? '≤' : '≥', named(name), numeral(value, type.head));
+  const claim = (value: number): ReturnType<typeof operator> =>
+    operator(direction > 0 ? '≤' : '≥', named(name), numeral(value, type.head));
   for (const reach of [0, 1] as const) {
     const proof = (value: number): string | undefined => byHints(goal, claim(value * direction), reach);
     let [fails, holds] = [-FARTHEST, FARTHEST];
@@ -43,13 +44,18 @@ function bound(goal: Goal, { name, type }: Local, direction: 1 | -1): { value: n
 function rangeOf(goal: Goal, local: Local): Range[] {
   const high = bound(goal, local, 1);
   const low = high && bound(goal, local, -1);
-  return high && low && low.value <= high.value ? [{ local, low: low.value, high: high.value, hints: [...high.hints, ...low.hints] }] : [];
+  return high && low && low.value <= high.value
+    ? [{ local, low: low.value, high: high.value, hints: [...high.hints, ...low.hints] }]
+    : [];
 }
 
 function byDeciding(goal: Goal, ranges: Range[]): Step[] {
   const inputs = ranges.map(({ local }) => named(local.name));
-  const closed = (term: Goal['target']): boolean => variables(goal).every(({ name }) => !mentions(term, name) || inputs.some(({ head }) => head === name));
-  const given = hypotheses(goal).filter(({ type }) => closed(type) && (compile(type, inputs, goal) || !mentions(type, '∀')) && type.form !== 'binder');
+  const closed = (term: Goal['target']): boolean =>
+    variables(goal).every(({ name }) => !mentions(term, name) || inputs.some(({ head }) => head === name));
+  const given = hypotheses(goal).filter(
+    ({ type }) => closed(type) && (compile(type, inputs, goal) || !mentions(type, '∀')) && type.form !== 'binder',
+  );
   const cases = ranges.reduce((product, { high }) => product * (high + 1), 1);
   if (!closed(goal.target) || cases > MAX_DECIDED || ranges.some(({ local }) => local.type.head !== 'Nat')) return [];
   const binders = ranges.map(({ local, high }) => `∀ ${local.name} ≤ ${high}, `).join('');
@@ -65,7 +71,9 @@ function byDeciding(goal: Goal, ranges: Range[]): Step[] {
 
 function byCases({ local, low, high, hints }: Range): Step {
   const values = range(high - low + 1).map((offset) => `${local.name} = ${low + offset}`);
-  const tactic = [...hints, `obtain ${values.map(() => 'rfl').join(' | ')} : ${values.join(' ∨ ')} := by omega`].join('\n');
+  const tactic = [...hints, `obtain ${values.map(() => 'rfl').join(' | ')} : ${values.join(' ∨ ')} := by omega`].join(
+    '\n',
+  );
   return { tactic, kind: 'move', cost: 1.3 + values.length / 20, toll: 0.2, seconds: 2 };
 }
 
@@ -79,12 +87,19 @@ export const bounded: Method = {
     if (numbers.length > MAX_VARIABLES || hypotheses(goal).length === 0 || times(history, /obtain rfl/) > 2) return [];
     const ranges = numbers.flatMap((local) => rangeOf(goal, local));
     // Denying an inequality may give the bound that is missing.
-    const denial: Step[] = sides(goal.target, '≤', '<', '≥', '>') ? [{ tactic: 'false_or_by_contra', kind: 'move', cost: 2.1, toll: 0.8 }] : [];
+    const denial: Step[] = sides(goal.target, '≤', '<', '≥', '>')
+      ? [{ tactic: 'false_or_by_contra', kind: 'move', cost: 2.1, toll: 0.8 }]
+      : [];
     if (ranges.length === 0) return partsOf(goal, ({ head }) => head === '^' || head === '*').length > 0 ? denial : [];
     const ring = new Ring(goal);
     // Fixing a variable helps only where it stands in a product, a power or a function.
     const knots = partsOf(goal, (term) => {
-      if (term.head !== '*') return term.form === 'app' || (['^', '/', '%'].includes(term.head) && (term.head === '^' || valueOf(term.args[1]!) === undefined)) || (term.head === '∣' && valueOf(term.args[0]!) === undefined);
+      if (term.head !== '*')
+        return (
+          term.form === 'app' ||
+          (['^', '/', '%'].includes(term.head) && (term.head === '^' || valueOf(term.args[1]!) === undefined)) ||
+          (term.head === '∣' && valueOf(term.args[0]!) === undefined)
+        );
       return ring.read(term, numberType(term, goal) ?? 'Int').degree > 1;
     });
     const splits = ranges

@@ -45,11 +45,18 @@ export const automation: Method = {
       { tactic: withList(DEEP_GRIND, grind), kind: 'closer', cost: 6.5, seconds: 1 },
     ];
     if (rewrites.length > 0) {
-      steps.push({ tactic: withList(simplify, [...simp, ...rewrites, ...knowledge.erasures]), kind: 'move', cost: 1.9, toll });
+      steps.push({
+        tactic: withList(simplify, [...simp, ...rewrites, ...knowledge.erasures]),
+        kind: 'move',
+        cost: 1.9,
+        toll,
+      });
     }
-    if (looping.length > 0) steps.push({ tactic: withList('grind', [...grind, ...looping]), kind: 'closer', cost: 2.6 });
+    if (looping.length > 0)
+      steps.push({ tactic: withList('grind', [...grind, ...looping]), kind: 'closer', cost: 2.6 });
     if (grind.length > 0) steps.push({ tactic: 'grind', kind: 'closer', cost: 4 });
-    if (sides(goal.target, '=', '↔')) steps.push({ tactic: 'rfl', kind: 'closer', cost: history.length > 0 ? 2.4 : 0.45, seconds: 0.2 });
+    if (sides(goal.target, '=', '↔'))
+      steps.push({ tactic: 'rfl', kind: 'closer', cost: history.length > 0 ? 2.4 : 0.45, seconds: 0.2 });
     return steps.filter(({ tactic }) => tactic !== last);
   },
 };

@@ -11,17 +11,27 @@ import type { Method, Step } from './method.js';
 const MAX_GENERATORS = 5;
 const MAX_BEZOUT_DEGREE = 16;
 
-const relations = (goal: Goal, head: string): Local[] => hypotheses(goal).filter(({ type }) => sides(type, head) && isWhole(type, goal));
+const relations = (goal: Goal, head: string): Local[] =>
+  hypotheses(goal).filter(({ type }) => sides(type, head) && isWhole(type, goal));
 
 /** A hypothesis as a polynomial that is zero, and the tactic that shows `grind` so, over integers or as it stands. */
-function generator(ring: Ring, { name, type: claim }: Local, taken: Set<string>): { value: Polynomial; open(cast: boolean): string[] } {
+function generator(
+  ring: Ring,
+  { name, type: claim }: Local,
+  taken: Set<string>,
+): { value: Polynomial; open(cast: boolean): string[] } {
   const type = numberType(claim, ring.goal)!;
   const lifts = (cast: boolean): boolean => cast && type === 'Nat';
   if (claim.head === '=') {
-    return { value: ring.difference(claim, type), open: (cast) => (lifts(cast) ? [`have := congrArg (Nat.cast : Nat → Int) ${name}`] : []) };
+    return {
+      value: ring.difference(claim, type),
+      open: (cast) => (lifts(cast) ? [`have := congrArg (Nat.cast : Nat → Int) ${name}`] : []),
+    };
   }
   const factor = fresh(taken, 'k');
-  const value = ring.read(claim.args[1]!, type).minus(ring.read(claim.args[0]!, type).times(ring.atom(named(factor), 'Int')));
+  const value = ring
+    .read(claim.args[1]!, type)
+    .minus(ring.read(claim.args[0]!, type).times(ring.atom(named(factor), 'Int')));
   const source = (cast: boolean): string => (lifts(cast) ? `Int.natCast_dvd_natCast.mpr ${name}` : name);
   return { value, open: (cast) => [`obtain ⟨${factor}, ${fresh(taken, `h${factor}`)}⟩ := ${source(cast)}`] };
 }
@@ -31,7 +41,10 @@ function witness(ring: Ring, claim: Term, quotient: Polynomial, used: ReturnType
   const natural = numberType(claim, ring.goal) === 'Nat';
   const cast = natural && (quotient.hasNegative || used.length > 0);
   const pair = `⟨${print(ring.write(quotient, natural && !cast ? 'Nat' : 'Int'))}, by grind⟩`;
-  return [...used.flatMap(({ open }) => open(cast || !natural)), `exact ${cast ? 'Int.natCast_dvd_natCast.mp ' : ''}${pair}`].join('\n');
+  return [
+    ...used.flatMap(({ open }) => open(cast || !natural)),
+    `exact ${cast ? 'Int.natCast_dvd_natCast.mp ' : ''}${pair}`,
+  ].join('\n');
 }
 
 function byDivision(goal: Goal): string | undefined {
@@ -39,14 +52,26 @@ function byDivision(goal: Goal): string | undefined {
   const type = numberType(goal.target, goal)!;
   const [divisor, dividend] = goal.target.args.map((side) => ring.read(side, type)) as [Polynomial, Polynomial];
   const taken = takenIn(goal);
-  const given = [...relations(goal, '='), ...relations(goal, '∣')].slice(-MAX_GENERATORS).map((local) => generator(ring, local, taken));
-  for (const [used, slack] of [[[], 0], [given, 0], [given, 1]] as const) {
+  const given = [...relations(goal, '='), ...relations(goal, '∣')]
+    .slice(-MAX_GENERATORS)
+    .map((local) => generator(ring, local, taken));
+  for (const [used, slack] of [
+    [[], 0],
+    [given, 0],
+    [given, 1],
+  ] as const) {
     if (used.length === 0 && slack > 0) break;
     const values = used.map(({ value }) => value);
     const degree = Math.max(dividend.degree, ...values.map((value) => value.degree)) + slack;
     const multipliers = combine(dividend, [...values, divisor], degree);
     const quotient = multipliers?.at(-1);
-    if (quotient?.denominator === 1n) return witness(ring, goal.target, quotient, used.filter((_, at) => multipliers![at]!.terms.size > 0));
+    if (quotient?.denominator === 1n)
+      return witness(
+        ring,
+        goal.target,
+        quotient,
+        used.filter((_, at) => multipliers![at]!.terms.size > 0),
+      );
   }
   return undefined;
 }
@@ -57,19 +82,27 @@ function byBezout(goal: Goal, divisor: Term, facts: Local[]): string | undefined
   const type = numberType(facts[0]!.type, goal)!;
   const values = [...facts.map((fact) => fact.type.args[1]!), divisor].map((term) => ring.read(term, type));
   const degrees = values.map((value) => value.degree);
-  const most = Math.min(degrees.reduce((a, b) => a + b), MAX_BEZOUT_DEGREE);
+  const most = Math.min(
+    degrees.reduce((a, b) => a + b),
+    MAX_BEZOUT_DEGREE,
+  );
   // A divisor that is a variable of its own adds nothing to the combination.
   const useful = values.at(-1)!.atoms.some((atom) => values.slice(0, -1).some(({ atoms }) => atoms.includes(atom)));
   const generators = useful ? values : values.slice(0, -1);
   let multipliers: Polynomial[] | undefined;
-  for (let degree = Math.max(...degrees); !multipliers && degree <= most; degree++) multipliers = combine(Polynomial.of(''), generators, degree);
+  for (let degree = Math.max(...degrees); !multipliers && degree <= most; degree++)
+    multipliers = combine(Polynomial.of(''), generators, degree);
   if (!multipliers) return undefined;
   const constant = multipliers.reduce((common, { denominator }) => lcm(common, denominator), 1n);
-  if (facts.some((fact) => gcd(valueOf(fact.type.args[1]!) ?? 0n, constant) === valueOf(fact.type.args[1]!))) return undefined;
+  if (facts.some((fact) => gcd(valueOf(fact.type.args[1]!) ?? 0n, constant) === valueOf(fact.type.args[1]!)))
+    return undefined;
   const taken = takenIn(goal);
   const used = facts.map((fact) => generator(ring, fact, taken));
   const cofactors = [...ring.atoms.slice(-facts.length).map(({ symbol }) => Polynomial.of(symbol)), Polynomial.of('')];
-  const quotient = multipliers.reduce((sum, multiplier, at) => sum.plus(multiplier.times(cofactors[at]!)), new Polynomial());
+  const quotient = multipliers.reduce(
+    (sum, multiplier, at) => sum.plus(multiplier.times(cofactors[at]!)),
+    new Polynomial(),
+  );
   const natural = uncast(divisor);
   const claim = operator('∣', natural ?? divisor, numeral(constant, natural ? 'Nat' : type));
   return `have ${fresh(taken, 'hd')} : ${print(claim)} := by\n${indent(witness(ring, claim, quotient.scaled(constant), used), 2)}`;
@@ -86,7 +119,10 @@ export const divisibility: Method = {
     for (const [at, fact] of facts.entries()) {
       const divisor = fact.type.args[0]!;
       const sharing = facts.filter(({ type }) => same(type.args[0]!, divisor));
-      const tactic = facts.indexOf(sharing[0]!) === at && !history.some((step) => step.startsWith('have hd')) && byBezout(goal, divisor, sharing);
+      const tactic =
+        facts.indexOf(sharing[0]!) === at &&
+        !history.some((step) => step.startsWith('have hd')) &&
+        byBezout(goal, divisor, sharing);
       if (tactic) steps.push({ tactic, kind: 'move', cost: 0.7, toll: 0, seconds: 2 });
     }
     return steps;

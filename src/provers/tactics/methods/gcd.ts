@@ -48,17 +48,37 @@ export const commonDivisors: Method = {
     for (const term of partsOf(goal, (part) => isGcd(part) && varies(part)).slice(0, 2)) {
       steps.push({ tactic: naming(goal, term), kind: 'move', cost: mentions(target, term.head) ? 0.5 : 2, toll: 0.1 });
     }
-    if (sides(target, '=')?.some(isGcd) && !times(history, /dvd_antisymm/)) steps.push({ tactic: 'apply Nat.dvd_antisymm', kind: 'move', cost: 2.5, toll: 1 });
-    if (sides(target, '∣')?.[1].head === 'Nat.gcd') steps.push({ tactic: 'apply Nat.dvd_gcd', kind: 'move', cost: 0.45, toll: 0 });
+    for (const { args } of times(history, /gcd_mul_lcm/)
+      ? []
+      : partsOf(goal, (part) => part.head === 'Nat.lcm' && varies(part))) {
+      const product = fresh(takenIn(goal), 'product');
+      const known = hypotheses(goal)
+        .filter(({ type }) => /^Nat\.(?:gcd|lcm)$/.test(sides(type, '=')?.[0].head ?? ''))
+        .map(({ name }) => name);
+      const rewriting = known.length > 0 ? `\nsimp only [${known.join(', ')}, Nat.reduceMul] at ${product}` : '';
+      steps.push({
+        tactic: `have ${product} := (Nat.gcd_mul_lcm ${args.map(argument).join(' ')}).symm${rewriting}`,
+        kind: 'move',
+        cost: 0.9,
+        toll: 0,
+      });
+    }
+    if (sides(target, '=')?.some(isGcd) && !times(history, /dvd_antisymm/))
+      steps.push({ tactic: 'apply Nat.dvd_antisymm', kind: 'move', cost: 2.5, toll: 1 });
+    if (sides(target, '∣')?.[1].head === 'Nat.gcd')
+      steps.push({ tactic: 'apply Nat.dvd_gcd', kind: 'move', cost: 0.45, toll: 0 });
     if (times(history, /have divisors/) > 1) return steps;
     for (const { name, type } of hypotheses(goal)) {
       const [left, right] = sides(type, '∣', '=') ?? [];
       const constant = right && valueOf(right);
       if (!left || constant === undefined) continue;
-      if (history.some((tactic) => tactic.includes('have divisors') && tactic.includes(print(left.args[0] ?? left)))) continue;
+      if (history.some((tactic) => tactic.includes('have divisors') && tactic.includes(print(left.args[0] ?? left))))
+        continue;
       if (type.head === '∣') steps.push(...divisorCases(goal, left, constant, name));
       else if (left.head === '*' && numberType(type, goal) !== 'Rat' && left.args.every(varies)) {
-        steps.push(...divisorCases(goal, left.args[0]!, constant, `⟨_, ${name}.symm⟩`).map((step) => ({ ...step, cost: 1.5 })));
+        steps.push(
+          ...divisorCases(goal, left.args[0]!, constant, `⟨_, ${name}.symm⟩`).map((step) => ({ ...step, cost: 1.5 })),
+        );
       }
     }
     return steps;

@@ -16,14 +16,27 @@ export const generalise: Method = {
     const inTarget = closedSubterms(goal.target);
     const terms = distinct(stuck).filter((term) => term.form === 'app' && inTarget.some((part) => same(part, term)));
     // The innermost terms come first, since they keep the most of the goal.
-    return terms.toReversed().slice(0, 3).flatMap((term, at): Step[] => {
-      const tactic = `generalize ${print(term)} = ${fresh(takenIn(goal), 'v')} at *`;
-      const cost = 2.2 + 0.3 * at;
-      // Its toll makes up for the induction above it, which the next one is charged for.
-      const step: Step = { tactic, kind: 'move', cost, toll: times(history, /induction /) > 0 ? -1 : 1.5, risky: true };
-      const assumed = hypotheses(goal).filter(({ name, type }) => name.startsWith('ih') && mentions(type, term.head));
-      const cleared = { ...step, tactic: `${tactic}\nclear ${assumed.map(({ name }) => name).join(' ')}`, cost: cost + 0.1 };
-      return assumed.length > 0 ? [step, cleared] : [step];
-    });
+    return terms
+      .toReversed()
+      .slice(0, 3)
+      .flatMap((term, at): Step[] => {
+        const tactic = `generalize ${print(term)} = ${fresh(takenIn(goal), 'v')} at *`;
+        const cost = 2.2 + 0.3 * at;
+        // Its toll makes up for the induction above it, which the next one is charged for.
+        const step: Step = {
+          tactic,
+          kind: 'move',
+          cost,
+          toll: times(history, /induction /) > 0 ? -1 : 1.5,
+          risky: true,
+        };
+        const assumed = hypotheses(goal).filter(({ name, type }) => name.startsWith('ih') && mentions(type, term.head));
+        const cleared = {
+          ...step,
+          tactic: `${tactic}\nclear ${assumed.map(({ name }) => name).join(' ')}`,
+          cost: cost + 0.1,
+        };
+        return assumed.length > 0 ? [step, cleared] : [step];
+      });
   },
 };

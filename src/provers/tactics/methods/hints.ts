@@ -20,7 +20,9 @@ export async function hintsFor(knowledge: Knowledge, goal: Goal): Promise<Hints>
   const functions = await knowledge.functionsOf(goal);
   const names = (items: { name: string }[]): string[] => items.map(({ name }) => name);
   const ownWords = (text: string): string[] => wordsOf(text).filter((word) => knowledge.isOwn(word));
-  const facts = knowledge.facts.filter(({ statement }) => ownWords(statement).every((word) => names(functions).includes(word)));
+  const facts = knowledge.facts.filter(({ statement }) =>
+    ownWords(statement).every((word) => names(functions).includes(word)),
+  );
   const ends = functions.filter(({ loops }) => !loops);
   return {
     simp: names(ends),

@@ -17,14 +17,20 @@ export const importedTactics: Method = {
     if (names.length > 0) steps.push(closer(`aesop (add norm simp [${names.join(', ')}])`, 2, 2));
     if (sides(target, '=')) {
       steps.push(closer('ring', 0.85), { tactic: 'ring_nf at *', kind: 'move', cost: 3.5 });
-      if (partsOf(goal, ({ head }) => head === '/' || head === '□⁻¹').length > 0) steps.push({ tactic: 'field_simp', kind: 'move', cost: 1.6, toll: 0.5 });
+      if (partsOf(goal, ({ head }) => head === '/' || head === '□⁻¹').length > 0)
+        steps.push({ tactic: 'field_simp', kind: 'move', cost: 1.6, toll: 0.5 });
     }
-    if (sides(target, '≤', '<', '≥', '>', '≠')) steps.push(closer('positivity', 0.9), { tactic: 'gcongr', kind: 'move', cost: 3, risky: true });
+    if (sides(target, '≤', '<', '≥', '>', '≠'))
+      steps.push(closer('positivity', 0.9), { tactic: 'gcongr', kind: 'move', cost: 3, risky: true });
     if (sides(target, '≤', '<', '≥', '>', '=') || target.head === 'False' || numberType(target, goal)) {
-      const numbers = variables(goal).filter(({ type }) => SIGNED.includes(type.head)).slice(0, 4);
+      const numbers = variables(goal)
+        .filter(({ type }) => SIGNED.includes(type.head))
+        .slice(0, 4);
       const squares = numbers.flatMap(({ name }, at) => [
         `sq_nonneg ${name}`,
-        ...numbers.slice(at + 1).flatMap((other) => ['-', '+'].map((sign) => `sq_nonneg (${name} ${sign} ${other.name})`)),
+        ...numbers
+          .slice(at + 1)
+          .flatMap((other) => ['-', '+'].map((sign) => `sq_nonneg (${name} ${sign} ${other.name})`)),
       ]);
       steps.push(closer('linarith', 0.85), closer('nlinarith', 1.7, 2));
       if (squares.length > 0) steps.push(closer(withList('nlinarith', squares), 3, 3));

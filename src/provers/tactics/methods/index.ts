@@ -2,20 +2,21 @@ import { bounded } from './bounded.js';
 import { automation, quickClosers } from './closers.js';
 import { divisibility } from './divisibility.js';
 import { commonDivisors } from './gcd.js';
+import { folds } from './folds.js';
 import { generalise } from './generalise.js';
 import { importedTactics } from './imported.js';
 import { induction } from './induction.js';
-import { harderInequalities, inequalities } from './inequalities.js';
+import { comparison, harderInequalities, inequalities } from './inequalities.js';
 import { instantiate } from './instantiate.js';
 import { invariant } from './invariant.js';
-import { extensionality, lemmaSearch, libraryDefinitions } from './library.js';
+import { characterisations, extensionality, lemmaSearch, libraryDefinitions } from './library.js';
 import { logic } from './logic.js';
 import type { Method } from './method.js';
 import { premises } from './premises.js';
 import { residues } from './residues.js';
 import { shift } from './shift.js';
 import { subtraction } from './subtraction.js';
-import { sweep } from './sweep.js';
+import { caseSweep, sweep } from './sweep.js';
 import { unfold } from './unfold.js';
 import { witness } from './witness.js';
 
@@ -28,6 +29,8 @@ export const METHODS: readonly Method[] = [
   ...STRUCTURAL,
   premises,
   sweep,
+  caseSweep,
+  characterisations,
   generalise,
   invariant,
   lemmaSearch,
@@ -39,6 +42,8 @@ export const METHODS: readonly Method[] = [
   commonDivisors,
   inequalities,
   harderInequalities,
+  comparison,
+  folds,
   bounded,
   shift,
   subtraction,

@@ -10,7 +10,8 @@ const PLAIN_TYPES = ['Bool', 'Option', 'Ordering', 'Array', 'Vector', 'Fin', 'Su
 /** Each induction inside another is this much less likely to help. */
 const NESTING = 2.2;
 
-const isVariable = (goal: Goal, term: Term): boolean => variables(goal).some(({ name }) => term.form === 'name' && name === term.head);
+const isVariable = (goal: Goal, term: Term): boolean =>
+  variables(goal).some(({ name }) => term.form === 'name' && name === term.head);
 
 /** The arguments of a call that its function matches on. */
 export function scrutinees(call: Term, { matched }: Unfoldable): Term[] {
@@ -28,11 +29,19 @@ export function functionalInduction({ goal, history }: Scene, functions: Unfolda
       const subject = calls.length === 1 ? name : print(call);
       if (!recursive) return [{ tactic: `fun_cases ${subject}`, kind: 'move', cost: base + 3 }];
       if (!general) return [{ tactic: `fun_induction ${subject}`, kind: 'move', cost: cost + 3.5 }];
-      const others = variables(goal).filter((local) => !mentions(call, local.name) && mentions(goal.target, local.name));
+      const others = variables(goal).filter(
+        (local) => !mentions(call, local.name) && mentions(goal.target, local.name),
+      );
       // The innermost call is the one that the others wait for.
-      const isInner = partsOf(goal, ({ head, args }) => functions.some((other) => other.name === head) && args.some((arg) => same(arg, call))).length > 0;
+      const isInner =
+        partsOf(
+          goal,
+          ({ head, args }) => functions.some((other) => other.name === head) && args.some((arg) => same(arg, call)),
+        ).length > 0;
       const rank = 0.3 * at + (isInner ? 0 : 0.1);
-      const steps: Step[] = [{ tactic: `fun_induction ${subject}`, kind: 'move', cost: cost + rank, toll: cost + rank - 0.8 }];
+      const steps: Step[] = [
+        { tactic: `fun_induction ${subject}`, kind: 'move', cost: cost + rank, toll: cost + rank - 0.8 },
+      ];
       if (others.length > 0) {
         const tactic = `fun_induction ${subject} generalizing ${others.map((local) => local.name).join(' ')}`;
         steps.push({ tactic, kind: 'move', cost: cost + 2 });
@@ -60,13 +69,22 @@ function structuralInduction(scene: Scene, local: Local, calls: Term[], driven: 
   const plain: Step = { tactic: `induction ${name}`, kind: 'move', cost, toll: cost - 0.8 };
   const steps = [plain];
   // Beside the variable in a call, or in a second call, the others are likely to change as it shrinks.
-  const changes = likely && calls.some((call) => mentions(call, name) && others.some((other) => ['Nat', 'List'].includes(other.type.head) && mentions(call, other.name)));
+  const changes =
+    likely &&
+    calls.some(
+      (call) =>
+        mentions(call, name) &&
+        others.some((other) => ['Nat', 'List'].includes(other.type.head) && mentions(call, other.name)),
+    );
   if (others.length > 0) {
     const tactic = `${plain.tactic} generalizing ${others.map((other) => other.name).join(' ')}`;
     steps.push({ ...plain, tactic, cost: cost + (changes ? -0.05 : 0.7), toll: cost - (changes ? 0.9 : 0.3) });
   }
   const split = likely ? 2.4 : 3.8;
-  return [...steps, { tactic: `cases ${name}`, kind: 'move', cost: split + times(history, /^cases /), toll: split - 0.8 }];
+  return [
+    ...steps,
+    { tactic: `cases ${name}`, kind: 'move', cost: split + times(history, /^cases /), toll: split - 0.8 },
+  ];
 }
 
 /** The likeliest inductions with `grind` on every case, which takes one check and makes the shortest proof. */
@@ -76,7 +94,12 @@ async function atOnce({ goal, history, knowledge }: Scene, functions: Unfoldable
   return steps
     .filter(({ tactic, cost }) => tactic.includes('induction ') && cost < 3)
     .sort((a, b) => a.cost - b.cost)
-    .map(({ tactic, cost }, at) => ({ tactic: `${tactic} <;> ${closer}`, kind: 'closer', cost: at < 2 ? 1.7 : cost, seconds: 0.8 }));
+    .map(({ tactic, cost }, at) => ({
+      tactic: `${tactic} <;> ${closer}`,
+      kind: 'closer',
+      cost: at < 2 ? 1.7 : cost,
+      seconds: 0.8,
+    }));
 }
 
 /** Structural and functional induction, and case splits on variables. */
@@ -86,26 +109,41 @@ export const induction: Method = {
     const { goal, history, knowledge } = scene;
     const functions = await knowledge.functionsOf(goal);
     const calls = partsOf(goal, ({ head }) => functions.some(({ name, recursive }) => recursive && name === head));
-    const driven = calls.flatMap((call) => scrutinees(call, functions.find(({ name }) => name === call.head)!));
-    const kindOf = (type: Term): string | undefined => knowledge.definitions.find(({ name }) => denotes(type.head, name))?.kind;
+    const driven = calls.flatMap((call) =>
+      scrutinees(
+        call,
+        functions.find(({ name }) => name === call.head)!,
+      ),
+    );
+    const kindOf = (type: Term): string | undefined =>
+      knowledge.definitions.find(({ name }) => denotes(type.head, name))?.kind;
     const steps = functionalInduction(scene, functions, 1.8);
     for (const local of variables(goal)) {
       const { name, type } = local;
-      if (!propositions(goal).some((term) => mentions(term, name)) || ['→', '∀', 'Prop', 'Rat'].includes(type.head)) continue;
+      if (!propositions(goal).some((term) => mentions(term, name)) || ['→', '∀', 'Prop', 'Rat'].includes(type.head))
+        continue;
       if (goal.locals.some((other) => other.name === type.head)) continue;
       if (RECURSIVE_TYPES.includes(type.head) || kindOf(type) === 'inductive') {
         // A list inside the pattern that a function is stuck on needs one more case split.
         const inside = driven.flatMap((term) => (term.head === '::' ? subterms(term) : [term]));
         steps.push(...structuralInduction(scene, local, calls, type.head === 'Nat' ? driven : inside));
       } else {
-        const cost = ['Bool', 'Option', 'Ordering', '×'].includes(type.head) || kindOf(type) ? 1.9 : PLAIN_TYPES.includes(type.head) ? 4.5 : 4;
+        const cost =
+          ['Bool', 'Option', 'Ordering', '×'].includes(type.head) || kindOf(type)
+            ? 1.9
+            : PLAIN_TYPES.includes(type.head)
+              ? 4.5
+              : 4;
         steps.push({ tactic: `cases ${name}`, kind: 'move', cost, toll: cost - 1.4 });
       }
     }
     for (const { name, type } of hypotheses(goal)) {
       if (type.form !== 'app' && !['~', '<+'].includes(type.head)) continue;
       const cost = (kindOf(type) === 'inductive' ? 1.9 : 5) + NESTING * times(history, /induction /);
-      steps.push({ tactic: `induction ${name}`, kind: 'move', cost }, { tactic: `cases ${name}`, kind: 'move', cost: cost + 0.5 });
+      steps.push(
+        { tactic: `induction ${name}`, kind: 'move', cost },
+        { tactic: `cases ${name}`, kind: 'move', cost: cost + 0.5 },
+      );
     }
     return [...steps, ...(await atOnce(scene, functions, steps))];
   },

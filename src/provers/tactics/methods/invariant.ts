@@ -2,50 +2,84 @@ import type { Unfoldable } from '../knowledge/functions.js';
 import { invariantsOf, type Loop } from '../lemmas/invariants.js';
 import { fresh, hypotheses, partsOf, takenIn, type Goal, type Local } from '../term/goal.js';
 import { argument, print } from '../term/print.js';
-import { apply, closedSubterms, mentions, named, namesIn, operator, rewrite, substitute, wordsOf, type Term } from '../term/term.js';
+import {
+  apply,
+  closedSubterms,
+  mentions,
+  named,
+  namesIn,
+  operator,
+  rewrite,
+  substitute,
+  wordsOf,
+  type Term,
+} from '../term/term.js';
 import { times, type Method, type Step } from './method.js';
 
 function loopAt(goal: Goal, unfoldable: Unfoldable, call: Term, about: Local[]): Loop | undefined {
   const parameters = unfoldable.call.args.map((arg) => unfoldable.parameters.find(({ name }) => name === arg.head));
   if (call.args.length !== parameters.length || !parameters.every((local) => local !== undefined)) return undefined;
-  const taken = new Set([...takenIn(goal), ...wordsOf(print(unfoldable.body)).filter((word) => !parameters.some(({ name }) => name === word))]);
+  const taken = new Set([
+    ...takenIn(goal),
+    ...wordsOf(print(unfoldable.body)).filter((word) => !parameters.some(({ name }) => name === word)),
+  ]);
   const names = new Map(parameters.map(({ name }) => [name, named(fresh(taken, name))]));
-  const state = parameters.map((local) => ({ ...local, name: names.get(local.name)!.head, type: rewrite(local.type, ({ head }) => names.get(head)) }));
-  return { unfoldable, call, state, claim: about.reduceRight((rest, { type }) => operator('→', type, rest), goal.target) };
+  const state = parameters.map((local) => ({
+    ...local,
+    name: names.get(local.name)!.head,
+    type: rewrite(local.type, ({ head }) => names.get(head)),
+  }));
+  return {
+    unfoldable,
+    call,
+    state,
+    claim: about.reduceRight((rest, { type }) => operator('→', type, rest), goal.target),
+  };
 }
 
 /** Restates a claim about a loop for every state that satisfies an invariant, which is found by running the loop. */
 export const invariant: Method = {
   cost: 1.08,
   async propose({ goal, history, knowledge }) {
-    if (times(history, /induction |^suffices|^cases |^unfold|^simp_all|^constructor|^refine/) > 0) return [];
-    const isConditional = (term: Term): boolean => term.head.startsWith('if ') && namesIn(term).some((name) => knowledge.isOwn(name));
+    if (times(history, /induction |^cases |^unfold|^simp_all|^constructor|^refine/) > 0) return [];
+    const isConditional = (term: Term): boolean =>
+      term.head.startsWith('if ') && namesIn(term).some((name) => knowledge.isOwn(name));
     if (closedSubterms(goal.target).some((term) => term !== goal.target && isConditional(term))) return [];
     const steps: Step[] = [];
     for (const unfoldable of (await knowledge.functionsOf(goal)).filter(({ recursive }) => recursive)) {
       const [call, ...others] = partsOf(goal, ({ head }) => head === unfoldable.name);
-      const isFirstStep = call?.args.some(({ form }) => form !== 'name') || unfoldable.loops || (call?.args.length ?? 0) > 2;
+      const isFirstStep =
+        call?.args.some(({ form }) => form !== 'name') || unfoldable.loops || (call?.args.length ?? 0) > 2;
       const starts = isFirstStep && !call?.args.flatMap(namesIn).some((name) => knowledge.isOwn(name));
       const about = hypotheses(goal).filter(({ type }) => mentions(type, unfoldable.name));
       const loop = call && others.length === 0 && starts ? loopAt(goal, unfoldable, call, about) : undefined;
       const found = loop && (await invariantsOf(knowledge, goal, loop));
       if (!loop || !found || found.changing.length === 0) continue;
       const { changing, invariants } = found;
-      const general = apply(unfoldable.name, ...loop.state.map((local, at) => (changing.includes(local) ? named(local.name) : loop.call.args[at]!)));
-      const claim = invariants.reduceRight((rest, each) => operator('→', each, rest), substitute(loop.claim, loop.call, general));
+      const general = apply(
+        unfoldable.name,
+        ...loop.state.map((local, at) => (changing.includes(local) ? named(local.name) : loop.call.args[at]!)),
+      );
+      const claim = invariants.reduceRight(
+        (rest, each) => operator('→', each, rest),
+        substitute(loop.claim, loop.call, general),
+      );
       const binders = changing.map(({ name, type }) => `(${name} : ${print(type)})`).join(' ');
       const first = changing.map((local) => argument(loop.call.args[loop.state.indexOf(local)]!));
-      const name = fresh(takenIn(goal), 'loop');
-      const given = [name, ...first, ...invariants.map(() => '(by grind)'), ...about.map((local) => local.name)];
-      const cleared = about.length > 0 ? `\nclear ${about.map((local) => local.name).join(' ')}` : '';
-      const taken = new Set([...takenIn(goal), ...changing.map((local) => local.name)]);
-      const introduced = [...changing.map((local) => local.name), ...[...invariants, ...about].map(() => fresh(taken, 'inv'))];
-      const tactic = [
-        `suffices ${name} : ∀ ${binders}, ${print(claim)} from\n  ${given.join(' ')}${cleared}`,
+      const taken = new Set([...takenIn(goal), ...changing.map(({ name }) => name)]);
+      const introduced = [
+        ...changing.map(({ name }) => name),
+        ...[...invariants, ...about].map(() => fresh(taken, 'inv')),
+      ];
+      const outcomes = about.map(({ name }) => name);
+      // The general claim is the first goal that this leaves. The others say that the invariants hold at the start.
+      const lines = [
+        `refine (?_ : ∀ ${binders},\n    ${print(claim)})\n  ${[...first, ...invariants.map(() => '?_'), ...outcomes].join(' ')}`,
+        ...(outcomes.length > 0 ? [`clear ${outcomes.join(' ')}`] : []),
         `intro ${introduced.join(' ')}`,
         `fun_induction ${print(general)}`,
-      ].join('\n');
-      steps.push({ tactic, kind: 'move', cost: 1.08, toll: -0.8, seconds: 1.5 });
+      ];
+      steps.push({ tactic: lines.join('\n'), kind: 'move', cost: 1.08, toll: -1.2, seconds: 1.5 });
     }
     return steps;
   },

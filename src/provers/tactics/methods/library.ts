@@ -14,8 +14,10 @@ const LIBRARY_SIZE = 8;
 export const lemmaSearch: Method = {
   cost: 1.5,
   async propose({ goal, history, knowledge }) {
-    const isNear = history.every((tactic) => /^intro|^obtain/.test(tactic)) && (await knowledge.theorems()).length > LIBRARY_SIZE;
-    const unstudied = constantsOf(goal).some((name) => knowledge.isOwn(name)) && (await knowledge.theorems()).length === 0;
+    const isNear =
+      history.every((tactic) => /^intro|^obtain/.test(tactic)) && (await knowledge.theorems()).length > LIBRARY_SIZE;
+    const unstudied =
+      constantsOf(goal).some((name) => knowledge.isOwn(name)) && (await knowledge.theorems()).length === 0;
     if (unstudied || !(await knowledge.canRun('exact?'))) return [];
     const cost = (isNear ? 1.75 : 3) + 1.5 * times(history, /induction |^cases |^ext|^simp_all/);
     return [{ tactic: 'exact?', kind: 'closer', cost, seconds: 1, suggests: true, preload: FIRST_SEARCH }];
@@ -33,15 +35,49 @@ export const libraryDefinitions: Method = {
     const simp = simpFor(goal);
     const safe = functions.filter(({ loops }) => !loops).map(({ name }) => name);
     const cost = own.length + looping.length > 0 ? 4.5 : 1.9;
-    const steps: Step[] = [{ tactic: withList('grind +lax', [...grind, ...functions.map(({ name }) => name)]), kind: 'closer', cost: cost + 0.4 }];
+    const steps: Step[] = [
+      {
+        tactic: withList('grind +lax', [...grind, ...functions.map(({ name }) => name)]),
+        kind: 'closer',
+        cost: cost + 0.4,
+      },
+    ];
     for (const [at, names] of [safe, ...(safe.length > 1 ? safe.map((name) => [name]) : [])].entries()) {
       if (names.length === 0) continue;
-      steps.push({ tactic: withList(simp, [...own, ...names, ...knowledge.erasures]), kind: 'move', cost: cost + (at && 0.8 + 0.2 * at), toll: cost });
+      steps.push({
+        tactic: withList(simp, [...own, ...names, ...knowledge.erasures]),
+        kind: 'move',
+        cost: cost + (at && 0.8 + 0.2 * at),
+        toll: cost,
+      });
     }
     for (const { name, loops } of functions) {
-      if (loops && mentions(goal.target, name)) steps.push({ tactic: `unfold ${name}`, kind: 'move', cost: cost + 1.5 + 2 * times(history, /^unfold/) });
+      if (loops && mentions(goal.target, name))
+        steps.push({ tactic: `unfold ${name}`, kind: 'move', cost: cost + 1.5 + 2 * times(history, /^unfold/) });
     }
     return [...steps, ...functionalInduction(scene, functions, cost + 1.2)];
+  },
+};
+
+/** The library's names for the lemmas that say what a function's result means. */
+const MEANINGS = ['_iff', '_eq_some_iff', '_eq_none_iff', '_eq_true', '_eq_false', '_eq_true_iff', '_spec'];
+
+/** Gives `grind` the library's characterisations of the functions in a goal. */
+export const characterisations: Method = {
+  cost: 1.3,
+  async propose({ goal, knowledge }) {
+    const lemmas = await knowledge.existing(
+      constantsOf(goal)
+        .filter((name) => name.includes('.') && knowledge.isLibrary(name))
+        .slice(0, 6),
+      MEANINGS,
+    );
+    if (lemmas.length === 0) return [];
+    const { grind } = await hintsFor(knowledge, goal);
+    return [
+      { tactic: withList('grind +lax', [...grind, ...lemmas]), kind: 'closer', cost: 1.3 },
+      { tactic: withList(simpFor(goal), [...lemmas, ...knowledge.erasures]), kind: 'move', cost: 2, toll: 1.2 },
+    ];
   },
 };
 
@@ -52,10 +88,15 @@ export const extensionality: Method = {
     const [left, right] = sides(goal.target, '=') ?? [];
     if (!left || !right || times(history, /^(?:ext|funext|congr|apply \S+\.ext)/) > 1) return [];
     const steps: Step[] = [];
-    const isFunction = [left, right].some(({ head, args }) => head === 'fun' || (args.length === 0 && variables(goal).some(({ name, type }) => name === head && type.head === '→')));
+    const isFunction = [left, right].some(
+      ({ head, args }) =>
+        head === 'fun' ||
+        (args.length === 0 && variables(goal).some(({ name, type }) => name === head && type.head === '→')),
+    );
     if (isFunction) steps.push({ tactic: 'funext _', kind: 'move', cost: 2.4, toll: 0.3 });
     else if (!isWhole(goal.target, goal)) steps.push({ tactic: 'ext', kind: 'move', cost: 2.8, toll: 1.4 });
-    if (left.head === right.head && left.args.length > 0) steps.push({ tactic: 'congr 1', kind: 'move', cost: 4, toll: 2.5, risky: true });
+    if (left.head === right.head && left.args.length > 0)
+      steps.push({ tactic: 'congr 1', kind: 'move', cost: 4, toll: 2.5, risky: true });
     return steps;
   },
 };

@@ -4,7 +4,8 @@ import type { Method, Step } from './method.js';
 
 /** The `obtain` pattern that takes a hypothesis apart. */
 function pattern(type: Term, taken: Set<string>, base: string): string[] {
-  if (type.head === '∃') return [fresh(taken, type.bound!.name.replace(/^_.*/, 'h')), ...pattern(type.args[1]!, taken, base)];
+  if (type.head === '∃')
+    return [fresh(taken, type.bound!.name.replace(/^_.*/, 'h')), ...pattern(type.args[1]!, taken, base)];
   const [left, right] = sides(type, '∧') ?? [];
   if (!left || !right) return [fresh(taken, base)];
   const first = pattern(left, taken, base);
@@ -38,7 +39,9 @@ export const logic: Method = {
     if (definitions.length > 0) {
       // A call whose argument is no longer a variable is harder to induct on.
       const calls = constantsOf(goal).some((name) => knowledge.isOwn(name));
-      const helps = !calls || definitions.some(({ type }) => type.args.some(({ head }) => head.endsWith('.length') || head === '::'));
+      const helps =
+        !calls ||
+        definitions.some(({ type }) => type.args.some(({ head }) => head.endsWith('.length') || head === '::'));
       steps.push({ tactic: 'subst_vars', kind: helps ? 'safe' : 'move', cost: helps ? 1 : 3, toll: helps ? 0 : 2 });
     }
     const parts = chain(target, '∧');

@@ -15,7 +15,9 @@ function symbolsOf(text: string): Set<string> {
 
 /** The theorems that share the most telling symbols with a goal, and have few others. */
 export function relevant(goal: Goal, theorems: Theorem[]): Theorem[] {
-  const wanted = symbolsOf([...propositions(goal), ...goal.locals.map(({ type }) => type)].map((term) => print(term)).join(' '));
+  const wanted = symbolsOf(
+    [...propositions(goal), ...goal.locals.map(({ type }) => type)].map((term) => print(term)).join(' '),
+  );
   const symbols = theorems.map(({ statement }) => [...symbolsOf(statement)]);
   const counts = new Map<string, number>();
   for (const symbol of symbols.flat()) counts.set(symbol, (counts.get(symbol) ?? 0) + 1);
@@ -49,7 +51,8 @@ export const premises: Method = {
         withList('grind +lax', [...theorems, ...functions]),
       ];
       for (const [at, tactic] of tactics.entries()) {
-        if (theorems.length > 0 && !steps.has(tactic)) steps.set(tactic, { tactic, kind: 'closer', cost: cost + 0.4 * at });
+        if (theorems.length > 0 && !steps.has(tactic))
+          steps.set(tactic, { tactic, kind: 'closer', cost: cost + 0.4 * at });
       }
     };
     const names = (theorems: Theorem[], count: number): string[] => theorems.slice(0, count).map(({ name }) => name);

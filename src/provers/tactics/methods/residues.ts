@@ -25,7 +25,9 @@ function primePowers(value: bigint): bigint[] {
 
 function direct(goal: Goal, target: Term): Enumeration | undefined {
   let found = enumerate(goal, target, undefined, false) ?? enumerate(goal, target);
-  const hasEquation = propositions(goal).some((term) => subterms(term).some((part) => sides(part, '=', '≠') && isWhole(part, goal)));
+  const hasEquation = propositions(goal).some((term) =>
+    subterms(term).some((part) => sides(part, '=', '≠') && isWhole(part, goal)),
+  );
   for (const modulus of hasEquation ? MODULI : []) found ??= enumerate(goal, target, modulus);
   return found;
 }
@@ -35,7 +37,8 @@ function factored(goal: Goal, target: Term): Term[] {
   const type = numberType(target, goal);
   const [left, right] = sides(target, '∣', '=') ?? [];
   if (!left || !right) return [];
-  if (target.head === '∣') return primePowers(valueOf(left) ?? 1n).map((power) => operator('∣', numeral(power, type), right));
+  if (target.head === '∣')
+    return primePowers(valueOf(left) ?? 1n).map((power) => operator('∣', numeral(power, type), right));
   const [value, modulus] = sides(left, '%') ?? [];
   const remainder = valueOf(right);
   const other = right.head === '%' ? right.args[0]! : right;
@@ -51,13 +54,25 @@ function byFactors(goal: Goal, target: Term): Enumeration | undefined {
   const parts = claims.map((claim) => direct(goal, claim));
   if (parts.length < 2 || !parts.every((part) => part !== undefined)) return undefined;
   const taken = takenIn(goal);
-  const names = claims.map((claim) => fresh(taken, `mod${(claim.head === '∣' ? claim.args[0]! : claim.args[0]!.args[1]!).head}`));
-  const lines = parts.map((part, at) => `have ${names[at]} : ${print(claims[at]!)} := by\n${indent(part.lines.join('\n'), 2)}`);
+  const names = claims.map((claim) =>
+    fresh(taken, `mod${(claim.head === '∣' ? claim.args[0]! : claim.args[0]!.args[1]!).head}`),
+  );
+  const lines = parts.map(
+    (part, at) => `have ${names[at]} : ${print(claims[at]!)} := by\n${indent(part.lines.join('\n'), 2)}`,
+  );
   const join = numberType(target, goal) === 'Nat' ? 'Nat.lcm_dvd' : 'Int.coe_lcm_dvd';
   const joined = names.reduce((a, b) => `${join} ${a.includes(' ') ? `(${a})` : a} ${b}`);
   const value = target.args[0]!.args[0];
-  lines.push(...(target.head === '∣' ? [`exact ${joined}`] : [`generalize ${print(value!)} = ${fresh(taken, 'a')} at *`, 'omega']));
-  return { rules: new Map(parts.flatMap(({ rules }) => [...rules])), lines, cases: parts.reduce((sum, { cases }) => sum + cases, 0) };
+  lines.push(
+    ...(target.head === '∣'
+      ? [`exact ${joined}`]
+      : [`generalize ${print(value!)} = ${fresh(taken, 'a')} at *`, 'omega']),
+  );
+  return {
+    rules: new Map(parts.flatMap(({ rules }) => [...rules])),
+    lines,
+    cases: parts.reduce((sum, { cases }) => sum + cases, 0),
+  };
 }
 
 function scriptFor(goal: Goal, target: Term): string | undefined {
@@ -70,7 +85,10 @@ function scriptFor(goal: Goal, target: Term): string | undefined {
 export const residues: Method = {
   cost: 0.7,
   propose({ goal }) {
-    if (!propositions(goal).some((term) => subterms(term).some((part) => part.form === 'number' && isWhole(part, goal)))) return [];
+    if (
+      !propositions(goal).some((term) => subterms(term).some((part) => part.form === 'number' && isWhole(part, goal)))
+    )
+      return [];
     const script = scriptFor(goal, goal.target);
     if (script) return [{ tactic: script, kind: 'closer', cost: 0.7, seconds: 4 }];
     const ring = new Ring(goal);
@@ -82,7 +100,7 @@ export const residues: Method = {
       const proof = scriptFor(goal, claim);
       return proof ? `have : ${print(claim)} := by\n${indent(proof, 2)}` : [];
     });
-    const step: Step = { tactic: exact.join('\n'), kind: 'move', cost: 1.5, toll: 0.2, seconds: 3 };
+    const step: Step = { tactic: exact.join('\n'), kind: 'move', cost: 0.85, toll: 0, seconds: 3 };
     return exact.length > 0 ? [step] : [];
   },
 };

@@ -13,7 +13,10 @@ function lowerBound(goal: Goal, claim: Term): { name: string; least: Term } | un
   const isVariable = variables(goal).some(({ name }) => name === above.head);
   if (!isVariable || mentions(below, above.head) || (claim.head === '≠' && value !== 0n)) return undefined;
   if ('≤≥'.includes(claim.head)) return value === 0n ? undefined : { name: above.head, least: below };
-  return { name: above.head, least: value === undefined ? operator('+', below, numeral(1, 'Nat')) : numeral(value + 1n, 'Nat') };
+  return {
+    name: above.head,
+    least: value === undefined ? operator('+', below, numeral(1, 'Nat')) : numeral(value + 1n, 'Nat'),
+  };
 }
 
 /** Counts a natural number from its lower bound. That removes a subtraction, and lets an induction start there. */
@@ -23,7 +26,8 @@ export const shift: Method = {
     const subtractions = partsOf(goal, (term) => Boolean(sides(term, '-')) && numberType(term, goal) === 'Nat');
     const exponents = partsOf(goal, (term) => term.head === '^').map(({ args }) => args[1]!);
     const calls = partsOf(goal, ({ form }) => form === 'app');
-    const simplify = subtractions.length > 0 ? '\ntry simp only [Nat.add_sub_cancel, Nat.mul_add, Nat.mul_one] at *' : '';
+    const simplify =
+      subtractions.length > 0 ? '\ntry simp only [Nat.add_sub_cancel, Nat.mul_add, Nat.mul_one] at *' : '';
     const steps = hypotheses(goal).flatMap(({ name: proof, type }): Step[] => {
       const { name, least } = lowerBound(goal, type) ?? {};
       if (!name || !least) return [];
@@ -38,8 +42,14 @@ export const shift: Method = {
       return [{ tactic, kind: 'move', cost, toll: cost - 1.1 }];
     });
     for (const { name } of variables(goal).filter(({ type }) => type.head === 'Nat')) {
-      if (!subtractions.some(({ args }) => mentions(args[0]!, name)) || times(history, /^rcases \S+ with _/) > 1) continue;
-      steps.push({ tactic: `rcases ${name} with _ | ${name}${simplify.replace('\ntry', ' <;> try')}`, kind: 'move', cost: 2.2, toll: 1 });
+      if (!subtractions.some(({ args }) => mentions(args[0]!, name)) || times(history, /^rcases \S+ with _/) > 1)
+        continue;
+      steps.push({
+        tactic: `rcases ${name} with _ | ${name}${simplify.replace('\ntry', ' <;> try')}`,
+        kind: 'move',
+        cost: 2.2,
+        toll: 1,
+      });
     }
     return steps;
   },

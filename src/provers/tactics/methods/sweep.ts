@@ -1,5 +1,8 @@
 import { propositions, variables } from '../term/goal.js';
-import { mentions } from '../term/term.js';
+import { print } from '../term/print.js';
+import { closedSubterms, mentions } from '../term/term.js';
+import { hintsFor } from './hints.js';
+import { scrutinees } from './induction.js';
 import { times, withList, type Method, type Step } from './method.js';
 
 const FINITE = ['Bool', 'Option', 'Ordering', '×', '⊕', 'Except'];
@@ -9,17 +12,68 @@ const WRAPPERS = ['Array', 'Vector', 'Fin', 'Subtype'];
 export const sweep: Method = {
   cost: 1.4,
   async propose({ goal, history, knowledge }) {
-    if (times(history, /induction |^cases |^simp_all|^split/) > 0 || (await knowledge.functionsOf(goal)).length > 0) return [];
+    if (times(history, /induction |^cases |^simp_all|^split/) > 0 || (await knowledge.functionsOf(goal)).length > 0)
+      return [];
     const used = variables(goal).filter(({ name }) => propositions(goal).some((term) => mentions(term, name)));
-    const ofType = (heads: string[]): string[] => used.filter(({ type }) => heads.includes(type.head)).map(({ name }) => name);
-    const splitting = (names: string[]): string[] => (names.length > 0 ? [names.slice(0, 3).map((name) => `cases ${name}`).join(' <;> ')] : []);
+    const ofType = (heads: string[]): string[] =>
+      used.filter(({ type }) => heads.includes(type.head)).map(({ name }) => name);
+    const splitting = (names: string[]): string[] =>
+      names.length > 0
+        ? [
+            names
+              .slice(0, 3)
+              .map((name) => `cases ${name}`)
+              .join(' <;> '),
+          ]
+        : [];
     const lists = ofType(['List']).slice(0, 2);
-    const openings = [...splitting(ofType(FINITE)), ...lists.map((name) => `induction ${name}`), ...splitting(lists), ...splitting(ofType(WRAPPERS))];
+    const openings = [
+      ...splitting(ofType(FINITE)),
+      ...lists.map((name) => `induction ${name}`),
+      ...splitting(lists),
+      ...splitting(ofType(WRAPPERS)),
+    ];
     if (openings.length === 0) return [];
-    const definitions = (await knowledge.libraryFunctionsOf(goal)).filter(({ loops }) => !loops).map(({ name }) => name);
+    const definitions = (await knowledge.libraryFunctionsOf(goal))
+      .filter(({ loops }) => !loops)
+      .map(({ name }) => name);
     const closing = (names: string[], cost: number): Step[] =>
-      openings.map((opening) => ({ tactic: `${opening} <;> ${withList('simp_all', [...names, ...knowledge.erasures])}`, kind: 'quick', cost, seconds: 0.8 }));
-    const grinding = openings.slice(0, 2).map((opening): Step => ({ tactic: `${opening} <;> grind`, kind: 'closer', cost: 1.9 }));
+      openings.map((opening) => ({
+        tactic: `${opening} <;> ${withList('simp_all', [...names, ...knowledge.erasures])}`,
+        kind: 'quick',
+        cost,
+        seconds: 0.8,
+      }));
+    const grinding = openings
+      .slice(0, 2)
+      .map((opening): Step => ({ tactic: `${opening} <;> grind`, kind: 'closer', cost: 1.9 }));
     return [...closing([], 1.4), ...(definitions.length > 0 ? closing(definitions, 1.7) : []), ...grinding];
+  },
+};
+
+/** After an induction, splits the variables that the functions are still stuck on, all in one step. */
+export const caseSweep: Method = {
+  cost: 1.2,
+  async propose({ goal, history, knowledge }) {
+    if (!/induction [^\n]*$/.test(history.at(-1) ?? '')) return [];
+    const own = await knowledge.functionsOf(goal);
+    const stuck = [...own, ...(await knowledge.libraryFunctionsOf(goal))].flatMap((unfoldable) =>
+      closedSubterms(goal.target)
+        .filter(({ head }) => head === unfoldable.name)
+        .flatMap((call) => scrutinees(call, unfoldable))
+        .flatMap((term) =>
+          term.head === '::' && / :: \S+ :: |\[\w+\]/.test(print(unfoldable.body)) ? term.args.slice(1) : term,
+        ),
+    );
+    const names = variables(goal)
+      .flatMap(({ name }) => (stuck.some(({ head }) => head === name) ? name : []))
+      .slice(0, 3);
+    if (names.length === 0) return [];
+    const { simp, grind } = await hintsFor(knowledge, goal);
+    const opening = names.map((name) => `cases ${name}`).join(' <;> ');
+    return [
+      { tactic: `${opening} <;> ${withList('simp_all', [...simp, ...knowledge.erasures])}`, kind: 'closer', cost: 1.2 },
+      { tactic: `${opening} <;> ${withList('grind', grind)}`, kind: 'closer', cost: 1.25, seconds: 0.8 },
+    ];
   },
 };

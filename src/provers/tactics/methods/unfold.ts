@@ -21,16 +21,35 @@ export const unfold: Method = {
     if (plain.some((name) => visible.includes(name))) {
       const at = location(goal, (term) => plain.some((name) => mentions(term, name)));
       // Unfolding loses nothing unless there are theorems about these definitions.
-      const studied = (await knowledge.theorems()).some(({ statement }) => plain.some((name) => statement.includes(name.split('.').at(-1)!)));
-      steps.push({ tactic: withList('simp only', plain) + at, kind: studied ? 'move' : 'safe', cost: studied ? 1 : 0.5, toll: studied ? 0.6 : 0 });
+      const studied = (await knowledge.theorems()).some(({ statement }) =>
+        plain.some((name) => statement.includes(name.split('.').at(-1)!)),
+      );
+      steps.push({
+        tactic: withList('simp only', plain) + at,
+        kind: studied ? 'move' : 'safe',
+        cost: studied ? 1 : 0.5,
+        toll: studied ? 0.6 : 0,
+      });
     }
     const splits = 0.15 * times(history, /^split/);
     if (branches(goal.target)) {
       // A condition on the inputs alone has to be split sooner or later.
-      const isSafe = functions.some(({ recursive }) => recursive) && times(history, /induction |^split/) === 0 && subterms(goal.target).some(({ head, args }) => head.startsWith('if ') && !namesIn(args[0]!).some((name) => knowledge.isOwn(name)));
-      steps.push({ tactic: 'split', kind: isSafe ? 'safe' : 'move', cost: 1.05 + splits, toll: isSafe ? 0 : 0.1 + splits });
+      const isSafe =
+        functions.some(({ recursive }) => recursive) &&
+        times(history, /induction |^split/) === 0 &&
+        subterms(goal.target).some(
+          ({ head, args }) => head.startsWith('if ') && !namesIn(args[0]!).some((name) => knowledge.isOwn(name)),
+        );
+      steps.push({
+        tactic: 'split',
+        kind: isSafe ? 'safe' : 'move',
+        cost: 1.05 + splits,
+        toll: isSafe ? 0 : 0.1 + splits,
+      });
     }
-    for (const { name } of hypotheses(goal).filter(({ type }) => type.head !== '∀' && branches(type)).slice(-2)) {
+    for (const { name } of hypotheses(goal)
+      .filter(({ type }) => type.head !== '∀' && branches(type))
+      .slice(-2)) {
       steps.push({ tactic: `split at ${name}`, kind: 'move', cost: 2.6, toll: 1.5 });
     }
     for (const { name, loops } of functions) {

@@ -24,10 +24,19 @@ function peel(target: Term): { wanted: Local[]; body: Term } {
 
 /** Values of the variables at which the hypotheses hold, as far as they can be computed. */
 function samplePoints(goal: Goal, given: Local[]): bigint[][] {
-  const tests = hypotheses(goal).flatMap(({ type }) => compile(type, given.map(({ name }) => named(name)), goal) ?? []);
+  const tests = hypotheses(goal).flatMap(
+    ({ type }) =>
+      compile(
+        type,
+        given.map(({ name }) => named(name)),
+        goal,
+      ) ?? [],
+  );
   const points: bigint[][] = [];
   for (let seed = 1; seed < 4000 && points.length < (given.length > 0 ? POINTS : 1); seed++) {
-    const point = given.map(({ type }, at) => BigInt((((seed * seed * (at * 26 + 17) * 7919) % 10_007) % 23) - (type.head === 'Int' ? 8 : 0)));
+    const point = given.map(({ type }, at) =>
+      BigInt((((seed * seed * (at * 26 + 17) * 7919) % 10_007) % 23) - (type.head === 'Int' ? 8 : 0)),
+    );
     if (tests.every((test) => test(point))) points.push(point);
   }
   return points;
@@ -35,20 +44,28 @@ function samplePoints(goal: Goal, given: Local[]): bigint[][] {
 
 /** Small polynomials in the variables, simplest first. */
 function* polynomials(monomials: Monomial[]): Generator<Polynomial> {
-  if (monomials.length === 1) for (let value = 0; ; value++) yield* [Polynomial.of('', value), Polynomial.of('', -value - 1)];
+  if (monomials.length === 1)
+    for (let value = 0; ; value++) yield* [Polynomial.of('', value), Polynomial.of('', -value - 1)];
   yield new Polynomial();
   function* sums(weight: number, from: number): Generator<Polynomial> {
     if (weight === 0) return yield new Polynomial();
     for (let at = from; at < monomials.length; at++) {
       for (let size = 1; size <= weight; size++) {
-        for (const rest of sums(weight - size, at + 1)) yield* [size, -size].map((factor) => rest.plus(Polynomial.of(monomials[at]!, factor)));
+        for (const rest of sums(weight - size, at + 1))
+          yield* [size, -size].map((factor) => rest.plus(Polynomial.of(monomials[at]!, factor)));
       }
     }
   }
   for (let weight = 1; ; weight++) yield* sums(weight, 0);
 }
 
-function search(ring: Ring, wanted: Local[], given: Local[], holds: Computation, bilinear: boolean): Term[] | undefined {
+function search(
+  ring: Ring,
+  wanted: Local[],
+  given: Local[],
+  holds: Computation,
+  bilinear: boolean,
+): Term[] | undefined {
   const points = samplePoints(ring.goal, given);
   const symbols = given.map(({ name, type }) => ring.atom(named(name), type.head as NumberType).leading!);
   const monomials = monomialsUpTo(symbols, 2, 40).filter((monomial) => !bilinear || new Set(monomial).size === 2);
@@ -58,7 +75,11 @@ function search(ring: Ring, wanted: Local[], given: Local[], holds: Computation,
   for (const value of points.length > 0 ? polynomials(monomials) : []) {
     if (pools.every((pool) => pool.length >= most) || seen++ > 3 * most) break;
     const at = points.map((point) =>
-      [...value.terms].reduce((sum, [monomial, { s, n }]) => sum + [...monomial].reduce((product, symbol) => product * point[symbols.indexOf(symbol)]!, s * n), 0n),
+      [...value.terms].reduce(
+        (sum, [monomial, { s, n }]) =>
+          sum + [...monomial].reduce((product, symbol) => product * point[symbols.indexOf(symbol)]!, s * n),
+        0n,
+      ),
     );
     const natural = at.every((each) => each >= 0n) && value.atoms.every((symbol) => ring.atomOf(symbol).type === 'Nat');
     for (const [index, pool] of pools.entries()) {
@@ -75,8 +96,12 @@ function search(ring: Ring, wanted: Local[], given: Local[], holds: Computation,
 
 /** The value that an equation of the body forces on a variable, if it is linear in it. */
 function solved(ring: Ring, { name, type }: Local, others: Local[], body: Term): Term | undefined {
-  for (const equation of chain(body, '∧').filter((part) => sides(part, '=') && !others.some((other) => mentions(part, other.name)))) {
-    const side = equation.args.findIndex((part, at) => part.head === name && part.form === 'name' && !mentions(equation.args[1 - at]!, name));
+  for (const equation of chain(body, '∧').filter(
+    (part) => sides(part, '=') && !others.some((other) => mentions(part, other.name)),
+  )) {
+    const side = equation.args.findIndex(
+      (part, at) => part.head === name && part.form === 'name' && !mentions(equation.args[1 - at]!, name),
+    );
     if (side >= 0) return equation.args[1 - side];
     if (!['Nat', 'Int', 'Rat'].includes(type.head)) continue;
     const kind = type.head as NumberType;
@@ -109,22 +134,51 @@ export const witness: Method = {
     const forced = new Map<Local, Term>();
     let rest = body;
     for (const local of [...wanted, ...wanted]) {
-      const value = forced.has(local) ? undefined : solved(ring, local, wanted.filter((other) => other !== local && !forced.has(other)), rest);
+      const value = forced.has(local)
+        ? undefined
+        : solved(
+            ring,
+            local,
+            wanted.filter((other) => other !== local && !forced.has(other)),
+            rest,
+          );
       if (!value) continue;
       forced.set(local, value);
       rest = substitute(rest, named(local.name), value);
     }
-    if (forced.size === wanted.length) return [refine(wanted.map((local) => forced.get(local)!), 1.1)];
+    if (forced.size === wanted.length)
+      return [
+        refine(
+          wanted.map((local) => forced.get(local)!),
+          1.1,
+        ),
+      ];
     const isNumber = ({ type }: Local): boolean => type.head === 'Nat' || type.head === 'Int';
     const given = variables(goal).filter((local) => isNumber(local) && !wanted.some(({ name }) => name === local.name));
-    const holds = wanted.every(isNumber) && compile(body, [...given, ...wanted].map(({ name }) => named(name)), ring.goal);
+    const holds =
+      wanted.every(isNumber) &&
+      compile(
+        body,
+        [...given, ...wanted].map(({ name }) => named(name)),
+        ring.goal,
+      );
     // Identities between products of forms have witnesses in which each term mixes two variables.
     const shapes = given.length > 3 && wanted.length > 1 ? [true, false] : [false];
-    const found = shapes.reduce<Term[] | undefined>((known, bilinear) => known ?? (holds ? search(ring, wanted, given, holds, bilinear) : undefined), undefined);
+    const found = shapes.reduce<Term[] | undefined>(
+      (known, bilinear) => known ?? (holds ? search(ring, wanted, given, holds, bilinear) : undefined),
+      undefined,
+    );
     if (found) return [refine(found, 1.1)];
-    const locals = variables(goal).filter(({ type }) => print(type) === print(first.type)).map(({ name }) => named(name));
+    const locals = variables(goal)
+      .filter(({ type }) => print(type) === print(first.type))
+      .map(({ name }) => named(name));
     const sums = isNumber(first) ? [named('0'), ...locals.map((local) => operator('+', local, numeral(1)))] : [];
-    const calls = partsOf(goal, ({ form, head }) => form === 'app' && variables(goal).some(({ name }) => name === head));
-    return [...locals, ...sums, ...calls].slice(0, 8).map((value, at) => ({ ...refine([value], 2.6 + 0.2 * at), risky: true }));
+    const calls = partsOf(
+      goal,
+      ({ form, head }) => form === 'app' && variables(goal).some(({ name }) => name === head),
+    );
+    return [...locals, ...sums, ...calls]
+      .slice(0, 8)
+      .map((value, at) => ({ ...refine([value], 2.6 + 0.2 * at), risky: true }));
   },
 };

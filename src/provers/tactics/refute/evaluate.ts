@@ -41,7 +41,10 @@ export class Trials {
       const pool = lone ? MANY_NATURALS : await samplesOf(knowledge, parse(bare.typeOf(print(type))));
       if (pool.length === 0) return undefined;
       // Beside lists, a few small numbers make it likely that one is in the other.
-      pools.set(name, narrow && data.length > 1 && (type.form === 'name' && pool[0] === '0') ? pool.slice(0, NARROW) : pool);
+      pools.set(
+        name,
+        narrow && data.length > 1 && type.form === 'name' && pool[0] === '0' ? pool.slice(0, NARROW) : pool,
+      );
     }
     return new Trials(locals, pools, most);
   }
@@ -102,8 +105,13 @@ export function bounded(term: Term): Term {
     const [type, body] = part.args;
     if (!part.bound || part.head === 'fun' || type!.head !== 'Nat') return undefined;
     const guard = operator('<', named(part.bound.name), numeral(QUANTIFIER_RANGE));
-    const hasGuard = sides(body!, '→', '∧')?.some((side, at) => at === 0 && sides(side, '<', '≤')?.[0].head === part.bound!.name);
-    return { ...part, args: [type!, hasGuard ? bounded(body!) : operator(part.head === '∀' ? '→' : '∧', guard, bounded(body!))] };
+    const hasGuard = sides(body!, '→', '∧')?.some(
+      (side, at) => at === 0 && sides(side, '<', '≤')?.[0].head === part.bound!.name,
+    );
+    return {
+      ...part,
+      args: [type!, hasGuard ? bounded(body!) : operator(part.head === '∀' ? '→' : '∧', guard, bounded(body!))],
+    };
   });
 }
 
@@ -129,7 +137,9 @@ export async function evaluate({ lab, definitions }: Knowledge, term: string, ab
 export async function findCounterexample(knowledge: Knowledge, goal: Goal): Promise<Tested> {
   const trials = await Trials.over(knowledge, goal.locals);
   if (!trials) return { kind: 'unknown', trials };
-  const predicates = (await knowledge.functionsOf(goal)).filter(({ result, recursive }) => result.head === 'Prop' && !recursive);
+  const predicates = (await knowledge.functionsOf(goal)).filter(
+    ({ result, recursive }) => result.head === 'Prop' && !recursive,
+  );
   const binders = hypotheses(goal).map(({ name, type }) => `∀ (${name} : ${print(bounded(type))}), `);
   const claim = trials.concrete(binders.join('') + print(bounded(goal.target)));
   const test = decision(

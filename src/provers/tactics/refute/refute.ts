@@ -28,7 +28,13 @@ async function statementGoal(lab: Lab): Promise<Goal | undefined> {
 
 async function scriptFor(knowledge: Knowledge, goal: Goal, values: Map<string, string>): Promise<string> {
   const { simp, grind, looping } = await hintsFor(knowledge, goal);
-  const closers = ['decide +kernel', 'decide', 'omega', `(${withList('simp', [...simp, ...looping])} <;> decide +kernel)`, withList('grind', [...grind, ...looping])];
+  const closers = [
+    'decide +kernel',
+    'decide',
+    'omega',
+    `(${withList('simp', [...simp, ...looping])} <;> decide +kernel)`,
+    withList('grind', [...grind, ...looping]),
+  ];
   const runnable: string[] = [];
   for (const closer of closers) if (await knowledge.canRun(closer)) runnable.push(closer);
   const proof = `(by first | ${runnable.join(' | ')})`;
@@ -39,7 +45,12 @@ async function scriptFor(knowledge: Knowledge, goal: Goal, values: Map<string, s
 }
 
 /** Looks briefly for small values that make the statement false, and has the gate judge the proof from them. */
-export async function refute(lab: Lab, knowledge: Knowledge, gate: Gate, signal: AbortSignal): Promise<Refutation | undefined> {
+export async function refute(
+  lab: Lab,
+  knowledge: Knowledge,
+  gate: Gate,
+  signal: AbortSignal,
+): Promise<Refutation | undefined> {
   const goal = REFUTABLE.includes(lab.piece.target.kind) ? await statementGoal(lab) : undefined;
   if (!goal) return undefined;
   const tested = await findCounterexample(knowledge, goal);

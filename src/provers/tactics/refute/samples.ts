@@ -16,15 +16,36 @@ const ATOMS: Record<string, string[]> = {
   Unit: ['()'],
   Char: ["'a'", "'b'", "'A'", "'0'", "' '", "'z'"],
   String: ['""', '"a"', '"ab"', '"aa"', '"ba"', '"aba"', '"A1 b"', '"Zz,0."'],
-  ...Object.fromEntries(['8', '16', '32', '64'].flatMap((bits) => [`UInt${bits}`, `Int${bits}`].map((name) => [name, MACHINE]))),
+  ...Object.fromEntries(
+    ['8', '16', '32', '64'].flatMap((bits) => [`UInt${bits}`, `Int${bits}`].map((name) => [name, MACHINE])),
+  ),
 };
 /** Lists, as indexes into their elements' samples: short, with repeats, in order and out of it. */
-const SHAPES = ['', '0', '1', '01', '10', '11', '2', '12', '012', '210', '101', '021', '0113', '3120', '22', '1202'];
+const SHAPES = [
+  '',
+  '0',
+  '1',
+  '01',
+  '10',
+  '11',
+  '2',
+  '12',
+  '012',
+  '210',
+  '101',
+  '021',
+  '0113',
+  '3120',
+  '22',
+  '1202',
+  '8',
+  '194',
+];
 
 export const bracket = (value: string): string => (/^(?:[\w.]+|#?\[.*\]|".*"|'.')$/.test(value) ? value : `(${value})`);
 
 /** The item of a pool for a number that runs through a well-mixed sequence. */
-const pick = (pool: string[], seed: number): string => pool[Math.floor((seed * 0.6180339887) % 1 * pool.length)]!;
+const pick = (pool: string[], seed: number): string => pool[Math.floor(((seed * 0.6180339887) % 1) * pool.length)]!;
 
 /** The field types of each constructor of one of the project's types. */
 async function constructorsOf(knowledge: Knowledge, type: Term): Promise<{ name: string; fields: Term[] }[]> {
@@ -38,7 +59,10 @@ async function constructorsOf(knowledge: Knowledge, type: Term): Promise<{ name:
     // A structure's fields come before the colon, and an inductive type's after it.
     const groups = [...signature.matchAll(/\(([^:()]+) : ((?:[^()]|\([^()]*\))+)\)/g)];
     const arrows = chain(parse(signature.slice(signature.lastIndexOf(': ') + 2).replace(/^[^({]*[)}]\s*→/, '')), '→');
-    const fields = [...groups.flatMap((group) => group[1]!.split(' ').map(() => parse(group[2]!))), ...arrows.slice(0, -1)];
+    const fields = [
+      ...groups.flatMap((group) => group[1]!.split(' ').map(() => parse(group[2]!))),
+      ...arrows.slice(0, -1),
+    ];
     const parameters = arrows.at(-1)!.args;
     const concrete = (field: Term): Term =>
       rewrite(field, (part) => type.args[parameters.findIndex(({ head }) => head === part.head)]);
@@ -50,7 +74,8 @@ async function constructed(knowledge: Knowledge, type: Term, depth: number): Pro
   const values: string[] = [];
   for (const { name, fields } of await constructorsOf(knowledge, type)) {
     const pools: string[][] = [];
-    for (const field of fields) pools.push((await samplesOf(knowledge, field, depth + 1)).slice(0, depth > 0 ? 4 : POOL));
+    for (const field of fields)
+      pools.push((await samplesOf(knowledge, field, depth + 1)).slice(0, depth > 0 ? 4 : POOL));
     if (pools.some((pool) => pool.length === 0)) continue;
     for (let seed = 0; seed < POOL; seed++) {
       values.push([name, ...pools.map((pool, at) => bracket(pick(pool, seed * (at + 1) ** 2)))].join(' '));
@@ -68,7 +93,8 @@ export async function samplesOf(knowledge: Knowledge, type: Term, depth = 0): Pr
   const size = first && valueOf(first);
   if (type.head === 'Fin' && size) return NATURALS.filter((value) => BigInt(value) < size);
   if (type.head === 'BitVec' && size) return MACHINE;
-  if (type.head === 'Option') return ['none', ...(await inner(first)).slice(0, 4).map((item) => `some ${bracket(item)}`)];
+  if (type.head === 'Option')
+    return ['none', ...(await inner(first)).slice(0, 4).map((item) => `some ${bracket(item)}`)];
   if (type.head === 'List' || type.head === 'Array') {
     const items = await samplesOf(knowledge, first ?? named(''), depth + 1);
     const lists = SHAPES.slice(0, items.length > 0 ? undefined : 1).map((shape) =>
@@ -85,7 +111,9 @@ export async function samplesOf(knowledge: Knowledge, type: Term, depth = 0): Pr
     const constants = (await inner(second)).slice(0, 2).map((value) => `fun _ => ${value}`);
     if (!['Nat', 'Int'].includes(first!.head)) return constants;
     if (second!.head === 'Bool') return [...constants, 'fun x => x % 2 == 0', 'fun x => x == 1', 'fun x => 1 < x'];
-    return print(first!) === print(second!) ? [...constants, 'fun x => x', 'fun x => x + 1', 'fun x => x % 2'] : constants;
+    return print(first!) === print(second!)
+      ? [...constants, 'fun x => x', 'fun x => x + 1', 'fun x => x % 2']
+      : constants;
   }
   return constructed(knowledge, type, depth);
 }

@@ -72,7 +72,8 @@ export function choose(root: Node): Choice {
 
 /** The node that the steps which lose nothing lead to. */
 export function opened(node: Node): Node {
-  const next = node.branches.find(({ step, children }) => step.kind === 'safe' && children.length === 1)?.children[0]!.node;
+  const next = node.branches.find(({ step, children }) => step.kind === 'safe' && children.length === 1)?.children[0]!
+    .node;
   return next && next.history.length > node.history.length ? opened(next) : node;
 }
 

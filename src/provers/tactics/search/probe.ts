@@ -42,7 +42,13 @@ export async function probe(
   const at = messages.findIndex((message) => /^#\d/.test(message));
   if (at < 0) return { kind: 'failed', seconds };
   const suggestions = messages.filter((message) => message.startsWith('Try th'));
-  return { kind: 'worked', index: parseInt(messages[at]!.slice(1)), printed: messages[at + 1] ?? '', suggestions, seconds };
+  return {
+    kind: 'worked',
+    index: parseInt(messages[at]!.slice(1)),
+    printed: messages[at + 1] ?? '',
+    suggestions,
+    seconds,
+  };
 }
 
 /** The first tactic of a `Try this` message. */

@@ -13,6 +13,8 @@ const FIRST_LIMIT = 0.5;
 const LAST_LIMIT = 10;
 const SHORTEST_LIMIT = 0.15;
 const RETRY = { cost: 3, factor: 4 };
+/** One slow step says little about the goals above it. */
+const MAX_BLAME = 0.25;
 const BATCH_SPREAD = 0.1;
 const MAX_COST = 30;
 const MAX_DEPTH = 14;
@@ -47,7 +49,7 @@ export class Search {
       if ('method' in entry) await this.ask(node, entry.method);
       else {
         const seconds = await this.attempt(node, entry, until);
-        for (const above of nodes) above.effort += seconds;
+        for (const above of nodes) above.effort += Math.min(seconds, MAX_BLAME);
       }
     }
   }
@@ -102,7 +104,10 @@ export class Search {
   /** The quick steps that can share a check with this one. */
   private takeCompanions(node: Node, { step, cost }: Try): Try[] {
     const fits = (entry: Entry): entry is Try =>
-      'step' in entry && entry.step.kind === 'quick' && entry.cost <= cost + BATCH_SPREAD && !(this.digestOf(node, entry.step) in this.lab.progress.failures);
+      'step' in entry &&
+      entry.step.kind === 'quick' &&
+      entry.cost <= cost + BATCH_SPREAD &&
+      !(this.digestOf(node, entry.step) in this.lab.progress.failures);
     const companions = step.kind === 'quick' ? node.agenda.filter(fits) : [];
     node.tried.push(...companions.map((entry) => entry.step.tactic));
     node.agenda = node.agenda.filter((entry) => !companions.includes(entry as Try));
@@ -136,13 +141,13 @@ export class Search {
       for (const entry of batch.slice(result.index + 1)) schedule(node, entry);
     } else if (result.kind === 'failed' || (result.kind === 'broke' && batch.length === 1)) {
       steps.forEach((step) => fail(step));
-    } else if (batch.length === 1) {
-      fail(steps[0]!, -limit);
-      this.postpone(node, batch[0]!);
+    } else if (result.kind === 'slow') {
+      // The heavier steps of a batch come last.
+      fail(steps.at(-1)!, -limit);
+      this.postpone(node, batch.at(-1)!);
+      for (const entry of batch.slice(0, -1)) schedule(node, entry);
     } else {
-      for (const { step, cost, limit } of batch) {
-        schedule(node, { step: { ...step, kind: 'closer' }, cost: cost + (result.kind === 'slow' ? 1.5 : 0), limit });
-      }
+      for (const entry of batch) schedule(node, { ...entry, step: { ...entry.step, kind: 'closer' } });
     }
     return seconds;
   }

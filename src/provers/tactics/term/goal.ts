@@ -1,7 +1,17 @@
 import { CONNECTIVES, RELATIONS } from './notation.js';
 import { parse } from './parse.js';
 import { print } from './print.js';
-import { closedSubterms, distinct, named, namesIn, replaceWords, sides, substitute, wordsOf, type Term } from './term.js';
+import {
+  closedSubterms,
+  distinct,
+  named,
+  namesIn,
+  replaceWords,
+  sides,
+  substitute,
+  wordsOf,
+  type Term,
+} from './term.js';
 
 export interface Local {
   name: string;
@@ -53,7 +63,8 @@ export function isProposition(type: Term, locals: Local[]): boolean {
     arg.form === 'app'
       ? arg.args.some(isValue)
       : arg.form === 'name'
-        ? (locals.find(({ name }) => name === arg.head)?.role ?? (/(?:^|\.)\p{Ll}[^.]*$/u.test(arg.head) ? 'data' : 'type')) !== 'type'
+        ? (locals.find(({ name }) => name === arg.head)?.role ??
+            (/(?:^|\.)\p{Ll}[^.]*$/u.test(arg.head) ? 'data' : 'type')) !== 'type'
         : !['×', '→', '⊕'].includes(arg.head);
   return args.some(isValue);
 }
