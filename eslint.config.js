@@ -5,6 +5,7 @@ import ts from 'typescript-eslint';
 /** Imports point one way: a folder may import itself and the folders in the rows below its own. */
 const LAYERS = [
   ['cli'],
+  ['report', 'doctor'],
   ['run'],
   ['activities'],
   ['provers', 'sweeps'],

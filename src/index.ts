@@ -1,4 +1,4 @@
-import { withProject, type SettingFlags } from './cli/withProject.js';
+import { withProject, type SettingFlags } from './run/withProject.js';
 import type { Environment, Settings } from './core/settings.js';
 import type { Project } from './project/project.js';
 import { readResults, type Results } from './report/goals.js';
@@ -30,7 +30,7 @@ function inProject<T>(
   flags: SettingFlags,
   work: (project: Project, context: Context) => Promise<T>,
 ): Promise<T> {
-  return withProject({ env, report: onMessage, print() {}, divert() {} }, path, flags, work);
+  return withProject({ env, report: onMessage }, path, flags, work);
 }
 
 /**
@@ -42,15 +42,11 @@ export async function run(path: string, options: RunOptions = {}): Promise<RunRe
   const { signal = new AbortController().signal } = options;
   signal.throwIfAborted();
   const flags = { provider, sandbox, budget: budget?.toString(), jobs: jobs?.toString() };
-  return inProject(path, options, flags, async (project, context) => {
-    // Nothing else would stop a long survey or settlement.
-    const stop = (): void => void project.gate.close();
-    signal.addEventListener('abort', stop);
-    return runProject(context, project, { write, allowConditional, goals, once, signal }).finally(() => {
-      signal.removeEventListener('abort', stop);
-      signal.throwIfAborted();
-    });
-  });
+  return inProject(path, options, flags, (project, context) =>
+    runProject(context, project, { write, allowConditional, goals, once, signal }).finally(() =>
+      signal.throwIfAborted(),
+    ),
+  );
 }
 
 /** Each goal's outcome, statement and proof, as they stand. It needs no Temporal, and Lean only for changed files. */

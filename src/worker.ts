@@ -24,6 +24,8 @@ export interface WorkerParts {
   temporal: Temporal;
   /** Makes this worker's steps release their goals at once. */
   interrupted: AbortSignal;
+  /** It serves a standing swarm, and not one run. */
+  standing: boolean;
 }
 
 export interface SwarmWorker {
@@ -48,10 +50,11 @@ const SPARE_ACTIVITIES = 8;
 
 /** One worker for workflows and bookkeeping, and one for provers' steps, so that neither waits behind the other. */
 async function temporalWorkers(
-  { connection, namespace }: Temporal,
+  { temporal, standing }: WorkerParts,
   services: Services,
   slots: number,
 ): Promise<Worker[]> {
+  const { connection, namespace } = temporal;
   const { taskQueue, drainSeconds } = services.settings;
   const shared = {
     connection,
@@ -67,6 +70,8 @@ async function temporalWorkers(
       taskQueue,
       workflowBundle: { codePath: WORKFLOW_BUNDLE },
       maxConcurrentActivityTaskExecutions: slots + SPARE_ACTIVITIES,
+      // A workflow that throws waits for a mended worker, which an operator can deploy and a run would never get.
+      workflowFailureErrorTypes: { '*': standing ? [] : ['Error'] },
       maxCachedWorkflows: 2 * slots + 32,
       // After a worker's death, its workflows wait this long before another may take them.
       stickyQueueScheduleToStartTimeout: '2 seconds',
@@ -76,13 +81,8 @@ async function temporalWorkers(
 }
 
 /** Builds a worker's dependencies. It takes no work until it is run. */
-export async function createWorker({
-  context,
-  project,
-  provers,
-  temporal,
-  interrupted,
-}: WorkerParts): Promise<SwarmWorker> {
+export async function createWorker(parts: WorkerParts): Promise<SwarmWorker> {
+  const { context, project, provers, temporal, interrupted } = parts;
   const secrets = secretsOf(context.env);
   const slots = slotsOf(context);
   const id = `${hostname()}-${process.pid}-${randomBytes(2).toString('hex')}`;
@@ -98,7 +98,7 @@ export async function createWorker({
     observe: (step) => listeners.forEach((listener) => listener(step)),
     redact: (text) => redact(text, secrets),
   };
-  const workers = await temporalWorkers(temporal, services, slots);
+  const workers = await temporalWorkers(parts, services, slots);
   let draining = false;
   let serving: Promise<void> | undefined;
 

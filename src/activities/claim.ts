@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { Context } from '@temporalio/activity';
 import { stepsOf } from '../board/attempts.js';
-import { budgetFor } from '../board/budget.js';
+import { budgetFor, refund } from '../board/budget.js';
 import { recordEvent } from '../board/events.js';
 import { foreignHolder } from '../board/foreignHolds.js';
 import type { Board, Goal, Task } from '../board/schema.js';
@@ -17,6 +17,8 @@ export interface ClaimRequest {
   goal: string;
   /** A person chose it, which overrides the viability floor and the handled set. */
   named: boolean;
+  /** A person started this very cycle, so it has the whole budget, whatever the session has spent on the goal. */
+  byHand: boolean;
 }
 
 /** Such as `20270102t050123456000z-9f86d081`, which sorts by time. */
@@ -70,6 +72,7 @@ async function claimOnBoard(services: Services, request: ClaimRequest): Promise<
     const reason = await refusal(trx, project.scope, goal, task, request.named);
     if (reason) return { kind: 'refused', reason };
 
+    if (request.named && request.byHand) await refund(trx, goal.root);
     const terms = await termsFor(services, trx, goal, task);
     const claimed = await moveTask(trx, task, 'in-progress', 'cycle', {
       owner: workflowId,

@@ -5,7 +5,7 @@ import { shownPath } from '../run/report.js';
 import { settle, write } from '../run/write.js';
 import { EXIT } from './exit.js';
 import { plural, type Terminal } from './output/terminal.js';
-import { withProject, type SettingFlags } from './withProject.js';
+import { withProject, type SettingFlags } from '../run/withProject.js';
 
 export interface ChangeFlags extends SettingFlags {
   allowConditional?: boolean;

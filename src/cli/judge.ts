@@ -1,6 +1,6 @@
 import { check } from './check.js';
 import { printable, type Terminal } from './output/terminal.js';
-import { contextFor, type SettingFlags } from './withProject.js';
+import { contextFor, type SettingFlags } from '../run/withProject.js';
 
 export async function checkCommand(
   terminal: Terminal,

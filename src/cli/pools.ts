@@ -5,7 +5,7 @@ import type { Project } from '../project/project.js';
 import { resolveGoal } from '../run/report.js';
 import { EXIT } from './exit.js';
 import type { Terminal } from './output/terminal.js';
-import { withProject } from './withProject.js';
+import { withProject } from '../run/withProject.js';
 
 /** A queue is merged with no Lean. A project's holes are as the last command that ran Lean found them. */
 async function readWithoutLean(terminal: Terminal, project: Project): Promise<void> {

@@ -5,7 +5,7 @@ import { addGoals, initQueue, isQueue } from '../project/queue/index.js';
 import { findRoot } from '../project/workspace/root.js';
 import { EXIT } from './exit.js';
 import { printable, type Terminal } from './output/terminal.js';
-import { contextFor, withProject, type SettingFlags } from './withProject.js';
+import { contextFor, withProject, type SettingFlags } from '../run/withProject.js';
 
 export async function initCommand(terminal: Terminal, path: string): Promise<number> {
   const root = resolve(path);

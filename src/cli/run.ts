@@ -8,7 +8,7 @@ import { onInterrupt } from './interrupt.js';
 import { showProgress } from './output/progress.js';
 import { goalsOfRun, summary } from './output/summary.js';
 import { coloursFor, plural, type Terminal } from './output/terminal.js';
-import { withProject, type SettingFlags } from './withProject.js';
+import { withProject, type SettingFlags } from '../run/withProject.js';
 
 export interface RunFlags extends SettingFlags {
   write?: boolean;
@@ -60,8 +60,6 @@ export function runCommand(terminal: Terminal, path: string, flags: RunFlags): P
   return withProject(terminal, path, flags, async (project, context) => {
     if (flags.dryRun) return dryRun(terminal, project, context, flags);
     const signal = onInterrupt(terminal, 'Stopping. The next run resumes from here.');
-    // Nothing else would stop a long survey or settlement.
-    signal.addEventListener('abort', () => void project.gate.close());
     const stopProgress = await showProgress(terminal, project);
     const options = { ...flags, goals: flags.goal, watch: flags.watch ? atRest : undefined, signal };
     const report = await run(context, project, options)

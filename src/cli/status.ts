@@ -8,7 +8,7 @@ import { EXIT } from './exit.js';
 import { stuckLines, stuckTasks } from './operator/stuck.js';
 import { countOutcomes, countsLine, errorLines } from './output/summary.js';
 import { coloursFor, duration, plural, printable, type Terminal } from './output/terminal.js';
-import { withProject, type SettingFlags } from './withProject.js';
+import { withProject, type SettingFlags } from '../run/withProject.js';
 
 /** Where the unproved goals stand, sub-lemmas included. */
 function poolsOf(goals: GoalView[]): Record<'viable' | 'parked' | 'blocked', number> {

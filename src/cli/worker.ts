@@ -3,7 +3,7 @@ import { serve } from '../run/serve.js';
 import { EXIT } from './exit.js';
 import { onInterrupt } from './interrupt.js';
 import type { Terminal } from './output/terminal.js';
-import { contextFor, withProject, type SettingFlags } from './withProject.js';
+import { contextFor, withProject, type SettingFlags } from '../run/withProject.js';
 
 /** After the drain, cancelled steps and Lean's processes get this long to end. */
 const CLOSING_MS = 8000;

@@ -1,7 +1,7 @@
 import { liveWorkers } from '../board/workers.js';
 import type { SwarmInput, SwarmResult } from '../core/cycle.js';
 import type { Project } from '../project/project.js';
-import type { SwarmWorker } from '../worker.js';
+import type { SwarmWorker, WorkerParts } from '../worker.js';
 import type { Context } from './context.js';
 import { openProvers } from './provers.js';
 import { projectServer } from './server.js';
@@ -13,7 +13,7 @@ export interface Engine {
   /** Workers already serve this project as a standing swarm, so the run has none of its own. */
   standing: boolean;
   /** Starts taking work, and heals what earlier runs left behind. */
-  begin(options: { standing: boolean }): Promise<void>;
+  begin(): Promise<void>;
   worker: SwarmWorker;
   /** Makes sure that the standing swarm is running. */
   ensureSwarm(): Promise<void>;
@@ -21,8 +21,11 @@ export interface Engine {
   close(): Promise<void>;
 }
 
+type Role = Pick<WorkerParts, 'interrupted' | 'standing'>;
+
 /** Starts everything, and takes no work yet. Whatever it has started is stopped again if a later part fails. */
-export async function startEngine(context: Context, project: Project, interrupted: AbortSignal): Promise<Engine> {
+export async function startEngine(context: Context, project: Project, role: Role): Promise<Engine> {
+  const { interrupted } = role;
   const { taskQueue, leaseSeconds } = context.settings;
   const closers: (() => Promise<void>)[] = [];
   const close = async (): Promise<void> => {
@@ -46,7 +49,7 @@ export async function startEngine(context: Context, project: Project, interrupte
     const { client } = temporal;
     const swarm = await runningSwarm(client, taskQueue, project);
     const standing = swarm?.standing === true && (await liveWorkers(project.board, leaseSeconds)).length > 0;
-    const worker = await createWorker({ context, project, provers, temporal, interrupted });
+    const worker = await createWorker({ context, project, provers, temporal, ...role });
     closers.push(worker.stop);
     const served = <T>(work: () => Promise<T>): Promise<T> => {
       const stopped = worker.run().then(() => Promise.reject(new Error('The worker has stopped.')));
@@ -57,8 +60,8 @@ export async function startEngine(context: Context, project: Project, interrupte
       standing,
       worker,
       ensureSwarm: () => ensureSwarm(client, taskQueue, project),
-      async begin(options) {
-        closers.push(await served(() => startHealing(worker.services, options)));
+      async begin() {
+        closers.push(await served(() => startHealing(worker.services, role)));
       },
       swarm: (input) => served(() => runSwarm(client, taskQueue, project, input, interrupted)),
       close,

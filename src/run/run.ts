@@ -67,7 +67,10 @@ class Run {
     const over = new AbortController();
     const stopping = AbortSignal.any([options.signal, over.signal]);
     // Temporal starts while Lean reads the files.
-    const [engine, read] = await Promise.allSettled([startEngine(context, project, stopping), this.readFiles()]);
+    const [engine, read] = await Promise.allSettled([
+      startEngine(context, project, { interrupted: stopping, standing: false }),
+      this.readFiles(),
+    ]);
     try {
       if (read.status === 'rejected') throw read.reason;
       if (engine.status === 'rejected') throw engine.reason;
@@ -99,7 +102,7 @@ class Run {
     const { once = false, allowConditional = false } = options;
     const work = { context, project, engine, only, once, allowConditional };
     await catchUp(work);
-    await engine.begin({ standing: false });
+    await engine.begin();
     const report = options.watch
       ? await this.watch(work, options.watch)
       : await this.finish(await workToRest(work, named));
@@ -166,5 +169,8 @@ class Run {
 
 /** One session: works until nothing is left to try. A second run in the same project follows the first. */
 export function run(context: Context, project: Project, options: RunOptions): Promise<RunReport> {
-  return new Run(context, project, options).start();
+  // Nothing else would stop a long survey or settlement.
+  const stop = (): void => void project.gate.close();
+  options.signal.addEventListener('abort', stop);
+  return new Run(context, project, options).start().finally(() => options.signal.removeEventListener('abort', stop));
 }

@@ -21,14 +21,14 @@ export async function serve(context: Context, project: Project, log: Logger, sig
   const { settings } = context;
   await project.layout.sync();
   // A step that outlasts the drain is not released: Temporal hands it to another worker.
-  const engine = await startEngine(context, project, new AbortController().signal);
+  const engine = await startEngine(context, project, { interrupted: new AbortController().signal, standing: true });
   try {
     let problem: string | undefined = 'It is starting.';
     const metrics = await serveMetrics(engine.worker, () => problem === undefined && !signal.aborted);
     await enterSession(project.board, settings.sessionHours, sessionKind(settings));
     await engine.ensureSwarm();
     await catchUp({ context, project, only: undefined });
-    await engine.begin({ standing: true });
+    await engine.begin();
     problem = undefined;
     const { id } = engine.worker.services.worker;
     log.info(

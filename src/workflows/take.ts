@@ -17,7 +17,9 @@ export async function take(
     const selection = await bookkeeping.select(request);
     if (selection.kind === 'none') return selection;
     // A claim whose answer went unheard could never be released.
-    const answer = await CancellationScope.nonCancellable(() => bookkeeping.claim({ goal: selection.goal, named }));
+    const answer = await CancellationScope.nonCancellable(() =>
+      bookkeeping.claim({ goal: selection.goal, named, byHand: request.byHand }),
+    );
     if (answer.kind === 'claimed') return answer;
     if (given !== undefined || race === MAX_RACES)
       return { kind: 'none', reason: answer.reason, recover: given === undefined };

@@ -17,7 +17,7 @@ import { boardLedger } from '../../src/board/ledger.js';
 import { lessonsOf } from '../../src/board/runs.js';
 import { candidates, readGoal } from '../../src/board/selection.js';
 import { asHolder, Superseded } from '../../src/board/tasks.js';
-import { withProject } from '../../src/cli/withProject.js';
+import { withProject } from '../../src/run/withProject.js';
 import { eventually, runJson, stored, unsorry } from '../support/cli.js';
 import { closeAll, newQueue, swarmOn, swarmWith } from './support.js';
 

@@ -77,7 +77,7 @@ describe('a prove cycle', () => {
       'attempt',
       'land',
     ]);
-    expect(cycle.calls[2]).toEqual(['claim', { goal: 'parked', named: false }]);
+    expect(cycle.calls[2]).toEqual(['claim', { goal: 'parked', named: false, byHand: false }]);
   });
 
   test('fails at once on bad input', async () => {

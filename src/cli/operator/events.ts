@@ -9,7 +9,7 @@ import { resolveGoal } from '../../run/report.js';
 import { EXIT } from '../exit.js';
 import { onInterrupt } from '../interrupt.js';
 import { plural, printable, type Terminal } from '../output/terminal.js';
-import { withProject } from '../withProject.js';
+import { withProject } from '../../run/withProject.js';
 
 export interface EventFlags {
   goal?: string;

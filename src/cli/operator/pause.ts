@@ -7,7 +7,7 @@ import { resolveGoal } from '../../run/report.js';
 import { PERSON } from '../../sweeps/policy.js';
 import { EXIT } from '../exit.js';
 import type { Terminal } from '../output/terminal.js';
-import { withProject } from '../withProject.js';
+import { withProject } from '../../run/withProject.js';
 
 /** Changes one goal's task in a transaction, and prints what `change` says. */
 function changeTask(

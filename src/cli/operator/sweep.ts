@@ -2,7 +2,7 @@ import { lossOf } from '../../board/sqlite.js';
 import { sweepByHand } from '../../run/sweepByHand.js';
 import { EXIT } from '../exit.js';
 import { printable, type Terminal } from '../output/terminal.js';
-import { withProject, type SettingFlags } from '../withProject.js';
+import { withProject, type SettingFlags } from '../../run/withProject.js';
 
 export function sweepCommand(
   terminal: Terminal,

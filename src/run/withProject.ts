@@ -2,15 +2,17 @@ import { BoardLost } from '../board/damage.js';
 import { lossOf } from '../board/sqlite.js';
 import type { Settings } from '../core/settings.js';
 import { openProject, type Project } from '../project/project.js';
-import { createContext, type Context } from '../run/context.js';
-import type { Terminal } from './output/terminal.js';
+import { createContext, type Context } from './context.js';
+
+/** A command's terminal, or a program that uses the API. */
+type Caller = Pick<Context, 'env' | 'report'>;
 
 /** The flags that stand for settings, as the command line gives them. */
 export interface SettingFlags extends Partial<Record<Extract<keyof Settings, 'provider' | 'budget' | 'jobs'>, string>> {
   sandbox?: boolean;
 }
 
-export function contextFor({ env, report }: Terminal, { provider, budget, jobs, sandbox }: SettingFlags): Context {
+export function contextFor({ env, report }: Caller, { provider, budget, jobs, sandbox }: SettingFlags): Context {
   const flags = Object.entries({ provider, budget, jobs, sandbox: sandbox === false ? '0' : undefined });
   return createContext(env, report, Object.fromEntries(flags.filter(([, value]) => value !== undefined)));
 }
@@ -19,12 +21,12 @@ export function contextFor({ env, report }: Terminal, { provider, budget, jobs, 
 const MAX_REBUILDS = 3;
 
 export async function withProject<T>(
-  terminal: Terminal,
+  caller: Caller,
   path: string,
   flags: SettingFlags,
   command: (project: Project, context: Context) => Promise<T>,
 ): Promise<T> {
-  const context = contextFor(terminal, flags);
+  const context = contextFor(caller, flags);
   for (let rebuilds = 0; ; rebuilds++) {
     let project: Project | undefined;
     try {

@@ -1,0 +1,64 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
+import pLimit from 'p-limit';
+import { folderOf, measure, proving, row } from '../support/measure.js';
+
+const STANDARD = new Set(['propext', 'Classical.choice', 'Quot.sound']);
+const PEERS = ['try?', 'grind'];
+const PEER_SECONDS = 10;
+const limit = pLimit(availableParallelism());
+
+/** Plain `lean` accepts the text, and the declaration rests on the standard axioms alone. */
+async function accepted(text, declaration, seconds) {
+  const input = `${text}\n#print axioms ${declaration}\n`;
+  const { exitCode, stdout } = await measure('sh', ['-c', `ulimit -t ${seconds}; exec lean --stdin`], {
+    input,
+    timeout: seconds * 6000,
+  });
+  const axioms = /(?:depends on axioms: \[([^\]]*)\]|does not depend on any axioms)\s*$/.exec(stdout);
+  return exitCode === 0 && axioms !== null && (axioms[1]?.split(/,\s*/) ?? []).every((axiom) => STANDARD.has(axiom));
+}
+
+async function counts(name, goals, test) {
+  const verdicts = await Promise.all(goals.map((goal) => limit(() => test(goal))));
+  const closed = goals.filter((_, index) => verdicts[index]);
+  const source = (goal) => goal.file.split('/')[0];
+  const of = (some, wanted) => some.filter((goal) => source(goal) === wanted).length;
+  const bySource = [...new Set(goals.map(source))].map((one) =>
+    row(`${name}: ${one}`, of(closed, one), `of ${of(goals, one)}`),
+  );
+  return [row(`${name}: closed`, closed.length, `of ${goals.length}`), ...bySource];
+}
+
+/** The keyless prover on a folder of one-goal files, in subfolders by source, beside Lean's own tactics. */
+export async function statements({ statements: folder, budgets, peers }) {
+  if (!folder) return [row('skipped: give --statements FOLDER', 0, '')];
+  const paths = readdirSync(folder, { recursive: true }).filter((path) => path.endsWith('.lean'));
+  const files = Object.fromEntries(paths.map((path) => [path, readFileSync(join(folder, path), 'utf8')]));
+  const rows = [];
+  let goals;
+  for (const budget of budgets.split(',')) {
+    const copy = folderOf(files);
+    const { report, cpu, memory } = await proving(undefined, copy, ['--write', '--budget', budget]);
+    goals = report.goals;
+    const holds = async ({ file, declaration, outcome }) => {
+      if (outcome !== 'proved') return false;
+      if (await accepted(readFileSync(join(copy, file), 'utf8'), declaration, 60)) return true;
+      throw new Error(`Plain lean does not accept the proof that was written in ${file}.`);
+    };
+    const name = `--budget ${budget}`;
+    rows.push(
+      ...(await counts(name, goals, holds)),
+      row(`${name}: refuted`, goals.filter((goal) => goal.outcome === 'refuted').length, ''),
+      row(`${name}: CPU a goal`, cpu / goals.length, 's'),
+      row(`${name}: peak memory`, memory, 'MB'),
+    );
+  }
+  for (const tactic of peers ? PEERS : []) {
+    const closes = ({ file, declaration }) =>
+      accepted(files[file].replace(/(?:\bby\s+)?sorry\s*$/, `by ${tactic}`), declaration, PEER_SECONDS);
+    rows.push(...(await counts(tactic, goals, closes)));
+  }
+  return rows;
+}

@@ -1,0 +1,95 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { execa } from 'execa';
+import { eventsAfter } from '../../dist/board/events.js';
+import { openBoard } from '../../dist/board/open.js';
+import { openDevServer } from '../../dist/tools/devServer.js';
+import { startPostgres } from '../../test/support/postgres.js';
+import { queue, times } from '../support/goals.js';
+import { BIN, env, folderOf, machineCpu, row, tools } from '../support/measure.js';
+
+const goal = (k) => `theorem goal_${k} (n : Nat) : n + ${k} = ${k} + n := by\n  sorry\n`;
+
+/** A loopback stand-in for a chat completions server, which takes this long to give a right answer. */
+async function slowModel(seconds) {
+  const server = createServer(async (request, response) => {
+    await Promise.all([text(request), sleep(seconds * 1000)]);
+    const chunks = [
+      { delta: { content: '```lean\nexact Nat.add_comm _ _\n```' } },
+      { delta: {}, finish_reason: 'stop' },
+    ];
+    const events = [...chunks.map((choice) => JSON.stringify({ choices: [{ index: 0, ...choice }] })), '[DONE]'];
+    response
+      .writeHead(200, { 'content-type': 'text/event-stream' })
+      .end(events.map((data) => `data: ${data}\n\n`).join(''));
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  return server;
+}
+
+async function waitFor(board, type, count, after = 0) {
+  for (const found = []; ; await sleep(100)) {
+    for (const event of await eventsAfter(board, after)) {
+      after = event.id;
+      if (event.type === type && found.push(event) === count) return found;
+    }
+  }
+}
+
+/** Starts workers on an empty queue, so that their start-up is not timed, and then gives them goals. */
+async function work({ postgres, temporal }, name, { workers, cycles, goals, seconds }) {
+  const [root, model, databaseUrl] = [queue(0), await slowModel(seconds), await postgres.database()];
+  const settings = {
+    ...env,
+    TEMPORAL_ADDRESS: temporal.address,
+    UNSORRY_TASK_QUEUE: name,
+    UNSORRY_DATABASE_URL: databaseUrl,
+    UNSORRY_CYCLES: `${cycles}`,
+    UNSORRY_SYNC_SECONDS: '1',
+    UNSORRY_MODEL: 'stand-in',
+    OPENAI_BASE_URL: `http://127.0.0.1:${model.address().port}/v1`,
+  };
+  const args = [BIN, 'worker', root, '--provider', 'openai', '--budget', '0', '--jobs', '1'];
+  const children = times(workers, () =>
+    execa(process.execPath, args, { env: settings, extendEnv: false, reject: false }),
+  );
+  const serving = (child) =>
+    new Promise((resolve) => child.stderr.on('data', (line) => /is serving/.test(line) && resolve()));
+  await Promise.all(children.map(serving));
+  const board = await openBoard({ stateDir: root, databaseUrl, report() {} });
+  await execa('cp', ['-r', `${queue(goals, goal)}/goals`, root]);
+  const [first] = await waitFor(board, 'task:claimed', 1);
+  const cpu = machineCpu();
+  const landed = await waitFor(board, 'result:landed', goals);
+  const figures = { wall: (landed.at(-1).at - first.at) / 1000, cpu: machineCpu() - cpu };
+  if (landed.some((event) => event.detail.outcome !== 'proved')) throw new Error('A goal was not proved.');
+  for (const child of children) child.kill('SIGTERM');
+  await Promise.all([...children, board.destroy()]);
+  model.close();
+  return figures;
+}
+
+/** Workers on one Temporal server and one PostgreSQL board: how they scale, and what a cycle costs with no waiting. */
+export async function workers() {
+  const services = {
+    postgres: await startPostgres(),
+    temporal: await openDevServer({ stateDir: folderOf(), tools, searchAttributes: [] }),
+  };
+  try {
+    const slow = { cycles: 2, goals: 32, seconds: 8 };
+    const one = await work(services, 'one', { ...slow, workers: 1 });
+    const four = await work(services, 'four', { ...slow, workers: 4 });
+    const instant = await work(services, 'instant', { workers: 1, cycles: 8, goals: 200, seconds: 0 });
+    return [
+      row('32 goals, a model that takes 8 s: one worker', one.wall, 's'),
+      row('the same: four workers', four.wall, 's'),
+      row('four workers against one', one.wall / four.wall, '×'),
+      row('a cycle with an instant model: CPU of the whole machine', (1000 * instant.cpu) / 200, 'ms'),
+      row('the same: cycles a second', 200 / instant.wall, ''),
+    ];
+  } finally {
+    await Promise.all([services.postgres.stop(), services.temporal.close()]);
+  }
+}

@@ -1,0 +1,95 @@
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { delimiter, dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { execa } from 'execa';
+import { findTools } from '../../dist/tools/find.js';
+
+export const tools = findTools({ env: process.env, sandbox: true, report: console.error });
+export const toolchain = await tools.toolchain(tmpdir());
+export const BIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
+export const env = {
+  PATH: [join(toolchain.prefix, 'bin'), dirname(await tools.temporal()), process.env.PATH].join(delimiter),
+  HOME: process.env.HOME,
+  UNSORRY_CACHE: tools.cache,
+};
+
+const home = mkdtempSync(join(tmpdir(), 'unsorry-bench-'));
+process.on('exit', () => rmSync(home, { recursive: true, force: true }));
+
+export function folderOf(files = {}, folder = mkdtempSync(join(home, 'case-'))) {
+  for (const [path, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), text);
+  }
+  return folder;
+}
+
+/** Busy seconds of every core, less this process's own. It counts all that runs, so the machine must be quiet. */
+export function machineCpu() {
+  const [user, nice, system, , , irq, softirq] = readFileSync('/proc/stat', 'utf8').split(/\s+/).slice(1).map(Number);
+  const own = process.cpuUsage();
+  return (user + nice + system + irq + softirq) / 100 - (own.user + own.system) / 1e6;
+}
+
+const read = (path) => {
+  try {
+    return readFileSync(path, 'utf8');
+  } catch {
+    return '';
+  }
+};
+
+function treeOf(pid) {
+  const threads = read(`/proc/${pid}/stat`) === '' ? [] : readdirSync(`/proc/${pid}/task`);
+  const children = threads.flatMap((thread) => read(`/proc/${pid}/task/${thread}/children`).match(/\d+/g) ?? []);
+  return [pid, ...children.flatMap(treeOf)];
+}
+
+/** Proportional memory in MB, in which the pages that processes share count once. */
+const memoryOf = (pid) => Number(/^Pss:\s+(\d+)/m.exec(read(`/proc/${pid}/smaps_rollup`))?.[1] ?? 0) / 1024;
+
+/** Runs a program, and gives its output with its CPU and wall seconds, and the peak memory of it and of its tree. */
+export async function measure(program, args, { env: more, ...options } = {}) {
+  const [cpu, began] = [machineCpu(), performance.now()];
+  const child = execa(program, args, { reject: false, extendEnv: false, env: { ...env, ...more }, ...options });
+  const peak = { memory: 0, ownMemory: 0 };
+  const sampling = setInterval(() => {
+    try {
+      const sizes = treeOf(child.pid).map(memoryOf);
+      peak.memory = Math.max(
+        peak.memory,
+        sizes.reduce((sum, size) => sum + size),
+      );
+      peak.ownMemory = Math.max(peak.ownMemory, sizes[0]);
+    } catch {
+      // A process ended while it was being read.
+    }
+  }, 500);
+  const { stdout, stderr, exitCode } = await child;
+  clearInterval(sampling);
+  return { stdout, stderr, exitCode, cpu: machineCpu() - cpu, wall: (performance.now() - began) / 1000, ...peak };
+}
+
+export const unsorry = (args, options) => measure(process.execPath, [BIN, ...args], options);
+
+/** `unsorry run`, which must prove exactly this many goals for its figures to mean anything. */
+export async function proving(count, folder, args = [], options = {}) {
+  const ran = await unsorry(['run', folder, '--json', ...args], options);
+  const report = ran.stdout ? JSON.parse(ran.stdout) : undefined;
+  const proved = report?.goals.filter((goal) => goal.outcome === 'proved').length;
+  if (!report || (count !== undefined && proved !== count))
+    throw new Error(`${proved} of ${count} proved:\n${ran.stderr}`);
+  return { ...ran, report };
+}
+
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+/** The median wall time, and the mean CPU time, of several runs. */
+export async function repeated(times, run) {
+  const runs = [];
+  for (let count = 0; count < times; count++) runs.push(await run());
+  return { wall: median(runs.map((one) => one.wall)), cpu: runs.reduce((sum, one) => sum + one.cpu, 0) / times };
+}
+
+export const row = (name, value, unit) => ({ name, value, unit });
