@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
-import { folderOf, measure, proving, row } from '../support/measure.js';
+import { folderOf, measure, proving, row, unsorry } from '../support/measure.js';
 
 const STANDARD = new Set(['propext', 'Classical.choice', 'Quot.sound']);
 const PEERS = ['try?', 'grind'];
@@ -38,7 +38,7 @@ export async function statements({ statements: folder, budgets, peers }) {
   const files = Object.fromEntries(paths.map((path) => [path, readFileSync(join(folder, path), 'utf8')]));
   const rows = [];
   let goals;
-  for (const budget of budgets.split(',')) {
+  for (const budget of budgets.match(/[\d.]+/g) ?? []) {
     const copy = folderOf(files);
     const { report, cpu, memory } = await proving(undefined, copy, ['--write', '--budget', budget]);
     goals = report.goals;
@@ -55,6 +55,7 @@ export async function statements({ statements: folder, budgets, peers }) {
       row(`${name}: peak memory`, memory, 'MB'),
     );
   }
+  goals ??= JSON.parse((await unsorry(['status', folderOf(files), '--json'])).stdout).goals;
   for (const tactic of peers ? PEERS : []) {
     const closes = ({ file, declaration }) =>
       accepted(files[file].replace(/(?:\bby\s+)?sorry\s*$/, `by ${tactic}`), declaration, PEER_SECONDS);

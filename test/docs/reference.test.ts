@@ -36,9 +36,9 @@ test("every command's help has an example of it", () => {
 test('the reference lists exactly the settings that are read', () => {
   const variables = (text) => text.match(/\bUNSORRY_[A-Z_]*[A-Z]\b/g) ?? [];
   const inSource = below('src', '.ts').flatMap((path) => variables(read(path)));
-  // These are given to a coding agent, and not read.
+  // These are given to a coding agent or to git, and not read.
   const used = new Set([...Object.keys(Settings.shape).map(variableOf), ...inSource]);
-  for (const given of ['UNSORRY_GOAL', 'UNSORRY_FILE']) used.delete(given);
+  for (const given of ['UNSORRY_GOAL', 'UNSORRY_FILE', 'UNSORRY_GIT_USER', 'UNSORRY_GIT_PASSWORD']) used.delete(given);
   expect(new Set(variables(reference))).toEqual(used);
 });
 

@@ -57,7 +57,9 @@ function plainLevels({ levels, nodes }: Constant): number[] {
 }
 
 export function nameOf({ unit, main }: Opening): string {
-  return unit.keyword === 'example' ? 'example' : (main?.written ?? (unit.name || unit.keyword));
+  // An instance whose statement has errors gets a hygienic name, which nobody could write.
+  const written = main?.written.includes('._@.') ? undefined : main?.written;
+  return unit.keyword === 'example' ? 'example' : (written ?? (unit.name || unit.keyword));
 }
 
 async function declarationOf(original: Original, step: Step, opening: Opening, line: number): Promise<Declaration> {
