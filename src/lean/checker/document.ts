@@ -17,6 +17,8 @@ import type { Diagnostic, Position, Range } from 'vscode-languageserver-types';
 const NUDGE_SHARE = 0.6;
 const MARK = 'end of check';
 const IDLE = `\n#print "${MARK}"\nexample : True := by repeat sleep 30\n`;
+/** The idle command is taken out again when no check has come for this long. */
+const IDLE_MS = 30_000;
 /** In a shorter document, the index costs less than avoiding it. */
 const LONG_LINES = 25;
 /** A nudge parses the unfinished commands once more, at about the cost of indexing this many lines. */
@@ -49,6 +51,7 @@ export class Document {
   private version = 0;
   private end = START;
   private nudger: NodeJS.Timeout | undefined;
+  private rester: NodeJS.Timeout | undefined;
   private onPublish: (version: number, diagnostics: LeanDiagnostic[]) => void = () => undefined;
   private readonly connection: MessageConnection;
 
@@ -68,7 +71,7 @@ export class Document {
 
   /** Replaces everything from `from` on, and gives the whole document's messages. */
   async replace(from: Position, text: string): Promise<LeanDiagnostic[]> {
-    clearInterval(this.nudger);
+    this.stopTimers();
     const last = advance(from, text);
     const loading = from.line === 0;
     const idles = this.edits++ > 0 && (loading ? last : from).line > LONG_LINES;
@@ -92,12 +95,18 @@ export class Document {
     });
     await Promise.race([marked, finished]);
     if (!published) throw new Error('it sent no diagnostics');
+    if (idles) this.rester = setTimeout(() => this.send(last, '').catch(() => undefined), IDLE_MS).unref();
     return published;
   }
 
   dispose(): void {
-    clearInterval(this.nudger);
+    this.stopTimers();
     this.connection.dispose();
+  }
+
+  private stopTimers(): void {
+    clearInterval(this.nudger);
+    clearTimeout(this.rester);
   }
 
   /** Returns once the command at `position` has been elaborated, which a hover waits for. */

@@ -79,9 +79,12 @@ export class Seat implements Warm {
     const from = advance(START, document);
     const place = placer(prefix, from);
     this.path = file.path;
+    let checks = 0;
 
     const once = async (tail: string, cpuSeconds: number): Promise<Check> => {
       const worker = await this.ready(file, document, signal);
+      // What the process did between sessions is nobody's to pay for.
+      if (checks++ === 0) await worker.takeReading();
       const before = worker.cpuSeconds;
       const result = await worker.elaborate(from, tail, cpuSeconds, signal);
       if (result.kind === 'done') {

@@ -64,8 +64,13 @@ export class Worker {
     const work = this.document.replace(from, text);
     const result = await this.process.within(work, { cpuSeconds, memoryGrowth: MEMORY_CAP }, signal);
     if (first) await this.process.markLoaded();
-    this.cpuSeconds = (await this.process.usage()).cpuSeconds;
+    await this.takeReading();
     return result;
+  }
+
+  /** Brings `cpuSeconds` up to date. */
+  async takeReading(): Promise<void> {
+    this.cpuSeconds = (await this.process.usage()).cpuSeconds;
   }
 
   /** Cancels the work from `from` on. Native code does not hear that, so a process that stays busy is ended. */
@@ -74,7 +79,7 @@ export class Worker {
     for (let tries = 0; stopped.kind === 'done' && tries < QUIET_TRIES; tries++) {
       const before = this.cpuSeconds;
       await sleep(QUIET_MS);
-      this.cpuSeconds = (await this.process.usage()).cpuSeconds;
+      await this.takeReading();
       if (this.cpuSeconds === before) return;
     }
     await this.close();

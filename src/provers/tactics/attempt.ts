@@ -7,6 +7,7 @@ import type { Assignment, Outcome } from '../prover.js';
 import { failureOf } from './finish/failure.js';
 import { listsIn } from './finish/lists.js';
 import { quieten } from './finish/warnings.js';
+import { wrapped } from './finish/wrap.js';
 import { Inquiry } from './inquiry.js';
 import { refute } from './refute/refute.js';
 import type { Lab } from './search/lab.js';
@@ -39,11 +40,15 @@ async function judge(
   // Most short proofs earn no warning, and are spared the check for one.
   const likelyClean =
     found.fills.every((fill) => !listsIn(fill).some(({ tactic }) => tactic !== 'grind')) && found.helpers.length === 0;
-  let proof = likelyClean ? found : await quieten(lab, found);
-  let verdict = decided(await gate.proof(lab.piece, proof, signal));
+  const submit = async (plain: Proof): Promise<[Proof, Verdict]> => {
+    const neat = wrapped(plain);
+    const verdict = decided(await gate.proof(lab.piece, neat, signal));
+    if (verdict.kind !== 'rejected' || isDeepStrictEqual(neat, plain)) return [neat, verdict];
+    return [plain, decided(await gate.proof(lab.piece, plain, signal))];
+  };
+  let [proof, verdict] = await submit(likelyClean ? found : await quieten(lab, found));
   if (likelyClean && verdict.kind === 'accepted' && verdict.warnings.length > 0) {
-    proof = await quieten(lab, found);
-    verdict = decided(await gate.proof(lab.piece, proof, signal));
+    [proof, verdict] = await submit(await quieten(lab, found));
   }
   if (verdict.kind !== 'accepted') return verdict.reason;
   if (barred.some((other) => isDeepStrictEqual(other, proof))) return 'This proof breaks other code.';

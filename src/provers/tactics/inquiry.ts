@@ -11,7 +11,7 @@ import { probe } from './search/probe.js';
 import { Search } from './search/search.js';
 import { helperText, holeSites, type Site } from './search/site.js';
 
-const TIDY_SECONDS = { least: 0.4, most: 1.5 };
+const TIDY_SECONDS = { least: 0.4, most: 3 };
 const BEFORE_LEMMAS = { share: 0.25, cost: 3.5 };
 const LEMMA_SHARE = 0.7;
 

@@ -54,7 +54,7 @@ export function scriptFor(goal: Goal, tree: Tree, style: 'plain' | 'neat'): stri
 
 /** One fill for a hole that Lean runs on several goals. */
 export function either(scripts: string[]): string {
-  const [only = 'trivial', ...others] = new Set(scripts);
+  const [only = '', ...others] = new Set(scripts);
   if (others.length === 0) return only;
   const arms = [only, ...others].map((script) => (/\n|\|/.test(script) ? `| (${hang(script, 3)})` : `| ${script}`));
   return ['solve', ...arms].join('\n');

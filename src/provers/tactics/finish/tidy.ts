@@ -73,13 +73,17 @@ export class Tidier {
   /** Lean's linter finds the unused arguments of `simp`. Those of `grind` are found by asking what it used. */
   private async trimmed(spot: Spot, script: string, seconds: number): Promise<string> {
     const lists = listsIn(script);
-    const spare = lists.some(({ items }) => items.length > 1) || script.includes('+lax');
-    if (!spare || lists.some(({ tactic }) => tactic !== 'grind')) return script;
+    const spare = lists.some(({ tactic, items }) => tactic === 'grind' && items.length > 1) || script.includes('+lax');
+    if (!spare) return script;
+    const forSimp = lists.flatMap(({ tactic, items }) => items.map(() => tactic !== 'grind'));
     const limit = 0.3 + 3 * seconds;
-    const report = await this.works(spot, script.replace(/\bgrind(?=[^\n]*\[)/g, 'grind?'), limit);
+    const report = await this.works(spot, script.replace(/\bgrind(?=(?: \+\w+| \([^()]*\))* \[)/g, 'grind?'), limit);
     if (report?.kind !== 'worked' || report.suggestions.length === 0) return script;
     const used = new Set(report.suggestions.flatMap(wordsOf).flatMap((word) => word.split('.')));
-    const shorter = keepItems(script, (item) => used.has(lastPart(wordsOf(item).at(-1) ?? ''))).replaceAll(' +lax', '');
+    const shorter = keepItems(
+      script,
+      (item, at) => forSimp[at] || used.has(lastPart(wordsOf(item).at(-1) ?? '')),
+    ).replaceAll(' +lax', '');
     return shorter !== script && (await this.works(spot, shorter, limit)) ? shorter : script;
   }
 }

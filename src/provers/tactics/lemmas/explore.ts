@@ -1,5 +1,5 @@
 import { Tidier } from '../finish/tidy.js';
-import type { Unfoldable } from '../knowledge/functions.js';
+import { denotes, type Unfoldable } from '../knowledge/functions.js';
 import type { Knowledge } from '../knowledge/knowledge.js';
 import { automation, quickClosers } from '../methods/closers.js';
 import { STRUCTURAL } from '../methods/index.js';
@@ -9,6 +9,7 @@ import { caseSweep } from '../methods/sweep.js';
 import { Search } from '../search/search.js';
 import { lemmaSite } from '../search/site.js';
 import { fresh, type Goal } from '../term/goal.js';
+import { unlessMisread } from '../term/misread.js';
 import { wordsOf } from '../term/term.js';
 import { conjectures } from './conjecture.js';
 
@@ -23,7 +24,7 @@ const inductionFirst: Method = {
     const steps = scene.history.every((tactic) => tactic.startsWith('intro')) ? await induction.propose(scene) : [];
     return steps
       .filter(({ kind }) => kind === 'closer')
-      .slice(0, 2)
+      .filter(({ cost }) => cost < 1.75)
       .map((step) => ({ ...step, cost: 0 }));
   },
 };
@@ -49,15 +50,18 @@ function inOrder(functions: Unfoldable[]): Unfoldable[] {
 /** A helper's name starts with the goal's, so that it clashes with no other goal's helpers. */
 function nameFor({ lab }: Knowledge, about: string): string {
   const { target, file } = lab.piece;
+  const command = file.text.slice(target.span.start, target.span.end);
+  // The name as it is written puts the helper in the goal's own namespace.
+  const written = wordsOf(command).find(
+    (word) =>
+      denotes(word, target.name) &&
+      command.match(/(?:theorem|lemma|def|instance)\s+\S+/g)?.some((head) => head.endsWith(word)),
+  );
   const own =
-    target.kind === 'example'
-      ? `example_${target.fingerprint.slice(0, 6)}`
-      : target.name.replace(/^.*\.(?![^«]*»)/, '');
-  const taken = new Set([
-    ...wordsOf(file.text).flatMap((word) => word.split('.')),
-    ...lab.progress.facts.map(({ name }) => name),
-  ]);
-  return fresh(taken, `${own}_${about}`.replace(/[^\p{L}\p{N}_']+/gu, '_').replace(/^_|_(?=_)/g, ''));
+    written ??
+    `${target.name.replaceAll('.', '_')}${target.kind === 'example' ? `_${target.fingerprint.slice(0, 6)}` : ''}`;
+  const taken = new Set([...wordsOf(file.text), ...lab.progress.facts.map(({ name }) => name)]);
+  return fresh(taken, `${own}_${about}`.replace(/[^\p{L}\p{N}_'.]+/gu, '_').replace(/^_|_(?=_)/g, ''));
 }
 
 async function prove(knowledge: Knowledge, about: string, statement: string, until: number): Promise<boolean> {
@@ -82,7 +86,8 @@ export async function explore(knowledge: Knowledge, goal: Goal, until: number): 
     .slice(0, MAX_SUBJECTS)) {
     if (lab.spent >= until) return;
     const short = subject.name.split('.').at(-1)!;
-    for (const { label, statement } of await conjectures(knowledge, goal, subject, functions)) {
+    for (const { label, statement } of (await unlessMisread(() => conjectures(knowledge, goal, subject, functions))) ??
+      []) {
       const about = label === short ? `${short}_spec` : `${label}_${short}`;
       const soon = (): number => Math.min(until, lab.spent + FIRST_SECONDS);
       // Mutually recursive functions need their lemmas proved together.

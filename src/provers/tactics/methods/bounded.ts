@@ -27,8 +27,11 @@ function bound(goal: Goal, { name, type }: Local, direction: 1 | -1): { value: n
     operator(direction > 0 ? '≤' : '≥', named(name), numeral(value, type.head));
   for (const reach of [0, 1] as const) {
     const proof = (value: number): string | undefined => byHints(goal, claim(value * direction), reach);
-    let [fails, holds] = [-FARTHEST, FARTHEST];
-    if (!proof(holds)) continue;
+    if (!proof(FARTHEST)) continue;
+    // Most bounds are small, so the search widens from zero.
+    let [fails, holds] = [-1, 0];
+    while (!proof(holds)) [fails, holds] = [holds, Math.min(2 * holds + 1, FARTHEST)];
+    while (fails > -FARTHEST && fails < 0 && proof(fails)) [fails, holds] = [2 * fails, fails];
     while (holds - fails > 1) {
       const middle = Math.floor((fails + holds) / 2);
       if (proof(middle)) holds = middle;

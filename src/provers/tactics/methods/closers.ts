@@ -36,19 +36,24 @@ export const automation: Method = {
     const { simp, grind, looping, rewrites } = await hintsFor(knowledge, goal);
     const simplify = simpFor(goal);
     const last = history.at(-1) ?? '';
-    const isRepeat = simp.length === 0 || last.startsWith('simp');
+    const isRepeat = simp.length + rewrites.length === 0 || last.startsWith('simp');
     // What `simp` leaves of a case is often within reach of `grind`. Elsewhere it mostly restates the goal.
-    const toll = /induction |cases /.test(last) ? 1 : 2.4;
+    const toll = /induction |cases /.test(last) ? 0.4 : 2.4;
     const steps: Step[] = [
       { tactic: withList('grind', grind), kind: 'closer', cost: 0.8 },
-      { tactic: withList(simplify, [...simp, ...knowledge.erasures]), kind: 'move', cost: isRepeat ? 2.2 : 0.4, toll },
+      {
+        tactic: withList(simplify, [...simp, ...rewrites, ...knowledge.erasures]),
+        kind: 'move',
+        cost: isRepeat ? 2.2 : 0.4,
+        toll,
+      },
       { tactic: withList(DEEP_GRIND, grind), kind: 'closer', cost: 6.5, seconds: 1 },
     ];
     if (rewrites.length > 0) {
       steps.push({
-        tactic: withList(simplify, [...simp, ...rewrites, ...knowledge.erasures]),
+        tactic: withList(simplify, [...simp, ...knowledge.erasures]),
         kind: 'move',
-        cost: 1.9,
+        cost: 2.6,
         toll,
       });
     }

@@ -56,6 +56,10 @@ function structuralInduction(scene: Scene, local: Local, calls: Term[], driven: 
   const { name, type } = local;
   const inExponent = partsOf(goal, ({ head, args }) => head === '^' && mentions(args[1]!, name)).length > 0;
   const likely = driven.some((term) => term.head === name) || inExponent || (calls.length === 0 && type.head !== 'Nat');
+  // Functional induction on a call that takes only variables already covers this one.
+  const covered = calls.some(
+    ({ args }) => args.every((arg) => isVariable(goal, arg)) && args.some(({ head }) => head === name),
+  );
   const cost = (likely ? 2 : type.head === 'Nat' ? 4.2 : 3.2) + NESTING * times(history, /induction /);
   // Lean itself generalises whatever depends on the variable.
   const others = variables(goal).filter(
@@ -66,7 +70,8 @@ function structuralInduction(scene: Scene, local: Local, calls: Term[], driven: 
       !mentions(type, other.name) &&
       propositions(goal).some((term) => mentions(term, other.name)),
   );
-  const plain: Step = { tactic: `induction ${name}`, kind: 'move', cost, toll: cost - 0.8 };
+  const again = covered ? 0.8 : 0;
+  const plain: Step = { tactic: `induction ${name}`, kind: 'move', cost: cost + again, toll: cost + again - 0.8 };
   const steps = [plain];
   // Beside the variable in a call, or in a second call, the others are likely to change as it shrinks.
   const changes =
@@ -80,26 +85,30 @@ function structuralInduction(scene: Scene, local: Local, calls: Term[], driven: 
     const tactic = `${plain.tactic} generalizing ${others.map((other) => other.name).join(' ')}`;
     steps.push({ ...plain, tactic, cost: cost + (changes ? -0.05 : 0.7), toll: cost - (changes ? 0.9 : 0.3) });
   }
-  const split = likely ? 2.4 : 3.8;
+  const split = (likely ? 2.4 : 3.8) + (calls.length > 0 && times(history, /induction /) === 0 ? 1.2 : 0);
   return [
     ...steps,
     { tactic: `cases ${name}`, kind: 'move', cost: split + times(history, /^cases /), toll: split - 0.8 },
   ];
 }
 
-/** The likeliest inductions with `grind` on every case, which takes one check and makes the shortest proof. */
+/** The likeliest inductions with one closer for every case, which takes one check and makes the shortest proof. */
 async function atOnce({ goal, history, knowledge }: Scene, functions: Unfoldable[], steps: Step[]): Promise<Step[]> {
   if (functions.length === 0 || times(history, /induction /) > 0) return [];
-  const closer = withList('grind', (await hintsFor(knowledge, goal)).grind);
-  return steps
+  const { simp, rewrites, grind } = await hintsFor(knowledge, goal);
+  const closer = withList('grind', grind);
+  const simplifier = withList('simp_all', [...simp, ...rewrites, ...knowledge.erasures]);
+  const likeliest = steps
     .filter(({ tactic, cost }) => tactic.includes('induction ') && cost < 3)
-    .sort((a, b) => a.cost - b.cost)
-    .map(({ tactic, cost }, at) => ({
-      tactic: `${tactic} <;> ${closer}`,
+    .sort((a, b) => a.cost - b.cost);
+  return likeliest.flatMap(({ tactic, cost }, at) =>
+    [`${tactic} <;> ${closer}`, `${tactic} <;> ${simplifier} <;> ${closer}`].map((whole, variant): Step => ({
+      tactic: whole,
       kind: 'closer',
-      cost: at < 2 ? 1.7 : cost,
+      cost: at + variant < 2 ? 1.7 : cost + variant,
       seconds: 0.8,
-    }));
+    })),
+  );
 }
 
 /** Structural and functional induction, and case splits on variables. */

@@ -2,6 +2,7 @@ import type { Knowledge } from '../knowledge/knowledge.js';
 import { withList } from '../methods/method.js';
 import { said } from '../search/lab.js';
 import { hypotheses, type Goal, type Local } from '../term/goal.js';
+import { unlessMisread } from '../term/misread.js';
 import { parse } from '../term/parse.js';
 import { print } from '../term/print.js';
 import { named, numeral, operator, replaceWords, rewrite, sides, type Term } from '../term/term.js';
@@ -135,7 +136,7 @@ export async function evaluate({ lab, definitions }: Knowledge, term: string, ab
 
 /** Evaluates a goal on small values. This proves nothing, and only steers the search. */
 export async function findCounterexample(knowledge: Knowledge, goal: Goal): Promise<Tested> {
-  const trials = await Trials.over(knowledge, goal.locals);
+  const trials = await unlessMisread(() => Trials.over(knowledge, goal.locals));
   if (!trials) return { kind: 'unknown', trials };
   const predicates = (await knowledge.functionsOf(goal)).filter(
     ({ result, recursive }) => result.head === 'Prop' && !recursive,

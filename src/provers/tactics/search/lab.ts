@@ -2,7 +2,7 @@ import type { Diagnostic } from '../../../core/declaration.js';
 import type { Workpiece } from '../../../core/workpiece.js';
 import type { Check, Session } from '../../../lean/checker/index.js';
 import { settingKey } from '../../../lean/launch.js';
-import { digest, type Caches, type Progress } from './memory.js';
+import { digest, type Answer, type Caches, type Progress } from './memory.js';
 
 /** Our own work on a check, in seconds. It also makes sure that every budget runs out. */
 const OVERHEAD = 0.003;
@@ -37,13 +37,17 @@ export class Lab {
 
   /** Lean's messages on some text, asked for once. There are none if it runs out of time. */
   async ask(tail: string, seconds = 2, context = this.context): Promise<Diagnostic[]> {
+    return (await this.answer(tail, seconds, context)).diagnostics;
+  }
+
+  async answer(tail: string, seconds: number, context = this.context): Promise<Answer> {
     const key = digest(context, tail);
     const known = this.caches.answers.get(key);
     if (known) return known;
     const result = await this.check(tail, seconds);
-    const diagnostics = result.kind === 'done' ? result.diagnostics : [];
-    this.caches.answers.set(key, diagnostics);
-    return diagnostics;
+    const answer = { diagnostics: result.kind === 'done' ? result.diagnostics : [], seconds: result.spent };
+    this.caches.answers.set(key, answer);
+    return answer;
   }
 }
 

@@ -43,10 +43,16 @@ export interface Success {
   seconds: number;
 }
 
+export interface Answer {
+  diagnostics: Diagnostic[];
+  /** What it took when it was first asked for. */
+  seconds: number;
+}
+
 /** What Lean has said before. It only saves time, so it need not outlive the process. */
 export class Caches {
   readonly successes = new LRUCache<string, Success>({ max: 10_000 });
-  readonly answers = new LRUCache<string, Diagnostic[]>({ max: 2000 });
+  readonly answers = new LRUCache<string, Answer>({ max: 2000 });
   /** Scripts by the goal that they closed, which may come again as a sub-lemma. */
   readonly recipes = new LRUCache<string, string>({ max: 1000 });
 }

@@ -2,6 +2,7 @@ import type { Knowledge } from '../knowledge/knowledge.js';
 import type { Method, Step } from '../methods/method.js';
 import { findCounterexample } from '../refute/evaluate.js';
 import { readGoals, type Goal } from '../term/goal.js';
+import { unlessMisread } from '../term/misread.js';
 import type { Lab } from './lab.js';
 import { digest, type Success } from './memory.js';
 import { choose, schedule, type Branch, type Entry, type Node } from './node.js';
@@ -67,10 +68,10 @@ export class Search {
   private async ask(node: Node, method: Method): Promise<void> {
     const { goal, history } = node;
     const before = process.cpuUsage();
-    const proposed = method.propose({ goal, history, knowledge: this.knowledge });
+    const proposed = unlessMisread(() => method.propose({ goal, history, knowledge: this.knowledge }));
     // The methods that compute much do so before they first wait.
     this.lab.spent += process.cpuUsage(before).user / 1e6;
-    for (const step of await proposed) {
+    for (const step of (await proposed) ?? []) {
       const closes = step.kind === 'quick' || step.kind === 'closer';
       if (closes || history.length < MAX_DEPTH) {
         schedule(node, { cost: step.cost, step, limit: step.seconds ?? FIRST_LIMIT });

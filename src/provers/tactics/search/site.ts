@@ -6,7 +6,8 @@ import { print } from '../term/print.js';
 import { said, type Lab } from './lab.js';
 import type { Fact } from './memory.js';
 
-export const SHOW_GOALS = `${PRINTING}trace_state`;
+/** An older toolchain lacks some of the options. */
+export const SHOW_GOALS = `(first | (${PRINTING}trace_state) | trace_state)`;
 const ENTRY = '#site';
 const OPENING_SECONDS = 20;
 
@@ -51,13 +52,15 @@ function guardFor(goal: Goal, all: Goal[]): string | undefined {
 
 /** Nothing if Lean refuses the text around the script. */
 async function open(lab: Lab, id: string, tail: Site['tail']): Promise<Site[] | undefined> {
-  const before = lab.spent;
-  const diagnostics = await lab.ask(tail(framed(`trace "${ENTRY}"\n${SHOW_GOALS}`), []), OPENING_SECONDS);
-  const seconds = lab.spent - before;
-  if (said(diagnostics, 'error').length > 0 || seconds > OPENING_SECONDS) return undefined;
+  const { diagnostics, seconds } = await lab.answer(
+    tail(framed(`trace "${ENTRY}"\n${SHOW_GOALS}`), []),
+    OPENING_SECONDS,
+  );
+  if (said(diagnostics, 'error').length > 0) return undefined;
   // Lean joins the messages of all the runs of one tactic.
   const messages = said(diagnostics, 'information');
   const goals = readGoals(messages.find((_, at) => messages[at - 1]?.startsWith(ENTRY)) ?? '');
+  if (goals.length === 0) return undefined;
   return goals.map((goal, run) => ({ id: `${id}.${run}`, goal, guard: guardFor(goal, goals), seconds, tail }));
 }
 

@@ -1,6 +1,6 @@
 import { CONNECTIVES, RELATIONS } from './notation.js';
 import { parse } from './parse.js';
-import { print } from './print.js';
+import { joinBinders, print } from './print.js';
 import {
   closedSubterms,
   distinct,
@@ -180,5 +180,9 @@ export function statementOf(locals: Local[], target: Term): string {
     if (role === 'type') return `{${name} : ${print(type).replace(/\b(Type|Sort) \S.*$/, '$1 _')}}`;
     return `(${name} : ${print(type)})${value ? ` (${name}_def : ${name} = ${print(value, 51)})` : ''}`;
   });
-  return [...binders, `: ${print(target)}`].join(' ');
+  const isLocal = (word: string): boolean => locals.some(({ name }) => name === word);
+  return joinBinders([...binders, `: ${print(target)}`]).replace(
+    /\b(?:List\.(length)|Array\.(size)) ([^\s()[\],]+)(?!\[)/g,
+    (call, length, size, word) => (isLocal(word) ? `${word}.${length ?? size}` : call),
+  );
 }

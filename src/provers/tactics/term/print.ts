@@ -3,6 +3,10 @@ import { ASCRIPTION, mentions, SLOT, type Term } from './term.js';
 
 const ARITHMETIC = ['+', '-', '*', '/', '%', '^', ...RELATIONS];
 
+/** The short name under which the prelude exports a constant. */
+const exported = (name: string): string =>
+  name.replace(/^(?:Bool\.(?=true$|false$)|Option\.(?=some$|none$)|Decidable\.(?=decide$))/, '');
+
 /** The leaves that Lean gives one type to. An exponent has a type of its own. */
 export function leaves(term: Term): Term[] {
   if (term.form !== 'operator' || !ARITHMETIC.includes(term.head)) return [term];
@@ -16,6 +20,13 @@ function anchorOf(term: Term): Term | undefined {
   return all.every((leaf) => leaf.form === 'number') && first?.type !== 'Nat' ? first : undefined;
 }
 
+/** Neighbours of one type share their brackets. */
+export function joinBinders(binders: string[]): string {
+  return binders.join(' ').replace(/\([^\s():]+ : ([\p{L}\d_ ]+)\)(?: \([^\s():]+ : \1\))+/gu, (run, type) => {
+    return `(${run.match(/(?<=\()[^\s():]+/g)!.join(' ')} : ${type})`;
+  });
+}
+
 function binder(term: Term): string {
   const groups: string[] = [];
   let body = term;
@@ -27,10 +38,7 @@ function binder(term: Term): string {
     groups.push(`${bracket}${label}${print(type)}${CLOSER[bracket]}`);
     body = inner;
   }
-  const merged = groups.join(' ').replace(/\(([^\s():]+) : ([\w ]+)\)(?: \([^\s():]+ : \2\))+/g, (run, _, type) => {
-    return `(${[...run.matchAll(/\(([^\s():]+) :/g)].map((match) => match[1]).join(' ')} : ${type})`;
-  });
-  return `${term.head} ${merged}${term.head === 'fun' ? ' =>' : ','} ${print(body)}`;
+  return `${term.head} ${joinBinders(groups)}${term.head === 'fun' ? ' =>' : ','} ${print(body)}`;
 }
 
 function filled(term: Term): [string, number] {
@@ -48,11 +56,11 @@ function show(term: Term, least: number, anchor: Term | undefined): string {
   const [text, level] = ((): [string, number] => {
     switch (term.form) {
       case 'name':
-        return [term.head, ARGUMENT];
+        return [exported(term.head), ARGUMENT];
       case 'number':
         return [term === anchor && term.type ? `(${term.head} : ${term.type})` : term.head, ARGUMENT];
       case 'app':
-        return [[term.head, ...term.args.map((arg) => print(arg, ARGUMENT))].join(' '), APPLICATION];
+        return [[exported(term.head), ...term.args.map((arg) => print(arg, ARGUMENT))].join(' '), APPLICATION];
       case 'binder':
         return [binder(term), 0];
       case 'template':
