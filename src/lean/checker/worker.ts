@@ -21,7 +21,8 @@ const MEMORY_CAP = 4 * 2 ** 30;
 const RECYCLE_GROWTH = 2 * 2 ** 30;
 const RECYCLE_EDITS = 5000;
 const QUIET_MS = 40;
-const QUIET_TRIES = 12;
+/** About what a new process would cost. */
+const GRACE_SECONDS = 1;
 
 export type Elaborated = { kind: 'done'; value: LeanDiagnostic[] } | Unchecked;
 
@@ -75,8 +76,9 @@ export class Worker {
 
   /** Cancels the work from `from` on. Native code does not hear that, so a process that stays busy is ended. */
   async interrupt(from: Position): Promise<void> {
-    const stopped = await this.elaborate(from, '', 2);
-    for (let tries = 0; stopped.kind === 'done' && tries < QUIET_TRIES; tries++) {
+    const end = this.cpuSeconds + GRACE_SECONDS;
+    const stopped = await this.elaborate(from, '', GRACE_SECONDS);
+    while (stopped.kind === 'done' && this.cpuSeconds < end) {
       const before = this.cpuSeconds;
       await sleep(QUIET_MS);
       await this.takeReading();

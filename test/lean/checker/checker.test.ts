@@ -44,8 +44,7 @@ describe.each([
   test('cancels a runaway tactic, and keeps the process', () =>
     after(prefix, async (session) => {
       const pid = await pidIn(session);
-      const endless =
-        'set_option maxHeartbeats 0 in\nexample : True := by iterate 30 iterate 30 iterate 30 iterate 30 iterate 30 skip\n';
+      const endless = 'example : ∀ a < 300, ∀ b < 300, ∀ c < 300, a * b * c = c * b * a := by decide +kernel\n';
       expect(await session.check(endless, 0.2)).toMatchObject({ kind: 'unchecked', cause: 'deadline' });
       expect(await pidIn(session)).toBe(pid);
     }));
@@ -80,6 +79,12 @@ test('replaces a process that something else has killed', () =>
   after('def one := 1\n', async (session) => {
     process.kill(await pidIn(session), 'SIGKILL');
     expect(await session.check('example : one = 1 := rfl\n', 10)).toMatchObject({ kind: 'done', diagnostics: [] });
+  }));
+
+test('replaces a process whose work does not hear a cancellation', () =>
+  after('partial def spin (n : Nat) : Nat := spin (n + 1)\n', async (session) => {
+    expect(await session.check('#eval spin 0\n', 0.2)).toMatchObject({ kind: 'unchecked', cause: 'deadline' });
+    expect(await session.check('example : 1 = 1 := rfl\n', 10)).toMatchObject({ kind: 'done', diagnostics: [] });
   }));
 
 test('blames a candidate that kills Lean, and goes on', () =>
