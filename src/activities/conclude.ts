@@ -4,7 +4,7 @@ import { recordEvent } from '../board/events.js';
 import { saveResult } from '../board/results.js';
 import { asHolder } from '../board/tasks.js';
 import type { Step } from '../core/cycle.js';
-import { distil } from '../core/lessons.js';
+import { distil, toSignature } from '../core/lessons.js';
 import type { Finding, Result } from '../core/result.js';
 import type { Held } from './holding.js';
 import { clearWorktree } from './release.js';
@@ -30,7 +30,9 @@ function resultOf({ services, ticket, runId }: Held, finding: Finding, steps: Sp
   const succeeded = finding.kind === 'proved' || finding.kind === 'refuted';
   const attempts = succeeded ? [...failed, last] : failed;
   const { prover, model, effort, lessons, failure } = attempts.at(-1) ?? last;
-  const lesson = settings.lessons && failure ? distil(failure) : undefined;
+  // A refutation is recorded as a failed run, for agents that know no other outcome.
+  const refuted = finding.kind === 'refuted' && toSignature(`the statement is false ${finding.refutation.values}`);
+  const lesson = settings.lessons ? refuted || (failure && distil(failure)) : undefined;
   const stuck = succeeded ? undefined : failed.findLast((step) => step.failure?.goals.length)?.failure?.goals[0];
   return {
     goal: ticket.goal,

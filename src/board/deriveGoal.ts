@@ -1,9 +1,6 @@
 import { splitState } from '../core/affinity.js';
-import type { DecompositionFact, Fact, GoalFact, NoteFact } from '../core/facts.js';
+import { POSITIONS_PER_LAYER, type DecompositionFact, type Fact, type GoalFact, type NoteFact } from '../core/facts.js';
 import type { Goal, Outcome, Schema } from './schema.js';
-
-/** A place's position is its file's depth of imports times this, plus its index in the file. */
-const POSITIONS_PER_LAYER = 1_000_000;
 
 export interface GoalNote {
   restsOn?: string[] | undefined;

@@ -113,3 +113,7 @@ export async function tasksAtWork(board: Board): Promise<string[]> {
   const waiting = new Set(rows.length === 0 ? [] : await awaitingMerge(board));
   return rows.map((row) => row.goal).filter((goal) => !waiting.has(goal));
 }
+
+export async function noteContext(board: Board, goal: string, context: string): Promise<void> {
+  await board.updateTable('tasks').set({ context }).where('goal', '=', goal).where('state', '=', 'todo').execute();
+}

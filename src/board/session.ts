@@ -31,7 +31,14 @@ export async function enterSession(board: Board, hours: number, kind?: string): 
     if (last && !last.ended && (kind ?? last.kind) === last.kind && Date.now() - last.began < hours * 3_600_000)
       return last;
     const session = { id: randomUUID(), kind: kind ?? last?.kind ?? '', began: Date.now(), ended: false };
-    await trx.updateTable('goals').set({ handled: 0 }).where('handled', '=', 1).execute();
+    // A cycle that is still in flight is its goal's turn in the new session.
+    const inFlight = trx.selectFrom('tasks').select('goal').where('state', 'in', ['in-progress', 'in-review']);
+    await trx
+      .updateTable('goals')
+      .set({ handled: 0 })
+      .where('handled', '=', 1)
+      .where('id', 'not in', inFlight)
+      .execute();
     await trx.deleteFrom('spending').execute();
     await writeMeta(trx, 'session', JSON.stringify(session));
     return session;

@@ -1,4 +1,5 @@
-import { candidates } from '../board/selection.js';
+import { candidates, type PoolQuery } from '../board/selection.js';
+import type { Pool } from '../core/affinity.js';
 import type { Project } from '../project/project.js';
 import type { Context } from '../run/context.js';
 import { buildReport, resolveGoal } from '../run/report.js';
@@ -24,8 +25,12 @@ async function dryRun(terminal: Terminal, project: Project, { settings }: Contex
   await project.layout.sync();
   const query = { scope: project.scope, withHandled: true };
   const named = await Promise.all((flags.goal ?? []).map((name) => resolveGoal(project, name)));
-  const [claim] = named.length > 0 ? named : await candidates(project.board, 'viable', { ...query, limit: 1 });
-  const parked = claim === undefined ? await candidates(project.board, 'parked', query) : [];
+  const pool = (name: Pool, more: Partial<PoolQuery>): Promise<string[]> =>
+    candidates(project.board, name, { ...query, ...more });
+  const among = named.length > 0 ? named : undefined;
+  // Naming a goal overrides the viability floor.
+  const [claim] = [...(await pool('viable', { among, limit: 1 })), ...(among ? await pool('parked', { among }) : [])];
+  const parked = claim === undefined ? await pool('parked', { among }) : [];
   if (flags.json) {
     terminal.print(`${JSON.stringify({ ...(await buildReport(project)), wouldClaim: claim ?? null, parked })}\n`);
   } else if (claim !== undefined) {

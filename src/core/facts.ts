@@ -32,6 +32,9 @@ export interface DecompositionFact {
   subs: string[];
 }
 
+/** A place's position is its file's depth of imports times this, plus its index in the file. */
+export const POSITIONS_PER_LAYER = 1_000_000;
+
 /** Where one of the user's goals stands in their files. */
 export interface Place {
   goal: string;

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { liveWorkers } from '../board/workers.js';
 import type { SwarmInput, SwarmResult } from '../core/cycle.js';
 import type { Project } from '../project/project.js';
@@ -10,8 +11,10 @@ import { projectServer } from './server.js';
 export interface Engine {
   /** The Web UI of the project's own server. */
   uiUrl: string | undefined;
-  /** Workers already serve this project as a standing swarm, so the run has none of its own. */
-  standing: boolean;
+  /** Whether live workers serve this project as a standing swarm, so that a run needs none of its own. */
+  isStanding(): Promise<boolean>;
+  /** Has those workers take a named goal. */
+  startCycle(goal: string): Promise<void>;
   /** Starts taking work, and heals what earlier runs left behind. */
   begin(): Promise<void>;
   worker: SwarmWorker;
@@ -48,7 +51,6 @@ export async function startEngine(context: Context, project: Project, role: Role
     closers.push(temporal.close);
     const { client } = temporal;
     const swarm = await runningSwarm(client, taskQueue, project);
-    const standing = swarm?.standing === true && (await liveWorkers(project.board, leaseSeconds)).length > 0;
     const worker = await createWorker({ context, project, provers, temporal, ...role });
     closers.push(worker.stop);
     const served = <T>(work: () => Promise<T>): Promise<T> => {
@@ -57,7 +59,11 @@ export async function startEngine(context: Context, project: Project, role: Role
     };
     return {
       uiUrl: server?.uiUrl,
-      standing,
+      isStanding: async () => swarm?.standing === true && (await liveWorkers(project.board, leaseSeconds)).length > 0,
+      async startCycle(goal) {
+        const workflowId = `prove-${goal}-${randomUUID().slice(0, 6)}`;
+        await client.workflow.start('proveCycle', { taskQueue, workflowId, args: [{ goal }] });
+      },
       worker,
       ensureSwarm: () => ensureSwarm(client, taskQueue, project),
       async begin() {

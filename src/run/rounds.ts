@@ -1,3 +1,4 @@
+import { idleReason } from '../board/idle.js';
 import { parentsUntriedBy } from '../board/parents.js';
 import type { Board } from '../board/schema.js';
 import { candidates } from '../board/selection.js';
@@ -48,6 +49,9 @@ export async function workToRest(work: Work, named: string[]): Promise<SwarmResu
     result.faults.push(...(await unlanded(project.board)));
     const { changes } = await settle(context, project, allowConditional);
     const more = await candidates(project.board, 'viable', { scope: project.scope, under: only, limit: 1 });
-    if (once || result.faults.length > 0 || more.length === 0 || round === MAX_ROUNDS) return { ...result, changes };
+    if (once || result.faults.length > 0) return { ...result, changes };
+    if (more.length > 0 && round < MAX_ROUNDS) continue;
+    if (more.length === 0 && !only) context.report(await idleReason(project.board, project.scope));
+    return { ...result, changes };
   }
 }

@@ -3,7 +3,8 @@ import { boardLedger } from '../board/ledger.js';
 import { currentSession, endSession, enterSession, sessionKind, type Session } from '../board/session.js';
 import { lossOf } from '../board/sqlite.js';
 import type { SwarmResult } from '../core/cycle.js';
-import { messageOf } from '../core/errors.js';
+import { messageOf, UsageError } from '../core/errors.js';
+import { TACTICS } from '../core/ladder.js';
 import type { Totals } from '../core/ledger.js';
 import type { Change } from '../project/layout.js';
 import type { Project } from '../project/project.js';
@@ -57,10 +58,13 @@ class Run {
     let release = lock();
     let joined: Session | undefined;
     if (!release) {
+      this.refuseWatch();
       const ui = (await findDevServer(project.stateDir))?.uiUrl;
-      context.report(`Another run is working on this project, and this one follows it.${ui ? ` Web UI: ${ui}` : ''}`);
+      context.report(
+        `Another run is working on this project, and this one follows it, under that one's settings.${ui ? ` Web UI: ${ui}` : ''}`,
+      );
       await this.readFiles();
-      release = await follow(context, project, options.signal, lock);
+      release = await follow(context, project, options.signal, async () => lock());
       if (!release) return this.afterOthers();
       joined = await currentSession(project.board);
     }
@@ -82,6 +86,10 @@ class Run {
     }
   }
 
+  private refuseWatch(): void {
+    if (this.options.watch) throw new UsageError('Another command is working on this project. Stop it to use --watch.');
+  }
+
   private async readFiles(): Promise<void> {
     await this.project.layout.sync();
     this.named = await Promise.all((this.options.goals ?? []).map((name) => resolveGoal(this.project, name)));
@@ -90,10 +98,15 @@ class Run {
   private async lead(engine: Engine, joined: Session | undefined): Promise<RunReport> {
     const { context, project, options, named } = this;
     if (engine.uiUrl) context.report(`Temporal Web UI: ${engine.uiUrl}`);
-    if (engine.standing) {
-      context.report('Workers serve this project as a standing swarm, and this run follows it.');
-      await follow(context, project, options.signal);
-      return this.afterOthers();
+    if (await engine.isStanding()) {
+      this.refuseWatch();
+      context.report(
+        "Workers serve this project as a standing swarm, and this run follows it, under the workers' settings.",
+      );
+      const gone = async (): Promise<true | undefined> => ((await engine.isStanding()) ? undefined : true);
+      for (const goal of named) await engine.startCycle(goal);
+      if (!(await follow(context, project, options.signal, gone))) return this.afterOthers();
+      context.report('The workers are gone, so this run takes over.');
     }
     const kind = sessionKind(context.settings);
     const session =
@@ -106,14 +119,14 @@ class Run {
     const report = options.watch
       ? await this.watch(work, options.watch)
       : await this.finish(await workToRest(work, named));
-    if (report.ended === 'finished' && report.faults.length === 0) await endSession(project.board, session);
+    if (report.ended === 'finished') await endSession(project.board, session);
     await boardLedger(project.board).prune();
     return report;
   }
 
   private async watch(work: Work, atRest: (report: RunReport) => void): Promise<RunReport> {
     const { context, project, options } = this;
-    const { watchSaves, retryChanged } = await import('./watch.js');
+    const { watchSaves, followChanges } = await import('./watch.js');
     // The user's next save may mend it, so a broken lakefile or an empty folder does not end the watch.
     const complain = (error: unknown): void => {
       if (lossOf(project.board)) throw error;
@@ -127,12 +140,13 @@ class Run {
     try {
       let report = await this.finish(await workToRest(work, this.named));
       while (!options.signal.aborted && report.ended !== 'stopped') {
+        // The run's own writes are no news to the goals below them.
+        if (report.written.length > 0) await followChanges(project, 'note').catch(complain);
         atRest(report);
         await saves.next();
         if (options.signal.aborted) break;
-        await project.layout
-          .sync()
-          .then(() => retryChanged(project))
+        // A model is not paid again for each save.
+        await followChanges(project, context.settings.provider === TACTICS ? 'retry' : 'note')
           .then(async () => (report = await this.finish(await workToRest(work, []))))
           .catch(complain);
       }

@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
+import { idleReason } from '../board/idle.js';
+import { candidates } from '../board/selection.js';
 import { enterSession, sessionKind } from '../board/session.js';
 import { whenLost } from '../board/sqlite.js';
 import { messageOf } from '../core/errors.js';
@@ -14,6 +16,11 @@ async function tend({ settings }: Context, project: Project, engine: Engine): Pr
   await engine.ensureSwarm();
   await enterSession(project.board, settings.sessionHours);
   await project.layout.sync();
+}
+
+async function idleState({ board, scope }: Project): Promise<string | undefined> {
+  const free = await candidates(board, 'viable', { scope, limit: 1 });
+  return free.length > 0 ? undefined : idleReason(board, scope);
 }
 
 /** Serves a standing swarm until the signal fires, and then drains. */
@@ -37,11 +44,15 @@ export async function serve(context: Context, project: Project, log: Logger, sig
     );
 
     const tending = async (): Promise<void> => {
+      let idle: string | undefined;
       while (await sleep(settings.syncSeconds * 1000, true, { signal }).catch(() => false)) {
         const now = await tend(context, project, engine).then(() => undefined, messageOf);
         if (now !== problem)
           log.warn({ reason: now }, now ? 'The worker cannot tend the swarm.' : 'The worker has recovered.');
         problem = now;
+        const state = now ? idle : await idleState(project).catch(() => idle);
+        if (state !== undefined && state !== idle) log.info(state);
+        idle = state;
       }
     };
     const stopped = new Promise((resolve) =>

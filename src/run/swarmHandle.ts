@@ -1,5 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { WorkflowNotFoundError, type Client } from '@temporalio/client';
+import {
+  WorkflowExecutionAlreadyStartedError,
+  WorkflowNotFoundError,
+  type Client,
+  type WorkflowHandle,
+} from '@temporalio/client';
 import { swarmId, type SwarmInput, type SwarmResult } from '../core/cycle.js';
 import { UsageError } from '../core/errors.js';
 import type { Project } from '../project/project.js';
@@ -43,6 +48,8 @@ export async function ensureSwarm(client: Client, taskQueue: string, project: Pr
   await runningSwarm(client, taskQueue, project);
 }
 
+type Swarm = (input: SwarmInput) => Promise<SwarmResult>;
+
 /** How long stopped cycles get to release their goals. Any that have not are resumed by the next run. */
 const WIND_DOWN_MS = 4000;
 
@@ -54,12 +61,18 @@ export async function runSwarm(
   input: SwarmInput,
   interrupted: AbortSignal,
 ): Promise<SwarmResult> {
-  const handle = await client.workflow.start<(input: SwarmInput) => Promise<SwarmResult>>('swarm', {
-    taskQueue,
-    workflowId: swarmId(taskQueue),
-    workflowIdConflictPolicy: 'TERMINATE_EXISTING',
-    memo: { project: project.id, standing: false } satisfies SwarmMemo,
-    args: [input],
+  const start = (workflowIdConflictPolicy: 'FAIL' | 'TERMINATE_EXISTING'): Promise<WorkflowHandle<Swarm>> =>
+    client.workflow.start<Swarm>('swarm', {
+      taskQueue,
+      workflowId: swarmId(taskQueue),
+      workflowIdConflictPolicy,
+      memo: { project: project.id, standing: false } satisfies SwarmMemo,
+      args: [input],
+    });
+  const handle = await start('FAIL').catch(async (error: unknown) => {
+    if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
+    await runningSwarm(client, taskQueue, project);
+    return start('TERMINATE_EXISTING');
   });
   const over = new AbortController();
   const windDown = async (): Promise<SwarmResult> => {

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { basename, relative, sep } from 'node:path';
 import { watch } from 'chokidar';
 import { refund } from '../board/budget.js';
-import { markHandled, triedGoals } from '../board/selection.js';
+import { markHandled, noteContext, triedGoals } from '../board/selection.js';
 import type { Project } from '../project/project.js';
 
 const WATCHED = /\.(?:lean|aisp)$|^(?:lakefile\.toml|lake-manifest\.json|lean-toolchain)$/;
@@ -50,11 +50,17 @@ export async function watchSaves(root: string, signal: AbortSignal, onSave: () =
   };
 }
 
-/** An open goal is new work once the text that it was tried in has changed, as when the user adds a lemma above it. */
-export async function retryChanged({ board, layout, scope }: Project): Promise<void> {
+/**
+ * Merges the saved files. With `retry`, an open goal is new work if the text that it was tried in has changed, as when
+ * the user adds a lemma above it. With `note`, it counts as tried in the new text.
+ */
+export async function followChanges({ board, layout, scope }: Project, how: 'retry' | 'note'): Promise<void> {
+  await layout.sync();
   for (const { id, root, context } of await triedGoals(board, scope)) {
     const opened = await layout.open(id).catch(() => undefined);
     if (!opened || opened.context === context) continue;
+    await noteContext(board, id, opened.context);
+    if (how === 'note') continue;
     await refund(board, root);
     await markHandled(board, id, false);
   }

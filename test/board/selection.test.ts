@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { idleReason } from '../../src/board/idle.js';
 import { goalsCalled, goalViews, tally } from '../../src/board/overview.js';
 import { candidates, markHandled, poolSize } from '../../src/board/selection.js';
 import { endSession, enterSession } from '../../src/board/session.js';
@@ -70,6 +71,19 @@ eachBoard((newBoard) => {
     await endSession(board, first);
     expect((await enterSession(board, 24, 'tactics')).id).not.toBe(first.id);
     expect(await candidates(board, 'parked', ALL)).toEqual(['a']);
+  });
+
+  test('a goal that is in flight when a session begins has had its turn in it', async () => {
+    const board = await newBoard();
+    await commitFacts(board, { ...goalFact('a'), ...goalFact('b', { affinity: -10 }) });
+    await enterSession(board, 24, 'tactics');
+    const claimed = await moveTask(board, await ensureTask(board, 'a'), 'in-progress', 'cycle');
+    for (const goal of ['a', 'b']) await markHandled(board, goal, true);
+    expect(await idleReason(board, '')).toBe('Idle: 1 viable goal in flight.');
+    await enterSession(board, 24, 'openai');
+    await moveTask(board, claimed, 'todo', 'cycle');
+    expect([await candidates(board, 'viable', ALL), await candidates(board, 'parked', ALL)]).toEqual([[], ['b']]);
+    expect(await idleReason(board, '')).toBe('Idle: nothing left to try.');
   });
 
   test('a session ends with its hours, or with a change of prover', async () => {

@@ -26,7 +26,8 @@ test('a starved queue recovers each parked goal once, least buried first, and on
   await git('commit', '-q', '--allow-empty', '-m', 'Start');
   for (const id of elsewhere) await git('update-ref', `refs/remotes/origin/queued/prove/${id}/other`, 'HEAD');
 
-  await runJson(root, ['--budget', '2'], { env: { UNSORRY_RECOVERY: '0' } });
+  const starved = await runJson(root, ['--budget', '2'], { env: { UNSORRY_RECOVERY: '0' } });
+  expect(starved.stderr).toContain('10 viable goals in flight');
   expect(await stored(root, 'proof-runs')).toEqual({});
   expect((await unsorry(['run', root, '--dry-run'])).stdout.trimEnd().split('\n').slice(1)).toEqual([
     ...parked,

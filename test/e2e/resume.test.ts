@@ -55,14 +55,14 @@ test('a file and its import that are edited in mid-run keep their edits, and get
   expect(await plain('env', ['LEAN_PATH=.', 'lean', 'Uses.lean'], folder)).toMatchObject({ exitCode: 0, all: '' });
 });
 
-test('--watch picks up a new hole, and a new file', async () => {
-  const folder = scratch({ 'A.lean': easy('first') });
+test('--watch picks up a new hole and a new file, and its own writes make no new work', async () => {
+  const folder = scratch({ 'A.lean': easy('first'), 'Hard.lean': `${easy('above', 4)}\n${hard('hard')}` });
   const text = (file) => readFileSync(join(folder, file), 'utf8');
-  const watching = unsorry(['run', folder, '--watch', '--write']);
+  const watching = unsorry(['run', folder, '--watch', '--write', '--budget', '2']);
   await printed(watching, /Watching/);
   writeFiles(folder, { 'A.lean': `${text('A.lean')}\n${easy('second', 2)}`, 'B.lean': easy('third', 3) });
   await eventually(() => !/sorry/.test(text('A.lean') + text('B.lean')));
   watching.kill('SIGINT');
-  await watching;
+  expect((await watching).stderr.match(/demoted/g)).toHaveLength(1);
   expect(text('A.lean').match(/theorem \w+/g)).toEqual(['theorem first', 'theorem second']);
 });

@@ -122,6 +122,24 @@ describe('two workers on one queue, with recovery off', () => {
   });
 });
 
+test('a run that follows workers takes over when they die', async () => {
+  const root = queueOf({ easy: easy('easy') });
+  const server = await modelServer([{ hang: true }]);
+  const env = {
+    ...server.env('openai'),
+    TEMPORAL_ADDRESS: temporal.address,
+    UNSORRY_TASK_QUEUE: 'third',
+    UNSORRY_LEASE_SECONDS: '5',
+  };
+  const { child } = await startWorker(root, ['--provider', 'openai', '--budget', '0'], env);
+  await eventually(() => server.requests.length === 1);
+  const following = unsorry(['run', root], { env });
+  await printed(following, /follows it/);
+  child.kill('SIGKILL');
+  expect(await following).toMatchObject({ exitCode: 0, stderr: expect.stringContaining('takes over') });
+  expect(await runsOf(root)).toEqual(['easy proved']);
+});
+
 test('on PostgreSQL, a step that outlasts the drain passes to another worker, and blames no goal', async () => {
   const postgres = await startPostgres();
   try {

@@ -1,9 +1,7 @@
-import type { FileFact, NoteFact } from '../../core/facts.js';
+import { POSITIONS_PER_LAYER, type FileFact, type NoteFact } from '../../core/facts.js';
 import type { Draft } from '../layout.js';
 import { writeJson } from './json.js';
 import type { FileSurvey } from './snapshot.js';
-
-const POSITIONS_A_LEVEL = 1_000_000;
 
 export const filePath = (file: string): string => `files/${file}.json`;
 const notePath = (goal: string): string => `notes/${goal}.json`;
@@ -18,7 +16,7 @@ export function writeFileFact(draft: Draft, file: string, depth: number, survey:
     goal: id,
     declaration: name,
     line,
-    position: depth * POSITIONS_A_LEVEL + index,
+    position: depth * POSITIONS_PER_LAYER + index,
     skipped,
   }));
   const errors = survey.errors.map(({ line, column, message }) => `${line}:${column}: ${message}`);
