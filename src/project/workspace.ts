@@ -17,7 +17,7 @@ export class BrokenImport extends Error {
 export interface Workspace {
   /** The paths of the project's own Lean sources, without dependencies or lakefiles. Starts no process. */
   listSources(): Promise<string[]>;
-  /** Changes when the lakefile, the manifest or the toolchain file does. Starts no process. */
+  /** Changes when the lakefile, the manifest, the toolchain file or a path dependency's build does. Starts no process. */
   configurationStamp(): Promise<string>;
   toolchain(): Promise<Toolchain>;
   /** For each source, the project's own sources that it imports directly. */

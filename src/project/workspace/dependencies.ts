@@ -1,10 +1,11 @@
 import { join, resolve } from 'node:path';
+import { glob } from 'tinyglobby';
 import { z } from 'zod';
 import { UsageError } from '../../core/errors.js';
 import { parseName } from '../../core/header.js';
 import { normalise } from '../../core/source.js';
 import type { Toolchain } from '../../core/workpiece.js';
-import { readIfThere } from '../../tools/files.js';
+import { digest, fileStamp, readIfThere } from '../../tools/files.js';
 import { isAtLeast } from '../../tools/version.js';
 import { loadLakefile, NO_LAKEFILE, type Lakefile } from './lakefile.js';
 import { lakefileIn } from './root.js';
@@ -41,6 +42,14 @@ async function readManifest(path: string): Promise<z.infer<typeof Manifest>> {
       `${path} is not a manifest that can be read. Restore it, or remove it and run \`lake update\`.`,
     );
   }
+}
+
+/** Changes when a dependency that is given by path is built again. The manifest pins any other by its commit. */
+export async function localBuildStamp(root: string): Promise<string> {
+  const manifests = await Promise.all(MANIFESTS.map((file) => readManifest(join(root, file))));
+  const folders = manifests.flatMap(({ packages }) => packages.flatMap(({ dir }) => (dir ? [resolve(root, dir)] : [])));
+  const modules = await Promise.all(folders.map((cwd) => glob('.lake/build/lib/**/*.olean', { cwd, absolute: true })));
+  return digest(modules.flat().sort().map(fileStamp));
 }
 
 /** Reads where the dependencies are, and never fetches one. */

@@ -5,6 +5,7 @@ import type { Sources, Workspace } from '../workspace.js';
 import { UserBuild } from './adopt.js';
 import { Builder, type Version } from './builder.js';
 import { configurationStamp, loadConfiguration, type Configuration } from './configuration.js';
+import { localBuildStamp } from './dependencies.js';
 import { Graph, UnknownImport } from './graph.js';
 import { listSources } from './list.js';
 import { Resolver } from './resolve.js';
@@ -51,7 +52,7 @@ export function openWorkspace(options: Site): Workspace {
 
   return {
     listSources: () => listSources(site.root, site.stateDir),
-    configurationStamp: () => configurationStamp(site.root),
+    configurationStamp: async () => (await configurationStamp(site.root)) + (await localBuildStamp(site.root)),
     toolchain: () => site.tools.toolchain(site.root),
     importGraph,
     prepare,

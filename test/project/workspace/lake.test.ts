@@ -97,7 +97,9 @@ describe('a project with dependencies', () => {
     const sources = await first.onDisk();
     const before = await first.workspace.prepare(sources, 'P/B.lean');
     writeFiles(top, { 'dep/src/Dep/D.lean': 'module\npublic def d := 2' });
+    const stamp = await first.workspace.configurationStamp();
     lake(root, 'build', 'Dep.D');
+    expect(await first.workspace.configurationStamp()).not.toBe(stamp);
     expect((await first.workspace.prepare(sources, 'P/B.lean')).stamp).not.toBe(before.stamp);
     expect(first.built).toEqual(['P.A']);
   });
