@@ -38,6 +38,7 @@ async function fromGit(world, events) {
   return { violations, proved: index.length };
 }
 
+const FENCED = ['step:failed', 'result:saved'];
 const RANK = { paused: 0, failed: 0, todo: 0, 'in-progress': 1, 'in-review': 2, done: 3 };
 
 /** Replays the log against Temporal's own record of each cycle, so that no sweep's word is taken for it. */
@@ -54,6 +55,11 @@ async function fromLog(world, events) {
     if (type === 'step:started' && world.outsideClaims.some((claim) => claim.goal === goal && at < claim.until)) {
       violations.push(`${goal} was worked on under an outside agent's claim`);
     }
+    // The lifecycle refuses a stale cycle's move too, but the fence should have stopped it before that.
+    const unfenced = FENCED.includes(type)
+      ? states.get(goal) !== 'in-progress'
+      : /cycle may not move/.test(detail.reason);
+    if (unfenced) violations.push(`a cycle wrote with no claim: ${goal ?? detail.reason}`);
     if (type !== 'task:moved') continue;
     const { from, to, by, proofs } = detail;
     if (from !== (states.get(goal) ?? 'todo'))
@@ -101,7 +107,7 @@ export async function judge(world) {
     )
     .filter(Number.isFinite);
   return {
-    violations: [...git.violations, ...(await fromLog(world, events)), ...left],
+    violations: [...new Set([...git.violations, ...(await fromLog(world, events)), ...left])],
     figures: {
       goals: world.goals.length,
       proved: git.proved,

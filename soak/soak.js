@@ -36,7 +36,7 @@ function deal(kinds, count, random) {
   const split = Math.max(0, Math.min(rest.length, Math.floor(count / 2)));
   return [...rest.slice(0, split), ...shuffled([...rest.slice(split), ...late])].map((name, at) => ({
     name,
-    agent: at >= split,
+    agent: late.length > 0 && at >= split,
   }));
 }
 

@@ -3,7 +3,7 @@ import type { Logger } from 'pino';
 import { idleReason } from '../board/idle.js';
 import { candidates } from '../board/selection.js';
 import { enterSession, sessionKind } from '../board/session.js';
-import { whenLost } from '../board/sqlite.js';
+import { lossOf, whenLost } from '../board/sqlite.js';
 import { messageOf } from '../core/errors.js';
 import type { Project } from '../project/project.js';
 import type { Context } from './context.js';
@@ -47,6 +47,7 @@ export async function serve(context: Context, project: Project, log: Logger, sig
       let idle: string | undefined;
       while (await sleep(settings.syncSeconds * 1000, true, { signal }).catch(() => false)) {
         const now = await tend(context, project, engine).then(() => undefined, messageOf);
+        if (lossOf(project.board)) return;
         if (now !== problem)
           log.warn({ reason: now }, now ? 'The worker cannot tend the swarm.' : 'The worker has recovered.');
         problem = now;
