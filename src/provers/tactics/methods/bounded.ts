@@ -10,6 +10,7 @@ import { times, type Method, type Step } from './method.js';
 
 const FARTHEST = 2048;
 const MAX_VARIABLES = 6;
+const MAX_NONLINEAR = 4;
 const MAX_SPLIT = 22;
 const MAX_DECIDED = 4000;
 
@@ -25,7 +26,9 @@ interface Range {
 function bound(goal: Goal, { name, type }: Local, direction: 1 | -1): { value: number; hints: string[] } | undefined {
   const claim = (value: number): ReturnType<typeof operator> =>
     operator(direction > 0 ? '≤' : '≥', named(name), numeral(value, type.head));
-  for (const reach of [0, 1] as const) {
+  // Products are dear to search, and seldom tighten a natural number from below.
+  const linear = variables(goal).length > MAX_NONLINEAR || (direction < 0 && type.head === 'Nat');
+  for (const reach of linear ? ([0] as const) : ([0, 1] as const)) {
     const proof = (value: number): string | undefined => byHints(goal, claim(value * direction), reach);
     if (!proof(FARTHEST)) continue;
     // Most bounds are small, so the search widens from zero.
