@@ -7,7 +7,7 @@ const boards = [];
 afterAll(() => Promise.all(boards.map((board) => board.destroy())));
 
 export async function newLedger() {
-  boards.push(await openSqliteBoard(':memory:'));
+  boards.push(await openSqliteBoard(join(scratch(), 'board.db')));
   return boardLedger(boards.at(-1));
 }
 
