@@ -41,6 +41,8 @@ export async function ensureSwarm(client: Client, taskQueue: string, project: Pr
     taskQueue,
     workflowId: swarmId(taskQueue),
     workflowIdConflictPolicy: 'USE_EXISTING',
+    // A starved worker must be able to replay the history within this, or the swarm would never get another task done.
+    workflowTaskTimeout: '30 seconds',
     memo: { project: project.id, standing: true } satisfies SwarmMemo,
     args: [{ standing: true } satisfies SwarmInput],
   });

@@ -20,6 +20,8 @@ export function unsorry(args, { env = {}, ...options } = {}) {
     extendEnv: false,
     env: { ...baseEnv, ...env },
     stripFinalNewline: false,
+    // A command that is told to stop takes what time it needs.
+    forceKillAfterDelay: false,
     ...options,
   };
   return execa(process.execPath, [BIN, ...args], settings);
