@@ -54,7 +54,10 @@ export async function measure(program, args, { env: more, ...options } = {}) {
   const [cpu, began] = [machineCpu(), performance.now()];
   const child = execa(program, args, { reject: false, extendEnv: false, env: { ...env, ...more }, ...options });
   const peak = { memory: 0, ownMemory: 0 };
+  // Reading a Lean process's page tables takes tens of milliseconds, so a long run is sampled less often.
+  let ticks = 0;
   const sampling = setInterval(() => {
+    if (++ticks > 8 && ticks % 6 !== 0) return;
     try {
       const sizes = treeOf(child.pid).map(memoryOf);
       peak.memory = Math.max(
