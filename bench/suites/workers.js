@@ -10,6 +10,12 @@ import { startPostgres } from '../../test/support/postgres.js';
 import { queue, times } from '../support/goals.js';
 import { BIN, env, folderOf, machineCpu, row, tools } from '../support/measure.js';
 
+/** With the quicker model, the workers also compete for this machine's cores. */
+const LOADS = [
+  { cycles: 1, goals: 8, seconds: 20 },
+  { cycles: 2, goals: 32, seconds: 8 },
+];
+
 const goal = (k) => `theorem goal_${k} (n : Nat) : n + ${k} = ${k} + n := by\n  sorry\n`;
 
 /** A loopback stand-in for a chat completions server, which takes this long to give a right answer. */
@@ -78,14 +84,19 @@ export async function workers() {
     temporal: await openDevServer({ stateDir: folderOf(), tools, searchAttributes: [] }),
   };
   try {
-    const slow = { cycles: 2, goals: 32, seconds: 8 };
-    const one = await work(services, 'one', { ...slow, workers: 1 });
-    const four = await work(services, 'four', { ...slow, workers: 4 });
+    const rows = [];
+    for (const [index, load] of LOADS.entries()) {
+      const one = await work(services, `one-${index}`, { ...load, workers: 1 });
+      const four = await work(services, `four-${index}`, { ...load, workers: 4 });
+      rows.push(
+        row(`${load.goals} goals, a model that takes ${load.seconds} s: one worker`, one.wall, 's'),
+        row('the same: four workers', four.wall, 's'),
+        row('four workers against one', one.wall / four.wall, '×'),
+      );
+    }
     const instant = await work(services, 'instant', { workers: 1, cycles: 8, goals: 200, seconds: 0 });
     return [
-      row('32 goals, a model that takes 8 s: one worker', one.wall, 's'),
-      row('the same: four workers', four.wall, 's'),
-      row('four workers against one', one.wall / four.wall, '×'),
+      ...rows,
       row('a cycle with an instant model: CPU of the whole machine', (1000 * instant.cpu) / 200, 'ms'),
       row('the same: cycles a second', 200 / instant.wall, ''),
     ];
