@@ -1,10 +1,11 @@
 import { VIABILITY_FLOOR } from '../core/affinity.js';
+import { IN_FLIGHT } from '../core/lifecycle.js';
 import type { Board } from './schema.js';
 import { inScope } from './selection.js';
 
 /** Why no viable goal can be claimed: others have them all, or there is none. */
 export async function idleReason(board: Board, scope: string): Promise<string> {
-  const claimed = board.selectFrom('tasks').select('goal').where('state', 'in', ['in-progress', 'in-review']);
+  const claimed = board.selectFrom('tasks').select('goal').where('state', 'in', IN_FLIGHT);
   const held = board.selectFrom('foreign_holds').select('goal').where('until', '>', Date.now());
   const { count } = await board
     .selectFrom('goals')

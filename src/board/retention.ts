@@ -1,3 +1,4 @@
+import { IN_FLIGHT } from '../core/lifecycle.js';
 import { lastEventId } from './events.js';
 import { boardLedger } from './ledger.js';
 import { WHOLE_BOARD } from './marks.js';
@@ -23,11 +24,7 @@ export async function pruneBoard(board: Board, keptEvents: number): Promise<void
           not(exists(known.where('id', '=', eb.ref(`${table}.goal`)))),
         ]),
       )
-      .where(
-        'goal',
-        'not in',
-        board.selectFrom('tasks').select('goal').where('state', 'in', ['in-progress', 'in-review']),
-      )
+      .where('goal', 'not in', board.selectFrom('tasks').select('goal').where('state', 'in', IN_FLIGHT))
       .execute();
   }
   await board

@@ -1,5 +1,6 @@
 import type { Expression, ExpressionBuilder, SelectQueryBuilder, SqlBool } from 'kysely';
 import { VIABILITY_FLOOR, type Pool } from '../core/affinity.js';
+import { IN_FLIGHT } from '../core/lifecycle.js';
 import { awaitingMerge } from './reviews.js';
 import type { Board, Goal, Schema } from './schema.js';
 
@@ -105,11 +106,7 @@ export async function triedGoals(
 
 /** The goals whose tasks are in flight, but for those that only wait for a pull request to be merged. */
 export async function tasksAtWork(board: Board): Promise<string[]> {
-  const rows = await board
-    .selectFrom('tasks')
-    .select('goal')
-    .where('state', 'in', ['in-progress', 'in-review'])
-    .execute();
+  const rows = await board.selectFrom('tasks').select('goal').where('state', 'in', IN_FLIGHT).execute();
   const waiting = new Set(rows.length === 0 ? [] : await awaitingMerge(board));
   return rows.map((row) => row.goal).filter((goal) => !waiting.has(goal));
 }

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Settings } from '../core/settings.js';
+import { IN_FLIGHT } from '../core/lifecycle.js';
 import { readMeta, writeMeta } from './meta.js';
 import type { Board } from './schema.js';
 
@@ -32,7 +33,7 @@ export async function enterSession(board: Board, hours: number, kind?: string): 
       return last;
     const session = { id: randomUUID(), kind: kind ?? last?.kind ?? '', began: Date.now(), ended: false };
     // A cycle that is still in flight is its goal's turn in the new session.
-    const inFlight = trx.selectFrom('tasks').select('goal').where('state', 'in', ['in-progress', 'in-review']);
+    const inFlight = trx.selectFrom('tasks').select('goal').where('state', 'in', IN_FLIGHT);
     await trx
       .updateTable('goals')
       .set({ handled: 0 })

@@ -1,5 +1,5 @@
 import type { Ticket } from '../core/cycle.js';
-import { mayMove, type Mover, type TaskState } from '../core/lifecycle.js';
+import { IN_FLIGHT, mayMove, type Mover, type TaskState } from '../core/lifecycle.js';
 import { answersOf, covers, type TripleProof } from '../core/tripleProof.js';
 import { recordEvent } from './events.js';
 import type { Board, Task } from './schema.js';
@@ -90,12 +90,7 @@ export async function asHolder<T>(
 }
 
 export async function tasksInFlight(board: Board): Promise<Task[]> {
-  return board
-    .selectFrom('tasks')
-    .selectAll()
-    .where('state', 'in', ['in-progress', 'in-review'])
-    .orderBy('goal')
-    .execute();
+  return board.selectFrom('tasks').selectAll().where('state', 'in', IN_FLIGHT).orderBy('goal').execute();
 }
 
 /** The tasks in these states whose clocks have stood still for this long, longest first. One index range for each state. */

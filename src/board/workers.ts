@@ -1,3 +1,4 @@
+import { IN_FLIGHT } from '../core/lifecycle.js';
 import type { Board } from './schema.js';
 
 export interface WorkerState {
@@ -59,10 +60,7 @@ export async function lapsedWorkers(board: Board, seconds: number): Promise<stri
     .where(({ not, exists, selectFrom }) =>
       not(
         exists(
-          selectFrom('tasks')
-            .select('goal')
-            .where('state', 'in', ['in-progress', 'in-review'])
-            .whereRef('worker', '=', 'workers.id'),
+          selectFrom('tasks').select('goal').where('state', 'in', IN_FLIGHT).whereRef('worker', '=', 'workers.id'),
         ),
       ),
     )

@@ -1,5 +1,8 @@
 export type TaskState = 'todo' | 'in-progress' | 'in-review' | 'done' | 'paused' | 'failed';
 
+/** The states in which a cycle or a landing has the task. */
+export const IN_FLIGHT: readonly TaskState[] = ['in-progress', 'in-review'];
+
 /**
  * - `cycle`: the claim's current holder.
  * - `git`: the board following what has landed.
