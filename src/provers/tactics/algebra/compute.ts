@@ -34,6 +34,8 @@ const OPERATIONS: Record<string, (a: bigint, b: bigint) => bigint> = {
   'Nat.gcd': gcd,
   'Int.gcd': gcd,
   'Nat.lcm': (a, b) => (a * b === 0n ? 0n : lcm(a, b)),
+  'Int.lcm': (a, b) => (a * b === 0n ? 0n : size(lcm(a, b))),
+  'Int.toNat': (a) => (a < 0n ? 0n : a),
   'Nat.Coprime': (a, b) => truth(gcd(a, b) === 1n),
   'Nat.succ': (a) => a + 1n,
   'Int.natAbs': size,

@@ -1,4 +1,5 @@
 import type { Definition } from '../../../core/declaration.js';
+import type { Module } from '../../model/prompt/library.js';
 import { said, type Lab } from '../search/lab.js';
 import type { Fact } from '../search/memory.js';
 import { constantsOf, type Goal } from '../term/goal.js';
@@ -19,6 +20,7 @@ export class Knowledge {
   readonly avoided = new Set<string>();
   private readonly described = new Map<string, Unfoldable | undefined>();
   private missing: Promise<Set<string>> | undefined;
+  private modules: Promise<Module[]> | undefined;
   private known: Promise<Theorem[]> | undefined;
 
   /** A compiled function need not mention those that it is defined together with, so the text is asked. */
@@ -73,6 +75,12 @@ export class Knowledge {
     );
   }
 
+  /** A method may cite a theorem of the library, where the goal is that very theorem. */
+  isCircular(tactic: string): boolean {
+    const { name } = this.lab.piece.target;
+    return name.includes('.') && wordsOf(tactic).includes(name);
+  }
+
   async canRun(tactic: string): Promise<boolean> {
     const missing = await (this.missing ??= missingTactics(this.lab));
     return !wordsOf(tactic).some((word) => missing.has(word));
@@ -103,6 +111,11 @@ export class Knowledge {
   /** The project's theorems that are in scope, nearest last. */
   async theorems(): Promise<Theorem[]> {
     return (await (this.known ??= this.readTheorems())).filter(({ name }) => !this.avoided.has(name));
+  }
+
+  /** The sources of everything that the file imports. */
+  library(): Promise<Module[]> {
+    return (this.modules ??= this.lab.caches.library(this.lab.piece.file));
   }
 
   private async readTheorems(): Promise<Theorem[]> {

@@ -2,7 +2,7 @@ import { isWhole } from '../algebra/types.js';
 import type { Unfoldable } from '../knowledge/functions.js';
 import type { Knowledge } from '../knowledge/knowledge.js';
 import { Trials } from '../refute/evaluate.js';
-import { partsOf, propositions, statementOf, type Goal } from '../term/goal.js';
+import { partsOf, statementOf, type Goal } from '../term/goal.js';
 import { print } from '../term/print.js';
 import { mentions, named, numeral, operator, same, sides, substitute, type Term } from '../term/term.js';
 import { laws, type Conjecture } from './equations.js';
@@ -73,21 +73,21 @@ function questions(
     });
 }
 
-/** Statements about a function that hold on every trial, with a label for each. */
+/** Statements about a function, in the terms of `vocabulary`, that hold on every trial. Each has a label. */
 export async function conjectures(
   knowledge: Knowledge,
   goal: Goal,
   subject: Unfoldable,
   functions: Unfoldable[],
+  vocabulary: Term[],
 ): Promise<(Conjecture & { statement: string })[]> {
   if (subject.parameters.some(({ role }) => role === 'proof')) return [];
+  const reached = await knowledge.functionsOf(goal);
   const isMeasured = ({ head }: Term): boolean =>
     head.startsWith('Bool.') ||
-    functions.some(({ name, result }) => name === head && /^(?:Nat|Int|Bool)$/.test(result.head));
-  const observers = new Observers(subject.parameters, functions, goal);
-  const stated = propositions(goal)
-    .map((term) => print(term))
-    .join(' ');
+    reached.some(({ name, result }) => name === head && /^(?:Nat|Int|Bool)$/.test(result.head));
+  const observers = new Observers(subject.parameters, functions, goal, vocabulary);
+  const stated = vocabulary.map((term) => print(term)).join(' ');
   const text = [stated, ...functions.map(({ body }) => print(body))].join(' ');
   const isPredicate = subject.result.head === 'Bool';
   const asks = (family: string): boolean => {
@@ -103,8 +103,8 @@ export async function conjectures(
   const comparesValues =
     partsOf(goal, (term) => Boolean(sides(term, '=', '==')) && !isWhole(term, goal) && !term.args.some(isMeasured))
       .length > 0;
-  const groups = laws(subject, observers, goal, text.includes('++')).filter(
-    ([law]) => comparesValues || law!.label === 'perm' || law!.label === 'append' || subject.result.head !== 'List',
+  const groups = laws(subject, observers, text.includes('++')).filter(
+    ([law]) => comparesValues || law!.label === 'append' || subject.result.head !== 'List',
   );
   const features = [
     ...asked.flatMap(({ view, others }) => [view, ...others]),
@@ -121,6 +121,7 @@ export async function conjectures(
             table,
             view,
             others.filter(({ kind }) => kind === 'truth'),
+            view.family === 'mem' || isPredicate || subject.result.head === 'Nat',
           )
         : [linearRelation(table, view, others) ?? []].flat();
     found.push(...claims.map((claim) => ({ label: view.family, claim })));

@@ -1,7 +1,6 @@
 import type { Unfoldable } from '../knowledge/functions.js';
-import { partsOf, type Goal } from '../term/goal.js';
 import { print } from '../term/print.js';
-import { apply, named, numeral, operator, same, substitute, type Term } from '../term/term.js';
+import { named, numeral, operator, same, substitute, type Term } from '../term/term.js';
 import type { Observers } from './observers.js';
 
 export interface Conjecture {
@@ -26,11 +25,30 @@ function monoids(type: Term): { join: string; unit: Term }[] {
   ];
 }
 
+/** Of a function that gives one of a list's numbers: that it does, and that this is the least or the greatest. */
+function extremes({ call, result, parameters }: Unfoldable, observers: Observers): Conjecture[][] {
+  const list = parameters.find(({ type }) => type.head === 'List' && type.args[0] && same(type.args[0], result));
+  if (!list || !['Nat', 'Int'].includes(result.head)) return [];
+  const starts = parameters.filter(({ type }) => same(type, result)).map(({ name }) => named(name));
+  const all = starts.reduceRight((rest, start) => operator('::', start, rest), named(list.name));
+  const any = observers.extra(result);
+  const bounds = [operator('≤', call, any), operator('≤', any, call)].map((bound) => ({
+    label: 'bound',
+    claim: {
+      form: 'binder' as const,
+      head: '∀',
+      bound: { name: any.head, bracket: '(' },
+      args: [result, operator('→', operator('∈', any, all), bound)],
+    },
+  }));
+  return [[{ label: 'mem', claim: operator('∈', call, all) }], bounds];
+}
+
 /**
  * Laws of the usual shapes, in groups of which at most one is wanted: an accumulator comes out, the function goes
- * through a join, it undoes itself, or it only reorders.
+ * through a join, it undoes itself, or it picks an extreme.
  */
-export function laws(subject: Unfoldable, observers: Observers, goal: Goal, joins: boolean): Conjecture[][] {
+export function laws(subject: Unfoldable, observers: Observers, joins: boolean): Conjecture[][] {
   const { call, result, parameters } = subject;
   const given = parameters.filter(({ name, role }) => role === 'data' && call.args.some(({ head }) => head === name));
   const at = (name: string, value: Term): Term => substitute(call, named(name), value);
@@ -54,17 +72,6 @@ export function laws(subject: Unfoldable, observers: Observers, goal: Goal, join
         : [],
     ];
   });
-  const lists = given.filter(({ type }) => same(type, result)).map(({ name }) => named(name));
-  if (
-    result.head === 'List' &&
-    lists.length > 0 &&
-    partsOf(goal, ({ head }) => /^List\.(?:Perm|isPerm)$/.test(head)).length > 0
-  ) {
-    const all = lists.reduce((a, b) => operator('++', a, b));
-    const added = given
-      .filter(({ type }) => same(type, result.args[0]!))
-      .map(({ name }) => operator('::', named(name), all));
-    groups.push([all, ...added].map((other) => ({ label: 'perm', claim: apply('List.Perm', call, other) })));
-  }
+  groups.push(...extremes(subject, observers));
   return groups.filter((group) => group.length > 0);
 }

@@ -5,17 +5,23 @@ import { automation, quickClosers } from '../methods/closers.js';
 import { STRUCTURAL } from '../methods/index.js';
 import { induction } from '../methods/induction.js';
 import type { Method } from '../methods/method.js';
+import { inductionHypothesis } from '../methods/hypothesis.js';
+import { characterisations } from '../methods/library.js';
 import { caseSweep } from '../methods/sweep.js';
 import { Search } from '../search/search.js';
-import { lemmaSite } from '../search/site.js';
-import { fresh, type Goal } from '../term/goal.js';
+import { said } from '../search/lab.js';
+import { helperText, lemmaSite } from '../search/site.js';
+import { fresh, propositions, statementOf, type Goal } from '../term/goal.js';
 import { unlessMisread } from '../term/misread.js';
-import { wordsOf } from '../term/term.js';
+import { namesIn, wordsOf, type Term } from '../term/term.js';
+import { bridgeOf } from './bridge.js';
+import { STOCK } from './stock.js';
 import { conjectures } from './conjecture.js';
 
 const MAX_SUBJECTS = 6;
 const MAX_COST = 7;
 const FIRST_SECONDS = 0.5;
+const BRIDGE_SECONDS = 1;
 
 /** A lemma about a recursive function all but always needs induction, so that comes before anything else. */
 const inductionFirst: Method = {
@@ -28,7 +34,15 @@ const inductionFirst: Method = {
       .map((step) => ({ ...step, cost: 0 }));
   },
 };
-const LEMMA_METHODS = [inductionFirst, quickClosers, automation, ...STRUCTURAL, caseSweep];
+const LEMMA_METHODS = [
+  inductionFirst,
+  quickClosers,
+  automation,
+  ...STRUCTURAL,
+  caseSweep,
+  inductionHypothesis,
+  characterisations,
+];
 
 const bindersOf = (statement: string): string => statement.split(/(?<=[)\]}]) : /)[0]!;
 const claimOf = (statement: string): string => statement.slice(bindersOf(statement).length + ' : '.length);
@@ -76,18 +90,51 @@ async function prove(knowledge: Knowledge, about: string, statement: string, unt
   return true;
 }
 
+/** Expresses what functions it can in the library's terms, and gives those terms. */
+async function bridge(knowledge: Knowledge, functions: Unfoldable[], until: number): Promise<Term[]> {
+  const { lab } = knowledge;
+  const meanings: Term[] = [];
+  for (const subject of functions) {
+    const claim = lab.spent < until ? await unlessMisread(() => bridgeOf(knowledge, subject)) : undefined;
+    if (!claim) continue;
+    const about = `${subject.name.split('.').at(-1)}_${claim.head === '=' ? 'eq' : 'iff'}`;
+    const statement = statementOf(subject.parameters, claim);
+    if (!(await prove(knowledge, about, statement, Math.min(until, lab.spent + BRIDGE_SECONDS)))) continue;
+    lab.progress.facts.find((fact) => fact.statement === statement)!.replaces = subject.name;
+    meanings.push(claim.args[1]!);
+  }
+  return meanings;
+}
+
+/** Adds the stock lemmas that these terms call for, once Lean has checked them. */
+async function takeStock(knowledge: Knowledge, terms: Term[]): Promise<void> {
+  const { lab } = knowledge;
+  const names = new Set(terms.flatMap(namesIn).map((name) => name.replace('List.Perm', 'List.count')));
+  for (const { about, needs, statement, script } of STOCK) {
+    if (!needs.every((name) => names.has(name)) || lab.progress.facts.some((fact) => fact.statement === statement))
+      continue;
+    const fact = { name: nameFor(knowledge, about), statement, script };
+    const result = await lab.check(`${helperText(fact)}\n`, BRIDGE_SECONDS);
+    if (result.kind === 'done' && said(result.diagnostics, 'error').length === 0) lab.progress.facts.push(fact);
+  }
+}
+
 /** Conjectures lemmas about the recursive functions that a goal reaches, and adds those that it can prove to the facts. */
 export async function explore(knowledge: Knowledge, goal: Goal, until: number): Promise<void> {
   const { lab } = knowledge;
-  const functions = (await knowledge.functionsOf(goal)).filter(({ recursive }) => recursive);
+  const reached = await knowledge.functionsOf(goal);
+  const recursive = inOrder(reached.filter(({ recursive }) => recursive));
+  const meanings = await bridge(knowledge, recursive.slice(0, 2 * MAX_SUBJECTS), until);
+  const functions = recursive.filter(({ name }) => !knowledge.facts.some(({ replaces }) => replaces === name));
+  const vocabulary = [...propositions(goal), ...meanings];
+  await takeStock(knowledge, [...vocabulary, ...reached.map(({ body }) => body)]);
   const left: { about: string; statement: string; subject: Unfoldable }[] = [];
-  for (const subject of inOrder(functions)
-    .filter(({ loops, call }) => !loops || call.args.length < 3)
-    .slice(0, MAX_SUBJECTS)) {
+  for (const subject of functions.filter(({ loops, call }) => !loops || call.args.length < 3).slice(0, MAX_SUBJECTS)) {
     if (lab.spent >= until) return;
     const short = subject.name.split('.').at(-1)!;
-    for (const { label, statement } of (await unlessMisread(() => conjectures(knowledge, goal, subject, functions))) ??
-      []) {
+    for (const { label, statement } of (await unlessMisread(() =>
+      conjectures(knowledge, goal, subject, functions, vocabulary),
+    )) ?? []) {
       const about = label === short ? `${short}_spec` : `${label}_${short}`;
       const soon = (): number => Math.min(until, lab.spent + FIRST_SECONDS);
       // Mutually recursive functions need their lemmas proved together.

@@ -1,7 +1,7 @@
 import type { Unfoldable } from '../knowledge/functions.js';
-import { fresh, partsOf, type Goal, type Local } from '../term/goal.js';
+import { fresh, type Goal, type Local } from '../term/goal.js';
 import { print } from '../term/print.js';
-import { apply, mentions, named, namesIn, operator, rewrite, same, type Term } from '../term/term.js';
+import { apply, mentions, named, namesIn, operator, rewrite, same, subterms, type Term } from '../term/term.js';
 
 /** Something to measure or ask of a value. Views of one family can be compared across values. */
 export interface View {
@@ -13,6 +13,7 @@ export interface View {
 }
 
 const SEQUENCES = ['List', 'Array'];
+const ASKED = /^List\.(?:Pairwise|Nodup|sum|count|Perm|isPerm)$/;
 
 /** Binds a pattern's type variables so that it becomes `type`. */
 function unify(pattern: Term, type: Term, variables: string[], bound: Map<string, Term>): boolean {
@@ -35,6 +36,7 @@ export class Observers {
     parameters: Local[],
     private readonly functions: Unfoldable[],
     private readonly goal: Goal,
+    private readonly vocabulary: Term[],
   ) {
     this.locals = [...parameters];
   }
@@ -77,6 +79,7 @@ export class Observers {
 
   viewsOf(value: Term, type: Term, depth = 0): View[] {
     const views: View[] = [];
+    if (type.head === 'List' && type.args[0]?.head === 'List') return this.nestedViews(value, type.args[0]);
     if (SEQUENCES.includes(type.head)) {
       const element = this.extra(type.args[0]!);
       views.push({
@@ -107,6 +110,22 @@ export class Observers {
     return views;
   }
 
+  /** A list of lists is seen through all of its elements, and by what holds of each list. */
+  private nestedViews(value: Term, inner: Term): View[] {
+    const each = this.extra(inner);
+    const ofEach = this.viewsOf(each, inner).filter(({ kind, element }) => kind === 'truth' && !element);
+    const forAll = (claim: Term): Term => ({
+      form: 'binder',
+      head: '∀',
+      bound: { name: each.head, bracket: '(' },
+      args: [inner, operator('→', operator('∈', each, value), claim)],
+    });
+    return [
+      ...this.viewsOf(apply('List.flatten', value), inner).filter(({ kind, element }) => kind === 'number' || element),
+      ...ofEach.map((view) => ({ ...view, term: forAll(view.term) })),
+    ];
+  }
+
   /** The variables that a claim needs, in order. */
   localsFor(claim: Term): Local[] {
     const needed = new Set(namesIn(claim));
@@ -127,12 +146,14 @@ export class Observers {
   /** What the goal itself asks of lists, in the library's terms. */
   private libraryViews(value: Term, element: Term): View[] {
     const isClosed = (term: Term): boolean => !this.goal.locals.some(({ name }) => mentions(term, name));
-    const asked = partsOf(this.goal, ({ head }) => /^List\.(?:Pairwise|Nodup|sum|count|Perm|isPerm)$/.test(head));
-    return asked.flatMap(({ head, args }): View[] => {
+    const asked = this.vocabulary.flatMap(subterms).filter(({ head }) => ASKED.test(head));
+    const views = asked.flatMap(({ head, args }): View[] => {
       const family = head.slice('List.'.length).toLowerCase();
-      if (family === 'count') return [{ family, kind: 'number', term: apply(head, element, value), element }];
-      if (family.endsWith('perm') || !args.slice(0, -1).every(isClosed)) return [];
+      if (/count|perm/.test(family))
+        return [{ family: 'count', kind: 'number', term: apply('List.count', element, value), element }];
+      if (!args.slice(0, -1).every(isClosed)) return [];
       return [{ family, kind: family === 'sum' ? 'number' : 'truth', term: apply(head, ...args.slice(0, -1), value) }];
     });
+    return views.filter(({ term }, at) => views.findIndex((other) => same(other.term, term)) === at);
   }
 }

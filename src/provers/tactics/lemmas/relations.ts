@@ -52,8 +52,11 @@ function* choices<T>(items: T[], count: number): Generator<T[]> {
       for (const rest of choices(items.slice(at + 1), count - 1)) yield [item, ...rest];
 }
 
-/** An equivalence between a truth and a conjunction or disjunction of others, or else an implication each way. */
-export function logicalRelations(table: Table, subject: Feature, others: Feature[]): Term[] {
+/**
+ * An equivalence between a truth and a conjunction or disjunction of others, or else an implication each way. Unless
+ * it is to be `exact`, only what implies the truth is looked for, which is easier to prove.
+ */
+export function logicalRelations(table: Table, subject: Feature, others: Feature[], exact: boolean): Term[] {
   const wanted = table.column(subject).map(Boolean);
   if (!table.varies(subject)) return wanted[0] ? [subject.term] : [];
   const literals = others
@@ -75,11 +78,12 @@ export function logicalRelations(table: Table, subject: Feature, others: Feature
         ['∨', any],
         ['∧', all],
       ] as const) {
-        if (column.every((value, row) => value === wanted[row]))
-          return [operator('↔', subject.term, join(head, terms))];
+        if (!column.every((value, row) => value === wanted[row])) continue;
+        if (exact || (head === '∨' && count > 1)) return [operator('↔', subject.term, join(head, terms))];
+        return [join('→', [...terms, subject.term])];
       }
       if (count > 2) continue;
-      if (any.includes(false) && wanted.every((value, row) => !value || any[row]))
+      if (exact && any.includes(false) && wanted.every((value, row) => !value || any[row]))
         necessary ??= operator('→', subject.term, join('∨', terms));
       const covered = all.filter(Boolean).length;
       // A condition that few trials meet implies anything by chance.

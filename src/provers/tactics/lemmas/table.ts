@@ -8,10 +8,10 @@ export interface Feature {
   term: Term;
 }
 
-/** A Lean term for the list of some features' values, in which truth is 1 and falsehood 0. */
+/** A Lean term for the list of some features' values, in which truth is 1, and what is false or undecidable 0. */
 export function rowTerm(features: Feature[]): string {
   const cell = ({ kind, term }: Feature): string =>
-    kind === 'truth' ? `(decide (${print(term)})).toInt` : `((${print(term)} :) : Int)`;
+    kind === 'truth' ? `(by first | exact (decide (${print(term)})).toInt | exact 0)` : `((${print(term)} :) : Int)`;
   return `([${features.map(cell).join(', ')}] : List Int)`;
 }
 

@@ -1,9 +1,12 @@
-import { constantsOf, hypotheses, variables } from '../term/goal.js';
+import { constantsOf, hypotheses, variables, type Goal } from '../term/goal.js';
 import { mentions, sides } from '../term/term.js';
 import { hintsFor, simpFor } from './hints.js';
 import { withList, type Method, type Step } from './method.js';
 
 const DEEP_GRIND = 'grind (splits := 30) (ematch := 12) (gen := 14)';
+
+/** Among several quantified hypotheses `simp_all` is slow, and seldom enough. */
+const isQuantified = (goal: Goal): boolean => hypotheses(goal).filter(({ type }) => type.head === '∀').length > 1;
 
 /** What closes an easy goal, in the order that gives the plainest proof. */
 export const quickClosers: Method = {
@@ -11,7 +14,7 @@ export const quickClosers: Method = {
   propose({ goal, history, knowledge }) {
     const recipe = knowledge.lab.caches.recipes.get(goal.key);
     const assumes = hypotheses(goal).length > 0;
-    const plain = !constantsOf(goal).some((name) => knowledge.isOwn(name));
+    const plain = !isQuantified(goal) && !constantsOf(goal).some((name) => knowledge.isOwn(name));
     const tactics = [
       ...(assumes ? ['assumption'] : []),
       // Unfolding everything can take for ever on a closed term or a program.
@@ -44,7 +47,7 @@ export const automation: Method = {
       {
         tactic: withList(simplify, [...simp, ...rewrites, ...knowledge.erasures]),
         kind: 'move',
-        cost: isRepeat ? 2.2 : 0.4,
+        cost: isQuantified(goal) ? 1.15 : isRepeat ? 2.2 : 0.4,
         toll,
       },
       { tactic: withList(DEEP_GRIND, grind), kind: 'closer', cost: 6.5, seconds: 1 },

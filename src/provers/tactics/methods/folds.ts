@@ -1,27 +1,104 @@
-import { fresh, partsOf, takenIn, variables } from '../term/goal.js';
-import { mentions } from '../term/term.js';
-import { times, type Method, type Step } from './method.js';
+import type { Loop } from '../lemmas/candidates.js';
+import { invariantsOf } from '../lemmas/invariants.js';
+import { fresh, partsOf, takenIn, variables, type Goal } from '../term/goal.js';
+import { argument, print } from '../term/print.js';
+import { apply, mentions, named, numeral, operator, substitute, valueOf, type Term } from '../term/term.js';
+import { times, type Method, type Scene, type Step } from './method.js';
 
-const UNROLLING = 'List.reverse_cons, List.foldl_append, List.foldl_cons, List.foldl_nil, List.mem_toArray';
+const UNROLLING = 'List.foldl_append, List.foldl_cons, List.foldl_nil';
 
 /** Inducts on a folded list from its far end, which makes the claim itself the invariant of the fold. */
+function fromTheEnd(goal: Goal, calls: Term[]): Step[] {
+  const taken = takenIn(goal);
+  const inductions = variables(goal).flatMap(({ name, type }): Step[] => {
+    if (!['List', 'Array'].includes(type.head) || !calls.some(({ args }) => mentions(args[2]!, name))) return [];
+    const reversed = fresh(taken, 'rev');
+    const lines = [
+      ...(type.head === 'Array' ? [`obtain ⟨${name}⟩ := ${name}`] : []),
+      `obtain ⟨${reversed}, rfl⟩ : ∃ ${reversed}, ${name} = List.reverse ${reversed} := ⟨${name}.reverse, by simp⟩`,
+      ...(type.head === 'Array' ? ["try simp only [List.foldl_toArray', List.mem_toArray] at *"] : []),
+      `induction ${reversed} <;> try simp only [List.reverse_cons, ${UNROLLING}] at *`,
+    ];
+    return [{ tactic: lines.join('\n'), kind: 'move', cost: 1.04, toll: 0 }];
+  });
+  const others = calls.filter(({ head, args }) => head === 'List.foldl' && args[2]!.form !== 'name');
+  const named = others.map(({ args }): Step => {
+    const tactic = `generalize ${print(args[2]!)} = ${fresh(taken, 'xs')} at *`;
+    return { tactic, kind: 'move', cost: inductions.length > 0 ? 2 : 1.04, toll: 0.2, risky: true };
+  });
+  return [...inductions, ...named];
+}
+
+/** Proves a claim about a fold over a range from an invariant, which is found by running the fold. */
+async function overRange({ goal, knowledge }: Scene, call: Term): Promise<Step[]> {
+  const [step, start, range] = call.args as [Term, Term, Term];
+  const type = step.head === 'fun' ? step.args[0]! : undefined;
+  if (!type || !/^List\.range'?$/.test(range.head) || range.args.length > 2) return [];
+  const taken = takenIn(goal);
+  const [count, index, sofar, inv] = ['k', 'i', 'acc', 'inv'].map((base) => fresh(taken, base)) as string[];
+  const [first, length] = range.args.length === 1 ? [numeral(0), range.args[0]!] : (range.args as [Term, Term]);
+  const upTo = (size: Term): Term => apply(call.head, step, start, { ...range, args: range.args.with(-1, size) });
+  const position = valueOf(first) === 0n ? named(count!) : operator('+', first, named(count!));
+  const loop: Loop = {
+    call,
+    result: type,
+    claim: goal.target,
+    state: [
+      {
+        name: index!,
+        type: named('Nat'),
+        role: 'data',
+        start: valueOf(first) === undefined ? numeral(0) : first,
+        changes: true,
+      },
+      { name: sofar!, type, role: 'data', start, changes: true },
+    ],
+  };
+  const found = await invariantsOf(
+    knowledge,
+    goal,
+    loop,
+    (row) =>
+      `(List.range (${argument(length)} + 1)).all fun ${count} => let ${index} : Nat := ${print(position)}; ` +
+      `let ${sofar} := ${print(upTo(named(count!)))}; dbgTrace (toString ${row}) fun _ => true`,
+  );
+  const invariants = found?.invariants.filter((each) => mentions(each, sofar!)) ?? [];
+  if (invariants.length === 0) return [];
+  const invariant = substitute(
+    invariants.reduceRight((rest, each) => operator('∧', each, rest)),
+    named(index!),
+    position,
+  );
+  const unrolled = range.args.length === 1 ? 'List.range_succ' : "List.range'_1_concat";
+  // This leaves three goals: the claim from the invariant, the invariant at the start, and one turn of the fold.
+  const lines = [
+    `have ${inv} : ∀ ${count}, ${count} ≤ ${print(length)} → ∀ ${sofar},`,
+    `    ${sofar} = ${print(upTo(named(count!)))} →`,
+    `    ${print(invariant)} := ?_`,
+    `replace ${inv} := ${inv} _ (Nat.le_refl _) _ rfl`,
+    `generalize ${print(call)} = ${sofar} at *`,
+    'rotate_left',
+    `rintro ${count} ${fresh(taken, 'le')} _ rfl`,
+    `induction ${count}`,
+    'rotate_left',
+    `rename_i ${count} ih`,
+    'replace ih := ih (by omega)',
+    `simp only [${unrolled}, ${UNROLLING}]`,
+    `generalize ${print(upTo(named(count!)))} = ${sofar} at *`,
+  ];
+  return [{ tactic: lines.join('\n'), kind: 'move', cost: 1.04, toll: -1.2, seconds: 1.5 }];
+}
+
 export const folds: Method = {
-  cost: 1.35,
-  propose({ goal, history }) {
+  cost: 1.04,
+  async propose(scene) {
+    const { goal, history } = scene;
     if (times(history, /induction /) > 0) return [];
-    const calls = partsOf(goal, ({ head }) => /^(?:List|Array)\.foldl$/.test(head));
-    const taken = takenIn(goal);
-    return variables(goal).flatMap(({ name, type }): Step[] => {
-      if (!['List', 'Array'].includes(type.head) || !calls.some(({ args }) => args[2] && mentions(args[2], name)))
-        return [];
-      const reversed = fresh(taken, 'rev');
-      const lines = [
-        ...(type.head === 'Array' ? [`obtain ⟨${name}⟩ := ${name}`] : []),
-        `obtain ⟨${reversed}, rfl⟩ : ∃ ${reversed}, ${name} = List.reverse ${reversed} := ⟨${name}.reverse, by simp⟩`,
-        ...(type.head === 'Array' ? ["try simp only [List.foldl_toArray'] at *"] : []),
-        `induction ${reversed} <;> try simp only [${UNROLLING}] at *`,
-      ];
-      return [{ tactic: lines.join('\n'), kind: 'move', cost: 1.35, toll: 0.3 }];
-    });
+    const calls = partsOf(goal, ({ head, args }) => /^(?:List|Array)\.foldl$/.test(head) && args.length > 2);
+    const ranged =
+      calls.length === 1 && times(history, /^constructor|^refine|^simp_all/) === 0
+        ? await overRange(scene, calls[0]!)
+        : [];
+    return ranged.length > 0 ? ranged : fromTheEnd(goal, calls);
   },
 };

@@ -23,12 +23,14 @@ export async function hintsFor(knowledge: Knowledge, goal: Goal): Promise<Hints>
   const facts = knowledge.facts.filter(({ statement }) =>
     ownWords(statement).every((word) => names(functions).includes(word)),
   );
-  const ends = functions.filter(({ loops }) => !loops);
+  const replaced = new Set(facts.map(({ replaces }) => replaces));
+  const unfolded = functions.filter(({ name }) => !replaced.has(name));
+  const ends = unfolded.filter(({ loops }) => !loops);
   return {
-    simp: names(ends),
-    rewrites: names(facts.filter(({ statement }) => !/\[\]|#\[\]| [01] [+*]/.test(statement))),
+    simp: names([...ends, ...facts.filter(({ replaces }) => replaces)]),
+    rewrites: names(facts.filter(({ statement, replaces }) => !replaces && !/\[\]|#\[\]| [01] [+*]/.test(statement))),
     // `grind` unfolds reducible definitions by itself, and refuses to be given one.
     grind: names([...ends.filter(({ reducible }) => !reducible), ...facts]),
-    looping: names(functions.filter(({ loops }) => loops)),
+    looping: names(unfolded.filter(({ loops }) => loops)),
   };
 }

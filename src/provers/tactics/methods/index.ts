@@ -1,9 +1,12 @@
 import { bounded } from './bounded.js';
 import { automation, quickClosers } from './closers.js';
+import { longDeduction, shortDeduction } from './deduction.js';
+import { conditions } from './conditions.js';
 import { divisibility } from './divisibility.js';
 import { commonDivisors } from './gcd.js';
 import { folds } from './folds.js';
 import { generalise } from './generalise.js';
+import { inductionHypothesis } from './hypothesis.js';
 import { importedTactics } from './imported.js';
 import { induction } from './induction.js';
 import { comparison, harderInequalities, inequalities } from './inequalities.js';
@@ -14,6 +17,7 @@ import { logic } from './logic.js';
 import type { Method } from './method.js';
 import { premises } from './premises.js';
 import { residues } from './residues.js';
+import { bridges, restatements, specification } from './restate.js';
 import { shift } from './shift.js';
 import { subtraction } from './subtraction.js';
 import { caseSweep, sweep } from './sweep.js';
@@ -27,12 +31,19 @@ export const METHODS: readonly Method[] = [
   quickClosers,
   automation,
   ...STRUCTURAL,
+  inductionHypothesis,
+  specification,
+  bridges,
+  restatements,
+  conditions,
   premises,
   sweep,
   caseSweep,
   characterisations,
   generalise,
   invariant,
+  shortDeduction,
+  longDeduction,
   lemmaSearch,
   libraryDefinitions,
   extensionality,

@@ -1,6 +1,8 @@
 import type { Unfoldable } from '../knowledge/functions.js';
-import { invariantsOf, type Loop } from '../lemmas/invariants.js';
+import type { Loop } from '../lemmas/candidates.js';
+import { invariantsOf, type Watcher } from '../lemmas/invariants.js';
 import { fresh, hypotheses, partsOf, takenIn, type Goal, type Local } from '../term/goal.js';
+import { parsePrefix } from '../term/parse.js';
 import { argument, print } from '../term/print.js';
 import {
   apply,
@@ -9,12 +11,19 @@ import {
   named,
   namesIn,
   operator,
+  replaceWords,
   rewrite,
   substitute,
   wordsOf,
   type Term,
 } from '../term/term.js';
 import { times, type Method, type Step } from './method.js';
+
+/** Every recursive call has, in this place, the parameter itself. */
+function isPassedOn({ name, call, body }: Unfoldable, place: number): boolean {
+  const calls = print(body).split(`${name} `).slice(1);
+  return calls.every((rest) => parsePrefix(`f ${rest}`).args[place]?.head === call.args[place]!.head);
+}
 
 function loopAt(goal: Goal, unfoldable: Unfoldable, call: Term, about: Local[]): Loop | undefined {
   const parameters = unfoldable.call.args.map((arg) => unfoldable.parameters.find(({ name }) => name === arg.head));
@@ -24,17 +33,27 @@ function loopAt(goal: Goal, unfoldable: Unfoldable, call: Term, about: Local[]):
     ...wordsOf(print(unfoldable.body)).filter((word) => !parameters.some(({ name }) => name === word)),
   ]);
   const names = new Map(parameters.map(({ name }) => [name, named(fresh(taken, name))]));
-  const state = parameters.map((local) => ({
+  const state = parameters.map((local, at) => ({
     ...local,
     name: names.get(local.name)!.head,
     type: rewrite(local.type, ({ head }) => names.get(head)),
+    start: call.args[at]!,
+    // A `match` may hide the parameter behind a pattern of the same name.
+    changes: !isPassedOn(unfoldable, at) || unfoldable.matched.includes(at),
   }));
-  return {
-    unfoldable,
-    call,
-    state,
-    claim: about.reduceRight((rest, { type }) => operator('→', type, rest), goal.target),
-  };
+  const claim = about.reduceRight((rest, { type }) => operator('→', type, rest), goal.target);
+  return { call, result: unfoldable.result, state, claim };
+}
+
+/** Runs a copy of the function that prints as it is entered. */
+function watcher(unfoldable: Unfoldable, { call, state, result }: Loop): Watcher {
+  const renamed = new Map(unfoldable.call.args.map(({ head }, at) => [head, state[at]!.name]));
+  renamed.set(unfoldable.name, 'watched');
+  const body = replaceWords(print(unfoldable.body), (word) => renamed.get(word));
+  const binders = state.map(({ name, type }) => `(${name} : ${print(type)})`).join(' ');
+  return (row) =>
+    `(let rec watched ${binders} : ${print(result)} := dbgTrace (toString ${row}) fun _ => (${body}); ` +
+    `ptrAddrUnsafe (watched ${call.args.map(argument).join(' ')}) == 0)`;
 }
 
 /** Restates a claim about a loop for every state that satisfies an invariant, which is found by running the loop. */
@@ -53,19 +72,19 @@ export const invariant: Method = {
       const starts = isFirstStep && !call?.args.flatMap(namesIn).some((name) => knowledge.isOwn(name));
       const about = hypotheses(goal).filter(({ type }) => mentions(type, unfoldable.name));
       const loop = call && others.length === 0 && starts ? loopAt(goal, unfoldable, call, about) : undefined;
-      const found = loop && (await invariantsOf(knowledge, goal, loop));
+      const found = loop && (await invariantsOf(knowledge, goal, loop, watcher(unfoldable, loop)));
       if (!loop || !found || found.changing.length === 0) continue;
       const { changing, invariants } = found;
       const general = apply(
         unfoldable.name,
-        ...loop.state.map((local, at) => (changing.includes(local) ? named(local.name) : loop.call.args[at]!)),
+        ...loop.state.map((local) => (changing.includes(local) ? named(local.name) : local.start)),
       );
       const claim = invariants.reduceRight(
         (rest, each) => operator('→', each, rest),
         substitute(loop.claim, loop.call, general),
       );
       const binders = changing.map(({ name, type }) => `(${name} : ${print(type)})`).join(' ');
-      const first = changing.map((local) => argument(loop.call.args[loop.state.indexOf(local)]!));
+      const first = changing.map(({ start }) => argument(start));
       const taken = new Set([...takenIn(goal), ...changing.map(({ name }) => name)]);
       const introduced = [
         ...changing.map(({ name }) => name),

@@ -1,6 +1,5 @@
+import { symbolsIn, symbolsOf } from '../knowledge/symbols.js';
 import type { Theorem } from '../knowledge/theorems.js';
-import { propositions, type Goal } from '../term/goal.js';
-import { print } from '../term/print.js';
 import { hintsFor, simpFor } from './hints.js';
 import { withList, type Method, type Step } from './method.js';
 
@@ -8,16 +7,8 @@ const FEW = 4;
 const MANY = 12;
 const SINGLES = 6;
 
-/** The operators and the last parts of names, which dot notation and full names have in common. */
-function symbolsOf(text: string): Set<string> {
-  return new Set(text.match(/[A-Za-z][\w'?!]{2,}|\+\+|::|<<<|>>>|&&&|\|\|\||\^\^\^|~~~|<:?\+:?|[-+*/%^∣∈≤<⊆~¬↑]/g));
-}
-
 /** The theorems that share the most telling symbols with a goal, and have few others. */
-export function relevant(goal: Goal, theorems: Theorem[]): Theorem[] {
-  const wanted = symbolsOf(
-    [...propositions(goal), ...goal.locals.map(({ type }) => type)].map((term) => print(term)).join(' '),
-  );
+export function relevant(wanted: Set<string>, theorems: Theorem[]): Theorem[] {
   const symbols = theorems.map(({ statement }) => [...symbolsOf(statement)]);
   const counts = new Map<string, number>();
   for (const symbol of symbols.flat()) counts.set(symbol, (counts.get(symbol) ?? 0) + 1);
@@ -39,7 +30,7 @@ export const premises: Method = {
   cost: 1.5,
   async propose({ goal, history, knowledge }) {
     const given = knowledge.lab.piece.premises.map(({ name }) => name).filter((name) => knowledge.allows(name));
-    const ranked = relevant(goal, await knowledge.theorems());
+    const ranked = relevant(symbolsIn(goal), await knowledge.theorems());
     if (ranked.length + given.length === 0) return [];
     const functions = (await hintsFor(knowledge, goal)).grind;
     const steps = new Map<string, Step>();

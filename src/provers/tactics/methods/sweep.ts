@@ -1,4 +1,4 @@
-import { propositions, variables } from '../term/goal.js';
+import { partsOf, propositions, variables } from '../term/goal.js';
 import { print } from '../term/print.js';
 import { closedSubterms, mentions } from '../term/term.js';
 import { hintsFor } from './hints.js';
@@ -27,6 +27,14 @@ export const sweep: Method = {
           ]
         : [];
     const lists = ofType(['List']).slice(0, 2);
+    // Lists and counts that go into one call shrink together.
+    const together = lists.slice(0, 1).flatMap((name) => {
+      const calls = partsOf(goal, (term) => term.form === 'app' && mentions(term, name));
+      const others = ofType(['List', 'Nat']).filter(
+        (other) => other !== name && calls.some((call) => mentions(call, other)),
+      );
+      return splitting(others).map((cases) => `induction ${name} generalizing ${others.join(' ')} <;> ${cases}`);
+    });
     const openings = [
       ...splitting(ofType(FINITE)),
       ...lists.map((name) => `induction ${name}`),
@@ -37,17 +45,29 @@ export const sweep: Method = {
     const definitions = (await knowledge.libraryFunctionsOf(goal))
       .filter(({ loops }) => !loops)
       .map(({ name }) => name);
-    const closing = (names: string[], cost: number): Step[] =>
-      openings.map((opening) => ({
+    const closing = (some: string[], names: string[], kind: Step['kind'], cost: number): Step[] =>
+      some.map((opening, at) => ({
         tactic: `${opening} <;> ${withList('simp_all', [...names, ...knowledge.erasures])}`,
-        kind: 'quick',
-        cost,
+        kind,
+        cost: kind === 'quick' ? cost : cost + 0.4 * at,
         seconds: 0.8,
       }));
-    const grinding = openings
-      .slice(0, 2)
-      .map((opening): Step => ({ tactic: `${opening} <;> grind`, kind: 'closer', cost: 1.9 }));
-    return [...closing([], 1.4), ...(definitions.length > 0 ? closing(definitions, 1.7) : []), ...grinding];
+    const grinding = [...openings.slice(0, 2), ...together].map((opening): Step => ({
+      tactic: `${opening} <;> grind`,
+      kind: 'closer',
+      cost: 1.9,
+    }));
+    return [
+      ...closing(openings, [], 'quick', 1.4),
+      ...closing(together, [], 'closer', 1.55),
+      ...closing(
+        definitions.length > 0 ? [...openings, ...together] : [],
+        definitions,
+        'closer',
+        lists.length > 0 ? 2.3 : 1.7,
+      ),
+      ...grinding,
+    ];
   },
 };
 

@@ -1,8 +1,9 @@
 import { compile, type Computation } from '../algebra/compute.js';
+import { samplePoints } from '../algebra/points.js';
 import { monomialsUpTo, Polynomial, type Monomial } from '../algebra/polynomial.js';
 import { Ring } from '../algebra/ring.js';
 import { tuples, type NumberType } from '../algebra/types.js';
-import { hypotheses, partsOf, variables, type Goal, type Local } from '../term/goal.js';
+import { partsOf, variables, type Local } from '../term/goal.js';
 import { print } from '../term/print.js';
 import { chain, mentions, named, numeral, operator, sides, substitute, type Term } from '../term/term.js';
 import type { Method, Step } from './method.js';
@@ -20,26 +21,6 @@ function peel(target: Term): { wanted: Local[]; body: Term } {
   if (target.head !== '∃' || target.args[0]!.form === 'operator') return { wanted: [], body: target };
   const { wanted, body } = peel(target.args[1]!);
   return { wanted: [{ name: target.bound!.name, type: target.args[0]!, role: 'data' }, ...wanted], body };
-}
-
-/** Values of the variables at which the hypotheses hold, as far as they can be computed. */
-function samplePoints(goal: Goal, given: Local[]): bigint[][] {
-  const tests = hypotheses(goal).flatMap(
-    ({ type }) =>
-      compile(
-        type,
-        given.map(({ name }) => named(name)),
-        goal,
-      ) ?? [],
-  );
-  const points: bigint[][] = [];
-  for (let seed = 1; seed < 4000 && points.length < (given.length > 0 ? POINTS : 1); seed++) {
-    const point = given.map(({ type }, at) =>
-      BigInt((((seed * seed * (at * 26 + 17) * 7919) % 10_007) % 23) - (type.head === 'Int' ? 8 : 0)),
-    );
-    if (tests.every((test) => test(point))) points.push(point);
-  }
-  return points;
 }
 
 /** Small polynomials in the variables, simplest first. */
@@ -66,7 +47,7 @@ function search(
   holds: Computation,
   bilinear: boolean,
 ): Term[] | undefined {
-  const points = samplePoints(ring.goal, given);
+  const points = samplePoints(ring.goal, given, POINTS);
   const symbols = given.map(({ name, type }) => ring.atom(named(name), type.head as NumberType).leading!);
   const monomials = monomialsUpTo(symbols, 2, 40).filter((monomial) => !bilinear || new Set(monomial).size === 2);
   const most = Math.min(Math.floor(MAX_TUPLES ** (1 / wanted.length)), 6000);

@@ -42,6 +42,15 @@ const SHAPES = [
   '194',
 ];
 
+/** Predicates on numbers, each with its twin. */
+export const PREDICATES = new Map<string, (item: number) => boolean>([
+  ['fun _ => false', () => false],
+  ['fun _ => true', () => true],
+  ['fun x => x % 2 == 0', (x) => x % 2 === 0],
+  ['fun x => x == 1', (x) => x === 1],
+  ['fun x => 1 < x', (x) => 1 < x],
+]);
+
 export const bracket = (value: string): string => (/^(?:[\w.]+|#?\[.*\]|".*"|'.')$/.test(value) ? value : `(${value})`);
 
 /** The item of a pool for a number that runs through a well-mixed sequence. */
@@ -110,7 +119,7 @@ export async function samplesOf(knowledge: Knowledge, type: Term, depth = 0): Pr
   if (sides(type, '→')) {
     const constants = (await inner(second)).slice(0, 2).map((value) => `fun _ => ${value}`);
     if (!['Nat', 'Int'].includes(first!.head)) return constants;
-    if (second!.head === 'Bool') return [...constants, 'fun x => x % 2 == 0', 'fun x => x == 1', 'fun x => 1 < x'];
+    if (second!.head === 'Bool') return [...PREDICATES.keys()];
     return print(first!) === print(second!)
       ? [...constants, 'fun x => x', 'fun x => x + 1', 'fun x => x % 2']
       : constants;

@@ -35,6 +35,14 @@ export class Lab {
     return result;
   }
 
+  /** Charges for the part of some work that comes before it first waits. */
+  charged<T>(work: () => T): T {
+    const before = process.cpuUsage();
+    const result = work();
+    this.spent += process.cpuUsage(before).user / 1e6;
+    return result;
+  }
+
   /** Lean's messages on some text, asked for once. There are none if it runs out of time. */
   async ask(tail: string, seconds = 2, context = this.context): Promise<Diagnostic[]> {
     return (await this.answer(tail, seconds, context)).diagnostics;

@@ -2,12 +2,20 @@ import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import type { Diagnostic } from '../../../core/declaration.js';
+import { openLibrary } from '../../model/prompt/library.js';
 import type { Notes } from '../../prover.js';
+import type { Term } from '../term/term.js';
 
 const NOTE = 'tactics';
 const MAX_FAILURES = 4000;
 
-const Fact = z.object({ name: z.string(), statement: z.string(), script: z.string() });
+const Fact = z.object({
+  name: z.string(),
+  statement: z.string(),
+  script: z.string(),
+  /** The function that it expresses in the library's terms, which then need not be unfolded. */
+  replaces: z.string().optional(),
+});
 /** A proved helper lemma. */
 export type Fact = z.infer<typeof Fact>;
 
@@ -53,6 +61,11 @@ export interface Answer {
 export class Caches {
   readonly successes = new LRUCache<string, Success>({ max: 10_000 });
   readonly answers = new LRUCache<string, Answer>({ max: 2000 });
+  readonly library = openLibrary();
+  /** Theorems as Lean prints them, or `false` for one that it does not know. */
+  readonly statements = new LRUCache<string, Term | false>({ max: 5000 });
+  /** What each deduction found, by its goal and its length. */
+  readonly deductions = new LRUCache<string, string[]>({ max: 2000 });
   /** Scripts by the goal that they closed, which may come again as a sub-lemma. */
   readonly recipes = new LRUCache<string, string>({ max: 1000 });
 }

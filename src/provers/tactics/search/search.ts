@@ -67,10 +67,9 @@ export class Search {
 
   private async ask(node: Node, method: Method): Promise<void> {
     const { goal, history } = node;
-    const before = process.cpuUsage();
-    const proposed = unlessMisread(() => method.propose({ goal, history, knowledge: this.knowledge }));
-    // The methods that compute much do so before they first wait.
-    this.lab.spent += process.cpuUsage(before).user / 1e6;
+    const proposed = this.lab.charged(() =>
+      unlessMisread(() => method.propose({ goal, history, knowledge: this.knowledge })),
+    );
     for (const step of (await proposed) ?? []) {
       const closes = step.kind === 'quick' || step.kind === 'closer';
       if (closes || history.length < MAX_DEPTH) {
@@ -89,6 +88,7 @@ export class Search {
     const key = this.digestOf(node, entry.step);
     const failure = lab.progress.failures[key];
     if (entry.step.kind !== 'quick' && !(await this.knowledge.canRun(entry.step.tactic))) return 0;
+    if (this.knowledge.isCircular(entry.step.tactic)) return 0;
     node.tried.push(entry.step.tactic);
     if (failure !== undefined && failure >= 0) return failure;
     const success = lab.caches.successes.get(lab.context + key);

@@ -1,0 +1,24 @@
+import { propositions, type Goal } from '../term/goal.js';
+import { print } from '../term/print.js';
+
+const SYMBOL = /[A-Za-z][\w'?!]{2,}|\+\+|::|<<<|>>>|&&&|\|\|\||\^\^\^|~~~|<:?\+:?|[-+*/%^∣∈≤<⊆~¬↑]/g;
+const BINDERS = /[({⦃∀∃] ?([^:(){}⦃⦄,]+?) :(?!=)/g;
+
+/** The operators and the parts of names, which dot notation and full names have in common. Variables are left out. */
+export function symbolsOf(text: string): Set<string> {
+  const bound = new Set(
+    [...text.matchAll(BINDERS)].flatMap(([, names]) => (/^[\p{L}\p{N}_' ]+$/u.test(names!) ? names!.split(' ') : [])),
+  );
+  return new Set(
+    text
+      .replaceAll('->', '')
+      .match(SYMBOL)
+      ?.filter((symbol) => !bound.has(symbol)),
+  );
+}
+
+export function symbolsIn(goal: Goal): Set<string> {
+  return symbolsOf(
+    [...propositions(goal), ...goal.locals.map(({ type }) => type)].map((term) => print(term)).join(' '),
+  );
+}

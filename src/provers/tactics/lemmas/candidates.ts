@@ -1,0 +1,128 @@
+import { partsOf, variables, type Goal, type Local } from '../term/goal.js';
+import { parse } from '../term/parse.js';
+import { argument } from '../term/print.js';
+import {
+  apply,
+  chain,
+  closedSubterms,
+  distinct,
+  mentions,
+  named,
+  operator,
+  same,
+  sides,
+  substitute,
+  subterms,
+  valueOf,
+  type Term,
+} from '../term/term.js';
+
+const MAX_CANDIDATES = 30;
+
+/** A variable of a loop, and the value that it starts with. */
+export type Carried = Local & { start: Term; changes: boolean };
+
+/** One run of a loop, with a variable of its own for each thing that it carries round. */
+export interface Loop {
+  call: Term;
+  result: Term;
+  state: Carried[];
+  /** What is to be shown of the call. */
+  claim: Term;
+}
+
+const has = (term: Term, part: Term): boolean => subterms(term).some((each) => same(each, part));
+
+/** What the result would be if the loop stopped here, or copied the rest of its input. */
+function partialResults({ state, result }: Loop): Term[] {
+  const alike = state.filter(({ type, changes }) => changes && same(type, result));
+  const names = alike.map(({ name }) => named(name));
+  if (result.head !== 'List') return names;
+  const built = alike.filter(({ start }) => start.head === '[]').map(({ name }) => named(name));
+  const rests = names.filter((name) => !built.some((other) => same(name, other)));
+  const sofar = built.slice(-1).flatMap((list) => [list, apply('List.reverse', list)]);
+  return [
+    ...(built.length > 0 ? sofar : names),
+    ...sofar.flatMap((list) => rests.map((rest) => operator('++', list, rest))),
+  ];
+}
+
+/** The claim's quantifiers over numbers, cut off at an index. */
+function cutOff(loop: Loop, index: Carried, sofar: (term: Term) => Term[]): Term[] {
+  const at = named(index.name);
+  const quantified = closedSubterms(loop.claim).filter(
+    ({ head, args }) => (head === '∀' || head === '∃') && args[0]!.head === 'Nat',
+  );
+  return quantified.flatMap((whole) => {
+    const [type, body] = whole.args as [Term, Term];
+    const bound = named(whole.bound!.name);
+    const [guard, rest] = sides(body, '→', '∧') ?? [];
+    const open = guard && rest && has(guard, loop.call) ? rest : body;
+    const passed = valueOf(index.start) === undefined ? operator('≤', at, bound) : operator('<', bound, at);
+    return sofar(whole.head === '∃' ? operator('¬', open) : open).map((each) => ({
+      ...whole,
+      head: '∀',
+      args: [type, operator('→', passed, each)],
+    }));
+  });
+}
+
+/** The claim about as much of the input as an index has passed. */
+function shortened(goal: Goal, index: Carried, part: Term): Term[] {
+  const at = named(index.name);
+  const countsUp = valueOf(index.start) !== undefined;
+  const numbers = variables(goal).flatMap(({ name, type }) => (type.head === 'Nat' ? named(name) : []));
+  const lists = [
+    ...variables(goal).flatMap(({ name, type }) => (type.head === 'List' ? named(name) : [])),
+    ...partsOf(goal, ({ head, args }) => head === 'Array.toList' && args[0]!.form === 'name'),
+  ];
+  const swaps = [
+    ...numbers.map((limit) => [limit, countsUp ? at : operator('-', limit, at)]),
+    ...lists.map((list) => [list, apply(countsUp ? 'List.take' : 'List.drop', at, list)]),
+  ] as [Term, Term][];
+  const isQuantified = (part.head === '∀' || part.head === '∃') && part.args[0]!.head === 'Nat';
+  return swaps.flatMap(([whole, some]) => (has(part, whole) && !isQuantified ? substitute(part, whole, some) : []));
+}
+
+/** What the loop has not yet touched is as it was, and what is left of a list is part of it. */
+function frames({ state }: Loop, indexes: Carried[]): Term[] {
+  const changing = state.filter(({ changes }) => changes);
+  return changing.flatMap(({ name, type, start }, place) => {
+    const twins = changing
+      .slice(0, place)
+      .filter((other) => type.head === 'List' && same(other.type, type) && same(other.start, start))
+      .map((other) => operator('=', named(other.name), named(name)));
+    if (start.form !== 'name') return twins;
+    if (type.head === 'List') return [parse(`∀ (z : ${argument(type.args[0]!)}), z ∈ ${name} → z ∈ ${start.head}`)];
+    return (type.head === 'Array' ? indexes : []).map((index) => {
+      const ahead = valueOf(index.start) === undefined ? `z < ${index.name}` : `${index.name} ≤ z`;
+      return parse(`∀ (z : Nat), ${ahead} → ${name}[z]! = ${start.head}[z]!`);
+    });
+  });
+}
+
+/** Guesses at what holds each time round a loop, most of them made from the claim about its result. */
+export function candidates(goal: Goal, loop: Loop): Term[] {
+  const { call, state, claim } = loop;
+  const partial = partialResults(loop);
+  const sofar = (term: Term): Term[] =>
+    has(term, call) ? partial.map((value) => substitute(term, call, value)) : [term];
+  const indexes = state.filter(({ type, changes }) => type.head === 'Nat' && changes);
+  // A search that is known to succeed has not yet passed what it is looking for.
+  const ahead = variables(goal)
+    .filter(({ type }) => type.head === 'Nat')
+    .flatMap(({ name }) => indexes.map((index) => operator('≤', named(index.name), named(name))));
+  const parts = chain(claim, '∧')
+    .filter((part) => has(part, call))
+    .flatMap(sofar);
+  const all = [
+    ...parts,
+    ...indexes.flatMap((index) => cutOff(loop, index, sofar)),
+    ...ahead,
+    ...frames(loop, indexes),
+    ...indexes.flatMap((index) =>
+      parts.filter((part) => !mentions(part, index.name)).flatMap((part) => shortened(goal, index, part)),
+    ),
+  ];
+  return distinct(all.filter((term) => !mentions(term, call.head))).slice(0, MAX_CANDIDATES);
+}

@@ -1,0 +1,19 @@
+import type { Fact } from '../search/memory.js';
+
+const ANY = '{α : Type _} [BEq α] [LawfulBEq α]';
+
+/** Lemmas that proofs about lists often need and the library lacks. One is added where all of its functions meet. */
+export const STOCK: ({ about: string; needs: string[] } & Pick<Fact, 'statement' | 'script'>)[] = [
+  {
+    about: 'count_filter',
+    needs: ['List.count', 'List.filter'],
+    statement: `${ANY} (z : α) (p : α → Bool) (xs : List α) : (xs.filter p).count z = if p z then xs.count z else 0`,
+    script: 'induction xs <;> grind',
+  },
+  {
+    about: 'count_drop',
+    needs: ['List.count', 'List.take', 'List.drop'],
+    statement: `${ANY} (z : α) (n : Nat) (xs : List α) : (xs.drop n).count z + (xs.take n).count z = xs.count z`,
+    script: 'rw [Nat.add_comm, ← List.count_append, List.take_append_drop]',
+  },
+];

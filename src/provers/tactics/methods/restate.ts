@@ -1,0 +1,72 @@
+import { constantsOf, propositions, type Goal } from '../term/goal.js';
+import { print } from '../term/print.js';
+import { mentions } from '../term/term.js';
+import { times, withList, type Method, type Step } from './method.js';
+import { location } from './unfold.js';
+
+/** The lemmas that say what a Boolean test means, by the function that they are about. */
+const MEANINGS: Record<string, string[]> = {
+  'List.all': ['List.all_eq_true'],
+  'List.any': ['List.any_eq_true'],
+  'Array.all': ["Array.all_eq_true'"],
+  'Array.any': ["Array.any_eq_true'"],
+  'List.isPerm': ['List.isPerm_iff'],
+  'List.contains': ['List.contains_iff_mem'],
+};
+const RANGES: Record<string, string[]> = { 'List.range': ['List.mem_range'], "List.range'": ["List.mem_range'_1"] };
+const CONNECTIVES = 'decide_eq_true_eq Bool.and_eq_true Bool.or_eq_true beq_iff_eq bne_iff_ne'.split(' ');
+const BY_INDEX = ['List.forall_mem_iff_forall_getElem', 'List.pairwise_iff_getElem'];
+const AS_FOLD = ['← apply_ite (pure : _ → Id _)', '← apply_ite ForInStep.yield'];
+
+const textOf = (goal: Goal): string =>
+  propositions(goal)
+    .map((term) => print(term))
+    .join(' ');
+
+/** Turns the Boolean tests in a program's specification into propositions, and its `for` loops into folds. */
+export const specification: Method = {
+  cost: 0.55,
+  propose({ goal, history, knowledge }): Step[] {
+    if (!knowledge.definitions.some(({ kind }) => kind === 'def') || times(history, /induction /) > 0) return [];
+    if (/\bforIn\b|\bfor \S+ in /.test(textOf(goal)))
+      return [{ tactic: withList('simp', AS_FOLD), kind: 'move', cost: 0.55, toll: 0 }];
+    const constants = constantsOf(goal);
+    const from = (table: Record<string, string[]>): string[] =>
+      Object.keys(table).flatMap((name) => (constants.includes(name) ? table[name]! : []));
+    if (from(MEANINGS).length === 0) return [];
+    const at = location(goal, (term) => Object.keys(MEANINGS).some((name) => mentions(term, name)));
+    const tactic = withList('simp only', [...from(MEANINGS), ...from(RANGES), ...CONNECTIVES]) + at;
+    return [{ tactic, kind: 'safe', cost: 0.55, toll: 0 }];
+  },
+};
+
+/** Speaks of the project's functions in the library's terms, where they have been proved the same. */
+export const bridges: Method = {
+  cost: 0.28,
+  propose({ goal, history, knowledge }): Step[] {
+    const crossed = knowledge.facts.filter(({ replaces }) => replaces);
+    const meets = crossed.filter(({ replaces }) => constantsOf(goal).includes(replaces!));
+    if (meets.length === 0 || times(history, /induction /) > 0) return [];
+    const at = location(goal, (term) => meets.some(({ replaces }) => mentions(term, replaces!)));
+    const tactic = withList('simp only', [...crossed.map(({ name }) => name), 'beq_iff_eq']) + at;
+    return [{ tactic, kind: 'safe', cost: 0.28, toll: 0 }];
+  },
+};
+
+/** Says by counting that lists are permutations, and by indexes what holds of a list's members. */
+export const restatements: Method = {
+  cost: 0.9,
+  propose({ goal, history }) {
+    const text = textOf(goal);
+    const steps: Step[] = [];
+    if (/List\.Perm | ~ /.test(text) && goal.target.head !== '∧') {
+      const at = location(goal, (term) => /List\.Perm | ~ /.test(print(term)));
+      steps.push({ tactic: `simp only [List.perm_iff_count]${at}`, kind: 'move', cost: 0.9, toll: 0.1 });
+    }
+    if (/\w\[/.test(text) && /Pairwise|∈ List\.(?:take|drop)/.test(text)) {
+      const cost = times(history, /induction /) > 0 ? 0.9 : 2;
+      steps.push({ tactic: `${withList('simp only', BY_INDEX)} at *`, kind: 'move', cost, toll: cost - 0.9 });
+    }
+    return steps;
+  },
+};
