@@ -33,11 +33,21 @@ interface Watch {
 const POLL_MS = 100;
 /** A process that waits on something uses no CPU, and is stopped by the clock. */
 const STALL_MS = 60_000;
+/** Lean holds more than this as soon as it has started, and what launches it far less. */
+const LEAST_LEAN_BYTES = 32 * 2 ** 20;
+
+async function usageOf(pids: number[]): Promise<Usage> {
+  const all = Object.values(await pidusage(pids));
+  return {
+    cpuSeconds: all.reduce((sum, one) => sum + one.ctime / 1000, 0),
+    memory: all.reduce((sum, one) => sum + one.memory, 0),
+  };
+}
 
 /** A long-lived Lean program whose CPU time and memory are watched. */
 export class LeanProcess {
   readonly child: Tethered;
-  private pids: number[] | undefined;
+  private pids: number[];
   private stderr = '';
   private loaded: number | undefined;
   private killed = false;
@@ -45,6 +55,7 @@ export class LeanProcess {
 
   constructor(command: Command) {
     this.child = tether(command, { buffer: false });
+    this.pids = [this.child.pid!];
     this.child.stderr.on('data', (chunk: Buffer) => (this.stderr = (this.stderr + chunk.toString()).slice(-2000)));
   }
 
@@ -59,24 +70,19 @@ export class LeanProcess {
 
   /** Call when the imports are in. Memory is capped from the first call on. */
   async markLoaded(): Promise<void> {
-    if (this.loaded !== undefined) return;
-    this.pids = undefined;
-    this.loaded = (await this.usage()).memory;
+    this.loaded ??= (await this.usage()).memory;
   }
 
   /** The totals so far; for a process that has ended, the last ones seen. */
   async usage(): Promise<Usage> {
     try {
-      // In the sandbox, Lean is a descendant of the process that we started.
-      const pids = this.pids ?? (await pidtree(this.child.pid!, { root: true }));
-      if (this.loaded !== undefined) this.pids = pids;
-      const all = Object.values(await pidusage(pids));
-      this.last = {
-        cpuSeconds: all.reduce((sum, one) => sum + one.ctime / 1000, 0),
-        memory: all.reduce((sum, one) => sum + one.memory, 0),
-      };
+      const known = await usageOf(this.pids);
+      if (known.memory >= LEAST_LEAN_BYTES) return (this.last = known);
+      // In the sandbox, Lean is a descendant of the process that we started. Each look for it starts `ps`.
+      this.pids = await pidtree(this.child.pid!, { root: true });
+      this.last = await usageOf(this.pids);
     } catch {
-      this.pids = undefined;
+      this.pids = [this.child.pid!];
     }
     return this.last;
   }
