@@ -104,7 +104,7 @@ def describe (name : Name) : MetaM Json := do
   let recursive ← if let .inductInfo type := info then pure type.isRec else isRecursiveDefinition name
   return .mkObj [
     ("written", toString (privateToUserName name)), ("signature", toString (← PrettyPrinter.ppSignature name).fmt),
-    ("structure", isStructure env name), ("recursive", recursive),
+    ("structure", isStructure env name), ("recursive", recursive), ("siblings", toJson (info.all.map ofName)),
     ("generated", [name, name.getPrefix].any (isAuxRecursor env) || isNoConfusion env name || env.isProjectionFn name)]
 
 end Report

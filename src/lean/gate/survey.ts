@@ -24,9 +24,9 @@ function sourceOf(original: Original, step: Step, name: Name): string | undefine
 async function definitionsOf(original: Original, step: Step, target: Constant): Promise<Definition[]> {
   const definitions: Definition[] = [];
   const seen = new Set([target.name]);
-  const queue = [target];
-  for (const constant of queue) {
-    const names = references(constant).filter((name) => !seen.has(name) && seen.add(name));
+  const queue = [references(target)];
+  for (const used of queue) {
+    const names = used.filter((name) => !seen.has(name) && seen.add(name));
     const locations = await original.locate(names, step);
     for (const [index, name] of names.entries()) {
       const { module, auxiliary } = locations[index]!;
@@ -37,15 +37,15 @@ async function definitionsOf(original: Original, step: Step, target: Constant): 
       const types = (await original.constant(reached.block ?? name, step)).types ?? [];
       const isType = types.some((type) => type.name === name);
       if (auxiliary || step.constants.has(name) || !(isType || reached.kind === 'def')) {
-        queue.push(reached);
+        queue.push(references(reached));
         continue;
       }
-      const { written, signature, structure, recursive, generated } = await original.describe(name, step);
+      const { written, signature, structure, recursive, generated, siblings } = await original.describe(name, step);
       const kind = structure ? 'structure' : isType ? 'inductive' : 'def';
       const text = sourceOf(original, step, name) ?? signature;
       if (!generated) definitions.push({ name: written, kind, recursive, text });
       // What a recursor is made of says nothing new, but a projection leads to its structure.
-      queue.push(generated ? { ...reached, nodes: reached.nodes.slice(0, reached.type + 1) } : reached);
+      queue.push(generated ? references(reached, reached.type) : [...siblings, ...references(reached)]);
     }
   }
   return definitions;

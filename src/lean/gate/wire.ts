@@ -89,6 +89,8 @@ export interface Description {
   signature: string;
   structure: boolean;
   recursive: boolean;
+  /** Those of its `mutual` block. Recursion is compiled away, so its value may name none of them. */
+  siblings: Name[];
   /** A recursor, projection or the like. */
   generated: boolean;
 }

@@ -30,6 +30,19 @@ test.each([
   }
 });
 
+test('a statement reaches the whole of a mutual block', async () => {
+  const text = `mutual
+def even : Nat → Bool | 0 => true | n + 1 => odd n
+def odd : Nat → Bool | 0 => false | n + 1 => even n
+end
+theorem step (n : Nat) : even (n + 2) = even n := sorry`;
+  const [{ definitions }] = await declarationsOf(text);
+  expect(definitions.map(({ name, recursive }) => [name, recursive])).toEqual([
+    ['even', true],
+    ['odd', true],
+  ]);
+});
+
 test('describes a declaration in full', async () => {
   const text = `structure Box where n : Nat
 def Box.count : Box → Nat | ⟨0⟩ => 0 | ⟨n + 1⟩ => count ⟨n⟩
