@@ -2,6 +2,8 @@ import { chmodSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { execa } from 'execa';
 import { Settings, variableOf } from '../../src/core/settings.js';
+import { newRemote } from '../project/remote/support.js';
+import { githubServer, TOKEN } from '../support/githubServer.js';
 import { git } from '../support/gitRemote.js';
 import { checkout, scratch, writeFiles } from '../support/scratch.js';
 
@@ -45,4 +47,19 @@ test("a container's start clones the queue, follows its branch on a restart, and
   commit();
   expect(await start()).toBe('second []\nworker queue --jobs 1');
   expect(readFileSync(join(cwd, 'queue/.git/config'), 'utf8')).not.toContain('credential');
+});
+
+test("a password in the queue's URL reaches the server, and no argument or file", async () => {
+  const hub = await githubServer(newRemote());
+  const cwd = scratch({ 'bin/unsorry': '#!/bin/sh\n' });
+  chmodSync(join(cwd, 'bin/unsorry'), 0o755);
+  const env = {
+    PATH: [join(cwd, 'bin'), process.env.PATH].join(delimiter),
+    HOME: join(cwd, 'home'),
+    GIT_TRACE: join(cwd, 'trace'),
+    UNSORRY_REMOTE: `${hub.url.replace('//', `//me:${TOKEN}@`)}/owner/queue.git`,
+  };
+  await execa(join(checkout, 'deploy/start-worker.sh'), { cwd, env, extendEnv: false });
+  expect(readFileSync(join(cwd, 'trace'), 'utf8')).toContain(`${hub.url}/owner/queue.git`);
+  expect((await execa('grep', ['-rl', TOKEN, cwd], { reject: false })).exitCode).toBe(1);
 });
