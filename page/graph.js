@@ -2,6 +2,7 @@
 import { arrange } from 'page/arrange.js';
 
 const PADDING = 24;
+const LABEL_LENGTH = 19;
 const READABLE_ZOOM = 1.15;
 /** Past this many goals, the first view is too far out for names, and goals are drawn large enough to fill it. */
 const CROWD = 300;
@@ -45,7 +46,11 @@ function styleOf(container, size) {
 }
 
 /** The end of a long name says more than its namespaces do. */
-const shorten = (name) => ([...name].length > 19 ? `…${[...name].slice(-18).join('')}` : name);
+function shorten(name) {
+  if ([...name].length <= LABEL_LENGTH) return name;
+  const end = [...name].slice(-LABEL_LENGTH).join('');
+  return `…${end.includes('.') ? end.slice(end.indexOf('.') + 1) : [...end].slice(1).join('')}`;
+}
 
 export function drawGraph(container, { goals, links }, onPick) {
   const ids = goals.map(({ id }) => id);
