@@ -1,7 +1,6 @@
 import type { Step, Ticket } from '../core/cycle.js';
 import { TACTICS } from '../core/ladder.js';
-import { check } from '../provers/model/check/judge.js';
-import { pose } from '../provers/model/reply/goal.js';
+import { polish } from '../provers/polish/index.js';
 import { prepare } from './assignment.js';
 import { conclude } from './conclude.js';
 import { working } from './holding.js';
@@ -16,14 +15,7 @@ export function reassemble(services: Services, ticket: Ticket): Promise<Step> {
       assembled && (await prepare(held, opened, 'reassemble', { prover: TACTICS, effort: 'high', upTo: 0 }));
     if (!assembled || !prepared) return { kind: 'failed' };
     // A sub-lemma's proof may leave a hypothesis unused, and that warning must not cost the goal its proof.
-    const bench = {
-      gate,
-      tactics: prepared.prover,
-      assignment: prepared.assignment,
-      posed: pose(opened.piece, ticket.goal),
-      spent: 0,
-    };
-    const { proof, verdict } = await check(bench, assembled);
+    const { proof, verdict } = await polish(gate, prepared.assignment, assembled);
     if (verdict.kind !== 'accepted') return { kind: 'failed' };
     return conclude(
       held,

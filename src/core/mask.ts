@@ -14,16 +14,21 @@ function rewrite(text: string, comment: (text: string) => string, literal: (text
   return result + text.slice(at);
 }
 
-const blank = (comment: string): string => comment.replace(/[^\n]/g, ' ');
+const blank = (comment: string): string => comment.replace(/[^\n]+/g, (line) => ' '.repeat(line.length));
 
 /** The text at the same offsets, with comments blanked and literals filled in, so that a pattern finds only code. */
 export function mask(text: string): string {
   return rewrite(text, blank, (literal) => '_'.repeat(literal.length));
 }
 
+/** The text at the same offsets, with comments blanked. */
+export function withoutComments(text: string): string {
+  return rewrite(text, blank, (literal) => literal);
+}
+
 /** Equal for two texts that differ only in comments, blank lines and line ends. */
 export function codeOf(text: string): string {
-  const lines = rewrite(text.replace(/^\uFEFF/, ''), blank, (literal) => literal).split('\n');
+  const lines = withoutComments(text.replace(/^\uFEFF/, '')).split('\n');
   return lines
     .map((line) => line.trimEnd())
     .filter(Boolean)

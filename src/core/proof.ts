@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { ConstantRef, Diagnostic } from './declaration.js';
+import { InfrastructureError } from './errors.js';
 
 /** Text for a declaration's holes. It knows nothing of positions, so it survives edits to the file. */
 export const Proof = z.object({
@@ -17,6 +18,9 @@ export type Refutation = z.infer<typeof Refutation>;
 /** A sub-lemma, which stands above its parent as `theorem <name> <statement> := by sorry`. */
 export const Lemma = z.object({ name: z.string(), statement: z.string() });
 export type Lemma = z.infer<typeof Lemma>;
+
+/** How many sub-lemmas a split may have. */
+export const SPLIT_SIZE = { min: 2, max: 8 };
 
 /** Sub-lemmas, and the parent's proof from them. */
 export const Split = z.object({ lemmas: z.array(Lemma), proof: Proof });
@@ -55,6 +59,12 @@ export interface Unchecked {
 }
 
 export type Verdict = Accepted | Rejected | Unchecked;
+
+/** A gate that could not run is the machine's fault, and says nothing of the goal. */
+export function decided(verdict: Verdict): Verdict {
+  if (verdict.kind === 'unchecked' && verdict.cause === 'crash') throw new InfrastructureError(verdict.reason);
+  return verdict;
+}
 
 export function lemmaText(lemma: Lemma): string {
   return `theorem ${lemma.name} ${lemma.statement} := by\n  sorry`;

@@ -1,5 +1,5 @@
 import type { Context } from '../run/context.js';
-import type { Host } from '../tools/host.js';
+import { NotInstalled, type Host } from '../tools/host.js';
 import { run } from '../tools/run.js';
 
 /** A `note` is worth knowing and stops no work. The message of a `fault` ends with its remedy. */
@@ -8,6 +8,7 @@ export interface Finding {
   message: string;
 }
 
+/** Its tools are looked for as a run's are, and never installed. */
 export interface Patient extends Context, Host {
   root: string;
   isQueue: boolean;
@@ -22,6 +23,14 @@ export const fault = (problem: string, remedy: string): Finding => ({
   status: 'fault',
   message: `${problem}\n${remedy}`,
 });
+
+/** Nothing where a run would first install the tool. */
+export function present<T>(tool: Promise<T>): Promise<T | undefined> {
+  return tool.catch((error: unknown) => {
+    if (error instanceof NotInstalled) return undefined;
+    throw error;
+  });
+}
 
 /** How long a service, and a program, has to answer. */
 export const SERVICE_MS = 5000;

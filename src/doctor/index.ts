@@ -1,9 +1,10 @@
 import { messageOf } from '../core/errors.js';
+import { redact, secretsOf } from '../core/secrets.js';
 import { readSettings, Settings, variableOf, type Environment } from '../core/settings.js';
 import { isQueue } from '../project/queue/detect.js';
 import { findRoot } from '../project/workspace/root.js';
-import { redact, secretsOf } from '../provers/model/secrets.js';
 import { createContext } from '../run/context.js';
+import { findTools } from '../tools/find.js';
 import { examineDatabase } from './database.js';
 import type { Examine, Finding } from './finding.js';
 import { examineLake, examineLean } from './lean.js';
@@ -56,7 +57,8 @@ export async function diagnose(path: string, given: Environment, flags: Flags = 
     faults.push({ name: 'project', ...failed(error) });
     return findRoot('.');
   });
-  const patient = { ...context, cache: context.tools.cache, root, isQueue: isQueue(root) };
+  const tools = findTools({ env, sandbox: context.settings.sandbox, report: context.report, lookOnly: true });
+  const patient = { ...context, tools, cache: tools.cache, root, isQueue: isQueue(root) };
   const checks = await Promise.all(
     Object.entries(CHECKS).map(async ([name, examine]) => ({ name, ...(await examine(patient).catch(failed)) })),
   );

@@ -1,14 +1,9 @@
-import { join } from 'node:path';
 import { SEARCH_ATTRIBUTES } from '../core/cycle.js';
 import { messageOf } from '../core/errors.js';
-import { onPath } from '../tools/host.js';
-import { installed } from '../tools/install/once.js';
-import { fault, note, ok, SERVICE_MS, versionOf, type Examine } from './finding.js';
+import { fault, note, ok, present, SERVICE_MS, versionOf, type Examine } from './finding.js';
 
 const examineProgram: Examine = async (patient) => {
-  const [conda, download] = [installed(patient, 'temporalio-cli'), installed(patient, 'temporal')];
-  const cached = conda ? join(conda, 'bin/temporal') : download && join(download, 'temporal');
-  const program = (await onPath(patient, 'temporal')) ?? cached;
+  const program = await present(patient.tools.temporal());
   const remedy = 'Put `temporal` on PATH, set TEMPORAL_ADDRESS to a server, or let `unsorry run` install it (600 MB).';
   if (!program) return fault("Temporal's command line program is not installed.", remedy);
   return ok(await versionOf(program, { PATH: patient.env.PATH }, 'Reinstall it, or set TEMPORAL_ADDRESS to a server.'));

@@ -7,7 +7,7 @@ import type { Pass } from './sweep.js';
 export const PERSON = 'person';
 
 /** Whether results are merged by a person, so that a task in review is theirs. */
-export function personMerges(settings: Settings): boolean {
+function personMerges(settings: Settings): boolean {
   return settings.land === 'pull-request' && !settings.autoMerge;
 }
 

@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { Toolchain } from '../core/workpiece.js';
 import { readIfThere } from './files.js';
-import { onPath, type Host } from './host.js';
+import { NotInstalled, onPath, type Host } from './host.js';
 import { installed } from './install/once.js';
 import { withLock } from './lock.js';
 import { fullName } from './pin.js';
@@ -41,7 +41,7 @@ export async function defaultName({ home }: Elan): Promise<string | undefined> {
 }
 
 /** A toolchain that elan has under this exact name. Starts no process. */
-export async function alreadyInstalled({ home }: Elan, name: string): Promise<Toolchain | undefined> {
+async function alreadyInstalled({ home }: Elan, name: string): Promise<Toolchain | undefined> {
   if (/^\.*$/.test(name)) return undefined;
   return toolchainAt(join(home, 'toolchains', name.replaceAll('/', '--').replaceAll(':', '---')));
 }
@@ -51,6 +51,7 @@ export async function supply(host: Host, elan: Elan, name: string): Promise<Tool
   const present = await alreadyInstalled(elan, name);
   if (present) return present;
   if (!/^leanprover\/lean4(-nightly)?:[\w.+-]+$/.test(name)) throw new Error('it is not an official release.');
+  if (host.lookOnly) throw new NotInstalled(`${name} is not installed.`);
   const isChannel = !/\d/.test(name.split(':')[1]!);
   if (!isChannel) host.report(`Installing ${name} with elan (about 2.5 GB) into ${join(elan.home, 'toolchains')}`);
   const args = ['run', '--install', name, 'lean', '--print-prefix'];

@@ -1,7 +1,7 @@
 import { delimiter, join, resolve } from 'node:path';
 import envPaths from 'env-paths';
 import type { Toolchain } from '../core/workpiece.js';
-import { onPath, type Host, type Report } from './host.js';
+import { onPath, type Host } from './host.js';
 import { fromConda } from './install/conda.js';
 import { compilerEnv } from './install/spaces.js';
 import { downloadTemporal } from './install/temporal.js';
@@ -11,11 +11,9 @@ import { findSandbox } from './sandbox/index.js';
 import { findToolchain } from './toolchain.js';
 import type { Sandbox, Tools } from './tools.js';
 
-interface FindOptions {
-  env: Host['env'];
+interface FindOptions extends Omit<Host, 'cache'> {
   /** False for `--no-sandbox`. */
   sandbox: boolean;
-  report: Report;
 }
 
 function cacheFolder(env: Host['env']): string {
@@ -24,8 +22,8 @@ function cacheFolder(env: Host['env']): string {
 }
 
 /** Does no work until a tool is asked for. */
-export function findTools({ env, sandbox, report }: FindOptions): Tools {
-  const host: Host = { env, cache: cacheFolder(env), report };
+export function findTools({ sandbox, ...machine }: FindOptions): Tools {
+  const host: Host = { ...machine, cache: cacheFolder(machine.env) };
   const toolchains = new Once<Toolchain>();
   const unconfined: Sandbox = (command) => command;
   return {

@@ -8,7 +8,11 @@ export interface Host {
   env: Record<string, string | undefined>;
   cache: string;
   report: Report;
+  /** A tool that is missing is not installed, and `NotInstalled` is thrown instead. */
+  lookOnly?: boolean;
 }
+
+export class NotInstalled extends Error {}
 
 export async function onPath({ env }: Host, program: string): Promise<string | undefined> {
   if (!env.PATH) return undefined;

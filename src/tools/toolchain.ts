@@ -1,18 +1,19 @@
 import { messageOf, UsageError } from '../core/errors.js';
 import type { Toolchain } from '../core/workpiece.js';
 import { defaultName, findElan, isProxy, supply, type Elan } from './elan.js';
-import { onPath, type Host } from './host.js';
+import { NotInstalled, onPath, type Host } from './host.js';
 import { fromConda } from './install/conda.js';
 import { installElan } from './install/elan.js';
 import { satisfies, type Pin } from './pin.js';
 import { toolchainOf } from './prefix.js';
-import { DEFAULT_LEAN } from './version.js';
+import { DEFAULT_TOOLCHAIN } from './version.js';
 
 async function fromElan(host: Host, elan: Elan, pin: Pin | undefined): Promise<Toolchain> {
-  const name = pin?.name ?? (await defaultName(elan)) ?? `leanprover/lean4:v${DEFAULT_LEAN}`;
+  const name = pin?.name ?? (await defaultName(elan)) ?? DEFAULT_TOOLCHAIN;
   try {
     return await supply(host, elan, name);
   } catch (error) {
+    if (error instanceof NotInstalled) throw error;
     const wanted = pin ? `${name}, which ${pin.file} asks for,` : name;
     throw new UsageError(
       `The toolchain ${wanted} is not installed, and elan did not supply it: ${messageOf(error)}\nCheck the name, and run \`elan toolchain install ${name}\`.`,

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
 import type { LeanFile } from '../../core/workpiece.js';
 import type { Tools } from '../../tools/tools.js';
 import { leanCommand } from '../launch.js';
@@ -32,8 +33,7 @@ export class Station implements Warm {
   private compiler: Channel | undefined;
   private auditing: Channel | undefined;
   private audit: Promise<Auditor> | undefined;
-  /** Least recently used first. */
-  private readonly originals = new Map<string, Original>();
+  private readonly originals = new LRUCache<string, Original>({ max: FILES_KEPT, dispose: (one) => one.truncate(0) });
   private jobs = 0;
 
   constructor(
@@ -61,9 +61,7 @@ export class Station implements Warm {
     if (file.untrusted && [...this.originals.values()].some(isForeign)) await this.replaceCompiler();
     this.compiler ??= await this.launch('compiler', []);
     const original = this.originals.get(key) ?? new Original(this, this.compiler, file);
-    this.originals.delete(key);
     this.originals.set(key, original);
-    if (this.originals.size > FILES_KEPT) this.forget(this.originals.keys().next().value!);
     await original.open(file);
     return original;
   }
@@ -88,13 +86,8 @@ export class Station implements Warm {
     return [this.compiler, this.auditing].filter((channel) => channel !== undefined);
   }
 
-  private forget(key: string): void {
-    this.originals.get(key)!.truncate(0);
-    this.originals.delete(key);
-  }
-
   private async replaceCompiler(): Promise<void> {
-    [...this.originals.keys()].forEach((key) => this.forget(key));
+    this.originals.clear();
     await this.compiler?.process.close();
     this.compiler = undefined;
   }

@@ -1,5 +1,5 @@
 import { namedExample, NEGATION, refutationText } from '../../core/negation.js';
-import { lemmaText, type Accepted, type Proof, type Split } from '../../core/proof.js';
+import { lemmaText, SPLIT_SIZE, type Accepted, type Proof, type Split } from '../../core/proof.js';
 import { helperTexts, renderThrough } from '../../core/render.js';
 import type { Workpiece } from '../../core/workpiece.js';
 import type { FileVerdict } from '../gate.js';
@@ -12,8 +12,6 @@ import { compileErrors, Refusal } from './refusal.js';
 import { mapLevel } from './terms.js';
 import { errorsOf } from './version.js';
 import { plainName, type Constant, type Level, type Node } from './wire.js';
-
-const LEMMAS = { min: 2, max: 8 };
 
 async function judgeFills(
   goal: Goal,
@@ -42,8 +40,11 @@ export async function judgeProof(goal: Goal, piece: Workpiece, proof: Proof, sec
 
 export async function judgeSplit(goal: Goal, piece: Workpiece, split: Split, seconds: number): Promise<Accepted> {
   const { length } = split.lemmas;
-  if (length < LEMMAS.min || length > LEMMAS.max) {
-    throw new Refusal('audit', `A split has ${LEMMAS.min} to ${LEMMAS.max} sub-lemmas, and this has ${length}.`);
+  if (length < SPLIT_SIZE.min || length > SPLIT_SIZE.max) {
+    throw new Refusal(
+      'audit',
+      `A split has ${SPLIT_SIZE.min} to ${SPLIT_SIZE.max} sub-lemmas, and this has ${length}.`,
+    );
   }
   const assumed = helperTexts(piece.file.text, piece.target, split.lemmas.map(lemmaText));
   const { candidate, filled } = await judgeFills(goal, piece, split.proof, seconds, assumed);

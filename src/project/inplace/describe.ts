@@ -1,9 +1,10 @@
+import { commandsOf, namesOf } from '../../core/commands.js';
 import type { Declaration } from '../../core/declaration.js';
+import { lastPart } from '../../core/names.js';
 import { lemmaText, type Proof } from '../../core/proof.js';
 import { proofEdits } from '../../core/render.js';
 import { applyEdits, lineStart } from '../../core/text.js';
 import type { Description } from '../layout.js';
-import { commandsOf, namesOf } from '../queue/text/commands.js';
 import { readGoal } from '../records/index.js';
 import { parentOf } from './goals.js';
 import { provedLemma } from './helpers.js';
@@ -20,7 +21,6 @@ function inFile(text: string, declaration: Declaration, proof: Proof | undefined
   return { statement, proof: [...proof.helpers, applyEdits(statement, moved)].join('\n\n') };
 }
 
-const lastPart = (name: string): string => name.slice(name.lastIndexOf('.') + 1);
 /** A fill's line breaks, and its `exact`, depend on the hole that it was put in. */
 const squeeze = (text: string): string => text.replace(/\bexact\b|[\s;]+/g, '');
 
@@ -28,7 +28,7 @@ const squeeze = (text: string): string => text.replace(/\bexact\b|[\s;]+/g, '');
 function commandsByName(text: string): Map<string, string[]> {
   const byName = new Map<string, string[]>();
   for (const command of commandsOf(text)) {
-    const name = lastPart(namesOf(text, command)[0]?.name ?? '');
+    const name = lastPart(namesOf(command)[0] ?? '');
     if (!byName.has(name)) byName.set(name, []);
     byName.get(name)!.push(text.slice(command.start, command.end).trim());
   }

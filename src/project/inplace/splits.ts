@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Declaration } from '../../core/declaration.js';
+import { freeStem } from '../../core/names.js';
 import type { Lemma, Proof, SplitRequest } from '../../core/proof.js';
 import { parentOf, type Goal } from './goals.js';
 import { declaredNames, headOf, mentions, openLemma, provedLemma, withFreeNames } from './helpers.js';
@@ -92,18 +92,14 @@ export function withPremises(proof: Proof, premises: Premise[]): Proof {
   return { helpers: [...used.flatMap(({ helpers }) => helpers), ...proof.helpers], fills: proof.fills };
 }
 
-/** The name as its author wrote it, since `theorem List.foo` opens `List` for the statement and a helper needs that too. */
-function stem(text: string, declaration: Declaration, id: string): string {
-  const written = headOf(text, declaration).name;
-  if (written === undefined) return `${declaration.kind}_${id.slice(-4)}`;
-  return written.replace(/«(.*?)»/g, (_, inside: string) => inside.replace(/^(?=\d)|\W+/g, '_'));
+function writtenName({ id, text, root: { declaration } }: Site): string {
+  return headOf(text, declaration).name ?? `${declaration.kind}_${id.slice(-4)}`;
 }
 
 export async function splitRequest(snapshot: Snapshot, site: Site): Promise<SplitRequest> {
   const { splits } = await readKept(snapshot.tree, site.id);
   const own = parentOf(site.id) === undefined ? undefined : await lemmaOf(snapshot, site.id);
-  let prefix = own ? `${own.name}_` : `${stem(site.text, site.root.declaration, site.id)}_aux`;
-  while (site.text.includes(prefix.slice(prefix.lastIndexOf('.') + 1))) prefix += 'x';
+  const prefix = freeStem(site.text, own ? `${own.name}_` : `${writtenName(site)}_aux`);
   const used = splits.reduce((count, { subs }) => count + subs.length, 0);
   return { nameFor: (index) => `${prefix}${used + index + 1}`, earlier: splits.map(({ split }) => split) };
 }

@@ -1,8 +1,10 @@
+import { commandsOf } from '../../core/commands.js';
+import { lastPart } from '../../core/names.js';
 import { normalise } from '../../core/source.js';
+import { proofStarts } from '../../core/statement.js';
 import type { Tree } from '../layout.js';
 import { findIndex, readGoal, readSplits, statementSha, type GoalRecord } from '../records/index.js';
 import { proofPaths } from './paths.js';
-import { commandsOf, namesOf, proofStarts } from './text/commands.js';
 
 /** A proved goal that another can import. */
 export interface Premise {
@@ -13,17 +15,13 @@ export interface Premise {
   statement: string;
 }
 
-const lastPart = (name: string): string => name.slice(name.lastIndexOf('.') + 1);
-
 /** The statement of the last public theorem of this name in a module. */
 function statementIn(text: string | undefined, name: string): string | undefined {
   if (!text?.includes(lastPart(name))) return undefined;
   const source = normalise(text);
-  for (const command of commandsOf(source).reverse()) {
-    const [declared] = namesOf(source, command);
-    if (!declared || lastPart(declared.name) !== lastPart(name)) continue;
-    if (/\bprivate\s/.test(command.code.slice(0, declared.end - command.start))) continue;
-    return source.slice(declared.end, proofStarts(command)[0] ?? command.end).trim();
+  for (const { name: declared, modifiers, tokens, end } of commandsOf(source).reverse()) {
+    if (!declared || lastPart(declared) !== lastPart(name) || modifiers.includes('private')) continue;
+    return source.slice(tokens[1]!.end, proofStarts(tokens)[0] ?? end).trim();
   }
   return undefined;
 }

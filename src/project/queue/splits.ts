@@ -1,20 +1,17 @@
+import { commandsOf, namesOf } from '../../core/commands.js';
 import { parseHeader } from '../../core/header.js';
+import { freeStem } from '../../core/names.js';
 import type { Proof, SplitRequest } from '../../core/proof.js';
 import type { Tree } from '../layout.js';
 import { nextSubNumber, readSplits } from '../records/index.js';
 import { goalText, prepare, tryForm } from './open.js';
 import { premiseOf } from './premises.js';
 import type { Sound, Surveyor } from './surveyor.js';
-import { commandsOf, namesOf } from './text/commands.js';
 import { definitionsOf } from './text/compose.js';
 
-/** The theorem's name as it is written, since `theorem List.foo` opens `List`, and a sub-lemma needs that too. */
 function stemOf({ file, target }: Sound): string {
-  const text = file.text.slice(target.span.start, target.span.end);
-  const written = commandsOf(text).flatMap((command) => namesOf(text, command))[0]?.name ?? 'goal';
-  let stem = `${written.replace(/«(.*?)»/g, (_, inside: string) => inside.replace(/^(?=\d)|\W+/g, '_'))}_s`;
-  while (file.text.includes(stem.slice(stem.lastIndexOf('.') + 1))) stem = `${stem.slice(0, -1)}_s`;
-  return stem;
+  const [written = 'goal'] = commandsOf(file.text.slice(target.span.start, target.span.end)).flatMap(namesOf);
+  return freeStem(file.text, `${written}_s`);
 }
 
 /** Landing cannot ask Lean, so this is where the goal's definitions are shown to work from a module of their own. */

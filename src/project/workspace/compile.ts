@@ -1,11 +1,10 @@
-import { mkdir, writeFile } from 'node:fs/promises';
+import { writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { InfrastructureError } from '../../core/errors.js';
 import type { LeanFile } from '../../core/workpiece.js';
 import { leanCommand, leanFlags } from '../../lean/launch.js';
 import { tether } from '../../tools/tether.js';
 import type { Tools } from '../../tools/tools.js';
-import { isAtLeast } from '../../tools/version.js';
 import { BrokenImport } from '../workspace.js';
 import type { Module } from './graph.js';
 
@@ -16,23 +15,17 @@ const MAX_MESSAGE = 2000;
 const DROPPED = /^(weak\.)?(warningAsError|compiler\.postponeCompile)$/;
 
 /** With a set-up file, Lean takes the text to be at the user's path, from which `include_str` finds its files. */
-async function inputArgs(file: LeanFile, module: Module, scratch: string): Promise<string[]> {
-  if (isAtLeast(file.toolchain, 4, 23)) {
-    const setup = { name: file.module, isModule: false, importArts: {}, dynlibs: [], plugins: [], options: {} };
-    await writeFile(join(scratch, 'setup.json'), JSON.stringify(setup));
-    return [`--setup=${join(scratch, 'setup.json')}`, '--stdin', join(file.root, file.path)];
-  }
-  const copy = `${join(scratch, ...module.name)}.lean`;
-  await mkdir(dirname(copy), { recursive: true });
-  await writeFile(copy, file.text);
-  return [`--root=${scratch}`, copy];
+async function inputArgs(file: LeanFile, scratch: string): Promise<string[]> {
+  const setup = { name: file.module, isModule: false, importArts: {}, dynlibs: [], plugins: [], options: {} };
+  await writeFile(join(scratch, 'setup.json'), JSON.stringify(setup));
+  return [`--setup=${join(scratch, 'setup.json')}`, '--stdin', join(file.root, file.path)];
 }
 
 /** Compiles a module to `stem.olean` and its companions, whose folder is the only one that Lean may write to. */
 export async function compile(tools: Tools, file: LeanFile, module: Module, stem: string): Promise<void> {
   const scratch = dirname(stem);
   const options = Object.fromEntries(Object.entries(file.options).filter(([name]) => !DROPPED.test(name)));
-  const input = await inputArgs(file, module, scratch);
+  const input = await inputArgs(file, scratch);
   const args = [...leanFlags({ ...file, options }), ...module.target.setting.stack, '-o', `${stem}.olean`, ...input];
   const command = await leanCommand(tools, file, join(file.toolchain.prefix, 'bin/lean'), args, {
     writable: [scratch],

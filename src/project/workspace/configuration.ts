@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import { UsageError } from '../../core/errors.js';
 import type { Toolchain } from '../../core/workpiece.js';
 import { digest, isWithin, readIfThere } from '../../tools/files.js';
+import { requireSupported } from '../../tools/version.js';
 import { findDependencies, libraryOf, MANIFESTS, type Dependency } from './dependencies.js';
 import { loadLakefile, NO_LAKEFILE } from './lakefile.js';
 import { LAKEFILES } from './root.js';
@@ -46,12 +47,13 @@ function checkReach(root: string, { targets, loose, dependencies }: Configuratio
 
 export async function loadConfiguration(site: Site): Promise<Configuration> {
   const toolchain = await site.tools.toolchain(site.root);
+  requireSupported(toolchain);
   const lakefile = await loadLakefile(site, toolchain, site.root);
   const configuration = {
     toolchain,
     ...targetsOf(site.root, lakefile ?? NO_LAKEFILE),
     dependencies: lakefile ? await findDependencies(site, toolchain, lakefile) : [],
-    library: libraryOf(site.root, lakefile ?? NO_LAKEFILE, toolchain),
+    library: libraryOf(site.root, lakefile ?? NO_LAKEFILE),
     intermediates: resolve(site.root, (lakefile ?? NO_LAKEFILE).buildDir, 'ir'),
   };
   if (site.untrusted) checkReach(site.root, configuration);

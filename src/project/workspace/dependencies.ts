@@ -6,7 +6,6 @@ import { parseName } from '../../core/header.js';
 import { normalise } from '../../core/source.js';
 import type { Toolchain } from '../../core/workpiece.js';
 import { digest, fileStamp, readIfThere } from '../../tools/files.js';
-import { isAtLeast } from '../../tools/version.js';
 import { loadLakefile, NO_LAKEFILE, type Lakefile } from './lakefile.js';
 import { lakefileIn } from './root.js';
 import type { Site } from './site.js';
@@ -29,8 +28,8 @@ const Manifest = z.object({
     .default([]),
 });
 
-export function libraryOf(folder: string, lakefile: Lakefile, toolchain: Toolchain): string {
-  return resolve(folder, lakefile.buildDir, lakefile.leanLibDir ?? (isAtLeast(toolchain, 4, 18) ? 'lib/lean' : 'lib'));
+export function libraryOf(folder: string, lakefile: Lakefile): string {
+  return resolve(folder, lakefile.buildDir, lakefile.leanLibDir);
 }
 
 async function readManifest(path: string): Promise<z.infer<typeof Manifest>> {
@@ -81,7 +80,7 @@ export async function findDependencies(site: Site, toolchain: Toolchain, lakefil
     const file = lakefileIn(folder);
     const moved = file && /buildDir|leanLibDir/.test((await readIfThere(join(folder, file))) ?? '');
     const own = moved ? await loadLakefile(site, toolchain, folder) : undefined;
-    dependencies.push({ name, folder, library: libraryOf(folder, own ?? NO_LAKEFILE, toolchain) });
+    dependencies.push({ name, folder, library: libraryOf(folder, own ?? NO_LAKEFILE) });
   }
   return dependencies;
 }

@@ -25,7 +25,7 @@ const named = { name: z.string(), ...settings };
 const Lakefile = z.object({
   ...settings,
   buildDir: z.string().default('.lake/build'),
-  leanLibDir: z.string().optional(),
+  leanLibDir: z.string().default('lib/lean'),
   packagesDir: z.string().default('.lake/packages'),
   require: z.array(z.object({ name: z.string(), path: z.string().optional() })).default([]),
   lean_lib: z.array(z.object({ ...named, roots: strings.optional(), globs: strings.optional() })).default([]),
@@ -39,7 +39,7 @@ const KEY_PART = String.raw`${STRING}|[\w-]+`;
 const DOTTED_KEY_OR_STRING = new RegExp(String.raw`((?:${KEY_PART})(?:\.(?:${KEY_PART}))+)(?= = )|${STRING}`, 'g');
 
 /** Lake prints options as dotted keys, and `pp.proofs` beside `pp.proofs.withType` is not TOML until each is quoted. */
-export function parseLakefile(toml: string): Lakefile {
+function parseLakefile(toml: string): Lakefile {
   const quoted = toml.replace(DOTTED_KEY_OR_STRING, (whole, key: string | undefined) => {
     const parts = key?.match(new RegExp(KEY_PART, 'g'))?.map((part) => part.replace(/^"|"$/g, ''));
     return parts ? JSON.stringify(printName(parts)) : whole;

@@ -5,7 +5,7 @@ import { UsageError } from '../../core/errors.js';
 import { isWithin, unlessMissing } from '../../tools/files.js';
 import { LAKEFILES } from './root.js';
 
-export const MAX_FILES = 100_000;
+const MAX_FILES = 100_000;
 
 /**
  * The Lean files below a root, sorted. A folder with a lakefile of its own is another project, as every dependency is.

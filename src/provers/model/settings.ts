@@ -1,10 +1,8 @@
 import { z } from 'zod';
 import { UsageError } from '../../core/errors.js';
 import type { Caps } from '../../core/ledger.js';
+import { redact, secretsOf } from '../../core/secrets.js';
 import type { Environment } from '../../core/settings.js';
-import { redact, secretsOf } from './secrets.js';
-
-export { redact, secretsOf };
 
 /** Dollars for a million tokens. */
 export interface Prices {

@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { ConstantRef } from '../../core/declaration.js';
-import { InfrastructureError } from '../../core/errors.js';
-import type { Accepted, Proof, Verdict } from '../../core/proof.js';
+import { decided, type Accepted, type Proof, type Verdict } from '../../core/proof.js';
 import type { Gate } from '../../lean/gate.js';
 import type { Assignment, Outcome } from '../prover.js';
 import { failureOf } from './finish/failure.js';
@@ -22,12 +21,6 @@ type Finding = Outcome extends infer Each ? (Each extends unknown ? Omit<Each, '
 
 function sourceName({ constant }: ConstantRef): string {
   return constant.replace(/^_private\..*?\.0\./, '');
-}
-
-/** A gate that could not run is the machine's fault, and says nothing of the goal. */
-export function decided(verdict: Verdict): Verdict {
-  if (verdict.kind === 'unchecked' && verdict.cause === 'crash') throw new InfrastructureError(verdict.reason);
-  return verdict;
 }
 
 /** Gives the proof, with its warnings mended, if the gate takes it. Otherwise it says why not. */

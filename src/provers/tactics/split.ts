@@ -1,6 +1,5 @@
-import type { Lemma, Split, SplitRequest } from '../../core/proof.js';
+import { decided, type Lemma, type Split, type SplitRequest } from '../../core/proof.js';
 import type { Gate } from '../../lean/gate.js';
-import { decided } from './attempt.js';
 import { layOut, leaf, scriptFor, type Tree } from './finish/layout.js';
 import { bestTry } from './finish/partial.js';
 import { quieten } from './finish/warnings.js';

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf, UsageError } from '../../core/errors.js';
-import type { Host } from '../host.js';
+import { NotInstalled, type Host } from '../host.js';
 import { withLock } from '../lock.js';
 
 const MARKER = '.installed';
@@ -24,6 +24,7 @@ export async function installOnce(
 ): Promise<string> {
   const folder = join(host.cache, name);
   if (installed(host, name)) return folder;
+  if (host.lookOnly) throw new NotInstalled(`${what} is not installed.`);
   host.report(`Installing ${what} (about ${size}) into ${folder}`);
   try {
     await withLock(`${folder}.lock`, async () => {

@@ -1,8 +1,9 @@
 import fc from 'fast-check';
+import { fileCommands } from '../../../src/core/commands.js';
 import { codeOf, mask } from '../../../src/core/mask.js';
 import { privateHelper } from '../../../src/core/render.js';
-import { closersOf, commandsOf } from '../../../src/project/queue/text/commands.js';
 import { withImports } from '../../../src/project/queue/text/compose.js';
+import { closersOf, isContext } from '../../../src/project/queue/text/scopes.js';
 
 const CONTEXT = [
   'open Nat',
@@ -20,6 +21,10 @@ const OTHERS = [
   "def q := '\"'",
   'local instance : Inhabited S := ⟨⟨0⟩⟩',
   'attribute [simp] f',
+  'omit [BEq α]\n  [Ord α] in\nunseal f in\n@[simp] theorem v : True := trivial',
+  'deriving instance Repr for S',
+  'def r := r#"\n"\nopen Nat"#',
+  'elab "go" : tactic => do\n  open Lean in\n  unsafe go',
 ];
 
 test('commands are told apart, whatever stands between them', () => {
@@ -27,7 +32,7 @@ test('commands are told apart, whatever stands between them', () => {
   fc.assert(
     fc.property(fc.array(fc.tuple(fc.constantFrom(...CONTEXT, ...OTHERS), gap)), (parts) => {
       const text = `import Std\n${parts.flat().join('')}`;
-      const found = commandsOf(text).map(({ start, end, isContext }) => [text.slice(start, end), isContext]);
+      const found = fileCommands(text).map((command) => [text.slice(command.start, command.end), isContext(command)]);
       expect(found).toEqual(parts.map(([command]) => [command, CONTEXT.includes(command)]));
     }),
     { seed: 3, numRuns: 300 },
@@ -49,7 +54,7 @@ test('code is the same under comments, and not under a changed string', () => {
 
 test('open scopes are closed, innermost first', () => {
   const text = 'namespace A.B\n  section S\n  def x := 1\n  end S\nend B\nnoncomputable section\nnamespace C\n';
-  expect(closersOf(text, commandsOf(text))).toEqual(['end C', 'end', 'end A']);
+  expect(closersOf(fileCommands(text))).toEqual(['end C', 'end', 'end A']);
 });
 
 test('an import is added once, after the header', () => {

@@ -119,12 +119,8 @@ test('untrusted sources, which need not be on disk, are compiled in the sandbox'
   expect([file.untrusted, await elaborate(file), existsSync(join(root, 'made'))]).toEqual([true, '5', false]);
 });
 
-test('a toolchain without set-up files builds from a copy, under the same module name', async () => {
-  const old = { ...tools, toolchain: () => Promise.resolve({ ...toolchain, version: '4.15.0' }) };
-  const sources = sourcesOf({
-    'P/A.lean': 'private def a := 1\ndef b := ``a',
-    'B.lean': 'import P.A\n#eval b.toString',
-  });
-  const file = await open(scratch(), { tools: old }).workspace.prepare(sources, 'B.lean');
-  expect(await elaborate(file)).toBe('"_private.P.A.0.a"');
+test('a toolchain that the gate cannot run on is refused before anything is built', async () => {
+  const old = { ...tools, toolchain: () => Promise.resolve({ ...toolchain, version: '4.24.0' }) };
+  const prepared = open(scratch(), { tools: old }).workspace.prepare(sourcesOf({ 'A.lean': '' }), 'A.lean');
+  await expect(prepared).rejects.toThrow(/Lean 4.24.0 is too old.*\n.*lean-toolchain/);
 });

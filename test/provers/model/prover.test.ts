@@ -107,6 +107,12 @@ test.each([
     '(_h : True)',
   ],
   ['an unused hypothesis', GOAL.replace(') :', ') (h : True) :'), 'Nat.add_comm n 1', 'have _ := h'],
+  [
+    'an unused argument on two lines',
+    GOAL,
+    'have h : n + 1 = 1 + n := by rw [Nat.add_comm]\nsimp only [Nat.sub_self, h,\n  Nat.mul_comm\n    n 2]',
+    'simp only [h]',
+  ],
   ['a deprecated lemma', OLD + GOAL, 'exact old n 1', 'exact Nat.add_comm n 1'],
   ['a needless simpa', GOAL, 'simpa [Nat.add_comm]', 'set_option linter.unnecessarySimpa false in'],
   [

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { UsageError } from '../../../src/core/errors.js';
-import { readModelSettings, redact, secretsOf } from '../../../src/provers/model/settings.js';
+import { redact, secretsOf } from '../../../src/core/secrets.js';
+import { readModelSettings } from '../../../src/provers/model/settings.js';
 import { KEY } from '../../support/modelServer.js';
 
 const anthropic = { ANTHROPIC_API_KEY: KEY };

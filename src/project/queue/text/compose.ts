@@ -1,8 +1,10 @@
+import { fileCommands, type Command } from '../../../core/commands.js';
 import { parseHeader } from '../../../core/header.js';
+import { mask } from '../../../core/mask.js';
 import { lemmaText, type Lemma } from '../../../core/proof.js';
 import { applyEdits, type Edit, type Span } from '../../../core/text.js';
 import { moduleName } from '../paths.js';
-import { closersOf, commandsOf, scopesOf, type Command } from './commands.js';
+import { closersOf, isContext, scopesOf } from './scopes.js';
 
 /** A goal file, and the span of its theorem. */
 export interface GoalText {
@@ -25,18 +27,18 @@ export function withImports(text: string, paths: string[]): string {
 }
 
 function above({ text, span }: GoalText): Command[] {
-  return commandsOf(text.slice(0, span.start));
+  return fileCommands(text.slice(0, span.start));
 }
 
 /** Closes the namespaces and sections that the theorem stands in. */
 export function closing(goal: GoalText): string {
-  return closersOf(goal.text, above(goal)).join('\n');
+  return closersOf(above(goal)).join('\n');
 }
 
-function removals(code: string, offset: number, pattern: RegExp): Edit[] {
-  return Array.from(code.matchAll(pattern), ({ index, 0: word }) => ({
-    start: offset + index,
-    end: offset + index + word.length,
+function removals(text: string, { start, end }: Span, pattern: RegExp): Edit[] {
+  return Array.from(mask(text.slice(start, end)).matchAll(pattern), ({ index, 0: word }) => ({
+    start: start + index,
+    end: start + index + word.length,
     text: '',
   }));
 }
@@ -47,23 +49,24 @@ function removals(code: string, offset: number, pattern: RegExp): Edit[] {
  */
 export function definitionsOf(goal: GoalText): string | undefined {
   const commands = above(goal);
-  if (commands.every((command) => command.isContext)) return undefined;
+  if (commands.every(isContext)) return undefined;
   const edits = [
-    ...commands.flatMap(({ code, start, isContext }) =>
-      isContext ? [] : removals(code, start, /(?<![\w.'])private\s+/g),
+    ...commands.flatMap((command) =>
+      isContext(command) ? [] : removals(goal.text, command, /(?<![\w.'])private\s+/g),
     ),
-    ...scopesOf(goal.text, commands)
+    ...scopesOf(commands)
       .flatMap((scope) => scope.commands)
-      .flatMap(({ code, start }) => removals(code, start, /(?<![\w.'[])local\s+(?=instance\s)/g)),
+      .flatMap((command) => removals(goal.text, command, /(?<![\w.'[])local\s+(?=instance\s)/g)),
   ];
   return paragraphs(applyEdits(goal.text.slice(0, goal.span.start), edits).trimEnd(), closing(goal));
 }
 
 /** A file with this theorem in the goal's place, and with imports for its definitions. */
 function inContext(goal: GoalText, imports: string[], theorem: string): string {
-  const context = scopesOf(goal.text, above(goal))
+  const context = scopesOf(above(goal))
     .flatMap((scope) => scope.commands)
-    .flatMap(({ isContext, start, end }) => (isContext ? goal.text.slice(start, end) : []));
+    .filter(isContext)
+    .map(({ start, end }) => goal.text.slice(start, end));
   const header = goal.text.slice(0, parseHeader(goal.text).end);
   return withImports(paragraphs(header, context.join('\n'), theorem, closing(goal)), imports);
 }

@@ -1,8 +1,11 @@
+import { fileCommands, namesOf, type Command } from '../../../core/commands.js';
 import type { Declaration } from '../../../core/declaration.js';
 import { parseHeader } from '../../../core/header.js';
+import { mask } from '../../../core/mask.js';
+import { proofStarts } from '../../../core/statement.js';
 import { lineEnd } from '../../../core/text.js';
-import { closersOf, commandsOf, namesOf, proofStarts, type Command } from './commands.js';
 import { paragraphs } from './compose.js';
+import { closersOf, isContext } from './scopes.js';
 
 /** How many places to try for the start of a proof. */
 const MAX_CUTS = 3;
@@ -22,13 +25,13 @@ interface Part {
 export function goalExtractor(text: string, open: Declaration[]): (target: Declaration) => string[] {
   const headerEnd = parseHeader(text).end;
   let from = headerEnd;
-  const parts = commandsOf(text).map((command): Part => {
+  const parts = fileCommands(text).map((command): Part => {
     const end = text.slice(command.end, lineEnd(text, command.end)).includes('/-')
       ? command.end
       : lineEnd(text, command.end);
     const own = text.slice(from, end).replace(/^\s*\n/, '');
     from = end;
-    const names = namesOf(text, command).map(({ name }) => wordsOf(name).at(-1) ?? '');
+    const names = namesOf(command).map((name) => wordsOf(name).at(-1) ?? '');
     return { command, text: own, names, words: wordsOf(text.slice(command.start, command.end)) };
   });
   const holds = ({ command }: Part, { holes }: Declaration): boolean =>
@@ -38,8 +41,8 @@ export function goalExtractor(text: string, open: Declaration[]): (target: Decla
   const tainted = new Set<string>();
   const usable = parts.filter((part) => {
     const isOut = open.some((declaration) => holds(part, declaration)) || part.words.some((word) => tainted.has(word));
-    if (isOut && !part.command.isContext) part.names.forEach((name) => tainted.add(name));
-    return part.command.isContext || (!isOut && !/^(?:#|example\b)/.test(part.command.code));
+    if (isOut && !isContext(part.command)) part.names.forEach((name) => tainted.add(name));
+    return isContext(part.command) || (!isOut && !/^(?:#|example$)/.test(part.command.keyword));
   });
 
   /** What the statement names, at any remove, with the instances, attributes and notation that concern those names. */
@@ -48,8 +51,8 @@ export function goalExtractor(text: string, open: Declaration[]): (target: Decla
     const declared = new Set(above.flatMap((part) => part.names));
     const kept = new Set<Part>();
     const isWanted = (part: Part): boolean => {
-      if (part.command.isContext || part.names.some((name) => wanted.has(name))) return true;
-      if (part.names.length > 0 && !/\binstance\s/.test(part.command.code)) return false;
+      if (isContext(part.command) || part.names.some((name) => wanted.has(name))) return true;
+      if (part.names.length > 0 && !/\binstance\s/.test(mask(part.text))) return false;
       return part.words.every((word) => !declared.has(word) || wanted.has(word) || part.names.includes(word));
     };
     for (let size = -1; size !== kept.size;) {
@@ -67,11 +70,8 @@ export function goalExtractor(text: string, open: Declaration[]): (target: Decla
     const own = parts.find((part) => holds(part, target));
     if (!own) return [];
     const above = usable.filter(({ command }) => command.end <= own.command.start);
-    const closers = closersOf(
-      text,
-      above.map((part) => part.command),
-    ).join('\n');
-    const candidates = proofStarts(own.command)
+    const closers = closersOf(above.map((part) => part.command)).join('\n');
+    const candidates = proofStarts(own.command.tokens)
       .slice(0, MAX_CUTS)
       .flatMap((cut) => {
         const statement = text.slice(target.span.start, cut).trimEnd();

@@ -61,7 +61,7 @@ async function build(desk: Desk, saved: Result): Promise<{ result: Result; revie
 }
 
 /** Takes a saved result as far as it can go now: to its branch, a pull request and the target branch. Safe to repeat. */
-export async function advance(desk: Desk, saved: Result): Promise<void> {
+async function advance(desk: Desk, saved: Result): Promise<void> {
   const known = await readReview(desk.board, branchOf(saved));
   const tip = desk.mirror.seen()?.get(branchOf(saved));
   // Deleting its branch closes a pull request, which a push must not undo unasked.

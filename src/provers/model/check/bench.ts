@@ -1,10 +1,10 @@
-import type { Declaration, Diagnostic } from '../../../core/declaration.js';
-import type { Proof, Verdict } from '../../../core/proof.js';
+import type { Declaration } from '../../../core/declaration.js';
+import type { Proof } from '../../../core/proof.js';
 import { helperOffset, renderThrough } from '../../../core/render.js';
 import type { LeanFile } from '../../../core/workpiece.js';
 import type { Gate } from '../../../lean/gate.js';
+import { polish, type Checked } from '../../polish/index.js';
 import type { Assignment, Outcome, Prover } from '../../prover.js';
-import { decided } from '../../tactics/attempt.js';
 import type { Posed } from '../reply/goal.js';
 import { readCode } from '../reply/index.js';
 
@@ -17,13 +17,9 @@ export interface Bench {
   spent: number;
 }
 
-export async function verdictOn({ gate, posed, assignment }: Bench, proof: Proof): Promise<Verdict> {
-  return decided(await gate.proof(posed.piece, proof, assignment.signal));
-}
-
-export function errorsIn({ posed }: Bench, diagnostics: readonly Diagnostic[]): Diagnostic[] {
-  const from = helperOffset(posed.piece.file.text, posed.piece.target);
-  return diagnostics.filter(({ severity, span }) => severity === 'error' && span.start >= from);
+/** The gate's verdict on a reading of a reply, or on a tidier form of it. */
+export function check({ gate, posed, assignment }: Bench, proof: Proof): Promise<Checked> {
+  return polish(gate, { ...assignment, piece: posed.piece }, proof);
 }
 
 export function rendered({ posed }: Bench, proof: Proof): string {

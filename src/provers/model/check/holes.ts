@@ -1,7 +1,8 @@
+import { commandsOf, type Command } from '../../../core/commands.js';
 import type { Diagnostic } from '../../../core/declaration.js';
+import { bodyIndex } from '../../../core/statement.js';
 import { applyEdits, type Edit } from '../../../core/text.js';
-import { bodyIndex, commandsOf, type Command } from '../reply/commands.js';
-import type { Token } from '../reply/tokens.js';
+import type { Token } from '../../../core/tokens.js';
 import { blocksOf, type Block } from './steps.js';
 
 const UNSOLVED = /^unsolved goals/;

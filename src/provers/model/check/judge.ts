@@ -1,28 +1,15 @@
-import type { Diagnostic } from '../../../core/declaration.js';
 import type { Failure } from '../../../core/failure.js';
-import type { Accepted, Proof, Rejected, Unchecked, Verdict } from '../../../core/proof.js';
+import type { Accepted, Proof, Rejected, Unchecked } from '../../../core/proof.js';
+import { hasHole } from '../../../core/tokens.js';
+import { BARRED, errorsIn, type Checked } from '../../polish/index.js';
 import { clip } from '../prompt/fit.js';
-import { commandsOf } from '../reply/commands.js';
-import { hasHole, spelling, tokenize } from '../reply/tokens.js';
-import { errorsIn, verdictOn, type Bench } from './bench.js';
-import { linterOf, REMEDIES } from './lints.js';
+import { check, type Bench } from './bench.js';
 import { salvage } from './salvage.js';
 
 export type Judgement = { kind: 'proved'; proof: Proof; verdict: Accepted } | { kind: 'failed'; failure: Failure };
 
-interface Checked<V = Verdict> {
-  proof: Proof;
-  verdict: V;
-}
-
 const MOST_DIAGNOSTICS = 8;
 const LONGEST_MESSAGE = 3000;
-const BARRED: Rejected = {
-  kind: 'rejected',
-  cause: 'audit',
-  reason: 'This proof checks, but it breaks other code in the project. Find a different one.',
-  diagnostics: [],
-};
 
 /** Only a proof that Lean found wanting, or that has steps left as `sorry`, is elaborated again. */
 export function isSalvageable(checked: Checked): checked is Checked<Rejected> {
@@ -31,43 +18,8 @@ export function isSalvageable(checked: Checked): checked is Checked<Rejected> {
   return verdict.cause === 'errors' || [...proof.helpers, ...proof.fills].some(hasHole);
 }
 
-/** What stands between a proof and a clean acceptance, when that is only linters. They are errors in some projects. */
-function lintsOf(bench: Bench, verdict: Verdict): Diagnostic[] {
-  if (verdict.kind === 'accepted') return verdict.warnings;
-  const errors = verdict.kind === 'rejected' ? errorsIn(bench, verdict.diagnostics) : [];
-  return errors.every(linterOf) ? errors : [];
-}
-
-/** Drops helpers that restate what the file imports, which only Lean can tell. */
-function withoutRestated(proof: Proof, verdict: Verdict): Proof | undefined {
-  const said = verdict.kind === 'rejected' ? verdict.diagnostics.map(({ message }) => message) : [];
-  const declared = said.filter((message) => message.includes('has already been declared')).join('\n');
-  const helpers = proof.helpers.filter((helper) => !declared.includes(`${commandsOf(helper)[0]?.name}\``));
-  return helpers.length < proof.helpers.length ? { ...proof, helpers } : undefined;
-}
-
-/** The gate's verdict on a proof, or on a tidier form of it if that fares better. */
-export async function check(bench: Bench, proof: Proof): Promise<Checked> {
-  const key = ({ helpers, fills }: Proof): string => spelling(tokenize([...helpers, ...fills].join('\n')));
-  const once = async (next: Proof): Promise<Checked> => {
-    const isBarred = bench.assignment.barred.some((barred) => key(barred) === key(next));
-    return { proof: next, verdict: isBarred ? BARRED : await verdictOn(bench, next) };
-  };
-  let best = await once(proof);
-  const leaner = withoutRestated(proof, best.verdict);
-  if (leaner) best = await once(leaner);
-  for (const remedy of REMEDIES) {
-    const lints = lintsOf(bench, best.verdict);
-    const tidied = lints.length > 0 && remedy(bench, best.proof, lints);
-    const next = tidied && key(tidied) !== key(best.proof) && (await once(tidied));
-    if (!next || next.verdict.kind !== 'accepted') continue;
-    if (best.verdict.kind !== 'accepted' || next.verdict.warnings.length < lints.length) best = next;
-  }
-  return best;
-}
-
 function failureOf(bench: Bench, { proof, verdict }: Checked<Rejected | Unchecked>): Failure {
-  const errors = verdict.kind === 'rejected' ? errorsIn(bench, verdict.diagnostics) : [];
+  const errors = verdict.kind === 'rejected' ? errorsIn(bench.posed.piece, verdict.diagnostics) : [];
   const diagnostics = errors
     .slice(0, MOST_DIAGNOSTICS)
     .map((error) => ({ ...error, message: clip(error.message, LONGEST_MESSAGE) }));

@@ -4,7 +4,8 @@ import type { Proof, Rejected } from '../../../core/proof.js';
 import { helperOffset, proofEdits } from '../../../core/render.js';
 import { applyEdits, type Edit } from '../../../core/text.js';
 import type { LeanFile } from '../../../core/workpiece.js';
-import { byTactics, errorsIn, rendered, reread, type Bench } from './bench.js';
+import { errorsIn } from '../../polish/index.js';
+import { byTactics, rendered, reread, type Bench } from './bench.js';
 import { withHoles } from './holes.js';
 
 const MOST_ROUNDS = 6;
@@ -43,7 +44,7 @@ async function surveyOf({ gate, assignment }: Bench, file: LeanFile): Promise<Su
 export async function sketchOf(bench: Bench, failed: Proof, verdict?: Rejected): Promise<Sketch | undefined> {
   const { file: original, target } = bench.posed.piece;
   let proof: Proof | undefined = failed;
-  let errors = errorsIn(bench, verdict?.cause === 'errors' ? verdict.diagnostics : []);
+  let errors = errorsIn(bench.posed.piece, verdict?.cause === 'errors' ? verdict.diagnostics : []);
   for (let round = 0; round < MOST_ROUNDS; round++) {
     if (errors.length > 0) {
       const before = rendered(bench, proof);
@@ -53,7 +54,7 @@ export async function sketchOf(bench: Bench, failed: Proof, verdict?: Rejected):
     const file = { ...original, text: rendered(bench, proof), stamp: `${original.stamp}/sketch` };
     const survey = await surveyOf(bench, file);
     if (!survey) return undefined;
-    errors = errorsIn(bench, survey.diagnostics);
+    errors = errorsIn(bench.posed.piece, survey.diagnostics);
     if (errors.length > 0) continue;
     const open = survey.declarations.filter(({ span }) => span.start >= helperOffset(original.text, target));
     return open.some(({ skipped }) => skipped) ? undefined : { proof, file, open };

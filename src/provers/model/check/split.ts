@@ -1,19 +1,24 @@
-import { lemmaText, type Lemma, type Proof, type Split, type SplitRequest } from '../../../core/proof.js';
+import { commandsOf, THEOREMS } from '../../../core/commands.js';
+import {
+  decided,
+  lemmaText,
+  SPLIT_SIZE,
+  type Lemma,
+  type Proof,
+  type Split,
+  type SplitRequest,
+} from '../../../core/proof.js';
 import { proofEdits } from '../../../core/render.js';
+import { statementOf } from '../../../core/statement.js';
 import { applyEdits } from '../../../core/text.js';
-import { decided } from '../../tactics/attempt.js';
-import { commandsOf, statementOf, THEOREMS } from '../reply/commands.js';
+import { hasHole, spelling, tokenize } from '../../../core/tokens.js';
 import { renamed } from '../reply/helpers.js';
-import { hasHole, spelling, tokenize } from '../reply/tokens.js';
-import { byTactics, reread, type Bench } from './bench.js';
-import { check, isSalvageable, type Judgement } from './judge.js';
+import { byTactics, check, reread, type Bench } from './bench.js';
+import { isSalvageable, type Judgement } from './judge.js';
 import { lift } from './lift.js';
 import { sketchOf, type Sketch } from './salvage.js';
 
 export type Parted = { kind: 'split'; split: Split } | Extract<Judgement, { kind: 'proved' }>;
-
-const FEWEST_LEMMAS = 2;
-const MOST_LEMMAS = 8;
 
 function asLemma(helper: string): Lemma | undefined {
   const [command] = commandsOf(helper);
@@ -21,7 +26,7 @@ function asLemma(helper: string): Lemma | undefined {
   const { name, tokens } = command;
   return {
     name,
-    statement: statementOf(helper, command)
+    statement: statementOf(helper, command.tokens)
       .slice(tokens[1]!.end - tokens[0]!.start)
       .trim(),
   };
@@ -94,7 +99,7 @@ export async function splitFrom(bench: Bench, reading: Proof, request: SplitRequ
     const last = await check(bench, proof);
     return last.verdict.kind === 'accepted' ? { kind: 'proved', proof: last.proof, verdict: last.verdict } : undefined;
   }
-  if (lemmas.length < FEWEST_LEMMAS || lemmas.length > MOST_LEMMAS) return undefined;
+  if (lemmas.length < SPLIT_SIZE.min || lemmas.length > SPLIT_SIZE.max) return undefined;
   const split = withFinalNames({ lemmas, proof }, request);
   if (request.earlier.some((earlier) => statementsOf(earlier) === statementsOf(split))) return undefined;
   const verdict = decided(await bench.gate.split(bench.posed.piece, split, bench.assignment.signal));

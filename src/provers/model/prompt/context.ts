@@ -1,16 +1,10 @@
+import { commandsOf, isDeclaration, THEOREMS, type Command } from '../../../core/commands.js';
+import { lastPart, sameName } from '../../../core/names.js';
+import { bodyIndex, statementOf } from '../../../core/statement.js';
 import { lineStart } from '../../../core/text.js';
+import { isHole, tokenize } from '../../../core/tokens.js';
 import { fence } from '../reply/blocks.js';
-import {
-  bodyIndex,
-  commandsOf,
-  isDeclaration,
-  sameName,
-  statementOf,
-  THEOREMS,
-  type Command,
-} from '../reply/commands.js';
 import type { Posed } from '../reply/goal.js';
-import { isHole, tokenize } from '../reply/tokens.js';
 import { clip, paragraphs, section, takeWithin } from './fit.js';
 import type { Known, Module } from './library.js';
 import { mostRelevant } from './relevance.js';
@@ -55,7 +49,7 @@ function above({ piece, commands }: Posed, subject: string, room: number): strin
 
 function abridged(text: string, command: Command): string {
   if (!THEOREMS.has(command.keyword)) return text.slice(command.start, command.end);
-  return statementOf(text, command) + (command.tokens.some(isHole) ? ' := sorry' : '');
+  return statementOf(text, command.tokens) + (command.tokens.some(isHole) ? ' := sorry' : '');
 }
 
 /** The part of a prompt that is the same for each attempt. The goal is always whole; the rest shares what is left. */
@@ -97,7 +91,7 @@ export function contextOf(posed: Posed, modules: readonly Module[], limit: numbe
 
 function definitionIn(modules: readonly Module[], name: string): string | undefined {
   for (const { text } of modules.flatMap((module) => module.own ?? [])) {
-    if (!text.includes(name.split('.').at(-1)!)) continue;
+    if (!text.includes(lastPart(name))) continue;
     const found = commandsOf(text).find((command) => command.name && sameName(command.name, name));
     if (found) return text.slice(found.start, found.end);
   }

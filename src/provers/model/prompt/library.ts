@@ -1,8 +1,10 @@
-import { readdir, readFile } from 'node:fs/promises';
+import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { parseHeader } from '../../../core/header.js';
-import { normalise } from '../../../core/source.js';
 import type { LeanFile } from '../../../core/workpiece.js';
+import { Once } from '../../../tools/once.js';
+import { ownSource, readSource } from '../../sources.js';
+import { writtenTheorems } from '../../theorems.js';
 
 /** A theorem as the source of an imported module states it. */
 export interface Known {
@@ -21,42 +23,18 @@ export interface Module {
 /** Reads the sources of what a file imports, nearest first. A module whose source is not at hand is left out. */
 export type Library = (file: LeanFile) => Promise<Module[]>;
 
-const COMMENT = /\/-[^]*?-\/|--.*/g;
-const THEOREM = String.raw`(?:theorem|lemma) +(?<name>[^\s:({[]+)(?<statement>(?:.|\n(?= +[^\s|])){0,600}?)(?::=(?: by)? *$|$(?!\n +[^\s|]))`;
-const SCOPE = String.raw`(?<scope>namespace|section|mutual|end)\b *(?<label>\S*)`;
-const LANDMARK = new RegExp(
-  String.raw`^(?<before>(?:@\[.*\]\s*)?(?:(?:protected|public|nonrec|noncomputable|meta) +)*)(?:${THEOREM}|${SCOPE})`,
-  'gm',
-);
+/** Up to a `:=` that ends its line, or the last indented line that is no alternative. */
+const STATEMENT = /^(?:.|\n(?= +[^\s|])){0,600}?(?=:=(?: by)? *(?:\n|$)|\n(?! +[^\s|])|$)/;
 
-/** The theorems that importers can use. It is one pass of a pattern, since Mathlib's sources are very large. */
+/** The theorems that importers can use. */
 export function theoremsIn(text: string): Known[] {
-  const isModule = parseHeader(text).module;
-  const scopes: { name: string; isPublic: boolean }[] = [];
-  const theorems: Known[] = [];
-  for (const { groups } of text.replace(COMMENT, '').matchAll(LANDMARK)) {
-    const { before = '', name, statement = '', scope, label = '' } = groups!;
-    const isPublic = !isModule || /\bpublic /.test(before) || (scopes.at(-1)?.isPublic ?? false);
-    const parts = label.split('.');
-    if (scope === 'end') scopes.splice(-parts.length);
-    else if (scope) scopes.push(...parts.map((part) => ({ name: scope === 'namespace' ? part : '', isPublic })));
-    if (!name || !isPublic || before.includes('deprecated')) continue;
-    const full = [...scopes.map((one) => one.name).filter(Boolean), name.replace(/\.$/, '')].join('.');
-    // A name with `$` in it stands in a macro.
-    if (!full.includes('$')) theorems.push({ name: full.replace(/^.*_root_\./, ''), statement: statement.trim() });
-  }
+  const theorems = writtenTheorems(text).flatMap(({ name, rest, importable }) => {
+    const statement = importable ? STATEMENT.exec(rest)?.[0].trim() : undefined;
+    // A name after `$` stands in a macro's quotation.
+    return statement === undefined || /\$\w/.test(statement) ? [] : { name, statement };
+  });
   // Copied, so that the slices do not keep the whole source alive.
   return structuredClone(theorems);
-}
-
-async function readSource(folders: string[], name: string[]): Promise<{ path: string; text: string } | undefined> {
-  if (name.some((part) => /[/\\]|^\.*$/.test(part))) return undefined;
-  for (const folder of folders) {
-    const path = `${join(folder, ...name)}.lean`;
-    const text = await readFile(path, 'utf8').catch(() => undefined);
-    if (text !== undefined) return { path, text: normalise(text) };
-  }
-  return undefined;
 }
 
 function parse(text: string): Module {
@@ -64,25 +42,18 @@ function parse(text: string): Module {
 }
 
 export function openLibrary(): Library {
-  const outside = new Map<string, Promise<Module | undefined>>();
+  const outside = new Once<Module | undefined>();
   return async (file) => {
     const packages = join(file.root, '.lake', 'packages');
     const names = await readdir(packages).catch(() => []);
     const folders = [join(file.toolchain.prefix, 'src', 'lean'), ...names.sort().map((name) => join(packages, name))];
-    const base = file.path.split('/').slice(0, -file.module.split('.').length);
     const load = async (name: string[]): Promise<Module | undefined> => {
-      if (file.ownRoots.includes(name[0]!)) {
-        const text = (await readSource([join(file.root, ...base)], name))?.text;
-        const path = `${[...base, ...name].join('/')}.lean`;
-        return text === undefined ? undefined : { ...parse(text), own: { path, text } };
-      }
-      const key = JSON.stringify([file.toolchain.prefix, file.root, name]);
-      if (!outside.has(key))
-        outside.set(
-          key,
-          readSource(folders, name).then((source) => source && parse(source.text)),
-        );
-      return outside.get(key);
+      const own = await ownSource(file, name);
+      if (own) return { ...parse(own.text), own };
+      return outside.get(JSON.stringify([file.toolchain.prefix, file.root, name]), async () => {
+        const text = await readSource(folders, name);
+        return text === undefined ? undefined : parse(text);
+      });
     };
     const header = parseHeader(file.text);
     const first = [...header.imports.map(({ name }) => name), ...(header.prelude ? [] : [['Init']])];

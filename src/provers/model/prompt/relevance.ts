@@ -12,7 +12,7 @@ const LEXEME = /=>|->|\+\+|::|\[\]|&&&|\|\|\||\^\^\^|<<<|>>>|\d+|[A-Za-z][A-Za-z
 /** Words that join the parts of a name, and so neither make a lemma relevant nor count against it. */
 const GLUE = new Set('of eq iff self left right comm assoc cancel def'.split(' '));
 
-export function wordsOf(text: string): Set<string> {
+function wordsOf(text: string): Set<string> {
   const spelt = (text.match(LEXEME) ?? []).flatMap((lexeme) => SPELLINGS[lexeme]?.split(' ') ?? lexeme);
   return new Set(spelt.filter((word) => /^[A-Za-z]./.test(word) && !GLUE.has(word)));
 }

@@ -1,7 +1,9 @@
+import { commandsOf, isDeclaration, type Command } from '../../../core/commands.js';
+import { lastPart } from '../../../core/names.js';
+import { bodyIndex } from '../../../core/statement.js';
+import { spelling } from '../../../core/tokens.js';
 import type { Workpiece } from '../../../core/workpiece.js';
 import { skeletonOf, type Skeleton } from './align.js';
-import { bodyIndex, commandsOf, isDeclaration, SCOPES, type Command } from './commands.js';
-import { spelling } from './tokens.js';
 
 /** The goal and its file, cut up once for all the replies to it. */
 export interface Posed {
@@ -21,6 +23,11 @@ export interface Posed {
   prefix: string;
 }
 
+/** An `open` or a `set_option` that stands alone. */
+export function isSetting({ keyword }: Command): boolean {
+  return keyword === 'open' || keyword === 'set_option';
+}
+
 export function pose(piece: Workpiece, goal: string): Posed {
   const { file, target, premises } = piece;
   const commands = commandsOf(file.text);
@@ -29,7 +36,7 @@ export function pose(piece: Workpiece, goal: string): Posed {
   const tokens = own.tokens.filter((token) => token.start < target.span.end);
   const body = skeletonOf(tokens.slice(Math.max(0, bodyIndex(tokens))), target.holes);
   const others = commands.filter((command) => command !== own);
-  const stem = own.name && !own.name.includes('«') ? own.name.split('.').at(-1)! : `goal_${goal.replaceAll('-', '_')}`;
+  const stem = own.name && !own.name.includes('«') ? lastPart(own.name) : `goal_${goal.replaceAll('-', '_')}`;
   return {
     piece,
     commands,
@@ -43,7 +50,7 @@ export function pose(piece: Workpiece, goal: string): Posed {
     ],
     restated: new Set(
       others
-        .filter((command) => isDeclaration(command) || SCOPES.has(command.keyword))
+        .filter((command) => isDeclaration(command) || isSetting(command))
         .map((command) => spelling(command.tokens)),
     ),
     prefix: `${stem}_`,

@@ -1,8 +1,9 @@
+import { commandsOf, SCENERY, THEOREMS, type Command } from '../../../core/commands.js';
+import { lastPart, sameName } from '../../../core/names.js';
 import type { Proof } from '../../../core/proof.js';
 import { applyEdits } from '../../../core/text.js';
-import { commandsOf, sameName, THEOREMS, type Command } from './commands.js';
+import { blockOf, isName, tokenize } from '../../../core/tokens.js';
 import type { Posed } from './goal.js';
-import { blockOf, isName, tokenize } from './tokens.js';
 
 /** A command with the block of code that it is in. */
 export interface Written {
@@ -14,15 +15,15 @@ const HELPERS = new Set([...THEOREMS, 'def', 'abbrev']);
 
 /** The declaration alone. Attributes would change how later code reads, and `lemma` needs Mathlib. */
 export function helperText({ text, command }: Written, scopes: readonly string[]): string {
-  const [keyword] = command.tokens;
-  const kept = /\bnoncomputable\b/.test(text.slice(command.start, keyword!.start)) ? 'noncomputable ' : '';
+  const kept = command.modifiers.includes('noncomputable') ? 'noncomputable ' : '';
+  const prefixes = scopes.flatMap((scope) => (SCENERY.has(tokenize(scope)[0]!.text) ? `${scope} in` : []));
   const declaration = blockOf(text, command.tokens).replace(/^lemma\b/, 'theorem');
-  return [...scopes.map((scope) => `${scope} in`), kept + declaration].join('\n');
+  return [...prefixes, kept + declaration].join('\n');
 }
 
 /** Whether a name as it is written, such as `h.step` or `step.mp`, may use a declaration. */
 function mentions(written: string, name: string): boolean {
-  return written.split('.').includes(name.split('.').at(-1)!);
+  return written.split('.').includes(lastPart(name));
 }
 
 /** The reply's new declarations that some text uses, each after those that it uses itself. */
@@ -71,7 +72,7 @@ export function renamed(text: string, names: ReadonlyMap<string, string>): strin
 export function withOwnNames(posed: Posed, proof: Proof): Proof {
   const names = new Map<string, string>();
   for (const name of proof.helpers.flatMap((helper) => commandsOf(helper)[0]?.name ?? [])) {
-    const last = name.split('.').at(-1)!;
+    const last = lastPart(name);
     const taken = posed.commands.some((command) => command.name && sameName(command.name, name));
     if ((taken || !last.startsWith(posed.prefix)) && !last.includes('«'))
       names.set(name, name.replace(/[^.]*$/, posed.prefix + last));

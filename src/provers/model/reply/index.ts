@@ -1,11 +1,13 @@
+import { commandsOf, isDeclaration, THEOREMS } from '../../../core/commands.js';
+import { sameName } from '../../../core/names.js';
 import type { Proof } from '../../../core/proof.js';
+import { bodyIndex } from '../../../core/statement.js';
 import { hang } from '../../../core/text.js';
+import { blockOf, spelling, tokenize, type Token } from '../../../core/tokens.js';
 import { fillsOf, scriptOf } from './align.js';
 import { codeBlocks } from './blocks.js';
-import { bodyIndex, commandsOf, isDeclaration, sameName, SCOPES, THEOREMS } from './commands.js';
-import type { Posed } from './goal.js';
+import { isSetting, type Posed } from './goal.js';
 import { helpersFor, helperText, renamed, withOwnNames, type Written } from './helpers.js';
-import { blockOf, spelling, tokenize, type Token } from './tokens.js';
 
 /** Each reading costs a check. */
 const MOST_READINGS = 4;
@@ -95,9 +97,9 @@ export function readCode(posed: Posed, blocks: readonly string[]): Proof[] {
     .flatMap((text) => commandsOf(text).map((command) => ({ text, command })))
     .filter(({ text, command }) => command.keyword !== '' || !QUOTED_OUTPUT.test(text.slice(0, command.end)));
   const loose = written
-    .filter(({ command }) => SCOPES.has(command.keyword) && !posed.restated.has(spelling(command.tokens)))
+    .filter(({ command }) => isSetting(command) && !posed.restated.has(spelling(command.tokens)))
     .map(({ text, command }) => blockOf(text, command.tokens));
-  const scopesOf = ({ command }: Written): string[] => [...new Set([...loose, ...command.scopes])];
+  const scopesOf = ({ command }: Written): string[] => [...new Set([...loose, ...command.prefixes])];
   const copies = copiesOf(posed, written).slice(-MOST_READINGS).toReversed();
   const offered = written.filter((one) => !copies.includes(one));
 
@@ -106,10 +108,10 @@ export function readCode(posed: Posed, blocks: readonly string[]): Proof[] {
     const needed = helpersFor(posed, [...fills, restated].join('\n'), offered);
     const opens = restated
       ? []
-      : scopes.filter((scope) => scope.startsWith('open') && !posed.own.scopes.includes(scope));
+      : scopes.filter((scope) => scope.startsWith('open') && !posed.own.prefixes.includes(scope));
     return [false, true].map((scoped) => ({
       helpers: [
-        ...needed.map((one) => helperText(one, scoped ? scopesOf(one) : one.command.scopes)),
+        ...needed.map((one) => helperText(one, scoped ? scopesOf(one) : one.command.prefixes)),
         ...(restated ? [restated] : []),
       ],
       fills: fills.map((fill) => [...(scoped ? opens.map((scope) => `${scope} in`) : []), fill].join('\n')),

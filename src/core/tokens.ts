@@ -1,5 +1,5 @@
-import { commentEnd } from '../../../core/header.js';
-import type { Span } from '../../../core/text.js';
+import { commentEnd } from './header.js';
+import { width, type Span } from './text.js';
 
 /** Enough of Lean's lexical structure to cut text at the right places. What the text means is for Lean to say. */
 export interface Token extends Span {
@@ -8,13 +8,16 @@ export interface Token extends Span {
   column: number;
   /** Nothing but comments comes before it on its line. */
   first: boolean;
+  /** The column where its line's text starts, which may be with a comment. */
+  indent: number;
   /** How many brackets are open around it. A bracket itself is outside its pair. */
   depth: number;
 }
 
 const PART = String.raw`(?:«[^»\n]*»|(?![λΠΣ])[\p{L}_](?:(?![λΠΣ])[\p{L}\p{N}_'!?])*)`;
+export const NAME = String.raw`${PART}(?:\.${PART})*`;
 const TOKEN = new RegExp(
-  String.raw`\s+|--.*|/-|"(?:[^"\\]|\\[^])*"|'(?:[^'\\\n]|\\.[^'\n]{0,5})'|#?${PART}(?:\.${PART})*|\d+|:=|=>|<;>|<\||\|>|\|\||@\[|[^]`,
+  String.raw`\s+|--.*|/-|r(#*)"[^]*?"\1|"(?:[^"\\]|\\[^])*"|'(?:[^'\\\n]|\\.[^'\n]{0,5})'|#?${NAME}|\d+|:=|=>|<;>|<\||\|>|\|\||@\[|[^]`,
   'uy',
 );
 const OPENERS = new Set(['(', '[', '{', '⟨', '⦃', '⟦', '@[']);
@@ -23,7 +26,7 @@ const CLOSERS = new Set([')', ']', '}', '⟩', '⦄', '⟧']);
 /** Leaves out comments and white space. */
 export function tokenize(text: string): Token[] {
   const tokens: Token[] = [];
-  let [start, column, depth, first] = [0, 0, 0, true];
+  let [start, column, indent, depth, first] = [0, 0, 0, 0, true];
   while (start < text.length) {
     TOKEN.lastIndex = start;
     const matched = TOKEN.exec(text)![0];
@@ -31,11 +34,12 @@ export function tokenize(text: string): Token[] {
     const isTrivia = /^(?:\s|--|\/-)/.test(piece);
     if (!isTrivia) {
       if (CLOSERS.has(piece)) depth = Math.max(0, depth - 1);
-      tokens.push({ text: piece, start, end: start + piece.length, column, first, depth });
+      tokens.push({ text: piece, start, end: start + piece.length, column, first, indent, depth });
       if (OPENERS.has(piece)) depth++;
     }
     const lineBreak = piece.lastIndexOf('\n');
-    column = (lineBreak < 0 ? column : 0) + [...piece.slice(lineBreak + 1)].length;
+    column = (lineBreak < 0 ? column : 0) + width(piece.slice(lineBreak + 1));
+    if ((lineBreak >= 0 || start === 0) && /^\s/.test(piece)) indent = column;
     first = isTrivia && (first || lineBreak >= 0);
     start += piece.length;
   }

@@ -1,6 +1,6 @@
-import type { Environment } from '../../core/settings.js';
+import type { Environment } from './settings.js';
 
-const SECRET_NAME = /(?:^|_)(?:API_?KEY|ACCESS_KEY|TOKEN|SECRET|PASSWORD)$/i;
+const SECRET_NAME = /(?:^|_)(?:API_?KEY|ACCESS_KEY|TOKEN|SECRET|(?:PG)?PASSWORD)$/i;
 /** Local servers take any word as a key, such as `ollama` or `EMPTY`. Hiding it would mangle ordinary text. */
 const PLAIN_WORD = /^(?:[A-Z]?[a-z]{0,15}|[A-Z]{0,15}|\d{0,7})$/;
 /** The shortest run of a key's characters that is taken for a piece of it. */

@@ -1,0 +1,97 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Diagnostic } from '../../core/declaration.js';
+import type { Proof } from '../../core/proof.js';
+import { renderThrough } from '../../core/render.js';
+import type { Edit } from '../../core/text.js';
+import type { Workpiece } from '../../core/workpiece.js';
+import { editProof } from './edit.js';
+
+/** A proof that Lean takes, but for these warnings. */
+export interface Linted {
+  proof: Proof;
+  warnings: readonly Diagnostic[];
+}
+
+const ROUNDS = 6;
+/** Stands where an argument was, until the commas around it are tidied. */
+const GAP = '\0';
+const DEPRECATED = /has been deprecated(?:: Use `([^`]+)` instead)?/;
+const NOT_SIMP = /does not have .*simp.* attribute/;
+
+/** Lean ends each linter's message, but for a deprecation, with the option that turns it off. */
+export function linterOf({ message }: Diagnostic): string | undefined {
+  return DEPRECATED.test(message) ? 'linter.deprecated' : /`set_option (linter\.[\w.]+) false`/.exec(message)?.[1];
+}
+
+function mend(text: string, warning: Diagnostic): Edit[] {
+  const { span, message } = warning;
+  const linter = linterOf(warning);
+  if (linter === 'linter.unusedSimpArgs' || NOT_SIMP.test(message)) return [{ ...span, text: GAP }];
+  if (linter === 'linter.unusedVariables') return [{ ...span, text: `_${text.slice(span.start, span.end)}` }];
+  const successor = DEPRECATED.exec(message)?.[1];
+  return successor ? [{ ...span, text: successor }] : [];
+}
+
+function closeGaps(script: string): string {
+  const gap = String.raw`(?:[-←↓]\s*)?${GAP}`;
+  const patterns = [String.raw`,\s*${gap}`, String.raw`${gap},\s*`, String.raw`\s*\[\s*${gap}\s*\]`];
+  return patterns.reduce((text, pattern) => text.replace(new RegExp(pattern, 'g'), ''), script);
+}
+
+/** Drops unused simp arguments, marks unused names, and replaces deprecated ones. */
+function mended(piece: Workpiece, text: string, { proof, warnings }: Linted): Proof {
+  const edits = warnings.flatMap((warning) => mend(text, warning));
+  const { helpers, fills } = editProof(piece, proof, edits);
+  return { helpers: helpers.map(closeGaps), fills: fills.map(closeGaps) };
+}
+
+/** A hypothesis or an instance of the statement that the proof does without can only be mentioned, in some fill. */
+function mentions(text: string, { proof, warnings }: Linted): Proof[] {
+  const terms = warnings.flatMap((warning) => {
+    const linter = linterOf(warning);
+    if (linter === 'linter.unusedVariables') return [text.slice(warning.span.start, warning.span.end)];
+    if (linter !== 'linter.unusedSectionVars') return [];
+    return Array.from(warning.message.matchAll(/^ +\[(?:\S+ : )?(.*)\]$/gm), ([, type]) => `‹${type}›`);
+  });
+  const lines = [...new Set(terms)].map((term) => `have _ := ${term}`);
+  if (lines.length === 0) return [];
+  return proof.fills.map((fill, at) => ({ ...proof, fills: proof.fills.with(at, [...lines, fill].join('\n')) }));
+}
+
+/** Turns off just the linters that complain, and only inside the proof. */
+export function silenced({ proof, warnings }: Linted): Proof {
+  const linters = [...new Set(warnings.flatMap((warning) => linterOf(warning) ?? []))];
+  const quiet = (text: string): string => [...linters.map((name) => `set_option ${name} false in`), text].join('\n');
+  return { helpers: proof.helpers.map(quiet), fills: proof.fills.map(quiet) };
+}
+
+/**
+ * Mends a proof's warnings as far as it can, since one that adds any to the user's build is taken back later. `check`
+ * gives nothing for a proof that Lean refuses.
+ */
+export async function withFewerWarnings<T extends Linted>(
+  piece: Workpiece,
+  start: T,
+  check: (proof: Proof) => Promise<T | undefined>,
+): Promise<T> {
+  async function improve(best: T): Promise<T | undefined> {
+    const text = renderThrough(piece.file.text, piece.target, best.proof);
+    const neater = mended(piece, text, best);
+    // This is taken even if it uncovers as many warnings as it mends.
+    const checked = isDeepStrictEqual(neater, best.proof) ? undefined : await check(neater);
+    if (checked) return checked;
+    for (const proof of mentions(text, best)) {
+      const next = await check(proof);
+      if (next && next.warnings.length < best.warnings.length) return next;
+    }
+    return undefined;
+  }
+
+  let best = start;
+  for (let round = 0; round < ROUNDS && best.warnings.length > 0; round++) {
+    const next = await improve(best);
+    if (!next) break;
+    best = next;
+  }
+  return best;
+}

@@ -1,0 +1,39 @@
+import { parseHeader } from '../core/header.js';
+import { withoutComments } from '../core/mask.js';
+import { NAME } from '../core/tokens.js';
+
+export interface WrittenTheorem {
+  /** With its namespaces. */
+  name: string;
+  /** Its statement and proof. */
+  rest: string;
+  /** An importer can use it, and gets no warning for that. */
+  importable: boolean;
+}
+
+const LANDMARK = new RegExp(
+  String.raw`^ *((?:@\[.*\]\s*)?(?:(?:private|protected|public|noncomputable|nonrec|meta) +)*)` +
+    String.raw`(theorem|lemma|namespace|section|mutual|end|def|instance|example|abbrev)\b *(${NAME})?`,
+  'gmu',
+);
+
+/** A text's theorems, by their look. Libraries are too large to cut into tokens, so this is one pass of a pattern. */
+export function writtenTheorems(source: string): WrittenTheorem[] {
+  const isModule = parseHeader(source).module;
+  const text = withoutComments(source);
+  const landmarks = [...text.matchAll(LANDMARK)];
+  const scopes: { name: string; isPublic: boolean }[] = [];
+  return landmarks.flatMap(({ 0: head, 1: before = '', 2: keyword, 3: name = '', index }, at) => {
+    const isPublic = !isModule || /\bpublic /.test(before) || (scopes.at(-1)?.isPublic ?? false);
+    const parts = name.split('.');
+    if (keyword === 'end') scopes.splice(-parts.length);
+    else if (keyword === 'namespace') scopes.push(...parts.map((part) => ({ name: part, isPublic })));
+    else if (keyword === 'section' || keyword === 'mutual') scopes.push(...parts.map(() => ({ name: '', isPublic })));
+    if (!name || (keyword !== 'theorem' && keyword !== 'lemma')) return [];
+    return {
+      name: [...scopes.flatMap((scope) => scope.name || []), name].join('.').replace(/^.*_root_\./, ''),
+      rest: text.slice(index + head.length, landmarks[at + 1]?.index).replace(/^\.(?=\{)/, ''),
+      importable: isPublic && !/\b(?:private|deprecated)\b/.test(before),
+    };
+  });
+}
