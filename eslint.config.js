@@ -15,26 +15,22 @@ const LAYERS = [
   ['core'],
 ];
 
-const forbid = (folder, others) => ({
+const refuse = (regex, message, allowTypeImports = false) => ({ regex, message, allowTypeImports });
+const ONE_WAY = 'Imports point one way; see docs/architecture.md.';
+
+const restrict = (folder, ...patterns) => ({
   files: [`src/${folder}/**`],
-  rules: {
-    'no-restricted-imports': [
-      'error',
-      {
-        patterns: [
-          {
-            regex: `^(\\.\\./)+(${others.join('|')})/`,
-            allowTypeImports: folder === 'workflows',
-            message: 'Imports point one way; see docs/architecture.md.',
-          },
-        ],
-      },
-    ],
-  },
+  rules: { 'no-restricted-imports': ['error', { patterns }] },
 });
 
+const leaving = (folders) => `^(\\.\\./)+(${folders.join('|')})/`;
+const PROVERS_INSIDE = refuse('/provers/(tactics|model|command)/', 'A step knows a prover by its interface alone.');
+
 const direction = LAYERS.slice(1).flatMap((row, above) =>
-  row.map((folder) => forbid(folder, ['workflows', ...LAYERS.slice(0, above + 1).flat()])),
+  row.map((folder) => {
+    const others = ['workflows', ...LAYERS.slice(0, above + 2).flat()].filter((other) => other !== folder);
+    return restrict(folder, refuse(leaving(others), ONE_WAY), ...(folder === 'activities' ? [PROVERS_INSIDE] : []));
+  }),
 );
 
 export default ts.config(
@@ -53,5 +49,5 @@ export default ts.config(
     },
   },
   ...direction,
-  forbid('workflows', LAYERS.slice(0, -1).flat()),
+  restrict('workflows', refuse(leaving(LAYERS.slice(0, -1).flat()), ONE_WAY, true)),
 );
