@@ -55,7 +55,7 @@ export async function attempt(lab: Lab, gate: Gate, assignment: Assignment): Pro
   let conditional: Finding | undefined;
   let refusal: string | undefined;
   for (let verdicts = 0; verdicts < MAX_VERDICTS; verdicts++) {
-    let solved = await inquiry.solve(EASY);
+    let solved = !progress.tested && (await inquiry.solve(EASY));
     if (!solved && !progress.tested) {
       const refutation = await refute(lab, inquiry.knowledge, gate, assignment.signal);
       if (refutation) return { kind: 'refuted', refutation };
@@ -78,7 +78,7 @@ export async function attempt(lab: Lab, gate: Gate, assignment: Assignment): Pro
     for (const name of open) inquiry.knowledge.avoided.add(name);
     inquiry.withdraw('all');
   }
-  if (!conditional) return { kind: 'failed', failure: await failureOf(inquiry, refusal) };
+  if (!conditional) return { kind: 'failed', failure: await failureOf(inquiry, refusal, assignment.effort === 'max') };
   const refutation = progress.tested ? undefined : await refute(lab, inquiry.knowledge, gate, assignment.signal);
   return refutation ? { kind: 'refuted', refutation } : conditional;
 }

@@ -6,14 +6,14 @@ import { Knowledge } from './knowledge/knowledge.js';
 import { explore } from './lemmas/explore.js';
 import { METHODS } from './methods/index.js';
 import type { Lab } from './search/lab.js';
-import { opened } from './search/node.js';
 import { probe } from './search/probe.js';
 import { Search } from './search/search.js';
 import { helperText, holeSites, type Site } from './search/site.js';
+import { introduce } from './term/goal.js';
 
 const TIDY_SECONDS = { least: 0.4, most: 3 };
-const BEFORE_LEMMAS = { share: 0.25, cost: 3.5 };
-const LEMMA_SHARE = 0.7;
+const BEFORE_LEMMAS = { cost: 3.5, effort: 1 };
+const LEMMA_SHARE = 0.75;
 
 /** The searches for all of one declaration's holes. */
 export class Inquiry {
@@ -84,10 +84,10 @@ export class Inquiry {
   private async lookForLemmas(site: Site, until: number): Promise<void> {
     const { lab, knowledge } = this;
     const search = this.searchAt(site);
-    const share = (part: number): number => lab.spent + part * (until - lab.spent);
-    if (await search.run(share(BEFORE_LEMMAS.share), BEFORE_LEMMAS.cost)) return;
     const known = knowledge.facts.length;
-    await explore(knowledge, opened(search.root).goal, share(LEMMA_SHARE));
+    if (known === 0 && (await search.run(until, BEFORE_LEMMAS.cost, BEFORE_LEMMAS.effort))) return;
+    if (lab.spent >= until) return;
+    await explore(knowledge, introduce(site.goal), lab.spent + LEMMA_SHARE * (until - lab.spent));
     if (knowledge.facts.length > known) this.searches.delete(site);
   }
 

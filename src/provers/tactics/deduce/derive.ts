@@ -61,9 +61,13 @@ export class Derivation {
     this.root = this.claimFor(form, 0);
   }
 
-  /** Goes on until the goal is proved, or this many more inferences have been looked at. */
-  run(inferences: number): boolean {
-    while (inferences > 0 && !this.root.proof && !this.queue.isEmpty()) {
+  get over(): boolean {
+    return Boolean(this.root.proof) || this.queue.isEmpty();
+  }
+
+  /** Looks at about this many more inferences. */
+  run(inferences: number): void {
+    while (inferences-- > 0 && !this.over) {
       const [, claim] = this.queue.pop()!;
       if (claim.expanded || claim.proof || (claim !== this.root && claim.waiting.every((each) => each.claim.proof)))
         continue;
@@ -73,7 +77,6 @@ export class Derivation {
         this.advance({ claim, inference, parts: [] });
       }
     }
-    return Boolean(this.root.proof);
   }
 
   /** Nothing where it cannot be computed. */

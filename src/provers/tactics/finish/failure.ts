@@ -15,11 +15,14 @@ function triedOn(node: Node): string {
   return path ? `${path}, then ${closers}` : closers;
 }
 
-/** Runs the best try once more with its open goals left open, so that Lean prints them as a user would see them. */
-export async function failureOf(inquiry: Inquiry, refusal: string | undefined): Promise<Failure> {
+/**
+ * Runs the best try once more with its open goals left open, so that Lean prints them as a user would see them. Unless
+ * it is wanted `whole`, the goals that it solves are not proved again.
+ */
+export async function failureOf(inquiry: Inquiry, refusal: string | undefined, whole: boolean): Promise<Failure> {
   const stuck: Node[] = [];
   const proof = inquiry.assemble(({ root }) => {
-    const tree = bestTry(root, (node) => (stuck.push(node), 'skip'));
+    const tree = bestTry(root, (node) => (stuck.push(node), 'skip'), whole ? undefined : 'sorry');
     return scriptFor(root.goal, tree, 'plain');
   });
   const diagnostics = await inquiry.lab.ask(tailOf(inquiry.lab, proof), 1.5);

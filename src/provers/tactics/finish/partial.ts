@@ -19,13 +19,14 @@ function advance(node: Node, above: Node[]): { share: number; branch?: Branch } 
   return best;
 }
 
-/** The best try on a node, in which `open` gives the tactic for each goal that is left. */
-export function bestTry(node: Node, open: (node: Node) => string, above: Node[] = []): Tree {
+/** The best try on a node, in which `open` gives the tactic for each goal that is left. `solved` hides the rest. */
+export function bestTry(node: Node, open: (node: Node) => string, solved?: string, above: Node[] = []): Tree {
+  if (solved && node.solution) return leaf(solved);
   const { branch } = advance(node, above);
   if (!branch) return leaf(open(node));
   const children = branch.children.map((child) => ({
     goal: child.goal,
-    tree: bestTry(child.node, open, [...above, node]),
+    tree: bestTry(child.node, open, solved, [...above, node]),
   }));
   return { tactic: branch.step.tactic, children };
 }

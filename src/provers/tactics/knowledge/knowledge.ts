@@ -63,6 +63,13 @@ export class Knowledge {
     return this.lab.piece.target.definitions;
   }
 
+  /** The goal is about functions that the project defines by recursion or around a fold, not about the library's. */
+  get isAboutPrograms(): boolean {
+    return this.definitions.some(
+      ({ kind, recursive, text }) => kind === 'def' && (recursive || /fold|let rec|\bfor /.test(text)),
+    );
+  }
+
   /** The arguments that keep `simp` from using what is avoided. */
   get erasures(): string[] {
     return [...this.avoided].map((name) => `-${name}`);

@@ -5,7 +5,6 @@ import {
   apply,
   chain,
   closedSubterms,
-  distinct,
   mentions,
   named,
   operator,
@@ -31,6 +30,12 @@ export interface Loop {
   claim: Term;
 }
 
+/** A guess at an invariant. It is not needed where one that it `weakens` holds. */
+export interface Candidate {
+  claim: Term;
+  weakens?: Term[];
+}
+
 const has = (term: Term, part: Term): boolean => subterms(term).some((each) => same(each, part));
 
 /** What the result would be if the loop stopped here, or copied the rest of its input. */
@@ -48,7 +53,7 @@ function partialResults({ state, result }: Loop): Term[] {
 }
 
 /** The claim's quantifiers over numbers, cut off at an index. */
-function cutOff(loop: Loop, index: Carried, sofar: (term: Term) => Term[]): Term[] {
+function cutOff(loop: Loop, index: Carried, sofar: (term: Term) => Term[]): Candidate[] {
   const at = named(index.name);
   const quantified = closedSubterms(loop.claim).filter(
     ({ head, args }) => (head === '∀' || head === '∃') && args[0]!.head === 'Nat',
@@ -59,10 +64,9 @@ function cutOff(loop: Loop, index: Carried, sofar: (term: Term) => Term[]): Term
     const [guard, rest] = sides(body, '→', '∧') ?? [];
     const open = guard && rest && has(guard, loop.call) ? rest : body;
     const passed = valueOf(index.start) === undefined ? operator('≤', at, bound) : operator('<', bound, at);
-    return sofar(whole.head === '∃' ? operator('¬', open) : open).map((each) => ({
-      ...whole,
-      head: '∀',
-      args: [type, operator('→', passed, each)],
+    return sofar(whole.head === '∃' ? operator('¬', open) : open).map((each, place) => ({
+      claim: { ...whole, head: '∀', args: [type, operator('→', passed, each)] },
+      weakens: whole.head === '∀' && has(whole, loop.call) ? sofar(whole).slice(place, place + 1) : [],
     }));
   });
 }
@@ -96,14 +100,14 @@ function frames({ state }: Loop, indexes: Carried[]): Term[] {
     if (type.head === 'List') return [parse(`∀ (z : ${argument(type.args[0]!)}), z ∈ ${name} → z ∈ ${start.head}`)];
     return (type.head === 'Array' ? indexes : []).map((index) => {
       const ahead = valueOf(index.start) === undefined ? `z < ${index.name}` : `${index.name} ≤ z`;
-      return parse(`∀ (z : Nat), ${ahead} → ${name}[z]! = ${start.head}[z]!`);
+      return parse(`∀ (z : Nat), ${ahead} → z < Array.size ${start.head} → ${name}[z]! = ${start.head}[z]!`);
     });
   });
 }
 
 /** Guesses at what holds each time round a loop, most of them made from the claim about its result. */
-export function candidates(goal: Goal, loop: Loop): Term[] {
-  const { call, state, claim } = loop;
+export function candidates(goal: Goal, loop: Loop): Candidate[] {
+  const { call, state, claim, result } = loop;
   const partial = partialResults(loop);
   const sofar = (term: Term): Term[] =>
     has(term, call) ? partial.map((value) => substitute(term, call, value)) : [term];
@@ -112,17 +116,21 @@ export function candidates(goal: Goal, loop: Loop): Term[] {
   const ahead = variables(goal)
     .filter(({ type }) => type.head === 'Nat')
     .flatMap(({ name }) => indexes.map((index) => operator('≤', named(index.name), named(name))));
-  const parts = chain(claim, '∧')
+  const variants = chain(claim, '∧')
     .filter((part) => has(part, call))
-    .flatMap(sofar);
-  const all = [
-    ...parts,
+    .map(sofar);
+  const parts = variants.flat();
+  const all: Candidate[] = [
+    ...variants.flatMap((some) =>
+      some.map((part, at) => ({ claim: part, weakens: result.head === 'List' ? some.slice(0, at) : [] })),
+    ),
     ...indexes.flatMap((index) => cutOff(loop, index, sofar)),
-    ...ahead,
-    ...frames(loop, indexes),
+    ...[...ahead, ...frames(loop, indexes)].map((guess) => ({ claim: guess })),
     ...indexes.flatMap((index) =>
-      parts.filter((part) => !mentions(part, index.name)).flatMap((part) => shortened(goal, index, part)),
+      parts
+        .filter((part) => ![index.name, 'List.take', 'List.drop'].some((name) => mentions(part, name)))
+        .flatMap((part) => shortened(goal, index, part).map((shorter) => ({ claim: shorter, weakens: [part] }))),
     ),
   ];
-  return distinct(all.filter((term) => !mentions(term, call.head))).slice(0, MAX_CANDIDATES);
+  return all.filter((guess) => !mentions(guess.claim, call.head)).slice(0, MAX_CANDIDATES);
 }

@@ -2,9 +2,9 @@ import { isWhole } from '../algebra/types.js';
 import type { Unfoldable } from '../knowledge/functions.js';
 import type { Knowledge } from '../knowledge/knowledge.js';
 import { Trials } from '../refute/evaluate.js';
-import { partsOf, statementOf, type Goal } from '../term/goal.js';
+import { statementOf, type Goal } from '../term/goal.js';
 import { print } from '../term/print.js';
-import { mentions, named, numeral, operator, same, sides, substitute, type Term } from '../term/term.js';
+import { mentions, named, numeral, operator, same, sides, substitute, subterms, type Term } from '../term/term.js';
 import { laws, type Conjecture } from './equations.js';
 import { Observers, type View } from './observers.js';
 import { linearRelation, logicalRelations } from './relations.js';
@@ -84,7 +84,7 @@ export async function conjectures(
   if (subject.parameters.some(({ role }) => role === 'proof')) return [];
   const reached = await knowledge.functionsOf(goal);
   const isMeasured = ({ head }: Term): boolean =>
-    head.startsWith('Bool.') ||
+    /^Bool\.|\.(?:length|size|count)$/.test(head) ||
     reached.some(({ name, result }) => name === head && /^(?:Nat|Int|Bool)$/.test(result.head));
   const observers = new Observers(subject.parameters, functions, goal, vocabulary);
   const stated = vocabulary.map((term) => print(term)).join(' ');
@@ -93,16 +93,16 @@ export async function conjectures(
   const asks = (family: string): boolean => {
     if (family === 'length')
       return (
-        /\.(?:length|size)\b/.test(text) ||
+        /\.(?:length|size)\b/.test(/Perm|Pairwise|List\.count/.test(stated) ? stated : text) ||
         (/[<≤>≥]/.test(stated) && !isPredicate && /Nat|Int/.test(subject.result.head))
       );
     return family !== 'mem' || /[∈∉]|\.contains|\.elem\b|Pairwise|Nodup/.test(text);
   };
   const asked = questions(subject, observers, asks);
   // A law about whole values is of no use to a goal that only measures them.
-  const comparesValues =
-    partsOf(goal, (term) => Boolean(sides(term, '=', '==')) && !isWhole(term, goal) && !term.args.some(isMeasured))
-      .length > 0;
+  const comparesValues = vocabulary
+    .flatMap(subterms)
+    .some((term) => sides(term, '=', '==') && !isWhole(term, goal) && !term.args.some(isMeasured));
   const groups = laws(subject, observers, text.includes('++')).filter(
     ([law]) => comparesValues || law!.label === 'append' || subject.result.head !== 'List',
   );

@@ -7,7 +7,7 @@ import { induction } from '../methods/induction.js';
 import type { Method } from '../methods/method.js';
 import { inductionHypothesis } from '../methods/hypothesis.js';
 import { characterisations } from '../methods/library.js';
-import { caseSweep } from '../methods/sweep.js';
+import { caseSweep, shortLists } from '../methods/sweep.js';
 import { Search } from '../search/search.js';
 import { said } from '../search/lab.js';
 import { helperText, lemmaSite } from '../search/site.js';
@@ -40,6 +40,7 @@ const LEMMA_METHODS = [
   automation,
   ...STRUCTURAL,
   caseSweep,
+  shortLists,
   inductionHypothesis,
   characterisations,
 ];
@@ -109,7 +110,7 @@ async function bridge(knowledge: Knowledge, functions: Unfoldable[], until: numb
 /** Adds the stock lemmas that these terms call for, once Lean has checked them. */
 async function takeStock(knowledge: Knowledge, terms: Term[]): Promise<void> {
   const { lab } = knowledge;
-  const names = new Set(terms.flatMap(namesIn).map((name) => name.replace('List.Perm', 'List.count')));
+  const names = new Set(terms.flatMap(namesIn).map((name) => name.replace(/^List\.(?:is)?Perm$/, 'List.count')));
   for (const { about, needs, statement, script } of STOCK) {
     if (!needs.every((name) => names.has(name)) || lab.progress.facts.some((fact) => fact.statement === statement))
       continue;
@@ -126,7 +127,8 @@ export async function explore(knowledge: Knowledge, goal: Goal, until: number): 
   const recursive = inOrder(reached.filter(({ recursive }) => recursive));
   const meanings = await bridge(knowledge, recursive.slice(0, 2 * MAX_SUBJECTS), until);
   const functions = recursive.filter(({ name }) => !knowledge.facts.some(({ replaces }) => replaces === name));
-  const vocabulary = [...propositions(goal), ...meanings];
+  const specifications = reached.filter(({ recursive, result }) => !recursive && result.head === 'Prop');
+  const vocabulary = [...propositions(goal), ...specifications.map(({ body }) => body), ...meanings];
   await takeStock(knowledge, [...vocabulary, ...reached.map(({ body }) => body)]);
   const left: { about: string; statement: string; subject: Unfoldable }[] = [];
   for (const subject of functions.filter(({ loops, call }) => !loops || call.args.length < 3).slice(0, MAX_SUBJECTS)) {

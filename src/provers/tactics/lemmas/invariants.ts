@@ -2,7 +2,7 @@ import type { Knowledge } from '../knowledge/knowledge.js';
 import { bounded, evaluate, Trials } from '../refute/evaluate.js';
 import { hypotheses, variables, type Goal, type Local } from '../term/goal.js';
 import { print } from '../term/print.js';
-import { apply, distinct, mentions, named, numeral, operator, valueOf, type Term } from '../term/term.js';
+import { apply, distinct, mentions, named, numeral, operator, same, valueOf, type Term } from '../term/term.js';
 import { candidates, type Carried, type Loop } from './candidates.js';
 import { linearRelation } from './relations.js';
 import { rowTerm, Table, type Feature } from './table.js';
@@ -50,7 +50,8 @@ export async function invariantsOf(
   const truth = (term: Term): Feature => ({ kind: 'truth', term });
   const comparable = state.filter(({ role, type, changes }) => changes && role === 'data' && type.head !== '→');
   const unchanged = comparable.map(({ name, start }) => truth(operator('=', named(name), start)));
-  const [claims, fixed] = [candidates(goal, loop).map(truth), measures(variables(goal))];
+  const [guesses, fixed] = [candidates(goal, loop), measures(variables(goal))];
+  const claims = distinct(guesses.map(({ claim }) => claim)).map(truth);
   const table = await observe(knowledge, goal, loop, watch, [
     ...unchanged,
     ...claims,
@@ -84,5 +85,9 @@ export async function invariantsOf(
     changing.some(({ name }) => mentions(term, name)) &&
     state.every((local) => changing.includes(local) || !mentions(term, local.name));
   const holding = claims.filter((claim) => table.always(claim) && usesOnlyChanging(claim.term)).map(({ term }) => term);
-  return { changing, invariants: distinct([...linear, ...holding]) };
+  const holds = (term: Term): boolean => holding.some((other) => same(other, term));
+  const needed = guesses
+    .filter(({ claim, weakens }) => holds(claim) && !weakens?.some(holds))
+    .map(({ claim }) => claim);
+  return { changing, invariants: distinct([...linear, ...needed]) };
 }

@@ -36,14 +36,14 @@ export const quickClosers: Method = {
 export const automation: Method = {
   cost: 0.3,
   async propose({ goal, history, knowledge }) {
-    const { simp, grind, looping, rewrites } = await hintsFor(knowledge, goal);
+    const { simp, grind, spare, looping, rewrites } = await hintsFor(knowledge, goal);
     const simplify = simpFor(goal);
     const last = history.at(-1) ?? '';
     const isRepeat = simp.length + rewrites.length === 0 || last.startsWith('simp');
     // What `simp` leaves of a case is often within reach of `grind`. Elsewhere it mostly restates the goal.
     const toll = /induction |cases /.test(last) ? 0.4 : 2.4;
     const steps: Step[] = [
-      { tactic: withList('grind', grind), kind: 'closer', cost: 0.8 },
+      { tactic: withList('grind', spare), kind: 'closer', cost: 0.8 },
       {
         tactic: withList(simplify, [...simp, ...rewrites, ...knowledge.erasures]),
         kind: 'move',
@@ -52,6 +52,7 @@ export const automation: Method = {
       },
       { tactic: withList(DEEP_GRIND, grind), kind: 'closer', cost: 6.5, seconds: 1 },
     ];
+    if (spare.length < grind.length) steps.push({ tactic: withList('grind', grind), kind: 'closer', cost: 1.2 });
     if (rewrites.length > 0) {
       steps.push({
         tactic: withList(simplify, [...simp, ...knowledge.erasures]),

@@ -7,13 +7,13 @@ import { statementsOf, within } from '../knowledge/statements.js';
 import { symbolsIn, symbolsOf } from '../knowledge/symbols.js';
 import { digest } from '../search/memory.js';
 import { assumed } from '../search/site.js';
-import { hypotheses, takenIn, type Goal } from '../term/goal.js';
+import { fresh, hypotheses, takenIn, variables, type Goal } from '../term/goal.js';
 import { print } from '../term/print.js';
 import { operator, type Term } from '../term/term.js';
 import { times, type Method, type Step } from './method.js';
 import { relevant } from './premises.js';
 
-const INFERENCES_A_SECOND = 200_000;
+const SLICE = 500;
 const MAX_OWN = 60;
 const MAX_LIBRARY = 320;
 /** An open theorem gives only a conditional proof. */
@@ -55,26 +55,26 @@ async function rulesFor(knowledge: Knowledge, goal: Goal): Promise<Rules> {
   ]);
 }
 
-/** Chains hypotheses and theorems by `rw` and application, in a search of its own that looks at so many inferences. */
-function deducing(cost: number, inferences: number): Method {
+/** Steps after which a goal is still much as it was stated. */
+const MILD = /^(?:intro|obtain|simp only|subst|constructor|refine ⟨|rcases)/;
+
+/** Chains hypotheses and theorems by `rw` and application, in a search of its own that takes at most `seconds`. */
+function deducing(cost: number, seconds: number, otherSteps: number): Method {
   return {
     cost,
     async propose({ goal, history, knowledge }) {
-      // Induction and unfolding suit a program that nothing is known of.
-      const programs = (await knowledge.functionsOf(goal)).filter(({ recursive }) => recursive);
-      const isStudied = knowledge.facts.length + (await knowledge.theorems()).length > 0;
-      if (
-        (programs.length > 0 && !isStudied) ||
-        times(history, /induction |^simp_all|^split|^cases /) > (cost > 4 ? 1 : 0)
-      )
-        return [];
       const { lab, facts, avoided } = knowledge;
-      const key = digest(lab.context, goal.key, [inferences, facts.length, ...avoided].join());
+      // Induction and unfolding suit a program that nothing is known of.
+      const isStudied = !knowledge.isAboutPrograms || facts.length + (await knowledge.theorems()).length > 0;
+      if (!isStudied || history.length - times(history, MILD) > otherSteps) return [];
+      const key = digest(lab.context, goal.key, [seconds, facts.length, ...avoided].join());
       let scripts = lab.caches.deductions.get(key);
       if (!scripts) {
-        if (lab.left < inferences / INFERENCES_A_SECOND) return [];
+        if (lab.left < seconds / 2) return [];
         const derivation = new Derivation(goal, await rulesFor(knowledge, goal));
-        const styles = lab.charged(() => derivation.run(inferences)) ? [true, false] : [];
+        const until = lab.spent + seconds;
+        while (lab.spent < until && !derivation.over) lab.charged(() => derivation.run(SLICE));
+        const styles = derivation.root.proof ? [true, false] : [];
         scripts = styles.map((terse) => new Writer(takenIn(goal), terse).script(derivation.root));
         lab.caches.deductions.set(key, scripts);
       }
@@ -83,5 +83,23 @@ function deducing(cost: number, inferences: number): Method {
   };
 }
 
-export const shortDeduction = deducing(1.72, 12_000);
-export const longDeduction = deducing(5, 150_000);
+export const shortDeduction = deducing(1.72, 0.1, 1);
+export const longDeduction = deducing(4.2, 1, 0);
+
+/** Most lemmas about division need a divisor to be positive. */
+export const zeroOrPositive: Method = {
+  cost: 2.6,
+  propose({ goal, history }) {
+    if (history.length > times(history, /^intro|^constructor/) || !/[/∣%]|\.(?:gcd|lcm) /.test(goal.key)) return [];
+    const positive = fresh(takenIn(goal), 'hpos');
+    return variables(goal)
+      .filter(({ name, type }) => type.head === 'Nat' && !goal.key.includes(`(0 : Nat) < ${name}\n`))
+      .slice(0, 3)
+      .map(({ name }, at) => ({
+        tactic: `obtain rfl | ${positive} := Nat.eq_zero_or_pos ${name}`,
+        kind: 'move',
+        cost: 2.6 + 0.1 * at,
+        toll: 0.8,
+      }));
+  },
+};

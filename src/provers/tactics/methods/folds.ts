@@ -2,10 +2,13 @@ import type { Loop } from '../lemmas/candidates.js';
 import { invariantsOf } from '../lemmas/invariants.js';
 import { fresh, partsOf, takenIn, variables, type Goal } from '../term/goal.js';
 import { argument, print } from '../term/print.js';
-import { apply, mentions, named, numeral, operator, substitute, valueOf, type Term } from '../term/term.js';
+import { apply, distinct, mentions, named, numeral, operator, substitute, valueOf, type Term } from '../term/term.js';
 import { times, type Method, type Scene, type Step } from './method.js';
 
 const UNROLLING = 'List.foldl_append, List.foldl_cons, List.foldl_nil';
+
+const foldsIn = (goal: Goal): Term[] =>
+  partsOf(goal, ({ head, args }) => /^(?:List|Array)\.foldl$/.test(head) && args.length > 2);
 
 /** Inducts on a folded list from its far end, which makes the claim itself the invariant of the fold. */
 function fromTheEnd(goal: Goal, calls: Term[]): Step[] {
@@ -22,12 +25,27 @@ function fromTheEnd(goal: Goal, calls: Term[]): Step[] {
     return [{ tactic: lines.join('\n'), kind: 'move', cost: 1.04, toll: 0 }];
   });
   const others = calls.filter(({ head, args }) => head === 'List.foldl' && args[2]!.form !== 'name');
-  const named = others.map(({ args }): Step => {
+  const generalisations = others.map(({ args }): Step => {
     const tactic = `generalize ${print(args[2]!)} = ${fresh(taken, 'xs')} at *`;
     return { tactic, kind: 'move', cost: inductions.length > 0 ? 2 : 1.04, toll: 0.2, risky: true };
   });
-  return [...inductions, ...named];
+  return [...inductions, ...generalisations];
 }
+
+/** After that induction, the fold so far is just some value that the hypothesis describes. */
+export const foldedSoFar: Method = {
+  cost: 0.1,
+  propose({ goal, history }) {
+    const calls = history.at(-1)?.includes(UNROLLING) ? foldsIn(goal) : [];
+    const taken = takenIn(goal);
+    const lists = distinct(calls.map(({ args }) => args[2]!).filter(({ head }) => head === 'List.reverse'));
+    const lines = [
+      ...calls.map((call) => `generalize ${print(call)} = ${fresh(taken, 'acc')} at *`),
+      ...lists.map((list) => `generalize ${print(list)} = ${fresh(taken, 'init')} at *`),
+    ];
+    return lists.length > 0 ? [{ tactic: lines.join('\n'), kind: 'move', cost: 0.1, toll: -0.5 }] : [];
+  },
+};
 
 /** Proves a claim about a fold over a range from an invariant, which is found by running the fold. */
 async function overRange({ goal, knowledge }: Scene, call: Term): Promise<Step[]> {
@@ -93,8 +111,8 @@ export const folds: Method = {
   cost: 1.04,
   async propose(scene) {
     const { goal, history } = scene;
+    const calls = foldsIn(goal);
     if (times(history, /induction /) > 0) return [];
-    const calls = partsOf(goal, ({ head, args }) => /^(?:List|Array)\.foldl$/.test(head) && args.length > 2);
     const ranged =
       calls.length === 1 && times(history, /^constructor|^refine|^simp_all/) === 0
         ? await overRange(scene, calls[0]!)

@@ -1,5 +1,7 @@
+import type { Unfoldable } from '../knowledge/functions.js';
 import type { Knowledge } from '../knowledge/knowledge.js';
 import { hypotheses, type Goal } from '../term/goal.js';
+import { print } from '../term/print.js';
 import { wordsOf } from '../term/term.js';
 
 /** The project's definitions and the helper lemmas that bear on a goal, sorted by the tactic that can take them. */
@@ -8,9 +10,18 @@ export interface Hints {
   /** Helper lemmas that `simp` cannot loop on. */
   rewrites: string[];
   grind: string[];
+  /** The same, without the definitions that the lemmas already describe. */
+  spare: string[];
   /** Definitions that unfold without end, which slow `grind` down. */
   looping: string[];
 }
+
+/** The library keeps these from `simp`, but an induction needs them. */
+const UNROLLING: [RegExp, string][] = [
+  [/^ih\w* :[^]*List\.range \(\w+ \+ /m, 'List.range_succ'],
+  [/^ih\w* :[^]*List\.take \(\w+ \+ \(1 : Nat\)\) (?:\w|\(Array)/m, 'List.take_add_one'],
+  [/^⊢ List\.Pairwise [^]* \+\+ /m, 'List.pairwise_append'],
+];
 
 export function simpFor(goal: Goal): string {
   return hypotheses(goal).length > 0 ? 'simp_all' : 'simp';
@@ -20,17 +31,25 @@ export async function hintsFor(knowledge: Knowledge, goal: Goal): Promise<Hints>
   const functions = await knowledge.functionsOf(goal);
   const names = (items: { name: string }[]): string[] => items.map(({ name }) => name);
   const ownWords = (text: string): string[] => wordsOf(text).filter((word) => knowledge.isOwn(word));
-  const facts = knowledge.facts.filter(({ statement }) =>
-    ownWords(statement).every((word) => names(functions).includes(word)),
+  const counts = /List\.(?:count|Perm|isPerm)/.test([goal.key, ...functions.map(({ body }) => print(body))].join());
+  const facts = knowledge.facts.filter(
+    ({ statement, replaces }) =>
+      ownWords(statement).every((word) => names(functions).includes(word)) &&
+      (counts || replaces || !/\.count /.test(statement)),
   );
+  const unrolling = UNROLLING.flatMap(([pattern, lemma]) => (pattern.test(goal.key) ? lemma : []));
   const replaced = new Set(facts.map(({ replaces }) => replaces));
   const unfolded = functions.filter(({ name }) => !replaced.has(name));
   const ends = unfolded.filter(({ loops }) => !loops);
+  // `grind` unfolds reducible definitions by itself, and refuses to be given one.
+  const forGrind = ends.filter(({ reducible }) => !reducible);
+  const isDescribed = ({ name }: Unfoldable): boolean =>
+    facts.some(({ statement }) => wordsOf(statement).includes(name));
   return {
-    simp: names([...ends, ...facts.filter(({ replaces }) => replaces)]),
+    simp: [...names([...ends, ...facts.filter(({ replaces }) => replaces)]), ...unrolling],
     rewrites: names(facts.filter(({ statement, replaces }) => !replaces && !/\[\]|#\[\]| [01] [+*]/.test(statement))),
-    // `grind` unfolds reducible definitions by itself, and refuses to be given one.
-    grind: names([...ends.filter(({ reducible }) => !reducible), ...facts]),
+    grind: [...names([...forGrind, ...facts]), ...unrolling],
+    spare: [...names([...forGrind.filter((unfoldable) => !isDescribed(unfoldable)), ...facts]), ...unrolling],
     looping: names(unfolded.filter(({ loops }) => loops)),
   };
 }

@@ -1,10 +1,10 @@
 import { bounded } from './bounded.js';
 import { automation, quickClosers } from './closers.js';
-import { longDeduction, shortDeduction } from './deduction.js';
+import { longDeduction, shortDeduction, zeroOrPositive } from './deduction.js';
 import { conditions } from './conditions.js';
 import { divisibility } from './divisibility.js';
 import { commonDivisors } from './gcd.js';
-import { folds } from './folds.js';
+import { foldedSoFar, folds } from './folds.js';
 import { generalise } from './generalise.js';
 import { inductionHypothesis } from './hypothesis.js';
 import { importedTactics } from './imported.js';
@@ -20,7 +20,7 @@ import { residues } from './residues.js';
 import { bridges, restatements, specification } from './restate.js';
 import { shift } from './shift.js';
 import { subtraction } from './subtraction.js';
-import { caseSweep, sweep } from './sweep.js';
+import { caseSweep, shortLists, sweep } from './sweep.js';
 import { unfold } from './unfold.js';
 import { witness } from './witness.js';
 
@@ -39,11 +39,13 @@ export const METHODS: readonly Method[] = [
   premises,
   sweep,
   caseSweep,
+  shortLists,
   characterisations,
   generalise,
   invariant,
   shortDeduction,
   longDeduction,
+  zeroOrPositive,
   lemmaSearch,
   libraryDefinitions,
   extensionality,
@@ -55,6 +57,7 @@ export const METHODS: readonly Method[] = [
   harderInequalities,
   comparison,
   folds,
+  foldedSoFar,
   bounded,
   shift,
   subtraction,

@@ -55,7 +55,15 @@ function structuralInduction(scene: Scene, local: Local, calls: Term[], driven: 
   const { goal, history } = scene;
   const { name, type } = local;
   const inExponent = partsOf(goal, ({ head, args }) => head === '^' && mentions(args[1]!, name)).length > 0;
-  const likely = driven.some((term) => term.head === name) || inExponent || (calls.length === 0 && type.head !== 'Nat');
+  const counts = partsOf(
+    goal,
+    ({ head, args }) => /^List\.(?:range|replicate)$/.test(head) && mentions(args[0]!, name),
+  );
+  const likely =
+    driven.some((term) => term.head === name) ||
+    inExponent ||
+    (type.head === 'Nat' && counts.length > 0) ||
+    (calls.length === 0 && type.head !== 'Nat');
   // Functional induction on a call that takes only variables already covers this one.
   const covered = calls.some(
     ({ args }) => args.every((arg) => isVariable(goal, arg)) && args.some(({ head }) => head === name),
@@ -95,14 +103,16 @@ function structuralInduction(scene: Scene, local: Local, calls: Term[], driven: 
 /** The likeliest inductions with one closer for every case, which takes one check and makes the shortest proof. */
 async function atOnce({ goal, history, knowledge }: Scene, functions: Unfoldable[], steps: Step[]): Promise<Step[]> {
   if (functions.length === 0 || times(history, /induction /) > 0) return [];
-  const { simp, rewrites, grind } = await hintsFor(knowledge, goal);
-  const closer = withList('grind', grind);
+  const { simp, rewrites, grind, spare } = await hintsFor(knowledge, goal);
   const simplifier = withList('simp_all', [...simp, ...rewrites, ...knowledge.erasures]);
   const likeliest = steps
     .filter(({ tactic, cost }) => tactic.includes('induction ') && cost < 3)
     .sort((a, b) => a.cost - b.cost);
   return likeliest.flatMap(({ tactic, cost }, at) =>
-    [`${tactic} <;> ${closer}`, `${tactic} <;> ${simplifier} <;> ${closer}`].map((whole, variant): Step => ({
+    [
+      `${tactic} <;> ${withList('grind', tactic.startsWith('fun_') ? spare : grind)}`,
+      `${tactic} <;> ${simplifier} <;> ${withList('grind', spare)}`,
+    ].map((whole, variant): Step => ({
       tactic: whole,
       kind: 'closer',
       cost: at + variant < 2 ? 1.7 : cost + variant,

@@ -25,6 +25,11 @@ function isPassedOn({ name, call, body }: Unfoldable, place: number): boolean {
   return calls.every((rest) => parsePrefix(`f ${rest}`).args[place]?.head === call.args[place]!.head);
 }
 
+function isTailRecursive({ name, body }: Unfoldable): boolean {
+  const before = print(body).split(`${name} `).slice(0, -1);
+  return before.every((text) => /(?:^|then|else|=>|;|&&|\|\|) ?\(?$/.test(text));
+}
+
 function loopAt(goal: Goal, unfoldable: Unfoldable, call: Term, about: Local[]): Loop | undefined {
   const parameters = unfoldable.call.args.map((arg) => unfoldable.parameters.find(({ name }) => name === arg.head));
   if (call.args.length !== parameters.length || !parameters.every((local) => local !== undefined)) return undefined;
@@ -69,12 +74,23 @@ export const invariant: Method = {
       const [call, ...others] = partsOf(goal, ({ head }) => head === unfoldable.name);
       const isFirstStep =
         call?.args.some(({ form }) => form !== 'name') || unfoldable.loops || (call?.args.length ?? 0) > 2;
-      const starts = isFirstStep && !call?.args.flatMap(namesIn).some((name) => knowledge.isOwn(name));
+      const starts =
+        isFirstStep &&
+        isTailRecursive(unfoldable) &&
+        !call?.args.flatMap(namesIn).some((name) => knowledge.isOwn(name));
       const about = hypotheses(goal).filter(({ type }) => mentions(type, unfoldable.name));
       const loop = call && others.length === 0 && starts ? loopAt(goal, unfoldable, call, about) : undefined;
       const found = loop && (await invariantsOf(knowledge, goal, loop, watcher(unfoldable, loop)));
       if (!loop || !found || found.changing.length === 0) continue;
       const { changing, invariants } = found;
+      // With nothing to tie the state to its start, the general claim would be false.
+      if (
+        invariants.length === 0 &&
+        changing.some(({ start }) =>
+          namesIn(start).some((name) => mentions(substitute(loop.claim, loop.call, named('_')), name)),
+        )
+      )
+        continue;
       const general = apply(
         unfoldable.name,
         ...loop.state.map((local) => (changing.includes(local) ? named(local.name) : local.start)),

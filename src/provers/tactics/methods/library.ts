@@ -20,7 +20,9 @@ export const lemmaSearch: Method = {
       constantsOf(goal).some((name) => knowledge.isOwn(name)) && (await knowledge.theorems()).length === 0;
     if (unstudied || !(await knowledge.canRun('exact?'))) return [];
     const cost = (isNear ? 1.75 : 3) + 1.5 * times(history, /induction |^cases |^ext|^simp_all/);
-    return [{ tactic: 'exact?', kind: 'closer', cost, seconds: 1, suggests: true, preload: FIRST_SEARCH }];
+    return [
+      { tactic: 'exact?', kind: 'closer', cost, seconds: isNear ? 1 : 0.5, suggests: true, preload: FIRST_SEARCH },
+    ];
   },
 };
 
@@ -31,10 +33,10 @@ export const libraryDefinitions: Method = {
     const { goal, history, knowledge } = scene;
     const functions = await knowledge.libraryFunctionsOf(goal);
     if (functions.length === 0) return [];
-    const { simp: own, grind, looping } = await hintsFor(knowledge, goal);
+    const { simp: own, grind } = await hintsFor(knowledge, goal);
     const simp = simpFor(goal);
     const safe = functions.filter(({ loops }) => !loops).map(({ name }) => name);
-    const cost = own.length + looping.length > 0 ? 4.5 : 1.9;
+    const cost = knowledge.isAboutPrograms ? 4.5 : 1.9;
     const steps: Step[] = [
       {
         tactic: withList('grind +lax', [...grind, ...functions.map(({ name }) => name)]),

@@ -1,6 +1,6 @@
 import { constantsOf, fresh, hypotheses, introduce, takenIn, variables } from '../term/goal.js';
-import { chain, mentions, namesIn, sides, type Term } from '../term/term.js';
-import type { Method, Step } from './method.js';
+import { chain, mentions, namesIn, same, sides, type Term } from '../term/term.js';
+import { times, type Method, type Step } from './method.js';
 
 /** The `obtain` pattern that takes a hypothesis apart. */
 function pattern(type: Term, taken: Set<string>, base: string): string[] {
@@ -14,21 +14,24 @@ function pattern(type: Term, taken: Set<string>, base: string): string[] {
 
 /** Introduces what the target takes, takes hypotheses apart, and proves the parts of a target one by one. */
 export const logic: Method = {
-  cost: 0.2,
-  propose({ goal, knowledge }): Step[] {
+  cost: -0.1,
+  propose({ goal, history, knowledge }): Step[] {
     const { target } = goal;
     const taken = takenIn(goal);
     const added = introduce(goal).locals.slice(goal.locals.length);
     if (added.length > 0) {
       const names = added.map(({ name, role }) => (role === 'instance' ? '_' : name));
-      return [{ tactic: `intro ${names.join(' ')}`, kind: 'safe', cost: 0.2, toll: 0 }];
+      // The first goal is often closed as it stands, and a later one seldom.
+      const cost = history.length > 0 && !hypotheses(goal).some(({ type }) => same(type, target)) ? -0.1 : 0.2;
+      return [{ tactic: `intro ${names.join(' ')}`, kind: 'safe', cost, toll: 0 }];
     }
     if (/^(?:let|have) /.test(target.head)) return [{ tactic: 'dsimp only', kind: 'safe', cost: 0.2, toll: 0 }];
     const compound = hypotheses(goal).filter(({ type }) => type.head === '∃' || type.head === '∧');
     const steps: Step[] = [];
     if (compound.length > 0) {
       const lines = compound.map(({ name, type }) => `obtain ⟨${pattern(type, taken, 'h').join(', ')}⟩ := ${name}`);
-      steps.push({ tactic: lines.join('\n'), kind: 'safe', cost: 0.25, toll: 0 });
+      const cost = times(history, /^apply ih/) > 0 ? 0.85 : 0.25;
+      steps.push({ tactic: lines.join('\n'), kind: 'safe', cost, toll: 0 });
     }
     const definitions = hypotheses(goal).filter(({ type }) => {
       const isDefined = (side: Term, other: Term): boolean =>

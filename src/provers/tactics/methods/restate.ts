@@ -15,7 +15,10 @@ const MEANINGS: Record<string, string[]> = {
 };
 const RANGES: Record<string, string[]> = { 'List.range': ['List.mem_range'], "List.range'": ["List.mem_range'_1"] };
 const CONNECTIVES = 'decide_eq_true_eq Bool.and_eq_true Bool.or_eq_true beq_iff_eq bne_iff_ne'.split(' ');
-const BY_INDEX = ['List.forall_mem_iff_forall_getElem', 'List.pairwise_iff_getElem'];
+const BY_INDEX = [
+  ...['mem_take_iff_getElem', 'mem_drop_iff_getElem', 'pairwise_iff_getElem'].map((name) => `List.${name}`),
+  ...['Array.getElem_toList', 'Array.length_toList', 'forall_exists_index'],
+];
 const AS_FOLD = ['← apply_ite (pure : _ → Id _)', '← apply_ite ForInStep.yield'];
 
 const textOf = (goal: Goal): string =>
@@ -27,7 +30,7 @@ const textOf = (goal: Goal): string =>
 export const specification: Method = {
   cost: 0.55,
   propose({ goal, history, knowledge }): Step[] {
-    if (!knowledge.definitions.some(({ kind }) => kind === 'def') || times(history, /induction /) > 0) return [];
+    if (!knowledge.isAboutPrograms || times(history, /induction /) > 0) return [];
     if (/\bforIn\b|\bfor \S+ in /.test(textOf(goal)))
       return [{ tactic: withList('simp', AS_FOLD), kind: 'move', cost: 0.55, toll: 0 }];
     const constants = constantsOf(goal);
@@ -55,7 +58,7 @@ export const bridges: Method = {
 
 /** Says by counting that lists are permutations, and by indexes what holds of a list's members. */
 export const restatements: Method = {
-  cost: 0.9,
+  cost: 0.7,
   propose({ goal, history }) {
     const text = textOf(goal);
     const steps: Step[] = [];
@@ -64,7 +67,7 @@ export const restatements: Method = {
       steps.push({ tactic: `simp only [List.perm_iff_count]${at}`, kind: 'move', cost: 0.9, toll: 0.1 });
     }
     if (/\w\[/.test(text) && /Pairwise|∈ List\.(?:take|drop)/.test(text)) {
-      const cost = times(history, /induction /) > 0 ? 0.9 : 2;
+      const cost = times(history, /induction /) > 0 ? 0.7 : 2;
       steps.push({ tactic: `${withList('simp only', BY_INDEX)} at *`, kind: 'move', cost, toll: cost - 0.9 });
     }
     return steps;

@@ -43,7 +43,7 @@ export const sweep: Method = {
     ];
     if (openings.length === 0) return [];
     const definitions = (await knowledge.libraryFunctionsOf(goal))
-      .filter(({ loops }) => !loops)
+      .filter(({ loops }) => !loops && !knowledge.isAboutPrograms)
       .map(({ name }) => name);
     const closing = (some: string[], names: string[], kind: Step['kind'], cost: number): Step[] =>
       some.map((opening, at) => ({
@@ -95,5 +95,16 @@ export const caseSweep: Method = {
       { tactic: `${opening} <;> ${withList('simp_all', [...simp, ...knowledge.erasures])}`, kind: 'closer', cost: 1.2 },
       { tactic: `${opening} <;> ${withList('grind', grind)}`, kind: 'closer', cost: 1.25, seconds: 0.8 },
     ];
+  },
+};
+
+/** Goes through the shapes of a list that is known to have at most one element. */
+export const shortLists: Method = {
+  cost: 0.85,
+  async propose({ goal, knowledge }) {
+    const [, name] = /^\S+ : List\.length (\w+) (?:< \(2|≤ \(1) : Nat\)$/m.exec(goal.key) ?? [];
+    if (!name) return [];
+    const simplifier = withList('simp_all', [...(await hintsFor(knowledge, goal)).simp, ...knowledge.erasures]);
+    return [{ tactic: `rcases ${name} with _ | ⟨_, _ | _⟩ <;> ${simplifier} <;> omega`, kind: 'closer', cost: 0.85 }];
   },
 };

@@ -23,22 +23,33 @@ export interface Node {
   tried: string[];
   branches: Branch[];
   solution?: Branch;
-  /** Seconds spent on it and below it. */
-  effort: number;
+  /** Seconds spent on steps that did not settle it. */
+  waste: number;
 }
 
 /** How fast a goal loses its turn as time goes into it. A solved goal's time is held against nobody. */
 const EFFORT_WEIGHT = 0.9;
 const EFFORT_UNIT = 0.4;
+/** A goal that several branches share is counted for each. */
+const MAX_EFFORT = 60;
 const SIBLING_COST = 0.3;
 
 export interface Choice {
   cost: number;
   /** From the root to the node whose next entry is due. */
   nodes: Node[];
+  /** What has been wasted on the goal, and on the unsolved goals below it. */
+  effort: number;
 }
 
-const NOTHING: Choice = { cost: Infinity, nodes: [] };
+const NOTHING: Choice = { cost: Infinity, nodes: [], effort: 0 };
+
+const doubtOf = ({ kind, toll = 1 }: Step): number => (kind === 'safe' ? 0 : toll <= 0.1 ? 0.5 : 1);
+const total = (choices: Choice[]): number =>
+  Math.min(
+    MAX_EFFORT,
+    choices.reduce((sum, { effort }) => sum + effort, 0),
+  );
 
 /** Marks solved nodes, and finds the cheapest thing left to try. In a branch, the hardest goal goes first. */
 export function choose(root: Node): Choice {
@@ -47,14 +58,14 @@ export function choose(root: Node): Choice {
     const open = branch.children
       .map((child) => ({ child: child.node, choice: ofNode(child.node) }))
       .filter(({ child }) => !child.solution)
-      .map(({ child, choice }) => {
-        const weariness = branch.step.kind === 'safe' ? 0 : EFFORT_WEIGHT * Math.log2(1 + child.effort / EFFORT_UNIT);
+      .map(({ choice }) => {
+        const weariness = EFFORT_WEIGHT * doubtOf(branch.step) * Math.log2(1 + choice.effort / EFFORT_UNIT);
         return { ...choice, cost: choice.cost + weariness };
       });
     if (open.length === 0) node.solution ??= branch;
     const hardest = open.reduce((a, b) => (b.cost > a.cost ? b : a), open[0] ?? NOTHING);
     const toll = (branch.step.toll ?? branch.step.cost) + SIBLING_COST * Math.log2(open.length || 1);
-    return { cost: hardest.cost + toll, nodes: [node, ...hardest.nodes] };
+    return { cost: hardest.cost + toll, nodes: [node, ...hardest.nodes], effort: total(open) };
   };
   const ofNode = (node: Node): Choice => {
     if (node.solution) return NOTHING;
@@ -62,19 +73,13 @@ export function choose(root: Node): Choice {
     if (known) return known;
     // A branch that leads back to this node is no way forward.
     seen.set(node, NOTHING);
-    const own = { cost: node.agenda[0]?.cost ?? Infinity, nodes: [node] };
-    const best = node.branches.map((branch) => ofBranch(node, branch)).reduce((a, b) => (b.cost < a.cost ? b : a), own);
+    const own = { cost: node.agenda[0]?.cost ?? Infinity, nodes: [node], effort: node.waste };
+    const choices = [own, ...node.branches.map((branch) => ofBranch(node, branch))];
+    const best = { ...choices.reduce((a, b) => (b.cost < a.cost ? b : a)), effort: total(choices) };
     seen.set(node, best);
     return best;
   };
   return ofNode(root);
-}
-
-/** The node that the steps which lose nothing lead to. */
-export function opened(node: Node): Node {
-  const next = node.branches.find(({ step, children }) => step.kind === 'safe' && children.length === 1)?.children[0]!
-    .node;
-  return next && next.history.length > node.history.length ? opened(next) : node;
 }
 
 export function schedule(node: Node, entry: Entry): void {

@@ -38,19 +38,23 @@ export class Search {
     this.root = this.nodeFor(site.goal, { site, path: [], seconds: site.seconds }, []);
   }
 
-  /** Works until the goal is solved, the lab has spent `until`, or all that is left costs more than `maxCost`. */
-  async run(until: number, maxCost = MAX_COST): Promise<boolean> {
+  /**
+   * Works until the goal is solved, the lab has spent `until`, all that is left costs more than `maxCost`, or
+   * `maxEffort` seconds have gone on goals that are still unsolved.
+   */
+  async run(until: number, maxCost = MAX_COST, maxEffort = Infinity): Promise<boolean> {
     for (;;) {
-      const { cost, nodes } = choose(this.root);
+      const { cost, nodes, effort } = choose(this.root);
       if (this.root.solution) return true;
       // The free steps of the first goal are tried on any budget.
-      if (cost > maxCost || (this.lab.spent >= until && (cost > 0 || nodes.length > 1))) return false;
+      if (cost > maxCost || effort > maxEffort || (this.lab.spent >= until && (cost > 0 || nodes.length > 1)))
+        return false;
       const node = nodes.at(-1)!;
       const entry = node.agenda.shift()!;
       if ('method' in entry) await this.ask(node, entry.method);
       else {
         const seconds = await this.attempt(node, entry, until);
-        for (const above of nodes) above.effort += Math.min(seconds, MAX_BLAME);
+        if (entry.step.kind !== 'safe') node.waste += Math.min(seconds, MAX_BLAME);
       }
     }
   }
@@ -60,7 +64,7 @@ export class Search {
     if (known) return known;
     const path = goal.renames.length > 0 ? [...spot.path, `rename_i ${goal.renames.join(' ')}`] : spot.path;
     const agenda = this.methods.map((method) => ({ cost: method.cost, method })).sort((a, b) => a.cost - b.cost);
-    const node: Node = { goal, spot: { ...spot, path }, history, agenda, tried: [], branches: [], effort: 0 };
+    const node: Node = { goal, spot: { ...spot, path }, history, agenda, tried: [], branches: [], waste: 0 };
     this.nodes.set(goal.key, node);
     return node;
   }
