@@ -27,5 +27,7 @@ export function copyProduct(folder, without) {
     if (!text.includes(before)) throw new Error(`dist/${file} has no "${before}" to patch.`);
     writeFileSync(path, text.replace(before, after));
   }
-  return { bin: join(folder, 'dist/cli/main.js'), load: (path) => import(pathToFileURL(join(folder, 'dist', path))) };
+  // The bundled command has its own copy of the patched module.
+  const bin = join(folder, 'dist/cli', without ? 'start.js' : 'main.js');
+  return { bin, load: (path) => import(pathToFileURL(join(folder, 'dist', path))) };
 }

@@ -1,12 +1,50 @@
-// Run by the build. A worker that is handed its workflows as one file starts about two seconds sooner.
-import { chmod, writeFile } from 'node:fs/promises';
+// Run by the build, after the compiler.
+import { readFile, rm, writeFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
 import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
+import { build } from 'esbuild';
+import { packageFile } from './tools/packageFile.js';
 
-const { code } = await bundleWorkflowCode({
-  workflowsPath: fileURLToPath(new URL('workflows/index.js', import.meta.url)),
-  logger: new DefaultLogger('WARN'),
-});
-await writeFile(new URL('workflow-bundle.js', import.meta.url), code);
-// The compiler writes it as a plain file.
-await chmod(new URL('cli/main.js', import.meta.url), 0o755);
+const inDist = (path: string): string => fileURLToPath(packageFile(`dist/${path}`));
+
+/** A worker that is handed its workflows as one file starts about two seconds sooner. */
+async function bundleWorkflows(): Promise<void> {
+  const logger = new DefaultLogger('WARN');
+  const { code } = await bundleWorkflowCode({ workflowsPath: inDist('workflows/index.js'), logger });
+  await writeFile(inDist('workflow-bundle.js'), code);
+}
+
+/** The libraries of a hundred files or more that every command loads. */
+const INLINED = ['execa', 'kysely', 'zod'];
+
+/** Node takes about a millisecond to load a module, and `status` has 600. So the command ships as a few chunks. */
+async function bundleCommand(): Promise<void> {
+  const { dependencies } = JSON.parse(await readFile(packageFile('package.json'), 'utf8')) as { dependencies: object };
+  const direct = Object.keys(dependencies).filter((name) => !INLINED.includes(name));
+  await rm(inDist('chunks'), { recursive: true, force: true });
+  await build({
+    entryPoints: { 'cli/main': inDist('cli/start.js') },
+    outdir: inDist(''),
+    chunkNames: 'chunks/[name]-[hash]',
+    bundle: true,
+    splitting: true,
+    // Names stay, for stack traces.
+    minifyWhitespace: true,
+    format: 'esm',
+    platform: 'node',
+    // An inlined library keeps its own version of whatever it depends on.
+    plugins: [
+      {
+        name: 'installed',
+        setup: (bundler) =>
+          bundler.onResolve({ filter: new RegExp(`^(${direct.join('|')})(/|$)`) }, ({ importer }) => ({
+            external: importer.startsWith(inDist('')),
+          })),
+      },
+    ],
+    banner: { js: "import { createRequire as requireAt } from 'node:module'; const require = requireAt(import.meta.url);" },
+    logLevel: 'warning',
+  });
+}
+
+await Promise.all([bundleWorkflows(), bundleCommand()]);

@@ -14,8 +14,9 @@ import { redact, secretsOf } from './provers/model/secrets.js';
 import type { Context } from './run/context.js';
 import type { Provers } from './run/provers.js';
 import type { Temporal } from './run/temporal.js';
+import { packageFile } from './tools/packageFile.js';
 
-export const WORKFLOW_BUNDLE = fileURLToPath(new URL('../dist/workflow-bundle.js', import.meta.url));
+export const WORKFLOW_BUNDLE = fileURLToPath(packageFile('dist/workflow-bundle.js'));
 
 export interface WorkerParts {
   context: Context;

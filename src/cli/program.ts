@@ -1,11 +1,12 @@
-import { createRequire } from 'node:module';
+import { readFileSync } from 'node:fs';
 import { Command, Option } from 'commander';
+import { packageFile } from '../tools/packageFile.js';
 import { addInspectCommands } from './inspect/commands.js';
 import { addHealingCommands } from './operator/commands.js';
 import type { Terminal } from './output/terminal.js';
 import { CONDITIONAL, GOAL, JSON_FLAG, NO_SANDBOX, PATH, QUEUE } from './usage.js';
 
-const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
+const { version } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8')) as { version: string };
 
 function withProverFlags(command: Command): Command {
   return command

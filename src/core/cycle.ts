@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Pool } from './affinity.js';
 import type { Rung } from './ladder.js';
 import { GoalId } from './result.js';

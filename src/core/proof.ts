@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ConstantRef, Diagnostic } from './declaration.js';
 
 /** Text for a declaration's holes. It knows nothing of positions, so it survives edits to the file. */

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { number, oneOf, toggle } from './settingTypes.js';
 
 /** What git refuses in a branch's name, and a leading dash. */

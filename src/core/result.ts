@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Proof, Refutation, Split } from './proof.js';
 
 export const GoalId = z.string().regex(/^[a-z0-9][a-z0-9-]*$/, 'a goal id is made of a-z, 0-9 and -');

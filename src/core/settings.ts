@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { UsageError } from './errors.js';
 import { remoteSettings } from './remoteSettings.js';
 import { Effort } from './result.js';

@@ -2,9 +2,10 @@ import { createHash } from 'node:crypto';
 import { readdir, readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
+import { packageFile } from '../tools/packageFile.js';
 import type { PageData } from './data.js';
 
-const ASSETS = new URL('../../page/', import.meta.url);
+const ASSETS = packageFile('page/');
 
 const asset = (name: string): Promise<string> => readFile(new URL(name, ASSETS), 'utf8');
 

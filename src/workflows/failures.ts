@@ -1,5 +1,5 @@
 import { ApplicationFailure, CancelledFailure, defineSignal, TerminatedFailure } from '@temporalio/workflow';
-import { z } from 'zod';
+import * as z from 'zod';
 import { FAILURE, type Fault } from '../core/cycle.js';
 import { messageOf } from '../core/errors.js';
 

@@ -5,10 +5,11 @@ import { messageOf, UsageError } from '../../core/errors.js';
 import type { Toolchain } from '../../core/workpiece.js';
 import { digest } from '../../tools/files.js';
 import { withLock } from '../../tools/lock.js';
+import { packageFile } from '../../tools/packageFile.js';
 import { run } from '../../tools/run.js';
 import type { Tools } from '../../tools/tools.js';
 
-const SOURCES = new URL('../../../audit/', import.meta.url);
+const SOURCES = packageFile('audit/');
 
 /** Each module with those that it imports, which come before it. */
 const MODULES = {

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { codeOf } from '../../core/mask.js';
 import type { Tree } from '../layout.js';
 import { sha256 } from '../records/index.js';

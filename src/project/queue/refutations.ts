@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Fact } from '../../core/facts.js';
 import { parseJson } from '../records/json.js';
 

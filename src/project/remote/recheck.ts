@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { replaceResult } from '../../board/results.js';
 import { endTurn, takeTurn, turnLeft } from '../../board/turns.js';
 import { InfrastructureError, messageOf } from '../../core/errors.js';

@@ -1,6 +1,6 @@
 import { constants, copyFileSync, existsSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { printName } from '../../core/header.js';
 import { fileStamp } from '../../tools/files.js';
 import type { Configuration } from './configuration.js';

@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path';
 import { glob } from 'tinyglobby';
-import { z } from 'zod';
+import * as z from 'zod';
 import { UsageError } from '../../core/errors.js';
 import { parseName } from '../../core/header.js';
 import { normalise } from '../../core/source.js';

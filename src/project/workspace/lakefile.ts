@@ -1,7 +1,7 @@
 import { copyFile, mkdir, readdir, readFile, rm, symlink } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { parse } from 'smol-toml';
-import { z } from 'zod';
+import * as z from 'zod';
 import { messageOf, UsageError } from '../../core/errors.js';
 import { printName } from '../../core/header.js';
 import type { Toolchain } from '../../core/workpiece.js';

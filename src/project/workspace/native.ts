@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { LeanFile } from '../../core/workpiece.js';
 import { isWithin } from '../../tools/files.js';
 import type { Configuration } from './configuration.js';

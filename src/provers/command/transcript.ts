@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Usage } from '../../core/ledger.js';
 
 /** What an agent printed, reduced to what it said in the end. */

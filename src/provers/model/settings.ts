@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { UsageError } from '../../core/errors.js';
 import type { Caps } from '../../core/ledger.js';
 import type { Environment } from '../../core/settings.js';

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import { rename } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Host } from '../host.js';
 import { get, unpack } from './download.js';
 import { installOnce } from './once.js';

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Diagnostic } from '../../../core/declaration.js';
 import type { Notes } from '../../prover.js';
 
