@@ -8,7 +8,7 @@ export const OFFERED = '.snapshot/offered';
 export const STATE = '.snapshot/state.json';
 
 export interface State {
-  /** Of the working tree's files at the last merge, or empty when their times could not yet vouch for them. */
+  /** Of the working tree's files at the last merge, or empty before the first. */
   stamp: string;
   /** The project's Lean sources outside `goals/` and `library/`. */
   otherSources: string[];

@@ -94,6 +94,20 @@ test('with nothing changed, sync does not wait for the writer', async () => {
   expect((await q.record('a')).affinity).toBe(3);
 });
 
+test('among files that are not read again, an edit, a removal and a new goal are all seen', async () => {
+  const ids = Array.from({ length: 100 }, (_, index) => `g${index}`);
+  const q = await queue(...ids.map((id) => trivial(id)));
+  const clock = jest.spyOn(Date, 'now').mockReturnValue(Date.now() + 60_000);
+  await q.layout.sync();
+  edit(q, 'goals/g1.aisp', (text) => setField(text, 'aff', '3'));
+  rmSync(join(q.root, 'goals/g2.aisp'));
+  writeFiles(q.root, trivial('late'));
+  await q.layout.sync();
+  clock.mockRestore();
+  const affinities = await Promise.all([...ids, 'late'].map(async (id) => (await q.record(id))?.affinity));
+  expect(affinities).toEqual([0, 3, undefined, ...Array(98).fill(0)]);
+});
+
 test('nothing is read or written through a symbolic link', async () => {
   const q = await queue(trivial('a'), trivial('b'));
   const outside = scratch();

@@ -2,15 +2,12 @@ import { lstatSync, readFileSync } from 'node:fs';
 import { messageOf, UsageError } from '../../../core/errors.js';
 import { checkSize, decode } from '../../../core/source.js';
 import { folderFiles, isFile, type Files } from '../../records/folder.js';
-import { sha256 } from '../../records/values.js';
 import { RESULT_FOLDERS } from '../paths.js';
 import { STATE, type Readable, type State } from '../state.js';
+import { stampOf } from './stamp.js';
 
 /** Starts the text that stands in for a file which cannot be read, and is followed by the reason. */
 export const UNREADABLE = '-- unreadable: ';
-
-/** The coarsest clock of a common file system. A file this fresh could change again and keep its times. */
-const CLOCK_MS = 2_000;
 
 export interface Scan extends State {
   paths: string[];
@@ -45,13 +42,7 @@ export function scan(root: string, sources: string[]): Scan {
   const archives = [...(files.entries('packages')?.keys() ?? [])].map((name) => `packages/${name}/library/index`);
   const otherSources = outsideQueue(files, sources);
   const paths = [...[...RESULT_FOLDERS, ...archives].flatMap((folder) => below(files, folder)), ...otherSources];
-  let newest = 0;
-  const marks = paths.map((path) => {
-    const stats = lstatSync(`${root}/${path}`, { throwIfNoEntry: false });
-    newest = Math.max(newest, stats?.ctimeMs ?? Infinity);
-    return `${path}\0${stats?.size} ${stats?.ino} ${stats?.ctimeMs}`;
-  });
-  return { paths, otherSources, stamp: Date.now() - newest > CLOCK_MS ? sha256(marks.join('\0')) : '' };
+  return { paths, otherSources, stamp: stampOf(root, paths) };
 }
 
 /** Nothing when the file has gone since it was listed. */

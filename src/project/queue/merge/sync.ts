@@ -4,10 +4,11 @@ import { renderJson } from '../../records/json.js';
 import { promoteTwin, twinPath } from '../../records/proved.js';
 import { blobId } from '../../repo/trees.js';
 import type { Workspace } from '../../workspace.js';
-import { OFFERED, readState, SNAPSHOT, snapshotIds, STATE, unapplied } from '../state.js';
-import { readText, scan } from './disk.js';
+import { OFFERED, readState, SNAPSHOT, snapshotIds, STATE, unapplied, type State } from '../state.js';
+import { readText, scan, type Scan } from './disk.js';
 import { mergeGoalRecord } from './goalRecord.js';
 import { staleResults } from './stale.js';
+import { vouchesFor, vouchesForAll } from './stamp.js';
 
 const INDEX = /^library\/index\/(\w+)\.aisp$/;
 
@@ -17,10 +18,16 @@ function put(draft: Draft, path: string, text: string | undefined): void {
 }
 
 /** The files that differ from the snapshot. One with no text has been removed. */
-async function incomingFiles(draft: Draft, root: string, paths: string[]): Promise<Map<string, string | undefined>> {
+async function incomingFiles(
+  draft: Draft,
+  root: string,
+  { paths, stamp }: Scan,
+): Promise<Map<string, string | undefined>> {
+  const isUnchanged = vouchesFor(stamp, (await readState(draft)).stamp);
   const known = await snapshotIds(draft);
   const incoming = new Map<string, string | undefined>();
   for (const path of paths) {
+    if (isUnchanged(path) && known.delete(path)) continue;
     const text = readText(root, path);
     if (text === undefined) continue;
     if (known.get(path) !== blobId(text)) incoming.set(path, text);
@@ -66,13 +73,13 @@ async function merge(draft: Draft, incoming: Map<string, string | undefined>): P
 /** Merges the working tree into the repository, three-way against the snapshot. */
 export async function sync(root: string, store: Store, workspace: Workspace): Promise<void> {
   const sources = await workspace.listSources();
-  const look = scan(root, sources);
-  if (look.stamp !== '' && look.stamp === (await readState(await store.head())).stamp) return;
+  const { stamp } = await readState(await store.head());
+  if (stamp !== '' && vouchesForAll(scan(root, sources).stamp, stamp)) return;
   await store.write('Merge the working tree', async (draft) => {
     // Listed again under the writer's lock, or a slow command could put back an older view of the files.
-    const { paths, ...state } = scan(root, sources);
-    const incoming = await incomingFiles(draft, root, paths);
+    const look = scan(root, sources);
+    const incoming = await incomingFiles(draft, root, look);
     if (incoming.size > 0) await merge(draft, incoming);
-    draft.write(STATE, renderJson(state));
+    draft.write(STATE, renderJson({ stamp: look.stamp, otherSources: look.otherSources } satisfies State));
   });
 }
