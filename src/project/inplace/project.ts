@@ -18,6 +18,6 @@ export interface InPlaceOptions {
 export interface Project extends InPlaceOptions {
   /** The snapshot in this tree, or at the head of the repository. */
   snapshot(tree?: Tree): Promise<Snapshot>;
-  /** The keys of the files that Lean could not finish. Only the next command tries them again. */
+  /** The keys of the files and results that Lean could not finish. Only the next command tries them again. */
   givenUp: Set<string>;
 }

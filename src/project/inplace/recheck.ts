@@ -14,9 +14,17 @@ import { restate } from './standing.js';
 /** Writes what a check has shown. Another process may have done so first. */
 type Ruling = (present: Present) => Promise<void>;
 
-type Judge = (finding: Late['finding'], premises?: Premise[]) => Promise<Accepted | undefined>;
+/** With no `accepted`, the finding does not hold for now. `context` is what it has been judged in. */
+type Judge = (finding: Late['finding'], premises?: Premise[]) => Promise<{ accepted?: Accepted; context: string }>;
 
-function judgeAt(project: Project, snapshot: Snapshot, site: Site): Judge {
+/** It is no goal's context, so a result that the gate could not finish stays in doubt for the next command. */
+const UNJUDGED = '';
+
+const doubtKey = ({ root }: Site): string => `${root.id} ${root.context}`;
+
+function judgeAt(project: Project, snapshot: Snapshot, site: Site, kept: Kept): Judge {
+  const { context } = site.root;
+  const needsNoMore = kept.standing === 'proved' && kept.proof?.context === context;
   const verdictOn = async (finding: Late['finding'], premises: Premise[]): Promise<Verdict | undefined> => {
     const piece = await pieceOf(project, snapshot, site, premises);
     if (finding.kind === 'refuted') return project.gate.refutation(piece, finding.refutation);
@@ -28,65 +36,68 @@ function judgeAt(project: Project, snapshot: Snapshot, site: Site): Judge {
     const verdict = await verdictOn(finding, premises).catch((error: unknown) => {
       if (!(error instanceof UnworkableGoal)) throw error;
     });
-    if (verdict?.kind === 'unchecked' && verdict.cause === 'crash') {
-      throw new InfrastructureError(
-        `A result in ${site.path} is kept, but could not be checked again: ${verdict.reason}`,
-      );
-    }
-    return verdict?.kind === 'accepted' ? verdict : undefined;
+    if (verdict?.kind === 'accepted') return { accepted: verdict, context };
+    if (verdict?.kind !== 'unchecked') return { context };
+    const message = `A result in ${site.path} is kept, but could not be checked again: ${verdict.reason}`;
+    if (verdict.cause === 'crash') throw new InfrastructureError(message);
+    if (needsNoMore) return { context };
+    project.report(message);
+    project.givenUp.add(doubtKey(site));
+    return { context: UNJUDGED };
   };
 }
 
-async function* ruleOnKept(judge: Judge, kept: Kept, context: string, earlier: Premise[]): AsyncGenerator<Ruling> {
+async function* ruleOnKept(judge: Judge, kept: Kept, now: string, earlier: Premise[]): AsyncGenerator<Ruling> {
   const { proof, refutation, splits } = kept;
-  if (proof && proof.context !== context) {
+  if (proof && proof.context !== now) {
     const finding = { kind: 'proved' as const, proof: proof.proof, restsOn: [] };
-    const verdict = await judge(finding);
+    const { accepted, context } = await judge(finding);
     yield async (present) => {
       const { draft, site } = present;
       if ((await readKept(draft, site.id)).proof?.context !== proof.context) return;
-      if (verdict) return accept(present, { finding: { ...finding, restsOn: verdict.restsOn }, run: proof.run });
+      if (accepted) return accept(present, { finding: { ...finding, restsOn: accepted.restsOn }, run: proof.run });
       await changeKept(draft, site.id, (next) => (next.proof = { ...proof, context, holds: false }));
       await restate(draft, [site.id]);
     };
   }
-  if (refutation && refutation.context !== context) {
-    const holds = (await judge({ kind: 'refuted', refutation: refutation.refutation }, earlier)) !== undefined;
+  if (refutation && refutation.context !== now) {
+    const { accepted, context } = await judge({ kind: 'refuted', refutation: refutation.refutation }, earlier);
     yield async ({ draft, site }) => {
       if ((await readKept(draft, site.id)).refutation?.context !== refutation.context) return;
-      await changeKept(draft, site.id, (next) => (next.refutation = { ...refutation, context, holds }));
+      await changeKept(draft, site.id, (next) => (next.refutation = { ...refutation, context, holds: !!accepted }));
       await restate(draft, [site.id]);
     };
   }
   const latest = splits.at(-1);
-  if (latest && latest.context !== context) {
-    const holds = (await judge({ kind: 'decomposed', split: latest.split }, earlier)) !== undefined;
+  if (latest && latest.context !== now) {
+    const { accepted, context } = await judge({ kind: 'decomposed', split: latest.split }, earlier);
     yield async ({ draft, site }) => {
       const next = await changeKept(
         draft,
         site.id,
-        (now) => (now.splits[splits.length - 1] = { ...latest, context, holds }),
+        ({ splits: made }) => (made[splits.length - 1] = { ...latest, context, holds: !!accepted }),
       );
-      if (!holds && next.splits.length === splits.length) await reopen(draft, site.id);
+      if (!accepted && next.splits.length === splits.length) await reopen(draft, site.id);
     };
   }
 }
 
-async function* ruleOnLate(judge: Judge, kept: Kept, context: string, premises: Premise[]): AsyncGenerator<Ruling> {
+async function* ruleOnLate(judge: Judge, kept: Kept, premises: Premise[]): AsyncGenerator<Ruling> {
   for (const { finding, run } of kept.late) {
-    const verdict = await judge(finding, finding.kind === 'proved' ? [] : premises);
+    const { accepted, context } = await judge(finding, finding.kind === 'proved' ? [] : premises);
+    if (context === UNJUDGED) continue;
     yield async (present) => {
       const { draft, site } = present;
       await changeKept(draft, site.id, (next) => {
         next.late = next.late.filter((other) => other.run.id !== run.id);
         // It may hold again once the user has finished their edit.
-        if (!verdict && finding.kind === 'proved') {
+        if (!accepted && finding.kind === 'proved') {
           next.proof ??= { proof: finding.proof, restsOn: [], name: '', run, context, holds: false };
         }
       });
-      if (verdict)
+      if (accepted)
         await accept(present, {
-          finding: finding.kind === 'proved' ? { ...finding, restsOn: verdict.restsOn } : finding,
+          finding: finding.kind === 'proved' ? { ...finding, restsOn: accepted.restsOn } : finding,
           run,
         });
     };
@@ -94,10 +105,10 @@ async function* ruleOnLate(judge: Judge, kept: Kept, context: string, premises: 
 }
 
 async function* rulingsOn(project: Project, snapshot: Snapshot, site: Site, kept: Kept): AsyncGenerator<Ruling> {
-  const judge = judgeAt(project, snapshot, site);
+  const judge = judgeAt(project, snapshot, site, kept);
   const { premises, earlier } = await gather(snapshot, site);
   yield* ruleOnKept(judge, kept, site.root.context, earlier);
-  yield* ruleOnLate(judge, kept, site.root.context, premises);
+  yield* ruleOnLate(judge, kept, premises);
 }
 
 async function commit(project: Project, marked: string[], rulings: { site: Site; ruling: Ruling }[]): Promise<void> {
@@ -125,7 +136,7 @@ export async function recheck(project: Project): Promise<void> {
   for (const path of await snapshot.tree.list(RECHECK)) {
     const id = path.slice(RECHECK.length + 1);
     const site = await siteOf(snapshot, id);
-    if (site && !snapshot.isCurrent(site.path)) continue;
+    if (site && (!snapshot.isCurrent(site.path) || project.givenUp.has(doubtKey(site)))) continue;
     marked.push(id);
     if (site) sites.push(site);
   }
