@@ -10,7 +10,9 @@ const inDist = (path: string): string => fileURLToPath(packageFile(`dist/${path}
 /** A worker that is handed its workflows as one file starts about two seconds sooner. */
 async function bundleWorkflows(): Promise<void> {
   const logger = new DefaultLogger('WARN');
-  const { code } = await bundleWorkflowCode({ workflowsPath: inDist('workflows/index.js'), logger });
+  // Every other module is evaluated again for each workflow. zod holds no state of a workflow's, and is most of the code.
+  const preloadModules = ['zod'];
+  const { code } = await bundleWorkflowCode({ workflowsPath: inDist('workflows/index.js'), preloadModules, logger });
   await writeFile(inDist('workflow-bundle.js'), code);
 }
 
@@ -42,7 +44,9 @@ async function bundleCommand(): Promise<void> {
           })),
       },
     ],
-    banner: { js: "import { createRequire as requireAt } from 'node:module'; const require = requireAt(import.meta.url);" },
+    banner: {
+      js: "import { createRequire as requireAt } from 'node:module'; const require = requireAt(import.meta.url);",
+    },
     logLevel: 'warning',
   });
 }

@@ -1,6 +1,7 @@
 import { createLogger } from '../run/logger.js';
 import { serve } from '../run/serve.js';
 import { EXIT } from './exit.js';
+import { keepHeapLevel } from './heap.js';
 import { onInterrupt } from './interrupt.js';
 import type { Terminal } from './output/terminal.js';
 import { contextFor, withProject, type SettingFlags } from '../run/withProject.js';
@@ -14,6 +15,7 @@ export function workerCommand(plain: Terminal, path: string, flags: SettingFlags
   const log = createLogger({ env: terminal.env, settings });
   terminal.divert((line) => log.info(line));
   const signal = onInterrupt(terminal, 'The worker is draining.', settings.drainSeconds * 1000 + CLOSING_MS);
+  keepHeapLevel();
   return withProject(terminal, path, flags, async (project, context) => {
     await serve(context, project, log, signal);
     return EXIT.done;

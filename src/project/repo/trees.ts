@@ -1,9 +1,11 @@
 import { createHash } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
 import { InfrastructureError } from '../../core/errors.js';
 import type { Objects } from './objects.js';
 
 const ID_BYTES = 20;
-const CACHED_BYTES = 32 * 1024 * 1024;
+/** Each commit leaves a few trees that are never read again, so the count is bounded as well as the size. */
+const CACHED = { max: 128, maxSize: 32 * 2 ** 20 };
 
 /** A tree object as git stores it, with where each entry starts. Names are decoded only when they are looked at. */
 interface Folder {
@@ -55,30 +57,20 @@ function* entriesFrom(folder: Folder, prefix: string): Generator<{ name: string;
 }
 
 export function openTrees(objects: Objects): Trees {
-  const cache = new Map<string, Promise<Folder>>();
-  let cachedBytes = 0;
-
   async function content(id: string): Promise<Buffer> {
     const found = await objects.get(id);
     if (!found) throw new InfrastructureError(`The swarm's repository has no object ${id}.`);
     return found.content;
   }
 
-  function load(name: string): Promise<Folder> {
-    const cached = cache.get(name);
-    if (cached) return cached;
-    if (cachedBytes > CACHED_BYTES) {
-      cache.clear();
-      cachedBytes = 0;
-    }
-    const loading = content(name).then((bytes) => {
-      cachedBytes += bytes.length;
-      return parse(bytes);
-    });
-    cache.set(name, loading);
-    loading.catch(() => cache.delete(name));
-    return loading;
-  }
+  const cache = new LRUCache<string, Folder>({
+    ...CACHED,
+    sizeCalculation: ({ bytes }) => bytes.length + 1,
+    // A copy, since the reply may be a slice of many others.
+    fetchMethod: async (name) => parse(Buffer.from(await content(name))),
+    ignoreFetchAbort: true,
+  });
+  const load = async (name: string): Promise<Folder> => cache.get(name) ?? (await cache.forceFetch(name));
 
   async function resolve(commit: string | undefined, path: string): Promise<string | undefined> {
     let id = commit && `${commit}^{tree}`;

@@ -18,6 +18,15 @@ async function changes(repo, from, to, wanted = () => true) {
   return found;
 }
 
+test('reads more folders at once than it caches', async () => {
+  const store = await testStore(scratch());
+  const files = Object.fromEntries(Array.from({ length: 400 }, (_, index) => [`${index}/in/file`, `${index}`]));
+  await put(store, files);
+  const tree = await store.head();
+  expect(await Promise.all(Object.keys(files).map((path) => tree.read(path)))).toEqual(Object.values(files));
+  expect(await tree.list('')).toEqual(Object.keys(files).sort());
+});
+
 test('keeps any path and any text exactly, and reports what differs', async () => {
   const store = await testStore(join(scratch(), 'my état'));
   const files = {
