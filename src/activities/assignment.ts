@@ -35,7 +35,7 @@ export async function prepare(held: Held, opened: Opened, name: string, rung: Ru
   const budget = rung.upTo === 0 ? 0 : Math.max(left, MIN_BUDGET);
   const lessons = settings.lessons ? await lessonsOf(board, goal) : [];
   const memory = settings.lessons ? version : `${version}:${runId}`;
-  const piece = { ...opened.piece, provedNames: () => provedDeclarations(board) };
+  const piece = { ...opened.piece, provedNames: () => provedDeclarations(board, opened.sees ?? []) };
   const assignment: Assignment = {
     goal,
     session: (await currentSession(board))?.id ?? '',

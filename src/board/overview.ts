@@ -1,5 +1,6 @@
 import type { TaskState } from '../core/lifecycle.js';
 import type { FileFact, MalformedFact } from '../core/facts.js';
+import { chunks } from './chunks.js';
 import type { GoalNote } from './deriveGoal.js';
 import type { Board, Outcome } from './schema.js';
 import { inScope } from './selection.js';
@@ -40,15 +41,9 @@ export async function goalViews(board: Board, scope: string): Promise<GoalView[]
   }));
 }
 
-/** The ids of the goals in scope that have this id or declaration name, or else a name that ends in it. */
-export async function goalsCalled(board: Board, scope: string, name: string): Promise<string[]> {
-  const goals = await goalViews(board, scope);
-  const tests: ((goal: GoalView) => boolean | undefined)[] = [
-    (goal) => goal.id === name,
-    (goal) => goal.declaration === name || goal.declaration?.replace(/[«»]/g, '') === name,
-    (goal) => goal.declaration?.endsWith(`.${name}`),
-  ];
-  return (tests.map((test) => goals.filter(test)).find((found) => found.length > 0) ?? []).map((goal) => goal.id);
+export async function placedName(board: Board, goal: string): Promise<string | undefined> {
+  return (await board.selectFrom('places').select('declaration').where('goal', '=', goal).executeTakeFirst())
+    ?.declaration;
 }
 
 export interface FileProblem {
@@ -102,12 +97,18 @@ export async function tally(
   return { outcomes, waiting: rows.reduce((sum, row) => sum + row.waiting, 0) };
 }
 
-export async function provedDeclarations(board: Board): Promise<Set<string>> {
-  const rows = await board
-    .selectFrom('places')
-    .innerJoin('goals', 'goals.id', 'places.goal')
-    .select('declaration')
-    .where('outcome', '=', 'proved')
-    .execute();
-  return new Set(rows.map((row) => row.declaration));
+/** The proved declarations that these files of the repository place. */
+export async function provedDeclarations(board: Board, paths: string[]): Promise<Set<string>> {
+  const names = new Set<string>();
+  for (const part of chunks(paths)) {
+    const rows = await board
+      .selectFrom('places')
+      .innerJoin('goals', 'goals.id', 'places.goal')
+      .select('declaration')
+      .where('path', 'in', part)
+      .where('outcome', '=', 'proved')
+      .execute();
+    for (const { declaration } of rows) names.add(declaration);
+  }
+  return names;
 }

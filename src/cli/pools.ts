@@ -2,7 +2,7 @@ import { lessonsOf } from '../board/runs.js';
 import { candidates } from '../board/selection.js';
 import { fileProblems } from '../board/overview.js';
 import type { Project } from '../project/project.js';
-import { resolveGoal } from '../run/report.js';
+import { resolveGoal } from '../run/names.js';
 import { EXIT } from './exit.js';
 import type { Terminal } from './output/terminal.js';
 import { withProject } from '../run/withProject.js';

@@ -2,9 +2,11 @@ import { candidates, type PoolQuery } from '../board/selection.js';
 import type { Pool } from '../core/affinity.js';
 import type { Project } from '../project/project.js';
 import type { Context } from '../run/context.js';
-import { buildReport, resolveGoal } from '../run/report.js';
+import { resolveGoal } from '../run/names.js';
+import { buildReport } from '../run/report.js';
 import { run, type RunReport } from '../run/run.js';
 import { EXIT } from './exit.js';
+import { keepHeapLevel } from './heap.js';
 import { onInterrupt } from './interrupt.js';
 import { showProgress } from './output/progress.js';
 import { goalsOfRun, summary } from './output/summary.js';
@@ -64,6 +66,7 @@ export function runCommand(terminal: Terminal, path: string, flags: RunFlags): P
   };
   return withProject(terminal, path, flags, async (project, context) => {
     if (flags.dryRun) return dryRun(terminal, project, context, flags);
+    keepHeapLevel();
     const signal = onInterrupt(terminal, 'Stopping. The next run resumes from here.');
     const stopProgress = await showProgress(terminal, project);
     const options = { ...flags, goals: flags.goal, watch: flags.watch ? atRest : undefined, signal };

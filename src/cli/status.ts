@@ -1,13 +1,14 @@
-import { goalViews, type GoalView } from '../board/overview.js';
+import type { GoalView } from '../board/overview.js';
 import { outcomesByLessons, type LessonRow } from '../board/runs.js';
 import { tasksInFlight } from '../board/tasks.js';
 import { liveWorkers } from '../board/workers.js';
 import { poolOf } from '../core/affinity.js';
+import { labelOf, namedGoals } from '../run/names.js';
 import { buildReport } from '../run/report.js';
 import { EXIT } from './exit.js';
 import { stuckLines, stuckTasks } from './operator/stuck.js';
 import { countOutcomes, countsLine, errorLines } from './output/summary.js';
-import { coloursFor, duration, plural, printable, type Terminal } from './output/terminal.js';
+import { coloursFor, duration, grouped, plural, printable, type Terminal } from './output/terminal.js';
 import { withProject, type SettingFlags } from '../run/withProject.js';
 
 /** Where the unproved goals stand, sub-lemmas included. */
@@ -37,9 +38,9 @@ export function statusCommand(
 ): Promise<number> {
   return withProject(terminal, path, flags, async (project, context) => {
     const { settings } = context;
-    const { board, scope, layout } = project;
+    const { board, layout } = project;
     await layout.sync();
-    const views = await goalViews(board, scope);
+    const views = await namedGoals(project);
     const report = await buildReport(project, views);
     const counts = countOutcomes(report.goals);
     const pools = poolsOf(views);
@@ -54,13 +55,14 @@ export function statusCommand(
       return EXIT.done;
     }
     const colours = coloursFor(process.stdout, terminal.env);
+    const labels = await Promise.all(tasks.map((task) => labelOf(project, task.goal)));
     const lines = [
       countsLine(counts, colours),
-      `Unproved, with sub-lemmas: ${pools.viable} viable, ${pools.parked} parked, ${pools.blocked} split.`,
+      `Unproved, with sub-lemmas: ${grouped(pools.viable)} viable, ${grouped(pools.parked)} parked, ${grouped(pools.blocked)} split.`,
       `${plural(tasks.length, 'task')} in flight.`,
       ...tasks.map(
-        (task) =>
-          `  ${task.goal}  ${task.state}  ${task.owner ?? 'no cycle'}  quiet for ${duration(task.quietSeconds)}`,
+        (task, index) =>
+          `  ${printable(labels[index]!)}  ${task.state}  ${task.owner ?? 'no cycle'}  quiet for ${duration(task.quietSeconds)}`,
       ),
       ...stuckLines(stuck).map(printable),
       `${plural(workers.length, 'worker')}.`,

@@ -41,6 +41,8 @@ export interface Opened {
   piece: Workpiece;
   /** Stands for all the text that a verdict on this piece depends on. */
   context: string;
+  /** The files of the repository that place the goals which the piece can name, though they still show holes. */
+  sees?: string[];
   /** JSON that `land` needs, and gets back on the result. */
   extra?: unknown;
 }

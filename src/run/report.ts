@@ -1,9 +1,9 @@
 import { join, relative } from 'node:path';
-import { fileProblems, goalsCalled, goalViews, type FileProblem, type GoalView } from '../board/overview.js';
+import { fileProblems, type FileProblem, type GoalView } from '../board/overview.js';
 import { awaitingMerge } from '../board/reviews.js';
 import type { Outcome } from '../board/schema.js';
-import { UsageError } from '../core/errors.js';
 import type { Project } from '../project/project.js';
+import { namedGoals } from './names.js';
 
 export interface GoalReport {
   id: string;
@@ -43,7 +43,7 @@ const isUnworkable = (goal: GoalView): boolean =>
   goal.outcome === 'open' && goal.state === 'todo' && goal.reason !== null;
 
 export async function buildReport(project: Project, views?: GoalView[]): Promise<Report> {
-  const goals = views ?? (await goalViews(project.board, project.scope));
+  const goals = views ?? (await namedGoals(project));
   const inReview = new Set(await awaitingMerge(project.board));
   const byId = new Map(goals.map((goal) => [goal.id, goal]));
   const fileOf = (goal: GoalView | undefined, hops = 0): string =>
@@ -71,14 +71,4 @@ export async function buildReport(project: Project, views?: GoalView[]): Promise
     sublemmas: all.filter((goal) => goal.parent !== undefined),
     errors: problems.map(({ file, message }) => ({ file: shownPath(project, file), message })),
   };
-}
-
-/** The goal that a person means by an id or a declaration's name. */
-export async function resolveGoal({ board, scope }: Project, name: string): Promise<string> {
-  const [goal, ...others] = await goalsCalled(board, scope, name);
-  if (goal === undefined) throw new UsageError(`There is no goal "${name}". \`unsorry status --json\` lists them.`);
-  if (others.length === 0) return goal;
-  throw new UsageError(
-    `Several goals are called "${name}". Give one of these ids: ${[goal, ...others].slice(0, 10).join(', ')}.`,
-  );
 }

@@ -13,7 +13,8 @@ import { tryLock } from '../tools/lock.js';
 import type { Context } from './context.js';
 import { startEngine, type Engine } from './engine.js';
 import { follow } from './follow.js';
-import { buildReport, resolveGoal, shownPath, type Report } from './report.js';
+import { resolveGoal } from './names.js';
+import { buildReport, shownPath, type Report } from './report.js';
 import { catchUp, workToRest, type Work } from './rounds.js';
 import { settle, write } from './write.js';
 

@@ -1,9 +1,10 @@
 import fc from 'fast-check';
 import { idleReason } from '../../src/board/idle.js';
-import { goalsCalled, goalViews, tally } from '../../src/board/overview.js';
+import { goalViews, provedDeclarations, tally } from '../../src/board/overview.js';
 import { candidates, markHandled, poolSize } from '../../src/board/selection.js';
 import { endSession, enterSession } from '../../src/board/session.js';
 import { ensureTask, moveTask } from '../../src/board/tasks.js';
+import { goalsCalled } from '../../src/run/names.js';
 import { commitFacts, eachBoard, goalFact, provedFact, splitFacts } from '../support/boards.js';
 
 const ALL = { scope: '' };
@@ -127,12 +128,16 @@ eachBoard((newBoard) => {
     expect(await candidates(board, 'viable', { scope: 'A' })).toEqual(['z', 'y', 't']);
     expect(await candidates(board, 'viable', { scope: 'A2.lean' })).toEqual(['x']);
     expect((await goalViews(board, 'A')).map((goal) => goal.id)).toEqual(['z', 'y', 't']);
-    expect(await goalsCalled(board, '', 'N.y')).toEqual(['y']);
+    expect(goalsCalled(await goalViews(board, ''), 'N.y')).toEqual(['y']);
     expect(await tally(board, '')).toMatchObject({ outcomes: { open: 4 }, waiting: 4 });
 
     await commitFacts(board, splitFacts('z', ['z-s1', 'z-s2']), { needsPlace: true });
     expect(await candidates(board, 'viable', { scope: 'A/Base.lean' })).toEqual(['z-s1', 'z-s2', 'y']);
     await commitFacts(board, file('A/Base.lean', 0, ['y']), { needsPlace: true });
     expect(await candidates(board, 'viable', { scope: 'A/Base.lean' })).toEqual(['y']);
+
+    await commitFacts(board, { ...provedFact('x'), ...provedFact('y') }, { needsPlace: true });
+    const paths = Object.keys({ ...file('A/Base.lean', 0, []), ...file('A/Top.lean', 1, []) });
+    expect(await provedDeclarations(board, paths)).toEqual(new Set(['N.y']));
   });
 });

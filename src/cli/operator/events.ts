@@ -5,7 +5,7 @@ import { UsageError } from '../../core/errors.js';
 import type { Exchange } from '../../core/ledger.js';
 import { describeProofs } from '../../core/tripleProof.js';
 import type { Project } from '../../project/project.js';
-import { resolveGoal } from '../../run/report.js';
+import { resolveGoal } from '../../run/names.js';
 import { EXIT } from '../exit.js';
 import { onInterrupt } from '../interrupt.js';
 import { plural, printable, type Terminal } from '../output/terminal.js';

@@ -3,7 +3,7 @@ import type { Board, Goal, Task } from '../../board/schema.js';
 import { readGoal } from '../../board/selection.js';
 import { ensureTask, moveTask } from '../../board/tasks.js';
 import { UsageError } from '../../core/errors.js';
-import { resolveGoal } from '../../run/report.js';
+import { resolveGoal } from '../../run/names.js';
 import { PERSON } from '../../sweeps/policy.js';
 import { EXIT } from '../exit.js';
 import type { Terminal } from '../output/terminal.js';

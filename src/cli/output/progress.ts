@@ -3,8 +3,10 @@ import { createLogUpdate } from 'log-update';
 import { eventsAfter, lastEventId, type BoardEvent } from '../../board/events.js';
 import { tally } from '../../board/overview.js';
 import type { Project } from '../../project/project.js';
+import { labelOf } from '../../run/names.js';
+import { cycleRows, Cycles } from './cycles.js';
 import { countsLine } from './summary.js';
-import { coloursFor, duration, printable, type Terminal } from './terminal.js';
+import { coloursFor, printable, type Terminal } from './terminal.js';
 
 const POLL_MS = 200;
 /** Counting reads every goal, so it is done on one poll in this many. */
@@ -25,47 +27,25 @@ function lineFor({ type, goal, detail }: BoardEvent): string | undefined {
   return undefined;
 }
 
-/** What the running cycles are doing, and how fast they end. */
-class Cycles {
-  readonly running = new Map<string, { step: string; since: number }>();
-  private began: number | undefined;
-  private ended = 0;
-
-  see({ type, goal, detail, at }: BoardEvent): void {
-    if (goal === null) return;
-    const since = this.running.get(goal)?.since ?? at;
-    if (type === 'task:claimed') this.began ??= at;
-    if (type === 'task:claimed' || type === 'step:started')
-      this.running.set(goal, { step: String(detail.step ?? 'claimed'), since });
-    if (type === 'result:saved') this.running.set(goal, { step: 'landing', since });
-    if (type === 'task:moved' && detail.to !== 'in-progress' && detail.to !== 'in-review' && this.running.delete(goal))
-      this.ended++;
-  }
-
-  timeLeft(waiting: number): string {
-    if (this.began === undefined || this.ended < 2 || waiting === 0) return '';
-    return ` About ${duration((((Date.now() - this.began) / 1000) * (waiting + this.running.size / 2)) / this.ended)} left.`;
-  }
-}
-
 /** Shows the board's events as they happen: live on a terminal, and as plain lines elsewhere. Gives its own stop. */
-export async function showProgress(terminal: Terminal, { board, scope }: Project): Promise<() => Promise<void>> {
+export async function showProgress(terminal: Terminal, project: Project): Promise<() => Promise<void>> {
+  const { board, scope } = project;
   const { stderr } = process;
   const colours = coloursFor(stderr, terminal.env);
   const live = stderr.isTTY && terminal.env.TERM !== 'dumb' ? createLogUpdate(stderr, { showCursor: true }) : undefined;
-  const cycles = new Cycles();
+  const cycles = new Cycles((goal) => labelOf(project, goal).catch(() => goal));
   let after = await lastEventId(board);
-  let heading = '';
+  let heading: string[] = [];
   let stopped = false;
 
   function draw(): void {
+    // The last column is spare, since a cut through a wide character keeps all of it.
     const columns = Math.max(20, (stderr.columns || 80) - 1);
-    const rows = [...cycles.running].slice(0, Math.max(1, (stderr.rows || 24) - 4)).map(([goal, { step, since }]) => {
-      const tail = `  ${printable(step)}  ${duration((Date.now() - since) / 1000)}`;
-      const room = Math.max(8, columns - tail.length - 2);
-      return `  ${goal.length > room ? `${goal.slice(0, room - 1)}…` : goal}${colours.dim(tail)}`;
-    });
-    if (rows.length > 0) live?.([heading, ...rows].join('\n'));
+    const running = [...cycles.running.values()];
+    const shown = running.slice(0, Math.max(1, (stderr.rows || 24) - 6));
+    const more = running.length > shown.length ? [colours.dim(`and ${running.length - shown.length} more`)] : [];
+    const top = heading.join(printable(heading.join(' ')).length > columns ? '\n' : ' ');
+    if (shown.length > 0) live?.([top, ...cycleRows(shown, columns, colours), ...more].join('\n'));
     else live?.clear();
   }
 
@@ -73,15 +53,15 @@ export async function showProgress(terminal: Terminal, { board, scope }: Project
     for (let events = await eventsAfter(board, after); events.length > 0; events = await eventsAfter(board, after)) {
       for (const event of events) {
         after = event.id;
-        cycles.see(event);
+        if (live) await cycles.see(event);
         const line = lineFor(event);
         if (line && !(live && event.type === 'result:landed')) terminal.report(line);
       }
     }
     if (!live) return;
-    if (count || heading === '') {
+    if (count || heading.length === 0) {
       const counts = await tally(board, scope);
-      heading = countsLine(counts.outcomes, colours) + cycles.timeLeft(counts.waiting);
+      heading = [countsLine(counts.outcomes, colours), cycles.timeLeft(counts.waiting) ?? []].flat();
     }
     draw();
   }

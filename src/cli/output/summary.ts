@@ -3,7 +3,7 @@ import type { Totals } from '../../core/ledger.js';
 import { indent } from '../../core/text.js';
 import type { GoalReport, Report } from '../../run/report.js';
 import type { RunReport } from '../../run/run.js';
-import { plural, printable, type Colours } from './terminal.js';
+import { grouped, plural, printable, type Colours } from './terminal.js';
 
 const OUTCOMES: Outcome[] = ['proved', 'conditional', 'refuted', 'open', 'skipped'];
 const TINTS = { proved: 'green', conditional: 'cyan', refuted: 'red', open: 'yellow', skipped: 'dim' } as const;
@@ -19,7 +19,7 @@ export function countOutcomes(goals: readonly { outcome: Outcome }[]): Record<Ou
 export function countsLine(counts: Record<Outcome, number>, colours: Colours): string {
   const total = OUTCOMES.reduce((sum, outcome) => sum + counts[outcome], 0);
   const parts = OUTCOMES.filter((outcome) => counts[outcome] > 0).map((outcome) =>
-    colours[TINTS[outcome]](`${counts[outcome]} ${outcome}`),
+    colours[TINTS[outcome]](`${grouped(counts[outcome])} ${outcome}`),
   );
   return total === 0 ? 'No goals.' : `${plural(total, 'goal')}: ${parts.join(', ')}.`;
 }
@@ -59,7 +59,7 @@ export function errorLines({ errors }: Report, colours: Colours): string[] {
 }
 
 export function usageLine({ requests, input, cached, output, cost }: Totals): string {
-  const tokens = `${plural(input, 'token')} in (${cached.toLocaleString('en')} cached), ${output.toLocaleString('en')} out`;
+  const tokens = `${plural(input, 'token')} in (${grouped(cached)} cached), ${grouped(output)} out`;
   return `Model: ${plural(requests, 'request')}, ${tokens}${cost === undefined ? '' : `, $${cost.toFixed(2)}`}.`;
 }
 

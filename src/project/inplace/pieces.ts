@@ -4,8 +4,10 @@ import { applyEdits, type Span } from '../../core/text.js';
 import type { LeanFile, Workpiece } from '../../core/workpiece.js';
 import { UnworkableGoal, type Opened } from '../layout.js';
 import { BrokenImport } from '../workspace.js';
+import { filePath } from './facts.js';
 import { likeness, parentOf } from './goals.js';
 import { openLemma } from './helpers.js';
+import { withImports } from './imports.js';
 import { readKept, splitOf } from './kept.js';
 import type { Project } from './project.js';
 import type { Snapshot } from './snapshot.js';
@@ -102,5 +104,6 @@ export async function open(project: Project, id: string): Promise<Opened | undef
   const { premises } = await gather(snapshot, site);
   const piece = await pieceOf(project, snapshot, site, premises);
   const extra: Extra = { premises, fingerprint: piece.target.fingerprint, likeness: likeness(piece.target) };
-  return { piece, context: site.root.context, extra };
+  const sees = withImports(snapshot.graph, [site.path]).map(filePath);
+  return { piece, context: site.root.context, sees, extra };
 }
