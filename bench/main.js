@@ -13,6 +13,11 @@ import { proving, toolchain } from './support/measure.js';
 
 const SUITES = { commands, throughput, scaling, checker, board, sweep: sweepPass, workers, statements, library };
 
+function cell(figure) {
+  if (typeof figure === 'string') return figure.padEnd(8);
+  return (Number.isInteger(figure) || figure >= 100 ? figure.toFixed(0) : figure.toPrecision(3)).padStart(7);
+}
+
 const program = new Command('npm run bench --')
   .description('Measures the built command. CPU figures are for the whole machine, which must be quiet and run Linux.')
   .argument('[suites...]', `any of: ${Object.keys(SUITES).join(', ')} (default: all)`)
@@ -30,9 +35,8 @@ console.log(`${availableParallelism()} × ${cpus()[0].model}, Node ${process.ver
 await proving(1, manyFiles(1));
 for (const name of program.args.length > 0 ? program.args : Object.keys(SUITES)) {
   console.log(`\n${name}`);
-  for (const { name: what, value, unit } of await SUITES[name](program.opts())) {
-    const figure = Number.isInteger(value) || value >= 100 ? value.toFixed(0) : value.toPrecision(3);
-    console.log(`  ${what.padEnd(68)} ${figure.padStart(8)} ${unit}`);
+  for (const { name: what, figures } of await SUITES[name](program.opts())) {
+    console.log(`  ${what.padEnd(60)} ${figures.map(cell).join(' ').trimEnd()}`);
   }
 }
 process.exit();

@@ -2,42 +2,63 @@ import { join } from 'node:path';
 import { easyGoal, manyFiles, queue, times } from '../support/goals.js';
 import { folderOf, measure, proving, repeated, row, unsorry } from '../support/measure.js';
 
-/** The wall time of each command, as a user waits for it. */
+function holes(count) {
+  const all = times(count, easyGoal);
+  const file = (f) => [`File${f}.lean`, all.slice(100 * f, 100 * f + 100).join('\n')];
+  return folderOf(Object.fromEntries(times(Math.ceil(count / 100), file)));
+}
+
+const LAYOUTS = { queue, project: holes };
+const SIZES = [5, 5000];
+
+/** Each command as a user waits for it: its wall time over bare node's, and its time and memory against node's. */
 export async function commands() {
   const node = await repeated(9, () => measure(process.execPath, ['-e', '']));
-  const rows = [row('bare node', node.wall, 's')];
-  const time = async (name, args, count = 5) => {
-    const { wall } = await repeated(count, async () => {
+  const rows = [row('bare node', node.wall, 's', node.cpu, 's of CPU', node.resident, 'MB')];
+  async function time(name, args, count = 3) {
+    const { wall, cpu, resident } = await repeated(count, async () => {
       const ran = await unsorry(args);
       if (ran.exitCode !== 0) throw new Error(`unsorry ${args.join(' ')} failed:\n${ran.stderr}${ran.stdout}`);
       return ran;
     });
-    rows.push(row(`${name}, more than bare node`, wall - node.wall, 's'));
-  };
+    const ratios = [wall / node.wall, '× wall', cpu / node.cpu, '× CPU', resident / node.resident, '× memory'];
+    rows.push(row(name, wall - node.wall, 's more', ...ratios));
+  }
+
   await time('--help', ['--help'], 9);
-
-  let proved;
-  const toDiff = await repeated(3, async () => {
-    proved = manyFiles(1);
-    const [run, diff] = [await proving(1, proved), await unsorry(['diff', proved])];
-    return { wall: run.wall + diff.wall, cpu: run.cpu + diff.cpu };
-  });
-  rows.push(row('one easy goal, from run to diff', toDiff.wall, 's'));
-  await time('apply, one proof', ['apply', proved], 1);
   const pair = folderOf({ 'Goal.lean': easyGoal(0), 'Reply.lean': easyGoal(0).replace('sorry', 'omega') });
-  await time('check', ['check', join(pair, 'Goal.lean'), join(pair, 'Reply.lean')], 3);
+  await time('check', ['check', join(pair, 'Goal.lean'), join(pair, 'Reply.lean')]);
+  await time('doctor', ['doctor', pair], 1);
+  const fresh = folderOf();
+  await time('init', ['init', fresh], 1);
+  await time('add, one goal', ['add', join(pair, 'Goal.lean'), fresh], 1);
 
-  const big = queue(5000);
-  await time('validate, 5,000 goals', ['validate', big]);
-  await time('the first status, queue of 5,000', ['status', big], 1);
-  await time('status, queue of 5,000', ['status', big]);
-  await time('candidates, queue of 5,000', ['candidates', big]);
-  await time('validate, 5,000 goals, with the swarm’s state', ['validate', big]);
-  await time('report, queue of 5,000', ['report', big], 1);
+  for (const [layout, make] of Object.entries({ queue, project: manyFiles })) {
+    let proved;
+    const toDiff = await repeated(3, async () => {
+      proved = make(1);
+      const [run, diff] = [await proving(1, proved), await unsorry(['diff', proved])];
+      return { wall: run.wall + diff.wall, cpu: run.cpu + diff.cpu };
+    });
+    rows.push(row(`${layout} of 1: from run to diff`, toDiff.wall, 's', toDiff.cpu, 's of CPU'));
+    await time(`${layout} of 1: apply its proof`, ['apply', proved], 1);
+  }
 
-  const file = (f) => [`File${f}.lean`, times(100, (k) => easyGoal(100 * f + k)).join('\n')];
-  const project = folderOf(Object.fromEntries(times(50, file)));
-  await time('the first status, project of 5,000 holes', ['status', project], 1);
-  await time('status, project of 5,000 holes', ['status', project]);
+  for (const [layout, make] of Object.entries(LAYOUTS)) {
+    for (const size of SIZES) {
+      const root = make(size);
+      const on = (args, count, name = args[0]) => time(`${layout} of ${size}: ${name}`, [...args, root], count);
+      if (layout === 'queue') await on(['validate'], 3, 'validate, with no state');
+      await on(['status'], 1, 'the first status');
+      await on(['status'], 5);
+      for (const command of ['candidates', 'diff', 'events']) await on([command]);
+      await on(['lessons', 'goal_1']);
+      await on(['run', '--dry-run'], 3, 'run --dry-run');
+      for (const args of [['pause', 'goal_1'], ['resume', 'goal_1'], ['sweep'], ['report']]) await on(args, 1);
+      if (layout === 'queue') await on(['validate']);
+      folderOf({ [layout === 'queue' ? 'goals/goal-0.lean' : 'More.lean']: easyGoal(size) }, root);
+      await on(['status'], 1, 'status after an edit');
+    }
+  }
   return rows;
 }

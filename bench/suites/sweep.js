@@ -10,6 +10,7 @@ import { projectServer } from '../../dist/run/server.js';
 import { startSweeper } from '../../dist/run/sweeper.js';
 import { connect } from '../../dist/run/temporal.js';
 import { WORKFLOW_BUNDLE } from '../../dist/worker.js';
+import { median, row } from '../support/measure.js';
 
 const TASKS = 100_000;
 const PASSES = 5;
@@ -73,8 +74,8 @@ export async function sweepPass() {
     const times = [];
     while (times.length < PASSES) times.push(await pass('schedule'));
     return [
-      { name: 'sweep pass over 100,000 healthy tasks', value: times.sort((a, b) => a - b)[PASSES >> 1], unit: 'ms' },
-      { name: 'the same with the hourly checks of the whole board', value: await pass('hand'), unit: 'ms' },
+      row('sweep pass over 100,000 healthy tasks', median(times), 'ms'),
+      row('the same with the hourly checks of the whole board', await pass('hand'), 'ms'),
     ];
   } finally {
     for (const closer of closers.reverse()) await closer();

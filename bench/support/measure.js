@@ -46,31 +46,44 @@ function treeOf(pid) {
   return [pid, ...children.flatMap(treeOf)];
 }
 
-/** Proportional memory in MB, in which the pages that processes share count once. */
-const memoryOf = (pid) => Number(/^Pss:\s+(\d+)/m.exec(read(`/proc/${pid}/smaps_rollup`))?.[1] ?? 0) / 1024;
+/** CPU seconds of this process and all that it has started. Other work on the machine does not count. */
+export function treeCpu() {
+  const ticks = treeOf(process.pid).flatMap((pid) =>
+    read(`/proc/${pid}/stat`).split(') ').at(-1).split(' ').slice(11, 15),
+  );
+  return ticks.reduce((sum, count) => sum + Number(count), 0) / 100;
+}
 
-/** Runs a program, and gives its output with its CPU and wall seconds, and the peak memory of it and of its tree. */
+const megabytes = (path, field) => Number(new RegExp(`^${field}:\\s+(\\d+)`, 'm').exec(read(path))?.[1] ?? 0) / 1024;
+
+/** Proportional memory in MB, in which the pages that processes share count once. */
+const memoryOf = (pid) => megabytes(`/proc/${pid}/smaps_rollup`, 'Pss');
+
+/** Runs a program, and gives its output with its CPU and wall seconds, and its own and its tree's peak memory. */
 export async function measure(program, args, { env: more, ...options } = {}) {
   const [cpu, began] = [machineCpu(), performance.now()];
   const child = execa(program, args, { reject: false, extendEnv: false, env: { ...env, ...more }, ...options });
-  const peak = { memory: 0, ownMemory: 0 };
+  const peak = { memory: 0, resident: 0 };
+  // The kernel keeps this peak, but only while the process lives.
+  const noting = setInterval(
+    () => (peak.resident = megabytes(`/proc/${child.pid}/status`, 'VmHWM') || peak.resident),
+    10,
+  );
   // Reading a Lean process's page tables takes tens of milliseconds, so a long run is sampled less often.
   let ticks = 0;
   const sampling = setInterval(() => {
     if (++ticks > 8 && ticks % 6 !== 0) return;
     try {
-      const sizes = treeOf(child.pid).map(memoryOf);
       peak.memory = Math.max(
         peak.memory,
-        sizes.reduce((sum, size) => sum + size),
+        treeOf(child.pid).reduce((sum, pid) => sum + memoryOf(pid), 0),
       );
-      peak.ownMemory = Math.max(peak.ownMemory, sizes[0]);
     } catch {
       // A process ended while it was being read.
     }
   }, 500);
   const { stdout, stderr, exitCode } = await child;
-  clearInterval(sampling);
+  [noting, sampling].forEach(clearInterval);
   return { stdout, stderr, exitCode, cpu: machineCpu() - cpu, wall: (performance.now() - began) / 1000, ...peak };
 }
 
@@ -88,11 +101,13 @@ export async function proving(count, folder, args = [], options = {}) {
 
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
-/** The median wall time, and the mean CPU time, of several runs. */
+/** The median wall time and memory, and the mean CPU time, of several runs. */
 export async function repeated(times, run) {
   const runs = [];
   for (let count = 0; count < times; count++) runs.push(await run());
-  return { wall: median(runs.map((one) => one.wall)), cpu: runs.reduce((sum, one) => sum + one.cpu, 0) / times };
+  const [wall, resident] = ['wall', 'resident'].map((key) => median(runs.map((one) => one[key])));
+  return { wall, resident, cpu: runs.reduce((sum, one) => sum + one.cpu, 0) / times };
 }
 
-export const row = (name, value, unit) => ({ name, value, unit });
+/** A line of results: a name, and then each value followed by its unit. */
+export const row = (name, ...figures) => ({ name, figures });
