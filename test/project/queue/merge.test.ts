@@ -50,7 +50,7 @@ test('a result that lands just after an apply is not counted twice', async () =>
   expect((await q.record('a')).affinity).toBe(-20);
 });
 
-test('results go with a goal that is changed or removed, and so does what rests on them', async () => {
+test('results go with a goal that is changed or removed, with what rests on them, and come back with it', async () => {
   const defined = goalFiles('split', 'def one := 1\ntheorem split : one = 1 ∧ 2 = 2 := sorry\n');
   const q = await queue(trivial('a'), trivial('b', ['a']), defined, trivial('kept'));
   const inFlight = await q.layout.open('a');
@@ -59,6 +59,7 @@ test('results go with a goal that is changed or removed, and so does what rests 
   await q.split('split', [': one = 1', ': 2 = 2'], (x, y) => by(`exact ⟨${x}, ${y}⟩`));
   await q.land('split-s1', FAILED);
   await q.prove('kept', by('decide'));
+  const before = (await q.layout.settle({})).changes;
 
   edit(q, 'goals/a.lean', (text) => text.replace('2 = 2', '2 = 3'));
   for (const path of Object.keys(defined)) rmSync(join(q.root, path));
@@ -68,6 +69,11 @@ test('results go with a goal that is changed or removed, and so does what rests 
   expect(changes.map(({ after }) => after.includes('kept'))).toEqual([true, true, true, true]);
   expect(validateFolder(q.root, changes)).toEqual([]);
   expect([(await q.record('b')).status, await q.record('split-s1')]).toEqual(['open', undefined]);
+
+  writeFiles(q.root, { ...defined, 'goals/split.lean': defined['goals/split.lean'].replace(':= 1', ':= 2') });
+  expect((await q.layout.settle({})).changes).toEqual(changes);
+  writeFiles(q.root, { ...defined, ...trivial('a') });
+  expect((await q.layout.settle({})).changes).toEqual(before);
 });
 
 test("another agent's proof of the same goal takes the place of ours", async () => {

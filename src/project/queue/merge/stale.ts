@@ -7,7 +7,7 @@ import { proofPaths } from '../paths.js';
 import { SNAPSHOT } from '../state.js';
 
 /** An unapplied file, the goal that it is a result for, and the files and goals that it cannot stand without. */
-interface Pending {
+export interface Pending {
   path: string;
   goal: string | undefined;
   imports: string[];
@@ -60,11 +60,12 @@ export async function staleResults(
   tree: Tree,
   unapplied: string[],
   incoming: ReadonlyMap<string, string | undefined>,
-): Promise<string[]> {
+): Promise<Pending[]> {
   const broken = unapplied.length > 0 ? await altered(tree, incoming) : new Set<string>();
   if (broken.size === 0) return [];
   const goals = new Set([...broken].map((path) => /^goals\/([^./]+)\./.exec(path)?.[1]).filter(Boolean));
-  let kept = await describe(tree, unapplied);
+  const all = await describe(tree, unapplied);
+  let kept = all;
   for (let before = -1; before !== kept.length;) {
     before = kept.length;
     kept = kept.filter(({ path, goal, imports, subs }) => {
@@ -77,5 +78,5 @@ export async function staleResults(
   // A module of definitions belongs to no goal, and stays only while something imports it.
   const owned = kept.filter((file) => file.goal !== undefined);
   const needed = new Set(owned.flatMap((file) => [file.path, ...file.imports]));
-  return unapplied.filter((path) => !needed.has(path));
+  return all.filter(({ path }) => !needed.has(path));
 }

@@ -7,6 +7,7 @@ import type { Workspace } from '../../workspace.js';
 import { OFFERED, readState, SNAPSHOT, snapshotIds, STATE, unapplied, type State } from '../state.js';
 import { readText, scan, type Scan } from './disk.js';
 import { mergeGoalRecord } from './goalRecord.js';
+import { shelve, unshelve } from './shelf.js';
 import { staleResults } from './stale.js';
 import { vouchesFor, vouchesForAll } from './stamp.js';
 
@@ -55,7 +56,8 @@ async function reconcile(draft: Draft, path: string, theirs: string): Promise<st
 async function merge(draft: Draft, incoming: Map<string, string | undefined>): Promise<void> {
   const pending = new Set(await unapplied(draft));
   const stale = await staleResults(draft, [...pending], incoming);
-  for (const path of stale) {
+  await shelve(draft, stale);
+  for (const { path } of stale) {
     put(draft, path, await draft.read(`${SNAPSHOT}/${path}`));
     pending.delete(path);
   }
@@ -67,7 +69,8 @@ async function merge(draft: Draft, incoming: Map<string, string | undefined>): P
     const record = path.slice(OFFERED.length + 1);
     if (incoming.has(record) || !pending.has(record)) draft.remove(path);
   }
-  for (const sha of stale.flatMap((path) => INDEX.exec(path)?.[1] ?? [])) await promoteTwin(draft, sha);
+  for (const sha of stale.flatMap(({ path }) => INDEX.exec(path)?.[1] ?? [])) await promoteTwin(draft, sha);
+  await unshelve(draft);
 }
 
 /** Merges the working tree into the repository, three-way against the snapshot. */
