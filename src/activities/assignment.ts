@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { stepsOf, type SpentStep } from '../board/attempts.js';
 import { readNote, writeNote } from '../board/notes.js';
 import { provedDeclarations } from '../board/overview.js';
@@ -6,6 +5,7 @@ import { lessonsOf } from '../board/runs.js';
 import { currentSession } from '../board/session.js';
 import { MIN_BUDGET, TACTICS, type Rung } from '../core/ladder.js';
 import type { Opened } from '../project/layout.js';
+import { sha256 } from '../project/records/values.js';
 import type { Assignment, Prover } from '../provers/prover.js';
 import { MissingProver, type Held } from './holding.js';
 import { worktreeOf } from './release.js';
@@ -26,7 +26,7 @@ export async function prepare(held: Held, opened: Opened, name: string, rung: Ru
   const prover = services.provers.get(rung.prover);
   if (!prover)
     throw new MissingProver(`Its cycle began with the ${rung.prover} prover, which this worker does not have.`);
-  const version = createHash('sha256').update(opened.context).digest('hex').slice(0, 12);
+  const version = sha256(opened.context).slice(0, 12);
   const step = `${name}:${prover.name}:${rung.effort}:${version}`;
   const earlier = (await stepsOf(board, runId)).filter((one) => one.context === opened.context);
   if (earlier.some((one) => one.step === step)) return undefined;

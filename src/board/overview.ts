@@ -34,11 +34,10 @@ export async function goalViews(board: Board, scope: string): Promise<GoalView[]
     .orderBy('goals.position')
     .orderBy('id')
     .execute();
-  return rows.map(({ note, status, ...row }) => ({
-    ...row,
-    blocked: status === 'blocked',
-    ...(note ? (JSON.parse(note) as GoalNote) : {}),
-  }));
+  // In place, since a copy of each of many thousand rows costs as much as the query.
+  return rows.map((row) =>
+    Object.assign(row, { blocked: row.status === 'blocked' }, row.note && (JSON.parse(row.note) as GoalNote)),
+  );
 }
 
 export async function placedName(board: Board, goal: string): Promise<string | undefined> {

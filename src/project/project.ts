@@ -16,7 +16,7 @@ import { isQueue } from './queue/detect.js';
 import { queueLayout } from './queue/index.js';
 import { cloneAt } from './remote/clone.js';
 import { withCloneHolds } from './remote/cloneHolds.js';
-import { openRemote, type Remote } from './remote/index.js';
+import type { Remote } from './remote/index.js';
 import { findOrigin } from './remote/origin.js';
 import { openRepo } from './repo/index.js';
 import { openStore, type IndexedStore, type Reader } from './store.js';
@@ -108,7 +108,10 @@ export async function openProject(path: string, options: ProjectOptions): Promis
       holdsFact: (path) => layout.holdsFact(path),
       readFact: (path, text) => layout.readFact(path, text),
     };
-    remote = origin && (await openRemote({ origin, settings, root, repo, board, reader, workspace, gate, report }));
+    if (origin) {
+      const { openRemote } = await import('./remote/index.js');
+      remote = await openRemote({ origin, settings, root, repo, board, reader, workspace, gate, report });
+    }
     const store = remote?.store ?? openStore(repo, board, reader);
     const layout: Layout =
       remote?.layout ??

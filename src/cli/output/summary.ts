@@ -58,7 +58,7 @@ export function errorLines({ errors }: Report, colours: Colours): string[] {
   });
 }
 
-export function usageLine({ requests, input, cached, output, cost }: Totals): string {
+function usageLine({ requests, input, cached, output, cost }: Totals): string {
   const tokens = `${plural(input, 'token')} in (${grouped(cached)} cached), ${grouped(output)} out`;
   return `Model: ${plural(requests, 'request')}, ${tokens}${cost === undefined ? '' : `, $${cost.toFixed(2)}`}.`;
 }

@@ -5,6 +5,7 @@ import { applyEdits, lineStart } from '../../core/text.js';
 import type { Description } from '../layout.js';
 import { commandsOf, namesOf } from '../queue/text/commands.js';
 import { readGoal } from '../records/index.js';
+import { lastPart } from '../strings.js';
 import { parentOf } from './goals.js';
 import { provedLemma } from './helpers.js';
 import { hasProof, readKept, type KeptProof } from './kept.js';
@@ -20,7 +21,6 @@ function inFile(text: string, declaration: Declaration, proof: Proof | undefined
   return { statement, proof: [...proof.helpers, applyEdits(statement, moved)].join('\n\n') };
 }
 
-const lastPart = (name: string): string => name.slice(name.lastIndexOf('.') + 1);
 /** A fill's line breaks, and its `exact`, depend on the hole that it was put in. */
 const squeeze = (text: string): string => text.replace(/\bexact\b|[\s;]+/g, '');
 

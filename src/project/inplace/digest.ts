@@ -1,6 +1,4 @@
-import { createHash } from 'node:crypto';
+import { digest as digestOf } from '../../tools/files.js';
 
-/** 128 bits that stand for these values. */
-export function digest(...parts: unknown[]): string {
-  return createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 32);
-}
+/** 128 bits that stand for these values. Goals' ids are made of it. */
+export const digest = (...parts: unknown[]): string => digestOf(parts);

@@ -87,7 +87,7 @@ export async function pieceOf(
 }
 
 /** A command with another scope may have brought in new text for this file without surveying it. */
-export async function currentSite(project: Project, snapshot: Snapshot, id: string): Promise<Site | undefined> {
+async function currentSite(project: Project, snapshot: Snapshot, id: string): Promise<Site | undefined> {
   if (parentOf(id) !== undefined && !(await splitOf(snapshot.tree, id))?.holds) return undefined;
   const site = await siteOf(snapshot, id);
   if (!site || snapshot.isCurrent(site.path)) return site;

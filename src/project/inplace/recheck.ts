@@ -2,6 +2,7 @@ import { InfrastructureError } from '../../core/errors.js';
 import type { Accepted, Verdict } from '../../core/proof.js';
 import { UnworkableGoal } from '../layout.js';
 import { reopen } from '../records/index.js';
+import { byCodeUnits } from '../strings.js';
 import { accept, type Present } from './accept.js';
 import { changeKept, family, isInDoubt, readKept, RECHECK, type Kept, type Late } from './kept.js';
 import { inParallel } from './parallel.js';
@@ -144,7 +145,7 @@ export async function recheck(project: Project): Promise<void> {
   if (sites.length > 0)
     project.report(`Checking the results of ${sites.length} goal${sites.length === 1 ? '' : 's'} again`);
   // Down each file once, so that Lean can reuse what it has elaborated.
-  sites.sort((a, b) => Number(a.path > b.path) - Number(a.path < b.path) || a.root.index - b.root.index);
+  sites.sort((a, b) => byCodeUnits(a.path, b.path) || a.root.index - b.root.index);
   const rulings: { site: Site; ruling: Ruling }[] = [];
   try {
     await inParallel(project.jobs, sites, async (root) => {

@@ -1,4 +1,5 @@
 import type { ConstantRef, Diagnostic } from '../../core/declaration.js';
+import { Once } from '../../tools/once.js';
 import type { Draft, Tree } from '../layout.js';
 import type { Sources } from '../workspace.js';
 import { digest } from './digest.js';
@@ -82,15 +83,6 @@ async function readSources(tree: Tree, manifest: Manifest): Promise<Sources> {
   return { name: 'base', texts: new Map(texts) };
 }
 
-/** Keeps what a read gave, unless it failed. */
-function remembered<T>(cache: Map<string, Promise<T>>, key: string, read: () => Promise<T>): Promise<T> {
-  if (!cache.has(key)) {
-    cache.set(key, read());
-    cache.get(key)!.catch(() => cache.delete(key));
-  }
-  return cache.get(key)!;
-}
-
 /** Everything that is the same in all trees with one revision is read once, from whichever tree asks first. */
 async function readRevision(first: Tree, revision: string | undefined): Promise<(tree: Tree) => Snapshot> {
   const manifest = (await readJson<Manifest>(first, MANIFEST)) ?? { version: '', configuration: '', files: {} };
@@ -98,12 +90,12 @@ async function readRevision(first: Tree, revision: string | undefined): Promise<
   const entries = Object.entries(manifest.files);
   const fileOf = new Map(entries.flatMap(([file, { surveyed }]) => (surveyed?.goals ?? []).map((id) => [id, file])));
   const modules = new Map(entries.map(([file, { surveyed }]) => [surveyed?.module, file]));
-  const surveys = new Map<string, Promise<IndexedSurvey>>();
-  const sources = new Map<string, Promise<Sources>>();
+  const surveys = new Once<IndexedSurvey>();
+  const sources = new Once<Sources>();
 
   return (tree) => {
     const survey: Snapshot['survey'] = async (file) =>
-      manifest.files[file]?.surveyed && remembered(surveys, file, () => readSurvey(tree, file));
+      manifest.files[file]?.surveyed && surveys.get(file, () => readSurvey(tree, file));
     return {
       tree,
       revision,
@@ -111,7 +103,7 @@ async function readRevision(first: Tree, revision: string | undefined): Promise<
       ...shape,
       survey,
       isCurrent: (file) => manifest.files[file]?.surveyed?.key === shape.standings.get(file)?.key,
-      sources: () => remembered(sources, '', () => readSources(tree, manifest)),
+      sources: () => sources.get('', () => readSources(tree, manifest)),
       async find(id) {
         const file = fileOf.get(rootOf(id));
         return file === undefined ? undefined : { file, goal: (await survey(file))!.byId.get(rootOf(id))! };
@@ -126,10 +118,10 @@ async function readRevision(first: Tree, revision: string | undefined): Promise<
 
 /** Reads snapshots, at the cost of one small file while the manifest stays the same. */
 export function snapshotReader(): (tree: Tree) => Promise<Snapshot> {
-  const latest = new Map<string, Promise<(tree: Tree) => Snapshot>>();
+  let latest: { revision: string | undefined; read: Once<(tree: Tree) => Snapshot> } | undefined;
   return async (tree) => {
     const revision = await tree.read(REVISION);
-    if (!latest.has(revision ?? '')) latest.clear();
-    return (await remembered(latest, revision ?? '', () => readRevision(tree, revision)))(tree);
+    if (!latest || latest.revision !== revision) latest = { revision, read: new Once() };
+    return (await latest.read.get('', () => readRevision(tree, revision)))(tree);
   };
 }

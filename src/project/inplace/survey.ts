@@ -1,6 +1,7 @@
 import type { Survey } from '../../core/declaration.js';
 import { headerKey } from '../../core/header.js';
 import type { LeanFile } from '../../core/workpiece.js';
+import { byCodeUnits } from '../strings.js';
 import { BrokenImport, type Sources } from '../workspace.js';
 import { identify } from './goals.js';
 import type { Project } from './project.js';
@@ -43,6 +44,6 @@ export function someFiles(paths: string[]): string {
 export function inWarmOrder(files: string[], depthOf: (file: string) => number, sources: Sources): string[] {
   return files
     .map((file) => ({ file, depth: depthOf(file), header: headerKey(sources.texts.get(file) ?? '') }))
-    .sort((a, b) => a.depth - b.depth || Number(a.header > b.header) - Number(a.header < b.header))
+    .sort((a, b) => a.depth - b.depth || byCodeUnits(a.header, b.header))
     .map(({ file }) => file);
 }

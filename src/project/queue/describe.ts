@@ -1,11 +1,10 @@
+import { mask } from '../../core/mask.js';
 import { normalise } from '../../core/source.js';
 import { once } from '../../tools/once.js';
 import type { Description, Tree } from '../layout.js';
 import { findIndex, readGoal, statementSha } from '../records/index.js';
+import { lastPart } from '../strings.js';
 import { proofPaths } from './paths.js';
-import { mask } from '../../core/mask.js';
-
-const lastPart = (name: string): string => name.slice(name.lastIndexOf('.') + 1);
 
 function theoremsIn(text: string): string[] {
   return Array.from(mask(text).matchAll(/(?<!\bprivate\s+)\b(?:theorem|lemma)\s+/g), ({ index, 0: keyword }) =>

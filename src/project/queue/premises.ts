@@ -1,6 +1,7 @@
 import { normalise } from '../../core/source.js';
 import type { Tree } from '../layout.js';
 import { findIndex, readGoal, readSplits, statementSha, type GoalRecord } from '../records/index.js';
+import { lastPart } from '../strings.js';
 import { proofPaths } from './paths.js';
 import { commandsOf, namesOf, proofStarts } from './text/commands.js';
 
@@ -12,8 +13,6 @@ export interface Premise {
   name: string;
   statement: string;
 }
-
-const lastPart = (name: string): string => name.slice(name.lastIndexOf('.') + 1);
 
 /** The statement of the last public theorem of this name in a module. */
 function statementIn(text: string | undefined, name: string): string | undefined {

@@ -1,5 +1,6 @@
 import { UsageError } from '../../core/errors.js';
 import type { Change } from '../layout.js';
+import { byCodeUnits } from '../strings.js';
 import { parseRecord } from './aisp.js';
 import { folderFiles, isFile, isFolder, type Files } from './folder.js';
 import { checkClaims } from './rules/claim.js';
@@ -51,10 +52,8 @@ function surroundings(files: Files): Surroundings {
   };
 }
 
-const order = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
-
 /** Every violation, by path and code. A tree with `claims/` and no `goals/` is taken for the `claims` branch. */
-export function validateQueue(files: Files, { now = new Date(), main }: ValidateOptions = {}): Violation[] {
+function validateQueue(files: Files, { now = new Date(), main }: ValidateOptions = {}): Violation[] {
   const violations: Violation[] = [];
   const read = (folder: string): Generator<Subject> => records(files, folder, violations);
   const queue = surroundings(files);
@@ -76,7 +75,7 @@ export function validateQueue(files: Files, { now = new Date(), main }: Validate
     else if (!name.endsWith('.aisp')) violations.push({ code: 'GB010', path, message: 'it is not a claim record' });
   }
   if (!isMain) checkClaims([...read('claims')], now, main && surroundings(main));
-  return violations.sort((a, b) => order(a.path, b.path) || order(a.code, b.code));
+  return violations.sort((a, b) => byCodeUnits(a.path, b.path) || byCodeUnits(a.code, b.code));
 }
 
 /** Validates a working tree as it would be with these changes applied. */

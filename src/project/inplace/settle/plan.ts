@@ -1,4 +1,5 @@
 import type { Proof } from '../../../core/proof.js';
+import { byCodeUnits } from '../../strings.js';
 import { inScope } from '../disk.js';
 import type { Goal } from '../goals.js';
 import { hasProof, readKept, type Kept } from '../kept.js';
@@ -71,7 +72,7 @@ export async function plan(snapshot: Snapshot, scope: string, allowConditional: 
   return chosen.sort(
     (a, b) =>
       depth(a) - depth(b) ||
-      Number(a.file > b.file) - Number(a.file < b.file) ||
+      byCodeUnits(a.file, b.file) ||
       a.goal.declaration.span.start - b.goal.declaration.span.start ||
       a.goal.index - b.goal.index,
   );
