@@ -33,6 +33,7 @@ describe('a folder of files', () => {
 
   test('a conjunction is split, and its easy half is proved', () => {
     expect(ran.report.sublemmas.map((goal) => goal.outcome).sort()).toEqual(['open', 'proved']);
+    expect(ran.report.sublemmas.map((goal) => goal.declaration)).toEqual(['half_aux1', 'half_aux2']);
   });
 
   test('status and lessons tell of the run', async () => {

@@ -100,7 +100,7 @@ test('with nothing changed, sync does not wait for the writer', async () => {
   expect((await q.record('a')).affinity).toBe(3);
 });
 
-test('among files that are not read again, an edit, a removal and a new goal are all seen', async () => {
+test('among files that are not read again, an edit, a removal, a new goal and a new source are all seen', async () => {
   const ids = Array.from({ length: 100 }, (_, index) => `g${index}`);
   const q = await queue(...ids.map((id) => trivial(id)));
   const clock = jest.spyOn(Date, 'now').mockReturnValue(Date.now() + 60_000);
@@ -109,6 +109,11 @@ test('among files that are not read again, an edit, a removal and a new goal are
   rmSync(join(q.root, 'goals/g2.aisp'));
   writeFiles(q.root, trivial('late'));
   await q.layout.sync();
+  for (const path of ['Shared/Deep/A.lean', 'Shared/Deep/B.lean']) {
+    writeFiles(q.root, { [path]: 'def shared := 1\n' });
+    await q.layout.sync();
+    expect(await q.read(path)).toBe('def shared := 1\n');
+  }
   clock.mockRestore();
   const affinities = await Promise.all([...ids, 'late'].map(async (id) => (await q.record(id))?.affinity));
   expect(affinities).toEqual([0, 3, undefined, ...Array(98).fill(0)]);

@@ -13,12 +13,29 @@ export interface Scan extends State {
   paths: string[];
 }
 
-function below(files: Files, folder: string): string[] {
-  return [...(files.entries(folder) ?? [])].flatMap(([name, kind]) => {
-    if (name.startsWith('.') || kind === 'other') return [];
-    if (kind === 'folder') return below(files, `${folder}/${name}`);
-    return /\.(?:aisp|lean|json)$/.test(name) ? `${folder}/${name}` : [];
+function below(files: Files, folder: string, found: string[]): void {
+  files.entries(folder)?.forEach((kind, name) => {
+    if (name.startsWith('.')) return;
+    if (kind === 'folder') below(files, `${folder}/${name}`, found);
+    else if (kind === 'file' && /\.(?:aisp|lean|json)$/.test(name)) found.push(`${folder}/${name}`);
   });
+}
+
+const KNOWN = new Set([...RESULT_FOLDERS, 'packages']);
+
+/** The folders that other sources could appear in. A folder's times change when one comes or goes. */
+function otherFolders(files: Files, folder: string): string[] {
+  const found = [folder];
+  try {
+    for (const [name, kind] of files.entries(folder) ?? []) {
+      const path = folder === '' ? name : `${folder}/${name}`;
+      if (kind === 'folder' && !/^\.|^node_modules$/.test(name) && !KNOWN.has(path))
+        found.push(...otherFolders(files, path));
+    }
+  } catch {
+    // A folder that cannot be read, such as `lost+found`, holds no source.
+  }
+  return found;
 }
 
 /** Refuses a path that a symbolic link is part of, since it could lead outside the queue. */
@@ -31,18 +48,19 @@ export function refuseLinks(files: Files, path: string): void {
 }
 
 function outsideQueue(files: Files, sources: string[]): string[] {
-  const known = new Set([...RESULT_FOLDERS, 'packages']);
-  return sources.filter((path) => !known.has(path.split('/')[0]!) && isFile(files, path)).sort();
+  return sources.filter((path) => !KNOWN.has(path.split('/')[0]!) && isFile(files, path)).sort();
 }
 
-/** Lists the working tree's records and Lean sources, and reads none. */
-export function scan(root: string, sources: string[]): Scan {
+/** Lists the working tree's records and Lean sources, and reads none. `sources` were listed after the time `since`. */
+export function scan(root: string, sources: string[], since: number): Scan {
   const files = folderFiles(root);
   for (const folder of RESULT_FOLDERS) refuseLinks(files, folder);
   const archives = [...(files.entries('packages')?.keys() ?? [])].map((name) => `packages/${name}/library/index`);
   const otherSources = outsideQueue(files, sources);
-  const paths = [...[...RESULT_FOLDERS, ...archives].flatMap((folder) => below(files, folder)), ...otherSources];
-  return { paths, otherSources, stamp: stampOf(root, paths) };
+  const paths: string[] = [];
+  for (const folder of [...RESULT_FOLDERS, ...archives]) below(files, folder, paths);
+  for (const path of otherSources) paths.push(path);
+  return { paths, otherSources, stamp: stampOf(root, paths.concat(otherFolders(files, '')), since) };
 }
 
 /** Nothing when the file has gone since it was listed. */

@@ -14,8 +14,7 @@ function partOf(path: string): number {
 const tickOf = (time: number): number => (time % 1000 === 0 ? 2_000 : 200);
 
 /** Stands for these files, without reading them. A part is empty while times cannot vouch for one of its files. */
-export function stampOf(root: string, paths: string[]): string {
-  const now = Date.now();
+export function stampOf(root: string, paths: string[], now: number): string {
   const parts = Array.from({ length: PARTS }, () => ({ marks: '', settled: true }));
   for (const path of paths) {
     const part = parts[partOf(path)]!;

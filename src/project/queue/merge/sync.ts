@@ -75,12 +75,12 @@ async function merge(draft: Draft, incoming: Map<string, string | undefined>): P
 
 /** Merges the working tree into the repository, three-way against the snapshot. */
 export async function sync(root: string, store: Store, workspace: Workspace): Promise<void> {
-  const sources = await workspace.listSources();
-  const { stamp } = await readState(await store.head());
-  if (stamp !== '' && vouchesForAll(scan(root, sources).stamp, stamp)) return;
+  const { stamp, otherSources } = await readState(await store.head());
+  if (stamp !== '' && vouchesForAll(scan(root, otherSources, Date.now()).stamp, stamp)) return;
   await store.write('Merge the working tree', async (draft) => {
-    // Listed again under the writer's lock, or a slow command could put back an older view of the files.
-    const look = scan(root, sources);
+    // Listed under the writer's lock, or a slow command could put back an older view of the files.
+    const since = Date.now();
+    const look = scan(root, await workspace.listSources(), since);
     const incoming = await incomingFiles(draft, root, look);
     if (incoming.size > 0) await merge(draft, incoming);
     draft.write(STATE, renderJson({ stamp: look.stamp, otherSources: look.otherSources } satisfies State));
