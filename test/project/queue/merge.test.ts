@@ -50,7 +50,7 @@ test('a result that lands just after an apply is not counted twice', async () =>
   expect((await q.record('a')).affinity).toBe(-20);
 });
 
-test('results go with a goal that is changed or removed, and so does what rests on them', async () => {
+test('results go with a goal that is changed or removed, with what rests on them, and come back with it', async () => {
   const defined = goalFiles('split', 'def one := 1\ntheorem split : one = 1 ∧ 2 = 2 := sorry\n');
   const q = await queue(trivial('a'), trivial('b', ['a']), defined, trivial('kept'));
   const inFlight = await q.layout.open('a');
@@ -59,6 +59,7 @@ test('results go with a goal that is changed or removed, and so does what rests 
   await q.split('split', [': one = 1', ': 2 = 2'], (x, y) => by(`exact ⟨${x}, ${y}⟩`));
   await q.land('split-s1', FAILED);
   await q.prove('kept', by('decide'));
+  const before = (await q.layout.settle({})).changes;
 
   edit(q, 'goals/a.lean', (text) => text.replace('2 = 2', '2 = 3'));
   for (const path of Object.keys(defined)) rmSync(join(q.root, path));
@@ -68,6 +69,11 @@ test('results go with a goal that is changed or removed, and so does what rests 
   expect(changes.map(({ after }) => after.includes('kept'))).toEqual([true, true, true, true]);
   expect(validateFolder(q.root, changes)).toEqual([]);
   expect([(await q.record('b')).status, await q.record('split-s1')]).toEqual(['open', undefined]);
+
+  writeFiles(q.root, { ...defined, 'goals/split.lean': defined['goals/split.lean'].replace(':= 1', ':= 2') });
+  expect((await q.layout.settle({})).changes).toEqual(changes);
+  writeFiles(q.root, { ...defined, ...trivial('a') });
+  expect((await q.layout.settle({})).changes).toEqual(before);
 });
 
 test("another agent's proof of the same goal takes the place of ours", async () => {
@@ -92,6 +98,25 @@ test('with nothing changed, sync does not wait for the writer', async () => {
   await q.layout.sync();
   clock.mockRestore();
   expect((await q.record('a')).affinity).toBe(3);
+});
+
+test('among files that are not read again, an edit, a removal, a new goal and a new source are all seen', async () => {
+  const ids = Array.from({ length: 100 }, (_, index) => `g${index}`);
+  const q = await queue(...ids.map((id) => trivial(id)));
+  const clock = jest.spyOn(Date, 'now').mockReturnValue(Date.now() + 60_000);
+  await q.layout.sync();
+  edit(q, 'goals/g1.aisp', (text) => setField(text, 'aff', '3'));
+  rmSync(join(q.root, 'goals/g2.aisp'));
+  writeFiles(q.root, trivial('late'));
+  await q.layout.sync();
+  for (const path of ['Shared/Deep/A.lean', 'Shared/Deep/B.lean']) {
+    writeFiles(q.root, { [path]: 'def shared := 1\n' });
+    await q.layout.sync();
+    expect(await q.read(path)).toBe('def shared := 1\n');
+  }
+  clock.mockRestore();
+  const affinities = await Promise.all([...ids, 'late'].map(async (id) => (await q.record(id))?.affinity));
+  expect(affinities).toEqual([0, 3, undefined, ...Array(98).fill(0)]);
 });
 
 test('nothing is read or written through a symbolic link', async () => {

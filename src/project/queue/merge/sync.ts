@@ -4,10 +4,12 @@ import { renderJson } from '../../records/json.js';
 import { promoteTwin, twinPath } from '../../records/proved.js';
 import { blobId } from '../../repo/trees.js';
 import type { Workspace } from '../../workspace.js';
-import { OFFERED, readState, SNAPSHOT, snapshotIds, STATE, unapplied } from '../state.js';
-import { readText, scan } from './disk.js';
+import { OFFERED, readState, SNAPSHOT, snapshotIds, STATE, unapplied, type State } from '../state.js';
+import { readText, scan, type Scan } from './disk.js';
 import { mergeGoalRecord } from './goalRecord.js';
+import { shelve, unshelve } from './shelf.js';
 import { staleResults } from './stale.js';
+import { vouchesFor, vouchesForAll } from './stamp.js';
 
 const INDEX = /^library\/index\/(\w+)\.aisp$/;
 
@@ -17,10 +19,16 @@ function put(draft: Draft, path: string, text: string | undefined): void {
 }
 
 /** The files that differ from the snapshot. One with no text has been removed. */
-async function incomingFiles(draft: Draft, root: string, paths: string[]): Promise<Map<string, string | undefined>> {
+async function incomingFiles(
+  draft: Draft,
+  root: string,
+  { paths, stamp }: Scan,
+): Promise<Map<string, string | undefined>> {
+  const isUnchanged = vouchesFor(stamp, (await readState(draft)).stamp);
   const known = await snapshotIds(draft);
   const incoming = new Map<string, string | undefined>();
   for (const path of paths) {
+    if (isUnchanged(path) && known.delete(path)) continue;
     const text = readText(root, path);
     if (text === undefined) continue;
     if (known.get(path) !== blobId(text)) incoming.set(path, text);
@@ -48,7 +56,8 @@ async function reconcile(draft: Draft, path: string, theirs: string): Promise<st
 async function merge(draft: Draft, incoming: Map<string, string | undefined>): Promise<void> {
   const pending = new Set(await unapplied(draft));
   const stale = await staleResults(draft, [...pending], incoming);
-  for (const path of stale) {
+  await shelve(draft, stale);
+  for (const { path } of stale) {
     put(draft, path, await draft.read(`${SNAPSHOT}/${path}`));
     pending.delete(path);
   }
@@ -60,19 +69,20 @@ async function merge(draft: Draft, incoming: Map<string, string | undefined>): P
     const record = path.slice(OFFERED.length + 1);
     if (incoming.has(record) || !pending.has(record)) draft.remove(path);
   }
-  for (const sha of stale.flatMap((path) => INDEX.exec(path)?.[1] ?? [])) await promoteTwin(draft, sha);
+  for (const sha of stale.flatMap(({ path }) => INDEX.exec(path)?.[1] ?? [])) await promoteTwin(draft, sha);
+  await unshelve(draft);
 }
 
 /** Merges the working tree into the repository, three-way against the snapshot. */
 export async function sync(root: string, store: Store, workspace: Workspace): Promise<void> {
-  const sources = await workspace.listSources();
-  const look = scan(root, sources);
-  if (look.stamp !== '' && look.stamp === (await readState(await store.head())).stamp) return;
+  const { stamp, otherSources } = await readState(await store.head());
+  if (stamp !== '' && vouchesForAll(scan(root, otherSources, Date.now()).stamp, stamp)) return;
   await store.write('Merge the working tree', async (draft) => {
-    // Listed again under the writer's lock, or a slow command could put back an older view of the files.
-    const { paths, ...state } = scan(root, sources);
-    const incoming = await incomingFiles(draft, root, paths);
+    // Listed under the writer's lock, or a slow command could put back an older view of the files.
+    const since = Date.now();
+    const look = scan(root, await workspace.listSources(), since);
+    const incoming = await incomingFiles(draft, root, look);
     if (incoming.size > 0) await merge(draft, incoming);
-    draft.write(STATE, renderJson(state));
+    draft.write(STATE, renderJson({ stamp: look.stamp, otherSources: look.otherSources } satisfies State));
   });
 }
