@@ -1,5 +1,2 @@
 /** For sorting, in an order that no locale changes. */
 export const byCodeUnits = (a: string, b: string): number => Number(a > b) - Number(a < b);
-
-/** A Lean name without its namespace. */
-export const lastPart = (name: string): string => name.slice(name.lastIndexOf('.') + 1);

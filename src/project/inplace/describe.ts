@@ -6,7 +6,6 @@ import { proofEdits } from '../../core/render.js';
 import { applyEdits, lineStart } from '../../core/text.js';
 import type { Description } from '../layout.js';
 import { readGoal } from '../records/index.js';
-import { lastPart } from '../strings.js';
 import { parentOf } from './goals.js';
 import { provedLemma } from './helpers.js';
 import { hasProof, readKept, type KeptProof } from './kept.js';

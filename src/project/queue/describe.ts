@@ -3,7 +3,7 @@ import { normalise } from '../../core/source.js';
 import { once } from '../../tools/once.js';
 import type { Description, Tree } from '../layout.js';
 import { findIndex, readGoal, statementSha } from '../records/index.js';
-import { lastPart } from '../strings.js';
+import { lastPart } from '../../core/names.js';
 import { proofPaths } from './paths.js';
 
 function theoremsIn(text: string): string[] {

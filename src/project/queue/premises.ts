@@ -4,7 +4,6 @@ import { normalise } from '../../core/source.js';
 import { proofStarts } from '../../core/statement.js';
 import type { Tree } from '../layout.js';
 import { findIndex, readGoal, readSplits, statementSha, type GoalRecord } from '../records/index.js';
-import { lastPart } from '../strings.js';
 import { proofPaths } from './paths.js';
 
 /** A proved goal that another can import. */

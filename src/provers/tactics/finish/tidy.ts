@@ -1,3 +1,4 @@
+import { lastPart } from '../../../core/names.js';
 import type { Lab } from '../search/lab.js';
 import type { Fact } from '../search/memory.js';
 import type { Node } from '../search/node.js';
@@ -6,8 +7,6 @@ import { lemmaSite } from '../search/site.js';
 import { wordsOf } from '../term/term.js';
 import { layOut, leaf, scriptFor, type Tree } from './layout.js';
 import { keepItems, listsIn } from './lists.js';
-
-const lastPart = (name: string): string => name.split('.').at(-1)!;
 
 function timeOf({ solution }: Node): number {
   return solution!.children.reduce((sum, child) => sum + timeOf(child.node), solution!.seconds);
