@@ -1,6 +1,5 @@
 import type { Goal } from '../term/goal.js';
-import { print } from '../term/print.js';
-import { operator, sides, type Term } from '../term/term.js';
+import { operator, same, sides, type Term } from '../term/term.js';
 import { gcd, isWhole, lcm, numberType, uncast } from './types.js';
 
 /** Truth is 1 and falsehood 0. */
@@ -45,8 +44,7 @@ const OPERATIONS: Record<string, (a: bigint, b: bigint) => bigint> = {
 
 /** Compiles a formula or an expression over whole numbers, whose inputs are the given terms. Nothing if it has others. */
 export function compile(term: Term, inputs: Term[], goal: Goal, natural?: boolean): Computation | undefined {
-  const printed = print(term);
-  const at = inputs.findIndex((input) => print(input) === printed);
+  const at = inputs.findIndex((input) => same(input, term));
   if (at >= 0) return (values) => values[at]!;
   if (term.head === 'True' || term.head === 'False') return () => truth(term.head === 'True');
   if (term.form === 'number') {

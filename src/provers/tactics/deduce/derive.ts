@@ -45,6 +45,8 @@ export class Derivation {
   private readonly truths = new Map<Form, boolean | undefined>();
   private readonly inputs: Term[];
   private readonly points: bigint[][];
+  /** Where the hypotheses that `omega` reads hold. */
+  private readonly linearPoints: bigint[][];
   private readonly limit: number;
 
   constructor(
@@ -56,6 +58,8 @@ export class Derivation {
     this.inputs = numbers.map(({ name }) => named(name));
     const computable = hypotheses(goal).every(({ type }) => compile(type, this.inputs, goal));
     this.points = computable ? samplePoints(goal, numbers, POINTS) : [];
+    const linear = goal.locals.filter(({ role, type }) => role !== 'proof' || isLinear(type));
+    this.linearPoints = samplePoints({ ...goal, locals: linear }, numbers, POINTS);
     const form = this.inferences.forms.of(goal.target);
     this.limit = form.size + MAX_GROWTH;
     this.root = this.claimFor(form, 0);
@@ -88,16 +92,19 @@ export class Derivation {
     return this.truths.get(form);
   }
 
+  private isRoutine(form: Form): boolean {
+    const test = form.size < 8 && isWhole(form, this.goal) && isLinear(form) && compile(form, this.inputs, this.goal);
+    return Boolean(test && this.linearPoints.length > 0 && this.linearPoints.every((point) => test(point) !== 0n));
+  }
+
   private claimFor(form: Form, cost: number): Claim {
     let claim = this.claims.get(form);
     if (!claim) {
       claim = { form, cost: Infinity, expanded: false, waiting: [] };
       this.claims.set(form, claim);
-      const isRoutine = (): boolean =>
-        cost > 0 && isWhole(form, this.goal) && isLinear(form) && this.holds(form) === true;
       const inference =
         this.inferences.outright(form) ??
-        (form.size < 8 && isRoutine() ? { kind: 'tactic', text: 'omega', premises: [], cost } : undefined);
+        (cost > 0 && this.isRoutine(form) ? { kind: 'tactic', text: 'omega', premises: [], cost } : undefined);
       if (inference) claim.proof = { inference, parts: [] };
     }
     if (!claim.proof && !claim.expanded && cost < claim.cost) {

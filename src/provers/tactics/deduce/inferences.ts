@@ -1,7 +1,7 @@
 import { numberType } from '../algebra/types.js';
 import { propositions, type Goal } from '../term/goal.js';
 import { RELATIONS, CONNECTIVES } from '../term/notation.js';
-import { sides, subterms } from '../term/term.js';
+import { chain, sides, subterms } from '../term/term.js';
 import { Forms, reachable, type Bindings, type Form, type Pattern } from './forms.js';
 import { standard, type Rules, type Use } from './rules.js';
 
@@ -44,6 +44,7 @@ export class Inferences {
   ) {
     this.assumed = propositions(goal)
       .slice(1)
+      .flatMap((claim) => chain(claim, '∧'))
       .map((claim) => this.forms.of(standard(claim)));
   }
 

@@ -106,6 +106,11 @@ export class Rules {
 
 /** A hypothesis is used by its conclusion, or whole. A negation also gives `False`. */
 export function hypothesisRules({ name, type }: Local, context: Local[]): Rule[] {
+  const halves = sides(type, '∧');
+  if (halves)
+    return halves.flatMap((half, at) =>
+      hypothesisRules({ name: `${name}.${at + 1}`, type: half, role: 'proof' }, context),
+    );
   const rule = ruleOf(name, type, context, 0.3);
   const [denied] = standard(type).head === '¬' ? standard(type).args : [];
   return [

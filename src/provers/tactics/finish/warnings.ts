@@ -1,5 +1,5 @@
 import { lemmaText, type Lemma, type Proof } from '../../../core/proof.js';
-import { withFewerWarnings, type Linted } from '../../polish/lints.js';
+import { silenced, withFewerWarnings, type Linted } from '../../polish/lints.js';
 import { said, type Lab } from '../search/lab.js';
 import { tailOf } from '../search/site.js';
 import { wordsOf } from '../term/term.js';
@@ -24,12 +24,15 @@ async function linted(lab: Lab, proof: Proof): Promise<Linted | undefined> {
   return { proof, warnings: result.diagnostics.filter(({ severity }) => severity === 'warning') };
 }
 
-/** Mends what Lean's linters complain of, as far as it can. The gate has the last word on what remains. */
+/** Mends what Lean's linters complain of, or else turns those linters off inside the proof. The gate has the last word on what remains. */
 export async function quieten(lab: Lab, start: Proof, lemmas: Lemma[] = []): Promise<Proof> {
   const above = lemmas.map(lemmaText);
   const first = await linted(lab, { ...start, helpers: [...above, ...start.helpers] });
   if (!first) return start;
   // A helper may have been named only by an argument that has gone.
-  const { proof } = await withFewerWarnings(lab.piece, first, (next) => linted(lab, pruned(next)));
+  const best = await withFewerWarnings(lab.piece, first, (next) => linted(lab, pruned(next)));
+  // A sub-lemma's `sorry` is warned of too, and no linter is to blame for that.
+  const quiet = best.warnings.length > 0 && above.length === 0 ? await linted(lab, silenced(best)) : undefined;
+  const { proof } = quiet?.warnings.length === 0 ? quiet : best;
   return { ...proof, helpers: proof.helpers.filter((helper) => !above.includes(helper)) };
 }

@@ -9,12 +9,17 @@ import { synthesise } from './synthesis.js';
 
 const TRIALS = 100;
 
-const read = (text: string): Value => PREDICATES.get(text) ?? (JSON.parse(text.replaceAll('#', '')) as Value);
+const read = (text: string): Value =>
+  PREDICATES.get(text) ??
+  (JSON.parse(text.replace(/'(.)'/g, (_, char: string) => String(char.codePointAt(0))).replaceAll('#', '')) as Value);
 
 /** The name of a type among the components, if its values can be read. */
 function typeName(type: Term, elements: string[]): string | undefined {
   const [from, to] = sides(type, '→') ?? [];
-  if (from) return to!.head === 'Bool' && elements.includes(from.head) ? `Test ${from.head}` : undefined;
+  if (from)
+    return to!.head === 'Bool' && elements.includes(from.head) && from.head !== 'Char'
+      ? `Test ${from.head}`
+      : undefined;
   if (type.head !== 'List' && type.head !== 'Array') return elements.includes(type.head) ? type.head : undefined;
   const item = type.args[0] && typeName(type.args[0], elements);
   return item && !item.startsWith('Test') ? `${type.head} ${item}` : undefined;
@@ -28,7 +33,7 @@ export async function bridgeOf(
   knowledge: Knowledge,
   { parameters, call, result }: Unfoldable,
 ): Promise<Term | undefined> {
-  const elements = ['Nat', 'Int', ...parameters.flatMap(({ name, role }) => (role === 'type' ? name : []))];
+  const elements = ['Nat', 'Int', 'Char', ...parameters.flatMap(({ name, role }) => (role === 'type' ? name : []))];
   const given = parameters.filter(({ name, role }) => role !== 'type' && role !== 'instance' && mentions(call, name));
   const types = given.map(({ type }) => typeName(type, elements));
   const isTest = result.head === 'Bool';
@@ -36,8 +41,8 @@ export async function bridgeOf(
   if (!type || type.startsWith('Test') || !types.every((each) => each !== undefined)) return undefined;
   const trials = await Trials.over(knowledge, parameters, TRIALS, true);
   const printed =
-    trials && (await evaluate(knowledge, `IO.println (${trials.each('map', trials.concrete(print(call)))})`));
-  const line = /^\[[-\d\s,#[\]truefals]*\]$/m.exec(printed ?? '')?.[0];
+    trials && (await evaluate(knowledge, `IO.println (repr (${trials.each('map', trials.concrete(print(call)))}))`));
+  const line = /^\[(?:[-\d\s,#[\]]|true|false|'[^\\]')*\]$/m.exec(printed ?? '')?.[0];
   if (!trials || !line) return undefined;
   const values = read(line) as Value[];
   const chosen = values.map((_, trial) => trials.valuesAt(trial));

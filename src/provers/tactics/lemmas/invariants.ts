@@ -7,9 +7,10 @@ import { candidates, type Carried, type Loop } from './candidates.js';
 import { linearRelation } from './relations.js';
 import { rowTerm, Table, type Feature } from './table.js';
 
-const TRIALS = 100;
+/** Few trials may meet the hypotheses. */
+const TRIALS = { drawn: 900, run: 70 };
 
-/** A Lean term of type `Bool` that runs the loop, and each time round prints `row`, which mentions the state. */
+/** A Lean term that runs the loop and is `true`, and each time round prints `row`, which mentions the state. */
 export type Watcher = (row: string) => string;
 
 function measures(locals: Local[]): Feature[] {
@@ -27,15 +28,15 @@ async function observe(
   watch: Watcher,
   features: Feature[],
 ): Promise<Table | undefined> {
-  const trials = await Trials.over(knowledge, goal.locals, TRIALS, true);
+  const trials = await Trials.over(knowledge, goal.locals, TRIALS.drawn, true);
   if (!trials) return undefined;
   const row = rowTerm(features.map((feature) => ({ ...feature, term: bounded(feature.term) })));
   const given = hypotheses(goal).filter(({ type }) => !mentions(type, call.head));
   const guarded = given.reduceRight(
-    (inner, { name, type }) => `if ${name} : ${print(bounded(type))} then ${inner} else false`,
-    watch(row),
+    (inner, { name, type }) => `if ${name} : ${print(bounded(type))} then ${inner} else runs_left`,
+    `runs_left - (${watch(row)}).toNat`,
   );
-  const definition = `unsafe def watch_loop := ${trials.each('countP', trials.concrete(guarded))}\n`;
+  const definition = `unsafe def watch_loop := ${trials.each(`foldr (init := ${TRIALS.run})`, `fun (runs_left : Nat) => if runs_left = 0 then 0 else ${trials.concrete(guarded)}`)}\n`;
   return Table.read(features, await evaluate(knowledge, 'watch_loop', definition));
 }
 
@@ -61,6 +62,8 @@ export async function invariantsOf(
   if (!table) return undefined;
   const changing = comparable.filter((_, at) => !table.always(unchanged[at]!));
   const moving = measures(changing);
+  const isBelow = (a: Feature, b: Feature): boolean =>
+    table.column(a).every((value, row) => value <= table.column(b)[row]!);
   const linear = moving.flatMap((subject, at) => {
     const equation = linearRelation(table, subject, [...moving.slice(0, at), ...fixed], false);
     if (equation) return equation;
@@ -74,12 +77,17 @@ export async function invariantsOf(
       (limit) =>
         own &&
         isSigned(limit) === isSigned(subject) &&
-        table.column(subject).every((value, row) => value <= table.column(limit)[row]!) &&
+        isBelow(subject, limit) &&
         // Between two variables of the state, only the ends of a shrinking range are compared.
         (fixed.includes(limit) ||
           state.some(({ name, start }) => name === limit.term.head && valueOf(start) === undefined)),
     );
-    return [...floor, ...below.map((limit) => operator('≤', subject.term, limit.term))];
+    const isLoose = (limit: Feature): boolean =>
+      below.some((other) => fixed.includes(other) && isBelow(other, limit) && !isBelow(limit, other));
+    return [
+      ...floor,
+      ...below.filter((limit) => !isLoose(limit)).map((limit) => operator('≤', subject.term, limit.term)),
+    ];
   });
   const usesOnlyChanging = (term: Term): boolean =>
     changing.some(({ name }) => mentions(term, name)) &&

@@ -7,13 +7,13 @@ export const STOCK: ({ about: string; needs: string[] } & Pick<Fact, 'statement'
   {
     about: 'count_filter',
     needs: ['List.count', 'List.filter'],
-    statement: `${ANY} (z : α) (p : α → Bool) (xs : List α) : (xs.filter p).count z = if p z then xs.count z else 0`,
+    statement: `${ANY} (z : α) (p : α → Bool) (xs : List α) : List.count z (xs.filter p) = if p z then List.count z xs else 0`,
     script: 'induction xs <;> grind',
   },
   {
     about: 'count_drop',
     needs: ['List.count', 'List.take', 'List.drop'],
-    statement: `${ANY} (z : α) (n : Nat) (xs : List α) : (xs.drop n).count z + (xs.take n).count z = xs.count z`,
+    statement: `${ANY} (z : α) (n : Nat) (xs : List α) : List.count z (xs.drop n) + List.count z (xs.take n) = List.count z xs`,
     script: 'rw [Nat.add_comm, ← List.count_append, List.take_append_drop]',
   },
 ];

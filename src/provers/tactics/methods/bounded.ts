@@ -6,7 +6,7 @@ import { fresh, hypotheses, partsOf, propositions, takenIn, variables, type Goal
 import { print } from '../term/print.js';
 import { mentions, named, numeral, operator, sides, valueOf } from '../term/term.js';
 import { byHints } from './inequalities.js';
-import { times, type Method, type Step } from './method.js';
+import { times, type Method, type Scene, type Step } from './method.js';
 
 const FARTHEST = 2048;
 const MAX_VARIABLES = 6;
@@ -23,11 +23,16 @@ interface Range {
 }
 
 /** The tightest bound on a variable, above or below, beyond which the hypotheses fail or the target holds. */
-function bound(goal: Goal, { name, type }: Local, direction: 1 | -1): { value: number; hints: string[] } | undefined {
+function bound(
+  goal: Goal,
+  { name, type }: Local,
+  direction: 1 | -1,
+  products: boolean,
+): { value: number; hints: string[] } | undefined {
   const claim = (value: number): ReturnType<typeof operator> =>
     operator(direction > 0 ? '≤' : '≥', named(name), numeral(value, type.head));
   // Products are dear to search, and seldom tighten a natural number from below.
-  const linear = variables(goal).length > MAX_NONLINEAR || (direction < 0 && type.head === 'Nat');
+  const linear = !products || (direction < 0 && type.head === 'Nat');
   for (const reach of linear ? ([0] as const) : ([0, 1] as const)) {
     const proof = (value: number): string | undefined => byHints(goal, claim(value * direction), reach);
     if (!proof(FARTHEST)) continue;
@@ -47,9 +52,9 @@ function bound(goal: Goal, { name, type }: Local, direction: 1 | -1): { value: n
   return undefined;
 }
 
-function rangeOf(goal: Goal, local: Local): Range[] {
-  const high = bound(goal, local, 1);
-  const low = high && bound(goal, local, -1);
+function rangeOf(goal: Goal, local: Local, products: boolean): Range[] {
+  const high = bound(goal, local, 1, products);
+  const low = high && bound(goal, local, -1, products);
   return high && low && low.value <= high.value
     ? [{ local, low: low.value, high: high.value, hints: [...high.hints, ...low.hints] }]
     : [];
@@ -84,33 +89,43 @@ function byCases({ local, low, high, hints }: Range): Step {
 }
 
 /** Finds bounds on variables, and then goes through their values. */
-export const bounded: Method = {
-  cost: 1.2,
-  propose({ goal, history }) {
-    const numbers = variables(goal).filter(
-      ({ name, type }) => ['Nat', 'Int'].includes(type.head) && propositions(goal).some((term) => mentions(term, name)),
-    );
-    if (numbers.length > MAX_VARIABLES || hypotheses(goal).length === 0 || times(history, /obtain rfl/) > 2) return [];
-    const ranges = numbers.flatMap((local) => rangeOf(goal, local));
-    // Denying an inequality may give the bound that is missing.
-    const denial: Step[] = sides(goal.target, '≤', '<', '≥', '>')
-      ? [{ tactic: 'false_or_by_contra', kind: 'move', cost: 2.1, toll: 0.8 }]
-      : [];
-    if (ranges.length === 0) return partsOf(goal, ({ head }) => head === '^' || head === '*').length > 0 ? denial : [];
-    const ring = new Ring(goal);
-    // Fixing a variable helps only where it stands in a product, a power or a function.
-    const knots = partsOf(goal, (term) => {
-      if (term.head !== '*')
-        return (
-          term.form === 'app' ||
-          (['^', '/', '%'].includes(term.head) && (term.head === '^' || valueOf(term.args[1]!) === undefined)) ||
-          (term.head === '∣' && valueOf(term.args[0]!) === undefined)
-        );
-      return ring.read(term, numberType(term, goal) ?? 'Int').degree > 1;
-    });
-    const splits = ranges
-      .filter(({ local, low, high }) => high - low < MAX_SPLIT && knots.some((knot) => mentions(knot, local.name)))
-      .sort((a, b) => a.high - a.low - (b.high - b.low));
-    return [...byDeciding(goal, ranges), ...splits.slice(0, 1).map(byCases)];
-  },
+function throughRanges({ goal, history }: Scene, products: boolean): Step[] {
+  const numbers = variables(goal).filter(
+    ({ name, type }) => ['Nat', 'Int'].includes(type.head) && propositions(goal).some((term) => mentions(term, name)),
+  );
+  if (numbers.length > MAX_VARIABLES || hypotheses(goal).length === 0 || times(history, /obtain rfl/) > 2) return [];
+  const ranges = numbers.flatMap((local) => rangeOf(goal, local, products));
+  // Denying an inequality may give the bound that is missing.
+  const denial: Step[] = sides(goal.target, '≤', '<', '≥', '>')
+    ? [{ tactic: 'false_or_by_contra', kind: 'move', cost: 2.1, toll: 0.8 }]
+    : [];
+  if (ranges.length === 0) return partsOf(goal, ({ head }) => head === '^' || head === '*').length > 0 ? denial : [];
+  const ring = new Ring(goal);
+  // Fixing a variable helps only where it stands in a product, a power or a function.
+  const knots = partsOf(goal, (term) => {
+    if (term.head !== '*')
+      return (
+        term.form === 'app' ||
+        (['^', '/', '%'].includes(term.head) && (term.head === '^' || valueOf(term.args[1]!) === undefined)) ||
+        (term.head === '∣' && valueOf(term.args[0]!) === undefined)
+      );
+    return ring.read(term, numberType(term, goal) ?? 'Int').degree > 1;
+  });
+  const splits = ranges
+    .filter(({ local, low, high }) => high - low < MAX_SPLIT && knots.some((knot) => mentions(knot, local.name)))
+    .sort((a, b) => a.high - a.low - (b.high - b.low));
+  return [...byDeciding(goal, ranges), ...splits.slice(0, 1).map(byCases)];
+}
+
+const isCrowded = (goal: Goal): boolean => variables(goal).length > MAX_NONLINEAR;
+
+export const bounded: Method = { cost: 1.2, propose: (scene) => throughRanges(scene, !isCrowded(scene.goal)) };
+
+/** Among many variables, bounds from products are looked for only later, and only in the goal as it was stated. */
+export const crowded: Method = {
+  cost: 2.7,
+  propose: (scene) =>
+    isCrowded(scene.goal) && scene.history.length <= times(scene.history, /^intro|^obtain ⟨/)
+      ? throughRanges(scene, true)
+      : [],
 };

@@ -1,3 +1,4 @@
+import { hang } from '../../../core/text.js';
 import { Derivation } from '../deduce/derive.js';
 import { hypothesisRules, ruleOf, Rules, type Rule } from '../deduce/rules.js';
 import { Writer } from '../deduce/script.js';
@@ -7,9 +8,9 @@ import { statementsOf, within } from '../knowledge/statements.js';
 import { symbolsIn, symbolsOf } from '../knowledge/symbols.js';
 import { digest } from '../search/memory.js';
 import { assumed } from '../search/site.js';
-import { fresh, hypotheses, takenIn, variables, type Goal } from '../term/goal.js';
+import { fresh, hypotheses, introduce, takenIn, variables, type Goal } from '../term/goal.js';
 import { print } from '../term/print.js';
-import { operator, type Term } from '../term/term.js';
+import { operator, sides, type Term } from '../term/term.js';
 import { times, type Method, type Step } from './method.js';
 import { relevant } from './premises.js';
 
@@ -58,7 +59,29 @@ async function rulesFor(knowledge: Knowledge, goal: Goal): Promise<Rules> {
 /** Steps after which a goal is still much as it was stated. */
 const MILD = /^(?:intro|obtain|simp only|subst|constructor|refine ⟨|rcases)/;
 
-/** Chains hypotheses and theorems by `rw` and application, in a search of its own that takes at most `seconds`. */
+/** A terse script and a full one, or none. */
+async function derived(knowledge: Knowledge, stated: Goal, seconds: number): Promise<string[]> {
+  const { lab } = knowledge;
+  const goal = introduce(stated);
+  const derivation = new Derivation(goal, await rulesFor(knowledge, goal));
+  const until = lab.spent + seconds;
+  while (lab.spent < until && !derivation.over) lab.charged(() => derivation.run(SLICE));
+  const names = goal.locals.slice(stated.locals.length).map(({ name }) => name);
+  const opening = names.length > 0 ? `intro ${names.join(' ')}\n` : '';
+  const styles = derivation.root.proof ? [true, false] : [];
+  return styles.map((terse) => opening + new Writer(takenIn(goal), terse).script(derivation.root));
+}
+
+async function eachWay(knowledge: Knowledge, goal: Goal, seconds: number): Promise<string[]> {
+  const [left, right] = sides(goal.target, '↔') ?? [];
+  const way = (from: Term, to: Term): Promise<string[]> =>
+    derived(knowledge, { ...goal, target: operator('→', from, to) }, seconds);
+  const forwards = left && right ? await way(left, right) : [];
+  const backwards = forwards.length > 0 ? await way(right!, left!) : [];
+  return backwards.map((script, at) => `constructor\n· ${hang(forwards[at]!, 2)}\n· ${hang(script, 2)}`);
+}
+
+/** Chains hypotheses and theorems by `rw` and application, in a search of its own that takes about `seconds`. */
 function deducing(cost: number, seconds: number, otherSteps: number): Method {
   return {
     cost,
@@ -71,11 +94,8 @@ function deducing(cost: number, seconds: number, otherSteps: number): Method {
       let scripts = lab.caches.deductions.get(key);
       if (!scripts) {
         if (lab.left < seconds / 2) return [];
-        const derivation = new Derivation(goal, await rulesFor(knowledge, goal));
-        const until = lab.spent + seconds;
-        while (lab.spent < until && !derivation.over) lab.charged(() => derivation.run(SLICE));
-        const styles = derivation.root.proof ? [true, false] : [];
-        scripts = styles.map((terse) => new Writer(takenIn(goal), terse).script(derivation.root));
+        scripts = await derived(knowledge, goal, seconds);
+        if (scripts.length === 0) scripts = await eachWay(knowledge, goal, seconds / 2);
         lab.caches.deductions.set(key, scripts);
       }
       return [...new Set(scripts)].map((tactic): Step => ({ tactic, kind: 'closer', cost }));
@@ -83,8 +103,8 @@ function deducing(cost: number, seconds: number, otherSteps: number): Method {
   };
 }
 
-export const shortDeduction = deducing(1.72, 0.1, 1);
-export const longDeduction = deducing(4.2, 1, 0);
+export const shortDeduction = deducing(1.58, 0.12, 1);
+export const longDeduction = deducing(3.1, 0.7, 0);
 
 /** Most lemmas about division need a divisor to be positive. */
 export const zeroOrPositive: Method = {

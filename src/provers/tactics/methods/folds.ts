@@ -110,13 +110,14 @@ async function overRange({ goal, knowledge }: Scene, call: Term): Promise<Step[]
 export const folds: Method = {
   cost: 1.04,
   async propose(scene) {
-    const { goal, history } = scene;
+    const { goal, history, knowledge } = scene;
     const calls = foldsIn(goal);
     if (times(history, /induction /) > 0) return [];
     const ranged =
       calls.length === 1 && times(history, /^constructor|^refine|^simp_all/) === 0
         ? await overRange(scene, calls[0]!)
         : [];
-    return ranged.length > 0 ? ranged : fromTheEnd(goal, calls);
+    const steps = ranged.length > 0 ? ranged : fromTheEnd(goal, calls);
+    return knowledge.isAboutPrograms ? steps : steps.map((step) => ({ ...step, cost: 2.5, toll: 1 }));
   },
 };

@@ -45,8 +45,11 @@ export const commonDivisors: Method = {
     const steps: Step[] = [];
     if (mentions(target, 'Nat.Coprime')) steps.push({ tactic: 'unfold Nat.Coprime', kind: 'move', cost: 0.5, toll: 0 });
     const varies = (term: Term): boolean => variables(goal).some(({ name }) => namesIn(term).includes(name));
-    for (const term of partsOf(goal, (part) => isGcd(part) && varies(part)).slice(0, 2)) {
-      steps.push({ tactic: naming(goal, term), kind: 'move', cost: mentions(target, term.head) ? 0.5 : 2, toll: 0.1 });
+    const divisors = partsOf(goal, (part) => isGcd(part) && varies(part));
+    for (const term of divisors.slice(0, 2)) {
+      // What is left of one divisor says nothing of another.
+      const cost = mentions(target, term.head) && divisors.length === 1 ? 0.5 : 2;
+      steps.push({ tactic: naming(goal, term), kind: 'move', cost, toll: divisors.length === 1 ? 0.1 : 1.5 });
     }
     for (const { args } of times(history, /gcd_mul_lcm/)
       ? []
@@ -64,7 +67,7 @@ export const commonDivisors: Method = {
       });
     }
     if (sides(target, '=')?.some(isGcd) && !times(history, /dvd_antisymm/))
-      steps.push({ tactic: 'apply Nat.dvd_antisymm', kind: 'move', cost: 2.5, toll: 1 });
+      steps.push({ tactic: 'apply Nat.dvd_antisymm', kind: 'move', cost: 2.2, toll: 0.6 });
     if (sides(target, '∣')?.[1].head === 'Nat.gcd')
       steps.push({ tactic: 'apply Nat.dvd_gcd', kind: 'move', cost: 0.45, toll: 0 });
     if (times(history, /have divisors/) > 1) return steps;

@@ -12,14 +12,22 @@ export const inductionHypothesis: Method = {
     const isLoop = recurses && times(history, /^refine \(\?_ : ∀/) > 0;
     return hypotheses(goal)
       .filter(({ name, type }) => /^ih/.test(name) && (type.head === '∀' || sides(type, '→')))
-      .flatMap(({ name }): Step[] => {
+      .map(({ name }): Step => {
         const tactic = `apply ${name} <;> clear ${name}`;
         return isLoop
-          ? [
-              { tactic: `${tactic} <;> first | assumption | grind`, kind: 'closer', cost: -0.2, seconds: 1.2 },
-              { tactic, kind: 'safe', cost: -0.15, toll: 0, seconds: 0.3 },
-            ]
-          : [{ tactic, kind: 'move', cost: 1.3, toll: 0.3, seconds: 0.2 }];
+          ? { tactic, kind: 'safe', cost: -0.2, toll: 0, seconds: 0.3 }
+          : { tactic, kind: 'move', cost: 1.3, toll: 0.3, seconds: 0.2 };
       });
+  },
+};
+
+/** A loop leaves many routine goals, each of which gets one check before anything else is tried. */
+export const obligations: Method = {
+  cost: -0.15,
+  propose({ goal, history, knowledge }) {
+    const isOwed = /^apply ih|^refine \(\?_ : ∀|^have inv/.test(history.at(-1) ?? '');
+    if (!isOwed || constantsOf(goal).some((name) => knowledge.isOwn(name)) || /∈ List\.(?:take|drop)/.test(goal.key))
+      return [];
+    return ['assumption', 'omega', 'grind'].map((tactic) => ({ tactic, kind: 'quick', cost: -0.15, seconds: 0.6 }));
   },
 };

@@ -1,4 +1,4 @@
-import { bounded } from './bounded.js';
+import { bounded, crowded } from './bounded.js';
 import { automation, quickClosers } from './closers.js';
 import { longDeduction, shortDeduction, zeroOrPositive } from './deduction.js';
 import { conditions } from './conditions.js';
@@ -6,7 +6,7 @@ import { divisibility } from './divisibility.js';
 import { commonDivisors } from './gcd.js';
 import { foldedSoFar, folds } from './folds.js';
 import { generalise } from './generalise.js';
-import { inductionHypothesis } from './hypothesis.js';
+import { inductionHypothesis, obligations } from './hypothesis.js';
 import { importedTactics } from './imported.js';
 import { induction } from './induction.js';
 import { comparison, harderInequalities, inequalities } from './inequalities.js';
@@ -15,12 +15,14 @@ import { invariant } from './invariant.js';
 import { characterisations, extensionality, lemmaSearch, libraryDefinitions } from './library.js';
 import { logic } from './logic.js';
 import type { Method } from './method.js';
+import { namesakes } from './namesakes.js';
 import { premises } from './premises.js';
 import { residues } from './residues.js';
 import { bridges, restatements, specification } from './restate.js';
 import { shift } from './shift.js';
 import { subtraction } from './subtraction.js';
 import { caseSweep, shortLists, sweep } from './sweep.js';
+import { twoStepInduction } from './twoStep.js';
 import { unfold } from './unfold.js';
 import { witness } from './witness.js';
 
@@ -32,10 +34,12 @@ export const METHODS: readonly Method[] = [
   automation,
   ...STRUCTURAL,
   inductionHypothesis,
+  obligations,
   specification,
   bridges,
   restatements,
   conditions,
+  namesakes,
   premises,
   sweep,
   caseSweep,
@@ -59,6 +63,8 @@ export const METHODS: readonly Method[] = [
   folds,
   foldedSoFar,
   bounded,
+  crowded,
+  twoStepInduction,
   shift,
   subtraction,
   witness,

@@ -139,7 +139,10 @@ export const induction: Method = {
     const steps = functionalInduction(scene, functions, 1.8);
     for (const local of variables(goal)) {
       const { name, type } = local;
-      if (!propositions(goal).some((term) => mentions(term, name)) || ['→', '∀', 'Prop', 'Rat'].includes(type.head))
+      if (
+        !propositions(goal).some((term) => mentions(term, name)) ||
+        ['→', '∀', 'Prop', 'Rat', 'String', 'Char'].includes(type.head)
+      )
         continue;
       if (goal.locals.some((other) => other.name === type.head)) continue;
       if (RECURSIVE_TYPES.includes(type.head) || kindOf(type) === 'inductive') {
@@ -158,9 +161,12 @@ export const induction: Method = {
     }
     for (const { name, type } of hypotheses(goal)) {
       if (type.form !== 'app' && !['~', '<+'].includes(type.head)) continue;
-      const cost = (kindOf(type) === 'inductive' ? 1.9 : 5) + NESTING * times(history, /induction /);
+      const isInductive = kindOf(type) === 'inductive' || /^(?:~|<\+|List\.(?:Sublist|Perm))$/.test(type.head);
+      const cost =
+        (isInductive && !knowledge.isAboutPrograms ? 1.75 : kindOf(type) === 'inductive' ? 1.9 : 5) +
+        NESTING * times(history, /induction /);
       steps.push(
-        { tactic: `induction ${name}`, kind: 'move', cost },
+        { tactic: `induction ${name}`, kind: 'move', cost, toll: cost - 1 },
         { tactic: `cases ${name}`, kind: 'move', cost: cost + 0.5 },
       );
     }

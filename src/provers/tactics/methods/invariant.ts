@@ -58,7 +58,7 @@ function watcher(unfoldable: Unfoldable, { call, state, result }: Loop): Watcher
   const binders = state.map(({ name, type }) => `(${name} : ${print(type)})`).join(' ');
   return (row) =>
     `(let rec watched ${binders} : ${print(result)} := dbgTrace (toString ${row}) fun _ => (${body}); ` +
-    `ptrAddrUnsafe (watched ${call.args.map(argument).join(' ')}) == 0)`;
+    `ptrAddrUnsafe (watched ${call.args.map(argument).join(' ')}) != 0)`;
 }
 
 /** Restates a claim about a loop for every state that satisfies an invariant, which is found by running the loop. */

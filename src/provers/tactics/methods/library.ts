@@ -19,10 +19,9 @@ export const lemmaSearch: Method = {
     const unstudied =
       constantsOf(goal).some((name) => knowledge.isOwn(name)) && (await knowledge.theorems()).length === 0;
     if (unstudied || !(await knowledge.canRun('exact?'))) return [];
-    const cost = (isNear ? 1.75 : 3) + 1.5 * times(history, /induction |^cases |^ext|^simp_all/);
-    return [
-      { tactic: 'exact?', kind: 'closer', cost, seconds: isNear ? 1 : 0.5, suggests: true, preload: FIRST_SEARCH },
-    ];
+    const cost =
+      (isNear ? 2.3 : knowledge.isAboutPrograms ? 5 : 3) + 1.5 * times(history, /induction |^cases |^ext|^simp_all/);
+    return [{ tactic: 'exact?', kind: 'closer', cost, seconds: 0.5, suggests: true, preload: FIRST_SEARCH }];
   },
 };
 

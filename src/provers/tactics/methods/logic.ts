@@ -1,6 +1,6 @@
 import { constantsOf, fresh, hypotheses, introduce, takenIn, variables } from '../term/goal.js';
 import { chain, mentions, namesIn, same, sides, type Term } from '../term/term.js';
-import { times, type Method, type Step } from './method.js';
+import { times, withList, type Method, type Step } from './method.js';
 
 /** The `obtain` pattern that takes a hypothesis apart. */
 function pattern(type: Term, taken: Set<string>, base: string): string[] {
@@ -58,6 +58,10 @@ export const logic: Method = {
       const tactic = parts.length > 2 ? `refine ⟨${holes(target)}⟩` : 'constructor';
       steps.push({ tactic, kind: 'move', cost: 1.1, toll: target.head === '↔' ? 1.5 : recurses ? 1.2 : 0.2 });
     }
+    if (target.head === '↔') {
+      const tactic = withList('constructor <;> intros <;> simp_all', knowledge.erasures);
+      steps.push({ tactic, kind: 'closer', cost: 1.35 });
+    }
     if (target.head === '¬' || target.head === '≠') {
       steps.push({ tactic: `intro ${fresh(taken, 'h')}`, kind: 'move', cost: 2, toll: 1 });
     }
@@ -67,7 +71,12 @@ export const logic: Method = {
     for (const { name, type } of hypotheses(goal)) {
       if (type.head !== '∨') continue;
       const cases = chain(type, '∨').map(() => name);
-      steps.push({ tactic: `rcases ${name} with ${cases.join(' | ')}`, kind: 'move', cost: 2.2, toll: 0.8 });
+      steps.push({
+        tactic: `rcases ${name} with ${cases.join(' | ')}`,
+        kind: 'move',
+        cost: history.length > 1 ? 1.5 : 2.2,
+        toll: 0.6,
+      });
     }
     return steps;
   },

@@ -1,5 +1,11 @@
+import { Forms, type Form, type Pattern } from '../deduce/forms.js';
+import { ruleOf } from '../deduce/rules.js';
+import type { Knowledge } from '../knowledge/knowledge.js';
+import { statementsOf } from '../knowledge/statements.js';
 import { symbolsIn, symbolsOf } from '../knowledge/symbols.js';
 import type { Theorem } from '../knowledge/theorems.js';
+import { constantsOf, type Goal } from '../term/goal.js';
+import { sides, subterms } from '../term/term.js';
 import { hintsFor, simpFor } from './hints.js';
 import { withList, type Method, type Step } from './method.js';
 
@@ -25,6 +31,27 @@ export function relevant(wanted: Set<string>, theorems: Theorem[]): Theorem[] {
     .map(({ theorem }) => theorem);
 }
 
+/** The theorems that `simp` would not loop on, and whose left sides have no function that the goal lacks. */
+async function usableBySimp(knowledge: Knowledge, goal: Goal, theorems: Theorem[]): Promise<Set<string>> {
+  const statements = await statementsOf(knowledge.lab, theorems);
+  const functions = [...(await knowledge.functionsOf(goal)).flatMap(({ uses }) => uses), ...constantsOf(goal)];
+  const forms = new Forms();
+  const isUsable = ({ name }: Theorem): boolean => {
+    const statement = statements.get(name);
+    const { conclusion, binders } = statement ? ruleOf(name, statement, [], 0) : {};
+    if (!conclusion) return true;
+    const [left, right] = (sides(conclusion, '=', '↔') ?? [conclusion]) as [Pattern, Pattern?];
+    const foreign = subterms(left).some(
+      ({ form, head }) =>
+        form === 'app' && !functions.includes(head) && !binders!.some((binder) => binder.name === head),
+    );
+    // `simp` orders a rule that only permutes its variables.
+    const grows = right && forms.of(right).size > forms.of(left).size;
+    return !foreign && !(grows && subterms(forms.of(right)).some((part) => forms.match(left, part as Form, [])));
+  };
+  return new Set(theorems.filter(isUsable).map(({ name }) => name));
+}
+
 /** Gives `simp` and `grind` the project's own theorems that bear on the goal. Open ones come last. */
 export const premises: Method = {
   cost: 1.5,
@@ -33,23 +60,26 @@ export const premises: Method = {
     const ranked = relevant(symbolsIn(goal), await knowledge.theorems());
     if (ranked.length + given.length === 0) return [];
     const functions = (await hintsFor(knowledge, goal)).grind;
+    const rewrites = await usableBySimp(knowledge, goal, ranked.slice(0, 2 * MANY));
+    const forSimp = (theorems: string[]): string[] =>
+      theorems.filter((name) => rewrites.has(name) || given.includes(name));
     const steps = new Map<string, Step>();
     const offer = (theorems: string[], base: number): void => {
       const cost = base + (history.length > 0 ? 0.6 : 0);
       const tactics = [
-        withList(simpFor(goal), [...theorems, ...knowledge.erasures]),
+        withList(simpFor(goal), [...forSimp(theorems), ...knowledge.erasures]),
         withList('grind +lax', theorems),
         withList('grind +lax', [...theorems, ...functions]),
       ];
       for (const [at, tactic] of tactics.entries()) {
-        if (theorems.length > 0 && !steps.has(tactic))
+        if ((at === 0 ? forSimp(theorems) : theorems).length > 0 && !steps.has(tactic))
           steps.set(tactic, { tactic, kind: 'closer', cost: cost + 0.4 * at });
       }
     };
     const names = (theorems: Theorem[], count: number): string[] => theorems.slice(0, count).map(({ name }) => name);
     const proved = ranked.filter(({ open }) => !open);
     // One theorem at a time is the least likely to send `simp` astray.
-    for (const { name, open } of ranked.slice(0, SINGLES)) {
+    for (const { name, open } of ranked.filter((theorem) => rewrites.has(theorem.name)).slice(0, SINGLES)) {
       const tactic = withList(simpFor(goal), [name, ...knowledge.erasures]);
       steps.set(tactic, { tactic, kind: 'quick', cost: open ? 2.6 : 1.8, seconds: 0.8 });
     }

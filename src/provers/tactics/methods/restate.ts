@@ -1,4 +1,4 @@
-import { constantsOf, propositions, type Goal } from '../term/goal.js';
+import { constantsOf, fresh, propositions, takenIn, variables, type Goal } from '../term/goal.js';
 import { print } from '../term/print.js';
 import { mentions } from '../term/term.js';
 import { times, withList, type Method, type Step } from './method.js';
@@ -56,7 +56,7 @@ export const bridges: Method = {
   },
 };
 
-/** Says by counting that lists are permutations, and by indexes what holds of a list's members. */
+/** Says of a string's characters what is said of it, by counting that lists are permutations, and by indexes what holds of a list's members. */
 export const restatements: Method = {
   cost: 0.7,
   propose({ goal, history }) {
@@ -65,6 +65,12 @@ export const restatements: Method = {
     if (/List\.Perm | ~ /.test(text) && goal.target.head !== '∧') {
       const at = location(goal, (term) => /List\.Perm | ~ /.test(print(term)));
       steps.push({ tactic: `simp only [List.perm_iff_count]${at}`, kind: 'move', cost: 0.9, toll: 0.1 });
+    }
+    for (const { name } of variables(goal).filter(({ type }) => type.head === 'String')) {
+      if (!text.includes(`String.toList ${name}`)) continue;
+      const lengths = text.includes('String.length') ? 'simp only [← String.length_toList] at *\n' : '';
+      const tactic = `${lengths}generalize ${name}.toList = ${fresh(takenIn(goal), 'chars')} at *`;
+      steps.push({ tactic, kind: 'move', cost: 0.9, toll: 0 });
     }
     if (/\w\[/.test(text) && /Pairwise|∈ List\.(?:take|drop)/.test(text)) {
       const cost = times(history, /induction /) > 0 ? 0.7 : 2;

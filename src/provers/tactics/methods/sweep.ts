@@ -1,12 +1,43 @@
-import { partsOf, propositions, variables } from '../term/goal.js';
+import type { Unfoldable } from '../knowledge/functions.js';
+import { partsOf, propositions, variables, type Goal, type Local } from '../term/goal.js';
 import { print } from '../term/print.js';
-import { closedSubterms, mentions } from '../term/term.js';
+import { closedSubterms, mentions, type Term } from '../term/term.js';
 import { hintsFor } from './hints.js';
 import { scrutinees } from './induction.js';
 import { times, withList, type Method, type Step } from './method.js';
 
 const FINITE = ['Bool', 'Option', 'Ordering', '×', '⊕', 'Except'];
 const WRAPPERS = ['Array', 'Vector', 'Fin', 'Subtype'];
+
+const splitting = (names: string[]): string[] =>
+  names.length > 0
+    ? [
+        names
+          .slice(0, 3)
+          .map((name) => `cases ${name}`)
+          .join(' <;> '),
+      ]
+    : [];
+
+const leftmost = (term: Term): Term => (term.head === '++' ? leftmost(term.args[0]!) : term);
+
+/** Inducts on one list, and takes apart the other lists and counts that the same functions look into. */
+function inStep(goal: Goal, functions: Unfoldable[], used: Local[]): string[] {
+  const driving = [
+    ...functions.flatMap((unfoldable) =>
+      partsOf(goal, ({ head }) => head === unfoldable.name).flatMap((call) =>
+        unfoldable.matched.length > 0 ? scrutinees(call, unfoldable) : call.args,
+      ),
+    ),
+    ...partsOf(goal, ({ head }) => head.startsWith('□[□]')).flatMap(({ args }) => args),
+  ].map((term) => leftmost(term).head);
+  const shrinking = used.filter(({ name, type }) => ['List', 'Nat'].includes(type.head) && driving.includes(name));
+  const first = shrinking.find(({ type }) => type.head === 'List');
+  const general = used.filter((local) => local !== first && local.type.head !== '→').map(({ name }) => name);
+  if (!first || general.length === 0) return [];
+  const others = shrinking.filter((local) => local !== first).map(({ name }) => name);
+  return [[`induction ${first.name} generalizing ${general.join(' ')}`, ...splitting(others)].join(' <;> ')];
+}
 
 /** The one-line proofs that most lemmas about library functions have: split or induct, then simplify every case. */
 export const sweep: Method = {
@@ -17,39 +48,24 @@ export const sweep: Method = {
     const used = variables(goal).filter(({ name }) => propositions(goal).some((term) => mentions(term, name)));
     const ofType = (heads: string[]): string[] =>
       used.filter(({ type }) => heads.includes(type.head)).map(({ name }) => name);
-    const splitting = (names: string[]): string[] =>
-      names.length > 0
-        ? [
-            names
-              .slice(0, 3)
-              .map((name) => `cases ${name}`)
-              .join(' <;> '),
-          ]
-        : [];
     const lists = ofType(['List']).slice(0, 2);
-    // Lists and counts that go into one call shrink together.
-    const together = lists.slice(0, 1).flatMap((name) => {
-      const calls = partsOf(goal, (term) => term.form === 'app' && mentions(term, name));
-      const others = ofType(['List', 'Nat']).filter(
-        (other) => other !== name && calls.some((call) => mentions(call, other)),
-      );
-      return splitting(others).map((cases) => `induction ${name} generalizing ${others.join(' ')} <;> ${cases}`);
-    });
+    const unwrapping = splitting(ofType(WRAPPERS));
     const openings = [
       ...splitting(ofType(FINITE)),
       ...lists.map((name) => `induction ${name}`),
       ...splitting(lists),
-      ...splitting(ofType(WRAPPERS)),
+      ...unwrapping,
     ];
     if (openings.length === 0) return [];
-    const definitions = (await knowledge.libraryFunctionsOf(goal))
-      .filter(({ loops }) => !loops && !knowledge.isAboutPrograms)
-      .map(({ name }) => name);
+    const functions = await knowledge.libraryFunctionsOf(goal);
+    const together = inStep(goal, functions, used);
+    const definitions = functions.filter(({ loops }) => !loops && !knowledge.isAboutPrograms).map(({ name }) => name);
     const closing = (some: string[], names: string[], kind: Step['kind'], cost: number): Step[] =>
       some.map((opening, at) => ({
-        tactic: `${opening} <;> ${withList('simp_all', [...names, ...knowledge.erasures])}`,
+        tactic: `${opening} <;> ${kind === 'move' ? 'try ' : ''}${withList('simp_all', [...names, ...knowledge.erasures])}`,
         kind,
         cost: kind === 'quick' ? cost : cost + 0.4 * at,
+        toll: 0.3,
         seconds: 0.8,
       }));
     const grinding = [...openings.slice(0, 2), ...together].map((opening): Step => ({
@@ -57,15 +73,11 @@ export const sweep: Method = {
       kind: 'closer',
       cost: 1.9,
     }));
+    const unfolding = definitions.length > 0 ? [...openings, ...together] : [];
     return [
       ...closing(openings, [], 'quick', 1.4),
-      ...closing(together, [], 'closer', 1.55),
-      ...closing(
-        definitions.length > 0 ? [...openings, ...together] : [],
-        definitions,
-        'closer',
-        lists.length > 0 ? 2.3 : 1.7,
-      ),
+      ...closing([...together, ...unwrapping], [], 'move', 1.55),
+      ...closing(unfolding, definitions, 'closer', lists.length > 0 ? 2.3 : 1.7),
       ...grinding,
     ];
   },

@@ -11,7 +11,7 @@ import { findCounterexample } from './evaluate.js';
 import { bracket } from './samples.js';
 
 const REFUTABLE = ['theorem', 'lemma', 'example'];
-const SECONDS = { evaluated: 3, guessed: 0.3 };
+const SECONDS = { evaluated: 3, guessed: 0.15 };
 
 function tailFor(lab: Lab, script: string): string {
   return refutationText(lab.piece, { helpers: [], fills: [script] }).slice(lab.offset);

@@ -75,9 +75,11 @@ function roleOf(name: string, type: Term, earlier: Local[]): Local['role'] {
   return isProposition(type, earlier) ? 'proof' : 'data';
 }
 
-/** `base`, or the first of `base1`, `base2`, … that is free. It is then taken. */
+const KIN = ['x y z w', 'xs ys zs ws', 'i j k'].map((names) => names.split(' '));
+
+/** `base`, a name of its kind, or the first of `base1`, `base2`, … that is free. It is then taken. */
 export function fresh(taken: Set<string>, base: string): string {
-  let name = base;
+  let name = [base, ...(KIN.find((names) => names.includes(base)) ?? [])].find((each) => !taken.has(each)) ?? base;
   for (let count = 1; taken.has(name); count++) name = `${base}${count}`;
   taken.add(name);
   return name;
@@ -104,7 +106,9 @@ function nameFor({ name, role, type }: Local): string {
   const base = name.replace(/✝.*/, '');
   if (role === 'proof') return /(?:^|_)ih\d*$/.test(base) ? 'ih' : 'h';
   if (base === 'head') return 'x';
-  if (base === 'tail' || (type.head === 'List' && /^[ax]$/.test(base))) return 'xs';
+  if (/^(?:tail|toList|toArray)$/.test(base) || (/^(?:List|Array)$/.test(type.head) && /^[ax]$/.test(base)))
+    return 'xs';
+  if (type.head === 'Nat' && /^[ax]$/.test(base)) return 'n';
   return base.replace(/^_+/, '') || 'x';
 }
 

@@ -71,7 +71,7 @@ export function subterms(term: Term): Term[] {
 
 /** The variables and constants that a term mentions and does not bind. */
 export function namesIn(term: Term): string[] {
-  if (term.form === 'raw') return wordsOf(term.head);
+  if (term.form === 'raw') return wordsOf(term.head.replace(/"(?:\\.|[^"\\])*"/g, ''));
   const inner = term.args.flatMap(namesIn).filter((name) => name !== term.bound?.name);
   return term.form === 'name' || term.form === 'app' ? [term.head, ...inner] : inner;
 }
