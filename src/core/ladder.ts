@@ -10,8 +10,8 @@ export const MAX_DEPTH = 3;
 export const MIN_BUDGET = 0.05;
 
 /** Of a goal's budget: what its ladder may use when a split can follow, and what the search for that split may add. */
-const LADDER_SHARE = 0.75;
-export const SPLIT_SHARE = 0.1;
+const LADDER_SHARE = 0.85;
+export const SPLIT_SHARE = 0.07;
 /** Of the ladder's part: what tactics may use before a model, whose replies are salvaged with the rest. */
 const BEFORE_MODEL_SHARE = 0.7;
 

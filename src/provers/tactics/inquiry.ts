@@ -12,8 +12,8 @@ import { helperText, holeSites, type Site } from './search/site.js';
 import { introduce } from './term/goal.js';
 
 const TIDY_SECONDS = { least: 0.4, most: 3 };
-const BEFORE_LEMMAS = { cost: 3.5, effort: 1 };
-const LEMMA_SHARE = 0.75;
+const BEFORE_LEMMAS = { cost: 3.5, effort: 0.8 };
+const LEMMA_SHARE = 0.9;
 
 /** The searches for all of one declaration's holes. */
 export class Inquiry {

@@ -60,10 +60,13 @@ export async function describe(lab: Lab, names: string[], mutual: Set<string>): 
     if (!goal || !call || !body || !result) return [];
     const definition = lab.piece.target.definitions.find((own) => denotes(name, own.name));
     const recursive =
-      Boolean(definition?.recursive) || mentions(body, call.head) || mutual.has(name.split('.').at(-1)!);
+      Boolean(definition?.recursive) ||
+      [call.head, `_root_.${call.head}`].some((self) => mentions(body, self)) ||
+      mutual.has(name.split('.').at(-1)!);
     const uses = [...new Set(namesIn(body))].filter((used) => !goal.locals.some((local) => local.name === used));
     const reducible = /@\[[^\]]*\breducible|\babbrev /.test(definition?.text.split(':=')[0] ?? '') && !recursive;
-    const matched = scrutinised(print(body)).flatMap((part) =>
+    const counted = /^if (\w+) = 0 then/.exec(print(body))?.slice(1) ?? [];
+    const matched = [...scrutinised(print(body)), ...counted].flatMap((part) =>
       call.args.flatMap(({ head }, place) => (head === part ? place : [])),
     );
     const loops = recursive && !(body.head.startsWith('match') && matched.length > 0);

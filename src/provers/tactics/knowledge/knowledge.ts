@@ -63,10 +63,10 @@ export class Knowledge {
     return this.lab.piece.target.definitions;
   }
 
-  /** The goal is about functions that the project defines by recursion or around a fold, not about the library's. */
+  /** The goal is about a program: one that the project defines by recursion or a loop, or has stated a property of. */
   get isAboutPrograms(): boolean {
     return this.definitions.some(
-      ({ kind, recursive, text }) => kind === 'def' && (recursive || /fold|let rec|\bfor /.test(text)),
+      ({ kind, recursive, text }) => kind === 'def' && (recursive || /fold|let rec|\bfor |: Prop\b|[∀∃∧↔]/.test(text)),
     );
   }
 

@@ -42,7 +42,9 @@ const has = (term: Term, part: Term): boolean => subterms(term).some((each) => s
 function partialResults({ state, result }: Loop): Term[] {
   const alike = state.filter(({ type, changes }) => changes && same(type, result));
   const names = alike.map(({ name }) => named(name));
-  if (result.head !== 'List') return names;
+  const [total, rest] = [0n, undefined].map((value) => alike.find(({ start }) => valueOf(start) === value));
+  const sums = result.head === 'Nat' && total && rest ? [operator('+', named(total.name), named(rest.name))] : [];
+  if (result.head !== 'List') return [...names, ...sums];
   const built = alike.filter(({ start }) => start.head === '[]').map(({ name }) => named(name));
   const rests = names.filter((name) => !built.some((other) => same(name, other)));
   const sofar = built.slice(-1).flatMap((list) => [list, apply('List.reverse', list)]);
@@ -85,7 +87,17 @@ function shortened(goal: Goal, index: Carried, part: Term): Term[] {
     ...lists.map((list) => [list, apply(countsUp ? 'List.take' : 'List.drop', at, list)]),
   ] as [Term, Term][];
   const isQuantified = (part.head === '∀' || part.head === '∃') && part.args[0]!.head === 'Nat';
-  return swaps.flatMap(([whole, some]) => (has(part, whole) && !isQuantified ? substitute(part, whole, some) : []));
+  // A claim about one position holds once that has been passed.
+  const passed = numbers.filter(
+    (place) => countsUp && subterms(part).some(({ head, args }) => head.startsWith('□[□]') && same(args[1]!, place)),
+  );
+  if (isQuantified) return [];
+  return [
+    ...swaps.flatMap(([whole, some]) =>
+      has(part, whole) && !passed.includes(whole) ? substitute(part, whole, some) : [],
+    ),
+    ...passed.map((place) => operator('→', operator('<', place, at), part)),
+  ];
 }
 
 /** What the loop has not yet touched is as it was, and what is left of a list is part of it. */

@@ -153,6 +153,6 @@ export async function explore(knowledge: Knowledge, goal: Goal, until: number): 
     }
   }
   for (const [at, { about, statement }] of left.entries()) {
-    await prove(knowledge, about, statement, lab.spent + (until - lab.spent) / (left.length - at + 1));
+    await prove(knowledge, about, statement, lab.spent + (until - lab.spent) / (left.length - at + 0.6));
   }
 }

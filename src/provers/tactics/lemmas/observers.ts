@@ -96,6 +96,8 @@ export class Observers {
     }
     if (['Nat', 'Int', 'Bool', 'Prop'].includes(type.head)) return views;
     for (const unfoldable of this.functions) {
+      const isStated = this.vocabulary.some((term) => mentions(term, unfoldable.name));
+      if (!isStated && unfoldable.call.args.length > 1 && !['Bool', 'List'].includes(unfoldable.result.head)) continue;
       const family = unfoldable.name.split('.').at(-1)!;
       for (const { term, type: result, element } of this.calls(unfoldable, value, type)) {
         if (result.head === 'Nat' || result.head === 'Int') views.push({ family, kind: 'number', term, element });

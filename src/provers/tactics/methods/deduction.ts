@@ -88,7 +88,10 @@ function deducing(cost: number, seconds: number, otherSteps: number): Method {
     async propose({ goal, history, knowledge }) {
       const { lab, facts, avoided } = knowledge;
       // Induction and unfolding suit a program that nothing is known of.
-      const isStudied = !knowledge.isAboutPrograms || facts.length + (await knowledge.theorems()).length > 0;
+      const isPlain =
+        !knowledge.isAboutPrograms ||
+        knowledge.definitions.every(({ recursive, text }) => !recursive && !/fold|let rec/.test(text));
+      const isStudied = isPlain || facts.length + (await knowledge.theorems()).length > 0;
       if (!isStudied || history.length - times(history, MILD) > otherSteps) return [];
       const key = digest(lab.context, goal.key, [seconds, facts.length, ...avoided].join());
       let scripts = lab.caches.deductions.get(key);

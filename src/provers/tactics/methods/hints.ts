@@ -16,11 +16,12 @@ export interface Hints {
   looping: string[];
 }
 
-/** The library keeps these from `simp`, but an induction needs them. */
-const UNROLLING: [RegExp, string][] = [
-  [/^ih\w* :[^]*List\.range \(\w+ \+ /m, 'List.range_succ'],
-  [/^ih\w* :[^]*List\.take \(\w+ \+ \(1 : Nat\)\) (?:\w|\(Array)/m, 'List.take_add_one'],
-  [/^⊢ List\.Pairwise [^]* \+\+ /m, 'List.pairwise_append'],
+/** The library keeps these from `simp`, but a proof about a program needs them where the patterns occur. */
+const UNROLLING: [RegExp[], string][] = [
+  [[/List\.range \(\w+ \+ /], 'List.range_succ'],
+  [[/List\.take (\w+)\s[^]*List\.take \(\1 \+ \(1 : Nat\)\)\s+(?:\w|\(Array)/], 'List.take_add_one'],
+  [[/^inv\d* :[^⊢]*List\.take (?:\w+|\(List\.length)\s[^]*⊢(?![^]*List\.take)/m], 'List.take_of_length_le'],
+  [[/⊢[^]*List\.Pairwise/, / \+\+ /], 'List.pairwise_append'],
 ];
 
 export function simpFor(goal: Goal): string {
@@ -31,13 +32,16 @@ export async function hintsFor(knowledge: Knowledge, goal: Goal): Promise<Hints>
   const functions = await knowledge.functionsOf(goal);
   const names = (items: { name: string }[]): string[] => items.map(({ name }) => name);
   const ownWords = (text: string): string[] => wordsOf(text).filter((word) => knowledge.isOwn(word));
-  const counts = /List\.(?:count|Perm|isPerm)/.test([goal.key, ...functions.map(({ body }) => print(body))].join());
+  const text = [...functions.map(({ body }) => print(body)), goal.key].join();
+  const counts = /List\.(?:count|Perm|isPerm)/.test(text);
   const facts = knowledge.facts.filter(
     ({ statement, replaces }) =>
       ownWords(statement).every((word) => names(functions).includes(word)) &&
       (counts || replaces || !/\.count /.test(statement)),
   );
-  const unrolling = UNROLLING.flatMap(([pattern, lemma]) => (pattern.test(goal.key) ? lemma : []));
+  const unrolling = UNROLLING.flatMap(([patterns, lemma]) =>
+    knowledge.isAboutPrograms && patterns.every((pattern) => pattern.test(text)) ? lemma : [],
+  );
   const replaced = new Set(facts.map(({ replaces }) => replaces));
   const unfolded = functions.filter(({ name }) => !replaced.has(name));
   const ends = unfolded.filter(({ loops }) => !loops);

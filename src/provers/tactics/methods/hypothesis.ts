@@ -1,6 +1,7 @@
 import { constantsOf, hypotheses } from '../term/goal.js';
 import { sides } from '../term/term.js';
-import { times, type Method, type Step } from './method.js';
+import { hintsFor } from './hints.js';
+import { times, withList, type Method, type Step } from './method.js';
 
 /** Applies an induction hypothesis that has premises. In a loop, these say that the invariants are kept. */
 export const inductionHypothesis: Method = {
@@ -24,10 +25,15 @@ export const inductionHypothesis: Method = {
 /** A loop leaves many routine goals, each of which gets one check before anything else is tried. */
 export const obligations: Method = {
   cost: -0.15,
-  propose({ goal, history, knowledge }) {
+  async propose({ goal, history, knowledge }) {
     const isOwed = /^apply ih|^refine \(\?_ : ∀|^have inv/.test(history.at(-1) ?? '');
     if (!isOwed || constantsOf(goal).some((name) => knowledge.isOwn(name)) || /∈ List\.(?:take|drop)/.test(goal.key))
       return [];
-    return ['assumption', 'omega', 'grind'].map((tactic) => ({ tactic, kind: 'quick', cost: -0.15, seconds: 0.6 }));
+    return ['assumption', 'omega', withList('grind', (await hintsFor(knowledge, goal)).spare)].map((tactic) => ({
+      tactic,
+      kind: 'quick',
+      cost: -0.15,
+      seconds: 0.6,
+    }));
   },
 };

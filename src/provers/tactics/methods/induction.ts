@@ -108,9 +108,13 @@ async function atOnce({ goal, history, knowledge }: Scene, functions: Unfoldable
   const likeliest = steps
     .filter(({ tactic, cost }) => tactic.includes('induction ') && cost < 3)
     .sort((a, b) => a.cost - b.cost);
+  // Only `unfold` opens a function whose equations apply to any call.
+  const stuck = functions.filter(({ name, loops }) => loops && mentions(goal.target, name)).map(({ name }) => name);
+  const opening = (tactic: string): string =>
+    stuck.length > 0 && !tactic.startsWith('fun_') ? `${tactic} <;> unfold ${stuck.join(' ')}` : tactic;
   return likeliest.flatMap(({ tactic, cost }, at) =>
     [
-      `${tactic} <;> ${withList('grind', tactic.startsWith('fun_') ? spare : grind)}`,
+      `${opening(tactic)} <;> ${withList('grind', tactic.startsWith('fun_') ? spare : grind)}`,
       `${tactic} <;> ${simplifier} <;> ${withList('grind', spare)}`,
     ].map((whole, variant): Step => ({
       tactic: whole,

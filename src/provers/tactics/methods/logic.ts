@@ -21,9 +21,19 @@ export const logic: Method = {
     const added = introduce(goal).locals.slice(goal.locals.length);
     if (added.length > 0) {
       const names = added.map(({ name, role }) => (role === 'instance' ? '_' : name));
+      const tactic = `intro ${names.join(' ')}`;
+      // A loop's invariant is made from the whole claim.
+      const loops = namesIn(target).some((name) => /\.foldl$/.test(name) || knowledge.isOwn(name));
+      if (
+        loops &&
+        knowledge.isAboutPrograms &&
+        history.length > 0 &&
+        times(history, /^simp only|^obtain|^split/) === history.length
+      )
+        return [{ tactic, kind: 'move', cost: 1.1, toll: 0 }];
       // The first goal is often closed as it stands, and a later one seldom.
       const cost = history.length > 0 && !hypotheses(goal).some(({ type }) => same(type, target)) ? -0.1 : 0.2;
-      return [{ tactic: `intro ${names.join(' ')}`, kind: 'safe', cost, toll: 0 }];
+      return [{ tactic, kind: 'safe', cost, toll: 0 }];
     }
     if (/^(?:let|have) /.test(target.head)) return [{ tactic: 'dsimp only', kind: 'safe', cost: 0.2, toll: 0 }];
     const compound = hypotheses(goal).filter(({ type }) => type.head === '∃' || type.head === '∧');

@@ -13,6 +13,12 @@ const MEANINGS: Record<string, string[]> = {
   'List.isPerm': ['List.isPerm_iff'],
   'List.contains': ['List.contains_iff_mem'],
 };
+/** The forms that suit a goal which speaks of positions. */
+const INDEXED: Record<string, string[]> = {
+  'Array.all': ['Array.all_eq_true'],
+  'Array.any': ['Array.any_eq_true'],
+  'Array.foldl': ['← Array.foldl_toList'],
+};
 const RANGES: Record<string, string[]> = { 'List.range': ['List.mem_range'], "List.range'": ["List.mem_range'_1"] };
 const CONNECTIVES = 'decide_eq_true_eq Bool.and_eq_true Bool.or_eq_true beq_iff_eq bne_iff_ne'.split(' ');
 const BY_INDEX = [
@@ -36,9 +42,10 @@ export const specification: Method = {
     const constants = constantsOf(goal);
     const from = (table: Record<string, string[]>): string[] =>
       Object.keys(table).flatMap((name) => (constants.includes(name) ? table[name]! : []));
-    if (from(MEANINGS).length === 0) return [];
-    const at = location(goal, (term) => Object.keys(MEANINGS).some((name) => mentions(term, name)));
-    const tactic = withList('simp only', [...from(MEANINGS), ...from(RANGES), ...CONNECTIVES]) + at;
+    const meanings = /\w\[/.test(textOf(goal)) ? { ...MEANINGS, ...INDEXED } : MEANINGS;
+    if (from(meanings).length === 0) return [];
+    const at = location(goal, (term) => Object.keys(meanings).some((name) => mentions(term, name)));
+    const tactic = withList('simp only', [...from(meanings), ...from(RANGES), ...CONNECTIVES]) + at;
     return [{ tactic, kind: 'safe', cost: 0.55, toll: 0 }];
   },
 };

@@ -11,6 +11,7 @@ import { samplesOf } from './samples.js';
 const TRIALS = 400;
 const SECONDS = 1.5;
 const NARROW = 5;
+const LARGE = ['9', '16', '25', '107'];
 const EVALUATING = 'set_option synthInstance.maxSize 2000\nset_option linter.unusedVariables false\n';
 const QUANTIFIER_RANGE = 14;
 const MODULUS = 1_000_003;
@@ -26,6 +27,8 @@ export class Trials {
     private readonly locals: Local[],
     private readonly pools: Map<string, string[]>,
     most: number,
+    /** Any stretch of the trials is to be a fair sample, and it does not matter which comes first. */
+    private readonly shuffled = false,
   ) {
     const all = [...pools.values()].reduce((product, pool) => product * pool.length, 1);
     this.exhaustive = all <= most;
@@ -36,18 +39,20 @@ export class Trials {
   static async over(knowledge: Knowledge, locals: Local[], most = TRIALS, narrow = false): Promise<Trials | undefined> {
     const pools = new Map<string, string[]>();
     const data = locals.filter(({ role, value }) => role === 'data' && !value);
+    // A recursion that divides shows its nature only on larger numbers, and is quick on them.
+    const divides =
+      data.every(({ type }) => type.form === 'name') && knowledge.definitions.some(({ text }) => / \/ \d/.test(text));
     const bare = new Trials(locals, pools, most);
     for (const { name, type } of data) {
       const lone = data.length === 1 && type.head === 'Nat' && !narrow;
       const pool = lone ? MANY_NATURALS : await samplesOf(knowledge, parse(bare.typeOf(print(type))));
       if (pool.length === 0) return undefined;
       // Beside lists, a few small numbers make it likely that one is in the other.
-      pools.set(
-        name,
-        narrow && data.length > 1 && type.form === 'name' && pool[0] === '0' ? pool.slice(0, NARROW) : pool,
-      );
+      const isNumber = type.form === 'name' && pool[0] === '0' && !lone;
+      const few = narrow && isNumber && data.length > 1 ? pool.slice(0, NARROW) : pool;
+      pools.set(name, isNumber && divides && ['Nat', 'Int'].includes(type.head) ? [...few, ...LARGE] : few);
     }
-    return new Trials(locals, pools, most);
+    return new Trials(locals, pools, most, narrow);
   }
 
   /** The text with its type variables and propositions made concrete. */
@@ -65,7 +70,7 @@ export class Trials {
       const declared = `let ${name} : ${this.typeOf(print(type))} :=`;
       if (!pool) return value && role === 'data' ? `${declared} ${this.concrete(print(value))};` : [];
       const [factor, divisor] = this.mixing(name);
-      const seed = this.exhaustive ? 'trial' : `trial * trial * ${factor} % ${MODULUS}`;
+      const seed = this.exhaustive ? `trial * ${factor} % ${this.count}` : `trial * trial * ${factor} % ${MODULUS}`;
       const index = `${seed} / ${divisor} % ${pool.length}`;
       return `${declared} ${pool === MANY_NATURALS ? index : `List.getD [${pool.join(', ')}] (${index}) (${pool[0]})`};`;
     });
@@ -75,7 +80,7 @@ export class Trials {
   valuesAt(trial: number): Map<string, string> {
     const entries = [...this.pools].map(([name, pool]): [string, string] => {
       const [factor, divisor] = this.mixing(name);
-      const seed = this.exhaustive ? trial : (trial * trial * factor) % MODULUS;
+      const seed = this.exhaustive ? (trial * factor) % this.count : (trial * trial * factor) % MODULUS;
       const value = pool[Math.floor(seed / divisor) % pool.length]!;
       const isProposition = this.locals.some((local) => local.name === name && local.type.head === 'Prop');
       return [name, isProposition ? (value === 'true' ? 'True' : 'False') : value];
@@ -90,7 +95,7 @@ export class Trials {
   private mixing(name: string): [factor: number, divisor: number] {
     const at = [...this.pools.keys()].indexOf(name);
     const before = [...this.pools.values()].slice(0, at).reduce((product, pool) => product * pool.length, 1);
-    return this.exhaustive ? [1, before] : [((at + 3) * 104_729 * (at + 7)) % MODULUS, 7];
+    return this.exhaustive ? [this.shuffled ? MODULUS : 1, before] : [((at + 3) * 104_729 * (at + 7)) % MODULUS, 7];
   }
 }
 

@@ -40,6 +40,7 @@ export const PRINTING = [
   'pp.coercions.types true',
   'pp.funBinderTypes true',
   'pp.deepTerms true',
+  'pp.structureInstances false',
 ]
   .map((option) => `set_option ${option} in `)
   .join('');
@@ -102,9 +103,9 @@ function readLocals(context: string): Local[] {
   return locals;
 }
 
-function nameFor({ name, role, type }: Local): string {
+function nameFor({ name, role, type }: Local, tag = ''): string {
   const base = name.replace(/✝.*/, '');
-  if (role === 'proof') return /(?:^|_)ih\d*$/.test(base) ? 'ih' : 'h';
+  if (role === 'proof') return /(?:^|_)ih\d*$/.test(base) || (base === 'a' && tag.endsWith('succ')) ? 'ih' : 'h';
   if (base === 'head') return 'x';
   if (/^(?:tail|toList|toArray)$/.test(base) || (/^(?:List|Array)$/.test(type.head) && /^[ax]$/.test(base)))
     return 'xs';
@@ -119,7 +120,7 @@ function readGoal(printed: string): Goal {
   const taken = new Set(wordsOf(text));
   const hidden = readLocals(contextOf(text)).filter(({ name }) => name.includes('✝'));
   const names = new Map(
-    hidden.filter(({ role }) => role !== 'instance').map((local) => [local.name, fresh(taken, nameFor(local))]),
+    hidden.filter(({ role }) => role !== 'instance').map((local) => [local.name, fresh(taken, nameFor(local, tag))]),
   );
   const key = replaceWords(text, (word) => names.get(word));
   const renames = hidden.map(({ name }) => names.get(name) ?? '_');

@@ -97,7 +97,8 @@ class Parser {
     if (PREFIX.has(token) && token !== '↑') return operator(this.take(), this.expression(PREFIX.get(token)));
     const head = this.argument();
     const args: Term[] = [];
-    while (this.startsArgument()) args.push(['fun', '!', '¬'].includes(this.next) ? this.leading() : this.argument());
+    while (this.startsArgument())
+      args.push(['fun', 'do', '!', '¬'].includes(this.next) ? this.leading() : this.argument());
     if (args.length === 0) return head;
     if (head.form === 'name') return apply(head.head, ...args);
     return template([head, ...args].map(() => SLOT).join(' '), head, ...args);
@@ -105,7 +106,7 @@ class Parser {
 
   private startsArgument(): boolean {
     const token = this.next;
-    if (KEYWORDS.has(token)) return token === 'fun';
+    if (KEYWORDS.has(token)) return token === 'fun' || token === 'do';
     return ATOM.test(token) || /^[\d↑!¬]/.test(token) ? token !== '!=' : Object.hasOwn(CLOSER, token);
   }
 
