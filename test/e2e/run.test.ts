@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { contents, plain, runJson, unsorry } from '../support/cli.js';
 import { easy, halfEasy } from '../support/queues.js';
-import { fixtures, scratch } from '../support/scratch.js';
+import { fixtures, scratch, writeFiles } from '../support/scratch.js';
 
 describe('a folder of files', () => {
   const files = {
@@ -84,4 +84,21 @@ test('check is the gate alone', async () => {
   const verdict = async (name) =>
     (await unsorry(['check', 'goal.lean', 'reply.lean'], { cwd: join(fixtures, 'gate', name) })).exitCode;
   expect([await verdict('accept-helper-lemmas'), await verdict('reject-new-axiom')]).toEqual([0, 1]);
+});
+
+test('tactics alone split a goal, prove its sub-lemmas from what the user adds, and reassemble it', async () => {
+  // No search finds these factors, so the first run must split, whatever the machine's speed.
+  const [p, q] = [2n ** 89n - 1n, 2n ** 107n - 1n];
+  const definition = 'inductive Composite : Nat → Prop\n  | of (a b n) : 1 < a → 1 < b → a * b = n → Composite n\n\n';
+  const goal = `theorem both : Composite ${p * q} ∧ Composite ${q * q} := by\n  sorry\n`;
+  const root = scratch({ 'Both.lean': definition + goal });
+  const { report } = await runJson(root, ['--budget', '1']);
+  expect(report.sublemmas.map(({ outcome }) => outcome)).toEqual(['open', 'open']);
+
+  const known = (a, name) =>
+    `@[simp] theorem ${name} : Composite ${a * q} := .of ${a} ${q} _ (by decide) (by decide) rfl\n\n`;
+  writeFiles(root, { 'Both.lean': definition + known(p, 'first') + known(q, 'second') + goal });
+  expect(await runJson(root, ['--write'])).toMatchObject({ exitCode: 0, outcomes: { both: 'proved' } });
+  expect(contents(root)['Both.lean']).toMatch(/theorem both_aux1[^]*theorem both_aux2[^]*theorem both [^]*both_aux2/);
+  expect(await plain('lean', ['Both.lean'], root)).toMatchObject({ exitCode: 0, all: '' });
 });

@@ -5,6 +5,7 @@ import { settingKey } from '../launch.js';
 import { Pool } from '../pool.js';
 import { reportDelayFor } from './document.js';
 import { Seat, type Session } from './seat.js';
+import type { Limits } from './worker.js';
 
 export type { Check, Session } from './seat.js';
 
@@ -15,13 +16,13 @@ export interface Checker {
   close(): Promise<void>;
 }
 
-export function openChecker({ tools, jobs }: { tools: Tools; jobs: number }): Checker {
+export function openChecker({ tools, jobs, limits }: { tools: Tools; jobs: number; limits?: Limits }): Checker {
   const pool = new Pool<Seat>(jobs);
   return {
     use: (file, upTo, work, signal) =>
       pool.use(
         settingKey(file) + headerKey(file.text) + reportDelayFor(file.text),
-        async () => new Seat(tools),
+        async () => new Seat(tools, limits),
         (seat) => work(seat.session(file, upTo, signal)),
         (seat) => seat.path === file.path,
       ),

@@ -8,7 +8,7 @@ import type { LeanFile } from '../../core/workpiece.js';
 import type { Tools } from '../../tools/tools.js';
 import type { Warm } from '../pool.js';
 import { advance, START, type LeanDiagnostic } from './document.js';
-import { Worker } from './worker.js';
+import { Worker, type Limits } from './worker.js';
 
 /** `spent` is in CPU seconds. An unchecked candidate is itself to blame, even for a crash. */
 export type Check = { spent: number } & ({ kind: 'done'; diagnostics: Diagnostic[] } | Unchecked);
@@ -69,7 +69,10 @@ export class Seat implements Warm {
   private loaded: string | undefined;
   private readonly preloaded = new Set<string>();
 
-  constructor(private readonly tools: Tools) {}
+  constructor(
+    private readonly tools: Tools,
+    private readonly limits?: Limits,
+  ) {}
 
   /** Nothing starts before the first check. */
   session(file: LeanFile, upTo: number, signal?: AbortSignal): Session {
@@ -121,7 +124,7 @@ export class Seat implements Warm {
     signal?.throwIfAborted();
     if (!this.worker?.alive || this.worker.worn) {
       await this.worker?.close();
-      this.worker = await Worker.start(this.tools, file);
+      this.worker = await Worker.start(this.tools, file, this.limits);
       this.loaded = undefined;
       this.preloaded.clear();
     }

@@ -17,13 +17,13 @@ const FLAGS = [
   '-Dweak.warn.sorry=false',
 ];
 
-const MEMORY_CAP = 4 * 2 ** 30;
-const RECYCLE_GROWTH = 2 * 2 ** 30;
-const RECYCLE_EDITS = 5000;
+/** The growth in bytes that stops a check, and the growth or count of edits after which a process is replaced. */
+const LIMITS = { memoryCap: 4 * 2 ** 30, recycleGrowth: 2 * 2 ** 30, recycleEdits: 5000 };
 const QUIET_MS = 40;
 /** About what a new process would cost. */
 const GRACE_SECONDS = 1;
 
+export type Limits = typeof LIMITS;
 export type Elaborated = { kind: 'done'; value: LeanDiagnostic[] } | Unchecked;
 
 /** One file worker of Lean's language server, under limits. */
@@ -35,11 +35,12 @@ export class Worker {
   private constructor(
     private readonly process: LeanProcess,
     reportDelay: number,
+    private readonly limits: Limits,
   ) {
     this.document = new Document(process.child.stdout, process.child.stdin, reportDelay);
   }
 
-  static async start(tools: Tools, file: LeanFile): Promise<Worker> {
+  static async start(tools: Tools, file: LeanFile, limits = LIMITS): Promise<Worker> {
     // Code under test may index out of range, and a backtrace takes far longer than the test.
     const leanEnv: Tools['leanEnv'] = (toolchain) => ({ ...tools.leanEnv(toolchain), LEAN_BACKTRACE: '0' });
     const delay = reportDelayFor(file.text);
@@ -48,7 +49,7 @@ export class Worker {
       ...FLAGS,
       `-Dserver.reportDelayMs=${delay}`,
     ]);
-    return new Worker(new LeanProcess(command), delay);
+    return new Worker(new LeanProcess(command), delay, limits);
   }
 
   get alive(): boolean {
@@ -56,14 +57,14 @@ export class Worker {
   }
 
   get worn(): boolean {
-    return this.document.edits > RECYCLE_EDITS || this.process.growth > RECYCLE_GROWTH;
+    return this.document.edits > this.limits.recycleEdits || this.process.growth > this.limits.recycleGrowth;
   }
 
   /** Replaces everything from `from` on, and waits for all of the document's messages. */
   async elaborate(from: Position, text: string, cpuSeconds: number, signal?: AbortSignal): Promise<Elaborated> {
     const first = this.document.edits === 0;
     const work = this.document.replace(from, text);
-    const result = await this.process.within(work, { cpuSeconds, memoryGrowth: MEMORY_CAP }, signal);
+    const result = await this.process.within(work, { cpuSeconds, memoryGrowth: this.limits.memoryCap }, signal);
     if (first) await this.process.markLoaded();
     await this.takeReading();
     return result;

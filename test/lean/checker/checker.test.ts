@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import pidtree from 'pidtree';
 import { InfrastructureError } from '../../../src/core/errors.js';
 import { openChecker } from '../../../src/lean/checker/index.js';
@@ -102,6 +102,59 @@ test.each([
 ])('takes %s for a fault of the infrastructure', (_, prefix, overrides) =>
   expect(after(prefix, (session) => session.check('', 10), overrides)).rejects.toThrow(InfrastructureError),
 );
+
+describe('under small limits', () => {
+  const MIB = 2 ** 20;
+  const small = openChecker({
+    tools,
+    jobs: 1,
+    limits: { memoryCap: 300 * MIB, recycleGrowth: 60 * MIB, recycleEdits: 12 },
+  });
+  afterAll(() => small.close());
+  const inSmall = (work) => small.use(leanFile('\n'), 1, work);
+  /** An array has eight bytes an item. */
+  const filled = (mebibytes) => `Array.replicate ${(mebibytes * MIB) / 8} 0`;
+
+  test('stops a candidate that outgrows the cap, and goes on in a new process', () =>
+    inSmall(async (session) => {
+      const pid = await pidIn(session);
+      const greedy = `#eval do let held ← IO.mkRef (${filled(400)}); IO.sleep 100000; return (← held.get).size\n`;
+      expect(await session.check(greedy, 60)).toMatchObject({ kind: 'unchecked', cause: 'memory' });
+      expect(await pidtree(process.pid)).not.toContain(pid);
+      expect(await session.check('example : 1 = 1 := rfl\n', 10)).toMatchObject({ kind: 'done', diagnostics: [] });
+    }));
+
+  test('replaces a process that has grown, once its check is over', () =>
+    inSmall(async (session) => {
+      const pid = await pidIn(session);
+      const leak = `#eval do return (← unsafe Runtime.markPersistent (${filled(100)})).size\n`;
+      expect(messages(await session.check(leak, 60))).toEqual([`information: ${(100 * MIB) / 8}`]);
+      expect(await pidIn(session)).not.toBe(pid);
+      expect(await pidtree(process.pid)).not.toContain(pid);
+    }));
+
+  test('replaces a process that has had its share of edits', () =>
+    inSmall(async (session) => {
+      const pids = [];
+      for (let edit = 0; edit < 14; edit++) pids.push(await pidIn(session));
+      expect(new Set(pids).size).toBe(2);
+    }));
+});
+
+test('checks an untrusted file in the sandbox, where it reads and writes none of our files, and keeps its deadline', async () => {
+  const folder = scratch({ secret: 'hidden' });
+  const prefix = 'partial def spin (n : Nat) : Nat := spin (n + 1)\n';
+  const read = `#eval IO.FS.readFile ${JSON.stringify(`${folder}/secret`)}\n`;
+  expect(messages(await after(prefix, (session) => session.check(read, 10)))).toEqual(['information: "hidden"']);
+  const confined = async (session) => {
+    expect(await session.check('example : 1 = 1 := rfl\n', 10)).toMatchObject({ kind: 'done', diagnostics: [] });
+    expect(messages(await session.check(read, 10))).toEqual([expect.stringMatching(/^error/)]);
+    await session.check(`#eval IO.FS.writeFile ${JSON.stringify(`${folder}/new`)} ""\n`, 10);
+    expect(await session.check('#eval spin 0\n', 0.2)).toMatchObject({ kind: 'unchecked', cause: 'deadline' });
+  };
+  await after(prefix, confined, { untrusted: true });
+  expect(readdirSync(folder)).toEqual(['secret']);
+});
 
 test('stops when its signal is aborted', async () => {
   const stop = new AbortController();
