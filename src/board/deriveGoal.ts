@@ -6,6 +6,8 @@ export interface GoalNote {
   restsOn?: string[] | undefined;
   counterexample?: string | undefined;
   skipped?: string | undefined;
+  /** It was edited after it got this answer, which still keeps it from being claimed. */
+  outdated?: 'proof' | 'refutation' | undefined;
 }
 
 export interface Evidence {
@@ -25,8 +27,20 @@ function latestSplit(facts: Fact[]): DecompositionFact | undefined {
   return facts.filter((fact) => fact.kind === 'decomposition').sort((a, b) => highest(b) - highest(a))[0];
 }
 
+function outdatedAnswer(
+  facts: Fact[],
+  record: GoalFact | undefined,
+  answers: NoteFact['answers'],
+): GoalNote['outdated'] {
+  if (!answers || record?.status === 'archived') return undefined;
+  const { proof, refutation } = answers;
+  const indexed = facts.filter((fact) => fact.kind === 'proved');
+  if (indexed.length === 0) return record?.status === 'flagged' && !refutation ? 'refutation' : undefined;
+  return proof === true || indexed.some(({ sha }) => sha === proof) ? undefined : 'proof';
+}
+
 function outcomeOf(facts: Fact[], record: GoalFact | undefined, note: GoalNote): Outcome {
-  if (!record || note.skipped) return 'skipped';
+  if (!record || note.skipped || note.outdated) return 'skipped';
   if (record.status === 'archived' || facts.some((fact) => fact.kind === 'proved')) return 'proved';
   if (record.status === 'flagged') return 'refuted';
   return note.restsOn ? 'conditional' : 'open';
@@ -43,11 +57,12 @@ function isNewWork(before: Goal, after: Goal): boolean {
 export function deriveGoal({ id, facts, place, parent, before, needsPlace, rowOf }: Evidence): Goal | undefined {
   const record = facts.find((fact) => fact.kind === 'goal');
   if (!record && !place?.skipped) return undefined;
-  const { restsOn, counterexample }: Partial<NoteFact> = Object.assign(
+  const { restsOn, counterexample, answers }: Partial<NoteFact> = Object.assign(
     {},
     ...facts.filter((fact) => fact.kind === 'note'),
   );
-  const note = { restsOn, counterexample, skipped: place?.skipped ?? undefined };
+  const outdated = outdatedAnswer(facts, record, answers);
+  const note = { restsOn, counterexample, outdated, skipped: place?.skipped ?? undefined };
   const outcome = outcomeOf(facts, record, note);
   const above = parent === undefined ? undefined : rowOf(parent);
   // In a project, a sub-lemma matters only while its parent does.

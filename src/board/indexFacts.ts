@@ -1,14 +1,8 @@
-import type { Fact } from '../core/facts.js';
+import type { Fact, FactChange } from '../core/facts.js';
 import { chunks } from './chunks.js';
 import { readMeta, writeMeta } from './meta.js';
 import { refreshGoals } from './refreshGoals.js';
 import type { Board, Schema } from './schema.js';
-
-export interface FactChange {
-  path: string;
-  /** Absent when the file is gone, or says nothing. */
-  fact: Fact | undefined;
-}
 
 export interface IndexedCommit {
   from: string | undefined;

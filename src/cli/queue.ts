@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { UsageError } from '../core/errors.js';
-import { addGoals, initQueue, isQueue } from '../project/queue/index.js';
+import { addGoals } from '../project/queue/add.js';
+import { initQueue, isQueue } from '../project/queue/index.js';
 import { findRoot } from '../project/workspace/root.js';
 import { EXIT } from './exit.js';
 import { printable, type Terminal } from './output/terminal.js';

@@ -10,11 +10,13 @@ export function poolOf(affinity: number): Pool {
 /** One failure parks a goal at −10, and a failed recovery takes it to −20. */
 const FAILED_RECOVERY = -20;
 
-/** `done`: every sub-lemma is proved. `dead`: one is refuted or has failed its recovery. Either reopens the parent. */
+/** `done`: every sub-lemma is proved. `dead`: one is refuted, skipped or has failed its recovery. Either reopens the parent. */
 export type SplitState = 'waiting' | 'done' | 'dead';
 
 export function splitState(subs: readonly { outcome: string; affinity: number }[]): SplitState {
   const unproved = subs.filter((sub) => sub.outcome !== 'proved');
   if (unproved.length === 0) return 'done';
-  return unproved.some((sub) => sub.outcome === 'refuted' || sub.affinity <= FAILED_RECOVERY) ? 'dead' : 'waiting';
+  return unproved.some((sub) => ['refuted', 'skipped'].includes(sub.outcome) || sub.affinity <= FAILED_RECOVERY)
+    ? 'dead'
+    : 'waiting';
 }

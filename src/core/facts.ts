@@ -14,6 +14,8 @@ export interface GoalFact {
 export interface ProvedFact {
   kind: 'proved';
   goal: string;
+  /** Of the statement that was proved. */
+  sha: string;
 }
 
 export interface RunFact {
@@ -63,6 +65,8 @@ export interface NoteFact {
   restsOn?: string[];
   /** It is refuted, by these values. */
   counterexample?: string;
+  /** Whether its proof and its refutation are of the goal as it now reads. Text is a `sha` that the index must have. */
+  answers?: { proof: boolean | string; refutation: boolean };
 }
 
 /** A file that should hold a fact and cannot be read. It is reported, and left as it is. */
@@ -74,3 +78,9 @@ export interface MalformedFact {
 
 /** What one file in the swarm's repository tells the board. The board can be rebuilt from these alone. */
 export type Fact = GoalFact | ProvedFact | RunFact | DecompositionFact | FileFact | NoteFact | MalformedFact;
+
+export interface FactChange {
+  path: string;
+  /** Absent when the file is gone, or says nothing. */
+  fact: Fact | undefined;
+}

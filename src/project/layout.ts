@@ -1,4 +1,4 @@
-import type { Fact } from '../core/facts.js';
+import type { Fact, FactChange } from '../core/facts.js';
 import type { Proof, SplitRequest } from '../core/proof.js';
 import type { Result } from '../core/result.js';
 import type { Workpiece } from '../core/workpiece.js';
@@ -70,7 +70,9 @@ export interface Layout {
   sync(): Promise<void>;
   /** What a file of the repository tells the board, or nothing. */
   readFact(path: string, text: string): Fact | undefined;
-  /** Whether `readFact` could find anything at this path. */
+  /** What only several files together tell, where these changes bear on it. `whole`: they are all of the tree. */
+  jointFacts?(tree: Tree, changes: FactChange[], whole: boolean): Promise<FactChange[]>;
+  /** Whether `readFact` or `jointFacts` could find anything at this path. */
   holdsFact(path: string): boolean;
   /** Nothing when the goal is gone. Throws `UnworkableGoal` when its own text does not compile. */
   open(goal: string): Promise<Opened | undefined>;

@@ -6,11 +6,10 @@ import { openBoard } from '../board/open.js';
 import { messageOf, UsageError } from '../core/errors.js';
 import type { Environment, Settings } from '../core/settings.js';
 import type { Gate } from '../lean/gate.js';
-import { openGate } from '../lean/gate/index.js';
+import { gateOnDemand } from '../lean/gate/onDemand.js';
 import type { Tools } from '../tools/tools.js';
 import { NO_CLAIMS, type Claims } from './claims.js';
 import { bindBoard, projectId, type Home } from './identity.js';
-import { inPlaceLayout } from './inplace/index.js';
 import type { Layout } from './layout.js';
 import { isQueue } from './queue/detect.js';
 import { queueLayout } from './queue/index.js';
@@ -93,7 +92,7 @@ export async function openProject(path: string, options: ProjectOptions): Promis
   const historyDir = origin ? join(stateDir, 'remotes', id) : stateDir;
   const repo = await openRepo(historyDir);
   const board = await openBoard({ stateDir: historyDir, databaseUrl, report });
-  const gate = openGate({ tools, jobs, report });
+  const gate = gateOnDemand({ tools, jobs, report });
   let remote: Remote | undefined;
   async function close(): Promise<void> {
     await remote?.close();
@@ -107,6 +106,7 @@ export async function openProject(path: string, options: ProjectOptions): Promis
       needsPlace: !queue,
       holdsFact: (path) => layout.holdsFact(path),
       readFact: (path, text) => layout.readFact(path, text),
+      jointFacts: async (...changed) => (await layout.jointFacts?.(...changed)) ?? [],
     };
     if (origin) {
       const { openRemote } = await import('./remote/index.js');
@@ -117,7 +117,7 @@ export async function openProject(path: string, options: ProjectOptions): Promis
       remote?.layout ??
       (queue
         ? withCloneHolds(queueLayout({ root, store, workspace, gate }), board, cloneAt(root, env))
-        : inPlaceLayout({ root, scope, store, workspace, gate, jobs, report }));
+        : (await import('./inplace/index.js')).inPlaceLayout({ root, scope, store, workspace, gate, jobs, report }));
     if (!remote) await store.catchUp();
     const shownFrom = (await stat(named)).isDirectory() ? named : dirname(named);
     const claims = remote?.claims ?? NO_CLAIMS;

@@ -1,11 +1,12 @@
 import pLimit from 'p-limit';
-import { indexFacts, type FactChange } from '../board/indexFacts.js';
+import { indexFacts } from '../board/indexFacts.js';
 import { readMeta } from '../board/meta.js';
 import type { Board } from '../board/schema.js';
-import type { Layout, Store } from './layout.js';
+import type { FactChange } from '../core/facts.js';
+import type { Layout, Store, Tree } from './layout.js';
 import type { Repo } from './repo/index.js';
 
-export interface Reader extends Pick<Layout, 'holdsFact' | 'readFact'> {
+export interface Reader extends Pick<Layout, 'holdsFact' | 'readFact' | 'jointFacts'> {
   needsPlace: boolean;
 }
 
@@ -13,6 +14,11 @@ export interface IndexedStore extends Store {
   /** Brings the board up to the repository's head, as after a crash between a commit and its indexing. */
   catchUp(): Promise<void>;
   hasHistory(): Promise<boolean>;
+}
+
+/** Spares git a second reading of these files. */
+function withTexts(tree: Tree, texts: Map<string, string | undefined>): Tree {
+  return { ...tree, read: async (path) => (texts.has(path) ? texts.get(path) : tree.read(path)) };
 }
 
 /** Moves the board from one commit to another. Does nothing, and says so, if it is no longer at `from`. */
@@ -25,10 +31,14 @@ export async function indexCommit(
 ): Promise<boolean> {
   const base = from !== undefined && (await repo.has(from)) ? from : undefined;
   const changes: FactChange[] = [];
+  const texts = new Map<string, string | undefined>();
   for await (const { path, text } of repo.changes(base, to, (path) => reader.holdsFact(path))) {
+    texts.set(path, text);
     changes.push({ path, fact: text === undefined ? undefined : reader.readFact(path, text) });
   }
-  return indexFacts(board, { from, to, changes, whole: base === undefined, needsPlace: reader.needsPlace });
+  const whole = base === undefined;
+  const joint = (await reader.jointFacts?.(withTexts(repo.tree(to), texts), changes, whole)) ?? [];
+  return indexFacts(board, { from, to, changes: [...changes, ...joint], whole, needsPlace: reader.needsPlace });
 }
 
 /** The single writer. Processes that share a repository are kept apart by its compare-and-swap, and the board's. */

@@ -38,9 +38,13 @@ export function shownPath({ root, shownFrom }: Project, path: string): string {
   return root === shownFrom ? path : relative(shownFrom, join(root, path));
 }
 
-/** A goal whose own text Lean refused when a cycle opened it. */
-const isUnworkable = (goal: GoalView): boolean =>
-  goal.outcome === 'open' && goal.state === 'todo' && goal.reason !== null;
+/** What its author must mend: an edit since it was answered, or text that Lean refused when a cycle opened it. */
+function faultOf({ outdated, outcome, state, reason }: GoalView): string | undefined {
+  if (outdated) {
+    return `Its ${outdated} is of another statement, or other definitions. Undo the edit, and give the new statement a goal of its own with \`unsorry add\`.`;
+  }
+  return outcome === 'open' && state === 'todo' ? (reason ?? undefined) : undefined;
+}
 
 export async function buildReport(project: Project, views?: GoalView[]): Promise<Report> {
   const goals = views ?? (await namedGoals(project));
@@ -53,8 +57,8 @@ export async function buildReport(project: Project, views?: GoalView[]): Promise
     file: shownPath(project, fileOf(goal)),
     line: goal.line ?? undefined,
     declaration: goal.declaration ?? goal.id,
-    outcome: isUnworkable(goal) ? 'skipped' : goal.outcome,
-    reason: isUnworkable(goal) ? goal.reason! : goal.skipped,
+    outcome: faultOf(goal) ? 'skipped' : goal.outcome,
+    reason: faultOf(goal) ?? goal.skipped,
     restsOn: goal.outcome === 'conditional' ? goal.restsOn : undefined,
     counterexample: goal.outcome === 'refuted' ? goal.counterexample : undefined,
     stuck: goal.outcome === 'open' ? (goal.stuck ?? undefined) : undefined,
@@ -64,7 +68,7 @@ export async function buildReport(project: Project, views?: GoalView[]): Promise
   }));
   const problems = [
     ...(await fileProblems(project.board, project.scope)),
-    ...goals.filter(isUnworkable).map((goal) => ({ file: fileOf(goal), message: goal.reason! })),
+    ...goals.filter(faultOf).map((goal) => ({ file: fileOf(goal), message: faultOf(goal)! })),
   ];
   return {
     goals: all.filter((goal) => goal.parent === undefined),

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { openBoard } from '../../src/board/open.js';
@@ -81,6 +81,36 @@ test('init and add start a queue, where a goal that the ladder cannot close is p
   expect((await unsorry(['validate', root])).exitCode).toBe(0);
   const built = await plain('lake', ['build', 'UnsorryLibrary'], root);
   expect(built).toMatchObject({ exitCode: 0, all: expect.not.stringContaining('sorry`') });
+});
+
+test('a goal that is edited after its answer was applied is reported, and has that answer again after an undo', async () => {
+  const goals = {
+    stated: easy('stated'),
+    defined: 'def one := 1\n\ntheorem defined : one = 1 := by\n  sorry\n',
+    wrong: 'theorem wrong (n : Nat) : n < 5 := by\n  sorry\n',
+    noted: easy('noted'),
+  };
+  const root = queueOf(goals);
+  const { outcomes } = await runJson(root, ['--write']);
+  expect(outcomes).toEqual({ stated: 'proved', defined: 'proved', wrong: 'refuted', noted: 'proved' });
+  const applied = contents(root);
+  const edits = {
+    'goals/stated.lean': goals.stated.replace('= 1', '= 2'),
+    'goals/defined.lean': goals.defined.replace(':= 1', ':= 2'),
+    'goals/wrong.lean': goals.wrong.replace('< 5', '< n + 5'),
+    'goals/noted.lean': `/-- This theorem has only gained a comment. -/\n${goals.noted}`,
+  };
+  writeFiles(root, edits);
+  const edited = await runJson(root, ['--write']);
+  expect(edited.outcomes).toEqual({ stated: 'skipped', defined: 'skipped', wrong: 'skipped', noted: 'proved' });
+  expect([edited.exitCode, edited.report.errors.length]).toEqual([1, 3]);
+  expect(contents(root)).toEqual({ ...applied, ...edits });
+  rmSync(join(root, '.unsorry'), { recursive: true });
+  expect((await unsorry(['status', root])).stdout).toMatch(
+    /^4 goals: 1 proved, 3 skipped[^]*wrong.lean: Its refutation/,
+  );
+  writeFiles(root, applied);
+  expect((await unsorry(['status', root])).stdout).toMatch(/^4 goals: 3 proved, 1 refuted/);
 });
 
 test('a malformed record and a goal that does not compile are reported and left, and the rest goes on', async () => {

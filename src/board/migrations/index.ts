@@ -21,6 +21,8 @@ const MIGRATIONS: Step[][] = [
     createRemoteTables,
     (board) => writeMeta(board, 'project', randomUUID()),
   ],
+  // Facts have more in them, so git is indexed again.
+  [async (board) => void (await board.deleteFrom('meta').where('key', '=', 'commit').execute())],
 ];
 
 export const FORMAT_VERSION = MIGRATIONS.length;

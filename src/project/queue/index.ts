@@ -2,6 +2,7 @@ import type { Gate } from '../../lean/gate.js';
 import type { Layout, Store } from '../layout.js';
 import { holdsRecordFact, readRecordFact } from '../records/index.js';
 import type { Workspace } from '../workspace.js';
+import { answerNotes, holdsAnswer } from './answers.js';
 import { describe } from './describe.js';
 import { land } from './land.js';
 import { unappliedChanges } from './merge/settle.js';
@@ -12,7 +13,6 @@ import { holdsRefutation, readRefutation } from './refutations.js';
 import { assemble, splitRequest } from './splits.js';
 import { openSurveyor } from './surveyor.js';
 
-export { addGoals, type Added } from './add.js';
 export { isQueue } from './detect.js';
 export { initQueue } from './init.js';
 
@@ -29,7 +29,8 @@ export function queueLayout({ root, store, workspace, gate }: Queue): Layout {
     sync: () => sync(root, store, workspace),
     readFact: (path, text) =>
       (holdsPlace(path) ? readPlace : holdsRefutation(path) ? readRefutation : readRecordFact)(path, text),
-    holdsFact: (path) => holdsRecordFact(path) || holdsRefutation(path) || holdsPlace(path),
+    holdsFact: (path) => holdsRecordFact(path) || holdsRefutation(path) || holdsPlace(path) || holdsAnswer(path),
+    jointFacts: answerNotes,
     open: async (goal) => openGoal(await store.head(), surveyor, goal),
     describe: async (goals) => describe(await store.head(), goals),
     assemble: async (goal) => assemble(await store.head(), goal),

@@ -24,7 +24,7 @@ function goalFact(record: Subject): GoalFact {
 function provedFact(record: Subject): Fact {
   checkIndexShape(record);
   expectField(record, 'GB006', 'goal', isId, 'an id');
-  return { kind: 'proved', goal: record.fields.get('goal')! };
+  return { kind: 'proved', goal: record.fields.get('goal')!, sha: record.stem };
 }
 
 function runFact(record: Subject): RunFact {

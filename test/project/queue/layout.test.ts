@@ -1,7 +1,8 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { UnworkableGoal } from '../../../src/project/layout.js';
-import { addGoals, initQueue, isQueue } from '../../../src/project/queue/index.js';
+import { addGoals } from '../../../src/project/queue/add.js';
+import { initQueue, isQueue } from '../../../src/project/queue/index.js';
 import { reopen } from '../../../src/project/records/index.js';
 import { validateFolder } from '../../../src/project/records/validate.js';
 import { toolchain } from '../../support/lean.js';

@@ -1,0 +1,24 @@
+import { InfrastructureError } from '../../core/errors.js';
+import type { Gate } from '../gate.js';
+import type { GateOptions } from './index.js';
+
+/** A gate whose code is loaded with its first request, which most commands never make. */
+export function gateOnDemand(options: GateOptions): Gate {
+  let opened: Promise<Gate> | undefined;
+  let closed = false;
+  async function gate(): Promise<Gate> {
+    if (closed && !opened) throw new InfrastructureError('The gate is closed.');
+    return (opened ??= import('./index.js').then(({ openGate }) => openGate(options)));
+  }
+  return {
+    survey: async (...request) => (await gate()).survey(...request),
+    proof: async (...request) => (await gate()).proof(...request),
+    refutation: async (...request) => (await gate()).refutation(...request),
+    split: async (...request) => (await gate()).split(...request),
+    file: async (...request) => (await gate()).file(...request),
+    async close() {
+      closed = true;
+      await (await opened)?.close();
+    },
+  };
+}
