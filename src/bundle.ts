@@ -16,8 +16,8 @@ async function bundleWorkflows(): Promise<void> {
   await writeFile(inDist('workflow-bundle.js'), code);
 }
 
-/** The libraries of a hundred files or more that every command loads. */
-const INLINED = ['execa', 'kysely', 'zod'];
+/** The libraries of several files that most commands load, but for those which look for their own files as they run. */
+const INLINED = ['commander', 'execa', 'kysely', 'smol-toml', 'tinyglobby', 'zod'];
 
 /** Node takes about a millisecond to load a module, and `status` has 600. So the command ships as a few chunks. */
 async function bundleCommand(): Promise<void> {

@@ -1,8 +1,9 @@
 import type { TaskState } from '../core/lifecycle.js';
 import type { FileFact, MalformedFact } from '../core/facts.js';
+import { isInScope } from '../core/scope.js';
 import { chunks } from './chunks.js';
 import type { GoalNote } from './deriveGoal.js';
-import type { Board, Outcome } from './schema.js';
+import type { Board, Goal, Outcome } from './schema.js';
 import { inScope } from './selection.js';
 
 export interface GoalView extends GoalNote {
@@ -40,6 +41,48 @@ export async function goalViews(board: Board, scope: string): Promise<GoalView[]
   );
 }
 
+/** Goals that stand alike. */
+export interface Group extends Pick<GoalView, 'outcome' | 'affinity'> {
+  status: Goal['status'];
+  count: number;
+  /** How many are the user's own, and no sub-lemma. */
+  own: number;
+  /** How many await their turn in this session. */
+  waiting: number;
+  /** How many tasks have a reason for standing still. */
+  reasons: number;
+}
+
+/** The goals in scope, counted without reading each. */
+export function goalGroups(board: Board, scope: string): Promise<Group[]> {
+  return board
+    .selectFrom('goals')
+    .leftJoin('tasks', 'tasks.goal', 'goals.id')
+    .select(({ fn, eb }) => [
+      'outcome',
+      'status',
+      'affinity',
+      fn.countAll<number>().as('count'),
+      fn.countAll<number>().filterWhere('parent', 'is', null).as('own'),
+      fn
+        .countAll<number>()
+        .filterWhere(eb('workable', '=', 1).and('handled', '=', 0))
+        .as('waiting'),
+      fn.count<number>('reason').as('reasons'),
+    ])
+    .where('present', '=', 1)
+    .where((goals) => inScope(goals, scope))
+    .groupBy(['outcome', 'status', 'affinity'])
+    .execute();
+}
+
+/** How many of the user's own goals have each outcome. */
+export function outcomesOf(groups: Group[]): Record<Outcome, number> {
+  const outcomes = { proved: 0, conditional: 0, refuted: 0, open: 0, skipped: 0 };
+  for (const { outcome, own } of groups) outcomes[outcome] += own;
+  return outcomes;
+}
+
 export async function placedName(board: Board, goal: string): Promise<string | undefined> {
   return (await board.selectFrom('places').select('declaration').where('goal', '=', goal).executeTakeFirst())
     ?.declaration;
@@ -62,8 +105,7 @@ export async function fileProblems(board: Board, scope: string): Promise<FilePro
   return rows.flatMap(({ path, body }) => {
     const fact = JSON.parse(body) as FileFact | MalformedFact;
     if (fact.kind === 'malformed') return [{ file: path, message: fact.problem }];
-    const wanted = scope === '' || fact.file === scope || fact.file.startsWith(`${scope}/`);
-    return wanted ? fact.errors.map((message) => ({ file: fact.file, message })) : [];
+    return isInScope(scope, fact.file) ? fact.errors.map((message) => ({ file: fact.file, message })) : [];
   });
 }
 
@@ -72,28 +114,8 @@ export async function tally(
   board: Board,
   scope: string,
 ): Promise<{ outcomes: Record<Outcome, number>; waiting: number }> {
-  const rows = await board
-    .selectFrom('goals')
-    .select(({ fn, eb }) => [
-      'outcome',
-      fn.count<number>(eb.case().when('parent', 'is', null).then(1).end()).as('own'),
-      fn
-        .count<number>(
-          eb
-            .case()
-            .when(eb('workable', '=', 1).and('handled', '=', 0))
-            .then(1)
-            .end(),
-        )
-        .as('waiting'),
-    ])
-    .where('present', '=', 1)
-    .where((goals) => inScope(goals, scope))
-    .groupBy('outcome')
-    .execute();
-  const outcomes = { proved: 0, conditional: 0, refuted: 0, open: 0, skipped: 0 };
-  for (const { outcome, own } of rows) outcomes[outcome] = own;
-  return { outcomes, waiting: rows.reduce((sum, row) => sum + row.waiting, 0) };
+  const groups = await goalGroups(board, scope);
+  return { outcomes: outcomesOf(groups), waiting: groups.reduce((sum, group) => sum + group.waiting, 0) };
 }
 
 /** The proved declarations that these files of the repository place. */

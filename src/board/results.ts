@@ -3,7 +3,7 @@ import { Result } from '../core/result.js';
 import { chunks } from './chunks.js';
 import { recordEvent } from './events.js';
 import { proposedRuns } from './reviews.js';
-import type { Board, Goal, Task } from './schema.js';
+import type { Board, Goal, Schema, Task } from './schema.js';
 import { markHandled, readGoal } from './selection.js';
 import { moveTask, readTask } from './tasks.js';
 
@@ -44,7 +44,7 @@ export async function waitingRuns(board: Board): Promise<string[]> {
 }
 
 /** Nothing for a damaged one, which must not hold up the rest. A sweep sets it aside. */
-export function parseResult(body: string): Result | undefined {
+function parseResult(body: string): Result | undefined {
   try {
     return Result.parse(JSON.parse(body));
   } catch {
@@ -80,25 +80,30 @@ function landedOutcome({ finding }: Result, goal: Goal | undefined): CycleOutcom
   return goal.outcome === 'open' || goal.outcome === 'skipped' ? 'released' : goal.outcome;
 }
 
+/** Removes a saved result with its attempts, and gives it. Nothing when it was gone already. */
+async function endPassage(trx: Board, runId: string): Promise<Schema['results'] | undefined> {
+  const row = await trx.deleteFrom('results').where('run_id', '=', runId).returningAll().executeTakeFirst();
+  if (!row) return undefined;
+  await trx.deleteFrom('attempts').where('run_id', '=', runId).execute();
+  await trx
+    .updateTable('tasks')
+    .set({ run_id: null })
+    .where('goal', '=', row.goal)
+    .where('run_id', '=', runId)
+    .execute();
+  return row;
+}
+
 /** Ends the passages of results that git now holds, and the board has indexed. */
 export async function finishResults(board: Board, results: Result[]): Promise<void> {
   await board.transaction().execute(async (trx) => {
     for (const result of results) {
       const { goal: id, run } = result;
-      const removed = await trx.deleteFrom('results').where('run_id', '=', run.id).returning('goal').execute();
-      if (removed.length === 0) continue;
-      await trx.deleteFrom('attempts').where('run_id', '=', run.id).execute();
+      if (!(await endPassage(trx, run.id))) continue;
       const [task, goal] = [await readTask(trx, id), await readGoal(trx, id)];
       const settled = goal?.outcome === 'proved' || goal?.outcome === 'refuted';
       if (settled) await trx.deleteFrom('notes').where('goal', '=', id).execute();
       if (task?.state === 'in-review') await moveTask(trx, task, settled ? 'done' : 'todo', 'git', { run_id: null });
-      else
-        await trx
-          .updateTable('tasks')
-          .set({ run_id: null })
-          .where('goal', '=', id)
-          .where('run_id', '=', run.id)
-          .execute();
       const detail = {
         outcome: landedOutcome(result, goal),
         run: run.id,
@@ -115,15 +120,8 @@ export async function finishResults(board: Board, results: Result[]): Promise<vo
  * False when it was gone already.
  */
 export async function discardResult(trx: Board, runId: string, reason: string): Promise<boolean> {
-  const row = await trx.deleteFrom('results').where('run_id', '=', runId).returningAll().executeTakeFirst();
+  const row = await endPassage(trx, runId);
   if (!row) return false;
-  await trx.deleteFrom('attempts').where('run_id', '=', runId).execute();
-  await trx
-    .updateTable('tasks')
-    .set({ run_id: null })
-    .where('goal', '=', row.goal)
-    .where('run_id', '=', runId)
-    .execute();
   await markHandled(trx, row.goal, false);
   const { finding } = JSON.parse(row.body) as Result;
   await recordEvent(trx, 'result:outdated', row.goal, { outcome: 'released', run: runId, reason, finding });

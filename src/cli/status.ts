@@ -1,9 +1,9 @@
-import type { GoalView } from '../board/overview.js';
+import { goalGroups, outcomesOf, type Group } from '../board/overview.js';
 import { outcomesByLessons, type LessonRow } from '../board/runs.js';
 import { tasksInFlight } from '../board/tasks.js';
 import { liveWorkers } from '../board/workers.js';
 import { poolOf } from '../core/affinity.js';
-import { labelOf, namedGoals } from '../run/names.js';
+import { labelOf } from '../run/names.js';
 import { buildReport } from '../run/report.js';
 import { EXIT } from './exit.js';
 import { stuckLines, stuckTasks } from './operator/stuck.js';
@@ -12,11 +12,11 @@ import { coloursFor, duration, grouped, plural, printable, type Terminal } from 
 import { withProject, type SettingFlags } from '../run/withProject.js';
 
 /** Where the unproved goals stand, sub-lemmas included. */
-function poolsOf(goals: GoalView[]): Record<'viable' | 'parked' | 'blocked', number> {
+function poolsOf(groups: Group[]): Record<'viable' | 'parked' | 'blocked', number> {
   const pools = { viable: 0, parked: 0, blocked: 0 };
-  for (const goal of goals) {
-    if (goal.outcome !== 'open' && goal.outcome !== 'conditional') continue;
-    pools[goal.blocked ? 'blocked' : poolOf(goal.affinity)]++;
+  for (const { outcome, status, affinity, count } of groups) {
+    if (outcome !== 'open' && outcome !== 'conditional') continue;
+    pools[status === 'blocked' ? 'blocked' : poolOf(affinity)] += count;
   }
   return pools;
 }
@@ -40,10 +40,12 @@ export function statusCommand(
     const { settings } = context;
     const { board, layout } = project;
     await layout.sync();
-    const views = await namedGoals(project);
-    const report = await buildReport(project, views);
-    const counts = countOutcomes(report.goals);
-    const pools = poolsOf(views);
+    const groups = await goalGroups(board, project.scope);
+    // The text names only the goals that are at fault, and there may be thousands of others.
+    const listed = flags.json || groups.some(({ outcome, reasons }) => outcome === 'skipped' || reasons > 0);
+    const report = await buildReport(project, listed ? undefined : []);
+    const counts = listed ? countOutcomes(report.goals) : outcomesOf(groups);
+    const pools = poolsOf(groups);
     const tasks = (await tasksInFlight(board)).map(({ goal, state, owner, worker, clock }) => {
       return { goal, state, owner, worker, quietSeconds: Math.round((Date.now() - clock) / 1000) };
     });

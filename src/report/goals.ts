@@ -1,4 +1,4 @@
-import { inScope } from '../project/inplace/disk.js';
+import { isInScope } from '../core/scope.js';
 import type { Project } from '../project/project.js';
 import { buildReport, shownPath, type GoalReport, type Report } from '../run/report.js';
 
@@ -32,7 +32,7 @@ export async function readResults(project: Project): Promise<Results> {
   const withText = (goal: GoalReport): GoalResult => ({ ...goal, ...texts.get(goal.id) });
   const written = gone.flatMap(({ id }): GoalResult[] => {
     const { writtenIn, declaration = id, ...text } = texts.get(id) ?? {};
-    if (writtenIn === undefined || !inScope(scope, writtenIn)) return [];
+    if (writtenIn === undefined || !isInScope(scope, writtenIn)) return [];
     return [{ id, file: shownPath(project, writtenIn), declaration, outcome: 'proved', ...text, written: true }];
   });
   return { ...report, goals: [...report.goals.map(withText), ...written], sublemmas: report.sublemmas.map(withText) };

@@ -3,6 +3,7 @@ import { liveWorkers } from '../board/workers.js';
 import type { SwarmInput, SwarmResult } from '../core/cycle.js';
 import type { Project } from '../project/project.js';
 import type { SwarmWorker, WorkerParts } from '../worker.js';
+import { closeAll } from './closeAll.js';
 import type { Context } from './context.js';
 import { openProvers } from './provers.js';
 import { projectServer } from './server.js';
@@ -31,9 +32,7 @@ export async function startEngine(context: Context, project: Project, role: Role
   const { interrupted } = role;
   const { taskQueue, leaseSeconds } = context.settings;
   const closers: (() => Promise<void>)[] = [];
-  const close = async (): Promise<void> => {
-    for (const closer of closers.splice(0).reverse()) await closer().catch(() => undefined);
-  };
+  const close = (): Promise<void> => closeAll(closers);
   try {
     const provers = await openProvers(context, project);
     closers.push(provers.close);

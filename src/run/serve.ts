@@ -6,6 +6,7 @@ import { enterSession, sessionKind } from '../board/session.js';
 import { lossOf, whenLost } from '../board/sqlite.js';
 import { messageOf } from '../core/errors.js';
 import type { Project } from '../project/project.js';
+import { closeAll } from './closeAll.js';
 import type { Context } from './context.js';
 import { startEngine, type Engine } from './engine.js';
 import { serveMetrics } from './metrics.js';
@@ -29,9 +30,11 @@ export async function serve(context: Context, project: Project, log: Logger, sig
   await project.layout.sync();
   // A step that outlasts the drain is not released: Temporal hands it to another worker.
   const engine = await startEngine(context, project, { interrupted: new AbortController().signal, standing: true });
+  const closers: (() => unknown)[] = [engine.close];
   try {
     let problem: string | undefined = 'It is starting.';
     const metrics = await serveMetrics(engine.worker, () => problem === undefined && !signal.aborted);
+    closers.push(metrics.close);
     await enterSession(project.board, settings.sessionHours, sessionKind(settings));
     await engine.ensureSwarm();
     await catchUp({ context, project, only: undefined });
@@ -59,9 +62,9 @@ export async function serve(context: Context, project: Project, log: Logger, sig
     const stopped = new Promise((resolve) =>
       signal.aborted ? resolve(true) : signal.addEventListener('abort', resolve),
     );
-    await Promise.race([tending(), stopped, engine.worker.run(), whenLost(project.board)]).finally(metrics.close);
+    await Promise.race([tending(), stopped, engine.worker.run(), whenLost(project.board)]);
   } finally {
-    await engine.close();
+    await closeAll(closers);
   }
   log.info('The worker has stopped.');
 }

@@ -9,6 +9,7 @@ import { DISK_SWEEPS } from '../sweeps/catalogue/index.js';
 import { runSweeps } from '../sweeps/runner.js';
 import { tryLock } from '../tools/lock.js';
 import { WORKFLOW_BUNDLE } from '../worker.js';
+import { closeAll } from './closeAll.js';
 import type { Context } from './context.js';
 import { executePass } from './healing.js';
 import { projectServer } from './server.js';
@@ -48,6 +49,6 @@ export async function sweepByHand(context: Context, project: Project, dryRun: bo
     const entries = [...disk.entries, ...(await executePass(services, taskQueue, request)).entries];
     return { summary: summarise(entries), entries };
   } finally {
-    for (const closer of closers.reverse()) await closer();
+    await closeAll(closers);
   }
 }

@@ -36,7 +36,8 @@ export async function watchSaves(root: string, signal: AbortSignal, onSave: () =
     saved = true;
     timer.refresh();
   });
-  signal.addEventListener('abort', () => wake());
+  const onAbort = (): void => wake();
+  signal.addEventListener('abort', onAbort);
   await once(watcher, 'ready');
   return {
     async next() {
@@ -44,6 +45,7 @@ export async function watchSaves(root: string, signal: AbortSignal, onSave: () =
       saved = false;
     },
     async close() {
+      signal.removeEventListener('abort', onAbort);
       await watcher.close();
       clearTimeout(timer);
     },

@@ -7,7 +7,6 @@ import { compilerEnv } from './install/spaces.js';
 import { downloadTemporal } from './install/temporal.js';
 import { once, Once } from './once.js';
 import { readPin } from './pin.js';
-import { findSandbox } from './sandbox/index.js';
 import { findToolchain } from './toolchain.js';
 import type { Sandbox, Tools } from './tools.js';
 
@@ -38,7 +37,7 @@ export function findTools({ sandbox, ...machine }: FindOptions): Tools {
       LEAN_SYSROOT: prefix,
       ...compilerEnv(prefix),
     }),
-    sandbox: once(async () => (sandbox ? findSandbox(host) : unconfined)),
+    sandbox: once(async () => (sandbox ? (await import('./sandbox/index.js')).findSandbox(host) : unconfined)),
     temporal: once(
       async () => (await onPath(host, 'temporal')) ?? (await fromConda(host, 'temporal')) ?? downloadTemporal(host),
     ),

@@ -9,7 +9,6 @@ import { waitsForPerson } from '../../sweeps/policy.js';
 import { noRecentActivity } from '../../sweeps/proofs/activity.js';
 import { deadSession } from '../../sweeps/proofs/session.js';
 import { unusableWorktree } from '../../sweeps/proofs/worktree.js';
-import { findDevServer } from '../../tools/devServer.js';
 
 export interface StuckTask {
   goal: string;
@@ -30,6 +29,7 @@ async function withClient<T>(
   { stateDir }: Project,
   use: (client: Promise<Client | undefined>) => Promise<T>,
 ): Promise<T> {
+  const { findDevServer } = await import('../../tools/devServer.js');
   const server = context.env.TEMPORAL_ADDRESS ? undefined : await findDevServer(stateDir);
   if (!server && !context.env.TEMPORAL_ADDRESS) return use(Promise.resolve(undefined));
   const { connect } = await import('../../run/temporal.js');

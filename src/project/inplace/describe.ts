@@ -1,3 +1,4 @@
+import { groupBy } from '../../board/chunks.js';
 import { commandsOf, namesOf } from '../../core/commands.js';
 import type { Declaration } from '../../core/declaration.js';
 import { lastPart } from '../../core/names.js';
@@ -26,13 +27,8 @@ const squeeze = (text: string): string => text.replace(/\bexact\b|[\s;]+/g, '');
 
 /** A file's commands by the last part of their names. Those with no name are under the empty one. */
 function commandsByName(text: string): Map<string, string[]> {
-  const byName = new Map<string, string[]>();
-  for (const command of commandsOf(text)) {
-    const name = lastPart(namesOf(command)[0] ?? '');
-    if (!byName.has(name)) byName.set(name, []);
-    byName.get(name)!.push(text.slice(command.start, command.end).trim());
-  }
-  return byName;
+  const byName = groupBy(commandsOf(text), (command) => lastPart(namesOf(command)[0] ?? ''));
+  return new Map(Array.from(byName, ([name, all]) => [name, all.map(({ start, end }) => text.slice(start, end))]));
 }
 
 export async function describe(snapshot: Snapshot, goals: string[]): Promise<Map<string, Description>> {

@@ -42,7 +42,3 @@ export async function readDisk(root: string, workspace: Workspace): Promise<Disk
 export function textsOf(disk: Disk): Map<string, string> {
   return new Map([...disk.files].flatMap(([path, file]) => (file.kind === 'text' ? [[path, file.text]] : [])));
 }
-
-export function inScope(scope: string, path: string): boolean {
-  return scope === '' || path === scope || path.startsWith(`${scope}/`);
-}

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import type { Declaration } from '../../core/declaration.js';
+import { toId } from '../records/index.js';
 import { digest } from './digest.js';
 
 /** One of the user's declarations with holes. */
@@ -18,13 +19,8 @@ export interface Goal {
 const MAX_SLUG = 32;
 
 function slug(name: string): string {
-  const words = name
-    .normalize('NFKD')
-    .replace(/\p{M}/gu, '')
-    .toLowerCase()
-    .match(/[a-z0-9]+/g);
   // The end of a long name says more than its namespaces do.
-  const kept = words ?? ['goal'];
+  const kept = (toId(name) || 'goal').split('-');
   while (kept.length > 1 && kept.join('-').length > MAX_SLUG) kept.shift();
   return kept.join('-').slice(0, MAX_SLUG);
 }
@@ -32,11 +28,6 @@ function slug(name: string): string {
 /** A user's goal has an id that ends in hex digits, so a trailing `-s1` is always a sub-goal's. */
 export function parentOf(goal: string): string | undefined {
   return /^(.+)-s\d+$/.exec(goal)?.[1];
-}
-
-/** The user's goal that this one was split from, or itself. */
-export function rootOf(goal: string): string {
-  return goal.replace(/(?:-s\d+)+$/, '');
 }
 
 /** What a declaration has in common with itself after it has moved to another file. */

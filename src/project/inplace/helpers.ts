@@ -1,18 +1,14 @@
+import { commandsOf, namesOf } from '../../core/commands.js';
 import type { Declaration } from '../../core/declaration.js';
+import { lastPart } from '../../core/names.js';
 import { lemmaText, type Lemma, type Proof } from '../../core/proof.js';
 import { proofEdits } from '../../core/render.js';
 import { applyEdits } from '../../core/text.js';
 
 const LETTER = String.raw`[\p{L}\p{N}_'!?]`;
-const DECLARED = new RegExp(
-  String.raw`^(?:@\[.*\] *|[a-z]+ +)*?(?:theorem|lemma|def|abbrev) +((?:${LETTER}|\.)*${LETTER})`,
-  'mu',
-);
-
-const HEAD = /((?:[a-z]+\s+)*)(?:theorem|lemma|def|abbrev|instance|opaque)\s+((?:«[^»]*»|[^\s:({[⦃])+)/gu;
 
 function word(name: string): RegExp {
-  const last = name.slice(name.lastIndexOf('.') + 1).replace(/[$()*+?[\\\]^{|}]/g, '\\$&');
+  const last = lastPart(name).replace(/[$()*+?[\\\]^{|}]/g, '\\$&');
   return new RegExp(`(?<!${LETTER})${last}(?!${LETTER})`, 'gu');
 }
 
@@ -23,16 +19,21 @@ export function mentions(texts: string[], name: string): boolean {
 
 /** The name that the author wrote, if any, which may be only the end of the full one. */
 export function headOf(text: string, { name, span }: Declaration): { name?: string; isPrivate: boolean } {
-  const code = text.slice(span.start, span.end).replace(/\/-[^]*?-\/|--.*/g, ' ');
-  for (const [, modifiers, head] of code.matchAll(HEAD)) {
-    const written = head!.replace(/^_root_\.|\.$/g, '');
-    if (`.${name}`.endsWith(`.${written}`)) return { name: written, isPrivate: /\bprivate\b/.test(modifiers!) };
+  const code = text.slice(span.start, span.end);
+  // The members of a `mutual` block share a span.
+  const members = commandsOf(code).flatMap((one) =>
+    one.keyword === 'mutual' ? commandsOf(code.slice(one.tokens[0]!.end, one.end)) : one,
+  );
+  for (const { name: head, modifiers } of members) {
+    const written = head?.replace(/^_root_\./, '');
+    if (written && `.${name}`.endsWith(`.${written}`))
+      return { name: written, isPrivate: modifiers.includes('private') };
   }
   return { isPrivate: false };
 }
 
 export function declaredNames(helpers: string[]): string[] {
-  return helpers.flatMap((helper) => DECLARED.exec(helper)?.[1] ?? []);
+  return helpers.flatMap((helper) => commandsOf(helper).flatMap(namesOf));
 }
 
 /** Renames the helpers whose names other proofs have taken, and takes the names that it leaves this one with. */
@@ -42,7 +43,7 @@ export function withFreeNames(proof: Proof, taken: Set<string>): Proof {
     let suffix = '';
     for (let n = 2; taken.has(name + suffix) || (suffix && mentions(helpers, name + suffix)); n++) suffix = `_${n}`;
     taken.add(name + suffix);
-    const rename = (text: string): string => text.replace(word(name), `$&${suffix}`);
+    const rename = (text: string): string => text.replace(word(name), (found) => found.replace(/»?$/, `${suffix}$&`));
     if (suffix) [helpers, fills] = [helpers.map(rename), fills.map(rename)];
   }
   return { helpers, fills };

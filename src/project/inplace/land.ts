@@ -1,8 +1,7 @@
 import type { Result } from '../../core/result.js';
 import type { Draft } from '../layout.js';
-import { demote, hasLanded, readGoal, writeRun } from '../records/index.js';
+import { demote, hasLanded, readGoal, rootOf, writeRun } from '../records/index.js';
 import { accept } from './accept.js';
-import { rootOf } from './goals.js';
 import { changeKept, likenessPath, RECHECK } from './kept.js';
 import type { Extra } from './pieces.js';
 import type { Project } from './project.js';

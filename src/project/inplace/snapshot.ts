@@ -1,9 +1,10 @@
 import type { ConstantRef, Diagnostic } from '../../core/declaration.js';
 import { Once } from '../../tools/once.js';
 import type { Draft, Tree } from '../layout.js';
+import { rootOf } from '../records/index.js';
 import type { Sources } from '../workspace.js';
 import { digest } from './digest.js';
-import { rootOf, type Goal } from './goals.js';
+import type { Goal } from './goals.js';
 import { standings, type Graph, type Standing } from './imports.js';
 import { readJson, writeJson } from './json.js';
 

@@ -1,6 +1,7 @@
 import { UsageError } from '../../core/errors.js';
+import { isInScope } from '../../core/scope.js';
 import type { Sources } from '../workspace.js';
-import { inScope, readDisk, textsOf, type Disk } from './disk.js';
+import { readDisk, textsOf, type Disk } from './disk.js';
 import { withImports } from './imports.js';
 import { merge } from './merge.js';
 import type { Project } from './project.js';
@@ -36,7 +37,7 @@ async function update(project: Project, disk: Disk, old: Snapshot, scoped: strin
   const manifest = await nextManifest(project, disk, old.manifest, sources);
   const { graph, standings } = manifest === old.manifest ? old : shapeOf(manifest);
   const wanted = withImports(graph, scoped).filter((path) => disk.files.has(path));
-  const wantsErrors = (path: string): boolean => scoped.length <= SMALL_SCOPE && inScope(project.scope, path);
+  const wantsErrors = (path: string): boolean => scoped.length <= SMALL_SCOPE && isInScope(project.scope, path);
   const isDue = (path: string): boolean => {
     const { surveyed } = manifest.files[path]!;
     if (surveyed?.key !== standings.get(path)!.key) return true;
@@ -80,7 +81,7 @@ export async function sync(project: Project): Promise<void> {
   for (;;) {
     const old = await project.snapshot();
     const disk = await readDisk(project.root, project.workspace);
-    const scoped = [...disk.files.keys()].filter((path) => inScope(project.scope, path));
+    const scoped = [...disk.files.keys()].filter((path) => isInScope(project.scope, path));
     if (scoped.length === 0) {
       const where = project.scope === '' ? project.root : `${project.root}/${project.scope}`;
       throw new UsageError(

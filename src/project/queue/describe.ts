@@ -1,4 +1,4 @@
-import { mask } from '../../core/mask.js';
+import { commandsOf, THEOREMS } from '../../core/commands.js';
 import { normalise } from '../../core/source.js';
 import { once } from '../../tools/once.js';
 import type { Description, Tree } from '../layout.js';
@@ -7,8 +7,8 @@ import { lastPart } from '../../core/names.js';
 import { proofPaths } from './paths.js';
 
 function theoremsIn(text: string): string[] {
-  return Array.from(mask(text).matchAll(/(?<!\bprivate\s+)\b(?:theorem|lemma)\s+/g), ({ index, 0: keyword }) =>
-    lastPart(/^(?:«[^»]*»|[^\s:({[⦃])*/.exec(text.slice(index + keyword.length))![0].replace(/\.$/, '')),
+  return commandsOf(text).flatMap(({ keyword, name, modifiers }) =>
+    name && THEOREMS.has(keyword) && !modifiers.includes('private') ? lastPart(name) : [],
   );
 }
 

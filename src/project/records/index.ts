@@ -3,4 +3,4 @@ export { createGoal, demote, flagRefuted, goalPath, isUnsettled, readGoal, reope
 export { findIndex, markProved, unprove } from './proved.js';
 export { hasLanded, writeRun } from './runs.js';
 export { decompose, nextSubNumber, readSplits, type RecordedSplit } from './splits.js';
-export { sha256, statementSha, toId } from './values.js';
+export { rootOf, sha256, statementSha, toId } from './values.js';

@@ -40,6 +40,11 @@ export function toId(text: string): string {
   return plain.replace(/[^a-z0-9]+/g, '-').replace(/^-|-$/g, '');
 }
 
+/** The goal that this one was split from at any remove, or itself. */
+export function rootOf(goal: string): string {
+  return goal.replace(/(?:-s\d+)+$/, '');
+}
+
 export function sha256(text: string): string {
   return createHash('sha256').update(text).digest('hex');
 }

@@ -1,6 +1,7 @@
+import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { execa } from 'execa';
+import { promisify } from 'node:util';
 import type { Environment } from '../../core/settings.js';
 
 /** These would turn git to another repository, as they do inside a hook. */
@@ -14,13 +15,13 @@ export function operatorEnv(env: Environment): Environment {
 }
 
 /** Reads from the git clone that a queue is. Gives nothing when it is none, or git has no answer. */
-export type Clone = (args: string[], input?: string) => Promise<string | undefined>;
+export type Clone = (args: string[]) => Promise<string | undefined>;
 
 export function cloneAt(root: string, env: Environment): Clone {
-  return async (args, input = '') => {
+  return async (args) => {
     if (!existsSync(join(root, '.git'))) return undefined;
-    const options = { cwd: root, env: operatorEnv(env), extendEnv: false, input, reject: false };
-    const { failed, stdout } = await execa('git', args, options);
-    return failed ? undefined : stdout;
+    const options = { cwd: root, env: operatorEnv(env), maxBuffer: Infinity };
+    const answer = await promisify(execFile)('git', args, options).catch(() => undefined);
+    return answer?.stdout.replace(/\r?\n$/, '');
   };
 }

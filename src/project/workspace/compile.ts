@@ -3,7 +3,6 @@ import { dirname, join } from 'node:path';
 import { InfrastructureError } from '../../core/errors.js';
 import type { LeanFile } from '../../core/workpiece.js';
 import { leanCommand, leanFlags } from '../../lean/launch.js';
-import { tether } from '../../tools/tether.js';
 import type { Tools } from '../../tools/tools.js';
 import { BrokenImport } from '../workspace.js';
 import type { Module } from './graph.js';
@@ -32,6 +31,7 @@ export async function compile(tools: Tools, file: LeanFile, module: Module, stem
   });
   const minutes = DEADLINE_MINUTES[file.untrusted ? 'untrusted' : 'own'];
   const signal = AbortSignal.timeout(minutes * 60_000);
+  const { tether } = await import('../../tools/tether.js');
   const { failed, exitCode, signal: ending, stdout, stderr } = await tether(command, { input: file.text, signal });
   if (!failed) return;
   if (signal.aborted) throw new BrokenImport(`The import ${file.path} did not compile in ${minutes} minutes.`);

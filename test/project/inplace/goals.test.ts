@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { GoalId } from '../../../src/core/result.js';
-import { identify, parentOf, rootOf } from '../../../src/project/inplace/goals.js';
+import { identify, parentOf } from '../../../src/project/inplace/goals.js';
+import { rootOf } from '../../../src/project/records/index.js';
 import { standings, withImports } from '../../../src/project/inplace/imports.js';
 
 const declaration = (name, start = 0) => ({ name, fingerprint: 'f', span: { start, end: start + 1 } });

@@ -1,6 +1,7 @@
+import { groupBy } from '../../../board/chunks.js';
 import type { Proof } from '../../../core/proof.js';
+import { isInScope } from '../../../core/scope.js';
 import { byCodeUnits } from '../../strings.js';
-import { inScope } from '../disk.js';
 import type { Goal } from '../goals.js';
 import { hasProof, readKept, type Kept } from '../kept.js';
 import type { Snapshot } from '../snapshot.js';
@@ -17,12 +18,7 @@ export interface Splice {
 
 /** The members of one command share a span. */
 export function byCommand(splices: Splice[]): Splice[][] {
-  const commands = new Map<string, Splice[]>();
-  for (const splice of splices) {
-    const key = `${splice.goal.declaration.span.start} ${splice.file}`;
-    commands.set(key, [...(commands.get(key) ?? []), splice]);
-  }
-  return [...commands.values()];
+  return [...groupBy(splices, ({ goal, file }) => `${goal.declaration.span.start} ${file}`).values()];
 }
 
 async function markJoint(snapshot: Snapshot, command: Splice[], keptOf: Map<string, Kept>): Promise<void> {
@@ -42,7 +38,7 @@ async function markJoint(snapshot: Snapshot, command: Splice[], keptOf: Map<stri
 
 /** The proofs in scope and those that they rest on, each after all that it can use. */
 export async function plan(snapshot: Snapshot, scope: string, allowConditional: boolean): Promise<Splice[]> {
-  const scoped = Object.entries(snapshot.manifest.files).filter(([file]) => inScope(scope, file));
+  const scoped = Object.entries(snapshot.manifest.files).filter(([file]) => isInScope(scope, file));
   const wanted = new Set(scoped.flatMap(([, entry]) => entry.surveyed?.goals ?? []));
   const keptOf = new Map<string, Kept>();
   const splices = new Map<string, Splice>();

@@ -2,7 +2,7 @@ import { groupBy } from '../../../board/chunks.js';
 import { codeOf } from '../../../core/mask.js';
 import { digest } from '../../../tools/files.js';
 import type { Draft, Tree } from '../../layout.js';
-import { readRecordFact } from '../../records/index.js';
+import { readRecordFact, rootOf } from '../../records/index.js';
 import { renderJson } from '../../records/json.js';
 import { SNAPSHOT } from '../state.js';
 import { mergeGoalRecord } from './goalRecord.js';
@@ -26,7 +26,7 @@ async function codeAt(tree: Tree, path: string): Promise<string> {
 /** Keeps stale results for the day that their code comes back. The draft must still have that code. */
 export async function shelve(draft: Draft, stale: Pending[]): Promise<void> {
   const shared = stale.filter(({ goal }) => goal === undefined);
-  const families = groupBy(stale, ({ goal = '' }) => goal.replace(/(?:-s\d+)+$/, ''));
+  const families = groupBy(stale, ({ goal = '' }) => rootOf(goal));
   for (const [family, own] of families) {
     if (family === '' || !own.some(({ path }) => path.endsWith('.lean'))) continue;
     const used = new Set(own.flatMap(({ goal, imports }) => [`goals/${goal}.lean`, ...imports]));

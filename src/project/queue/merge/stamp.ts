@@ -1,5 +1,5 @@
+import { createHash } from 'node:crypto';
 import { lstatSync } from 'node:fs';
-import { sha256 } from '../../records/values.js';
 
 /** A stamp has this many parts, each for a share of the files, so that an edit has only its own share read again. */
 const PARTS = 64;
@@ -15,15 +15,18 @@ const tickOf = (time: number): number => (time % 1000 === 0 ? 2_000 : 200);
 
 /** Stands for these files, without reading them. A part is empty while times cannot vouch for one of its files. */
 export function stampOf(root: string, paths: string[], now: number): string {
-  const parts = Array.from({ length: PARTS }, () => ({ marks: '', settled: true }));
+  const parts = Array.from({ length: PARTS }, () => ({ names: [] as string[], marks: [] as number[], settled: true }));
   for (const path of paths) {
     const part = parts[partOf(path)]!;
     const stats = lstatSync(`${root}/${path}`, { throwIfNoEntry: false });
-    if (stats && now - stats.ctimeMs > tickOf(stats.ctimeMs))
-      part.marks += `${path}\0${stats.size} ${stats.ino} ${stats.ctimeMs}\0`;
+    part.names.push(path);
+    if (stats && now - stats.ctimeMs > tickOf(stats.ctimeMs)) part.marks.push(stats.size, stats.ino, stats.ctimeMs);
     else part.settled = false;
   }
-  return parts.map(({ marks, settled }) => (settled ? sha256(marks).slice(0, 24) : '')).join();
+  // As bytes, since printing this many numbers is slow.
+  const hashOf = (names: string[], marks: number[]): string =>
+    createHash('sha256').update(names.join('\0')).update(new Float64Array(marks)).digest('hex').slice(0, 24);
+  return parts.map(({ names, marks, settled }) => (settled ? hashOf(names, marks) : '')).join();
 }
 
 export const vouchesForAll = (stamp: string, earlier: string): boolean =>
