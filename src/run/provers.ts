@@ -2,6 +2,7 @@ import { boardLedger } from '../board/ledger.js';
 import { TACTICS } from '../core/ladder.js';
 import { openChecker } from '../lean/checker/index.js';
 import type { Project } from '../project/project.js';
+import { openLibrary, type Library } from '../provers/library.js';
 import { readModelSettings } from '../provers/model/settings.js';
 import type { Prover } from '../provers/prover.js';
 import { tacticsProver } from '../provers/tactics/index.js';
@@ -12,9 +13,14 @@ export interface Provers {
   close(): Promise<void>;
 }
 
-async function chosenProver(context: Context, { board, gate }: Project, tactics: Prover): Promise<Prover> {
+async function chosenProver(
+  context: Context,
+  { board, gate }: Project,
+  tactics: Prover,
+  library: Library,
+): Promise<Prover> {
   const { env, tools, report, settings } = context;
-  const shared = { gate, tactics, ledger: boardLedger(board), report };
+  const shared = { gate, tactics, library, ledger: boardLedger(board), report };
   if (settings.provider === TACTICS) return tactics;
   if (settings.provider === 'command') {
     const { commandProver } = await import('../provers/command/index.js');
@@ -28,8 +34,9 @@ async function chosenProver(context: Context, { board, gate }: Project, tactics:
 export async function openProvers(context: Context, project: Project): Promise<Provers> {
   const { tools, jobs, settings } = context;
   const checker = openChecker({ tools, jobs });
-  const tactics = tacticsProver({ checker, gate: project.gate });
-  const chosen = await chosenProver(context, project, tactics);
+  const library = openLibrary();
+  const tactics = tacticsProver({ checker, gate: project.gate, library });
+  const chosen = await chosenProver(context, project, tactics, library);
   if (project.untrusted || chosen !== tactics) await tools.sandbox();
   return {
     byName: new Map([

@@ -27,7 +27,7 @@ const LOADING_NUDGES = 10;
 
 /** In milliseconds. Every check waits this long, and a nudge costs more in a longer file, which so gets fewer. */
 export function reportDelayFor(text: string): number {
-  return text.length < 8000 ? 20 : text.length < 40_000 ? 50 : 100;
+  return text.length < 8000 ? 10 : text.length < 40_000 ? 50 : 100;
 }
 
 /** A document that is not a file has no `lake setup-file` run for it. */

@@ -4,7 +4,7 @@ import type { Environment } from '../../core/settings.js';
 import type { Gate } from '../../lean/gate.js';
 import type { Tools } from '../../tools/tools.js';
 import { askingProver } from '../model/ladder.js';
-import { openLibrary, type Library } from '../model/prompt/library.js';
+import { openLibrary, type Library } from '../library.js';
 import type { CommandSettings } from '../model/settings.js';
 import { promptText, type Source } from '../model/source.js';
 import type { Prover } from '../prover.js';

@@ -7,7 +7,7 @@ import type { LeanFile, Workpiece } from '../../core/workpiece.js';
 import { leanCommand, leanFlags } from '../../lean/launch.js';
 import { tether } from '../../tools/tether.js';
 import type { Tools } from '../../tools/tools.js';
-import type { Module } from '../model/prompt/library.js';
+import type { Module } from '../library.js';
 
 const COMMIT = 'git init -q && git add -A && git -c user.name=unsorry -c user.email=unsorry@localhost commit -qm Goal';
 

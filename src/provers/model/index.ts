@@ -3,7 +3,7 @@ import type { Gate } from '../../lean/gate.js';
 import type { Prover } from '../prover.js';
 import { apiSource } from './api/index.js';
 import { askingProver } from './ladder.js';
-import { openLibrary, type Library } from './prompt/library.js';
+import { openLibrary, type Library } from '../library.js';
 import type { ApiSettings } from './settings.js';
 
 interface Dependencies {

@@ -7,7 +7,7 @@ import type { Bench } from './check/bench.js';
 import { judge, type Judgement } from './check/judge.js';
 import { splitFrom, type Parted } from './check/split.js';
 import type { Brief } from './prompt/index.js';
-import type { Library } from './prompt/library.js';
+import type { Library } from '../library.js';
 import type { Deferred, Market } from './purchase.js';
 import { pose } from './reply/goal.js';
 import { readReply } from './reply/index.js';

@@ -16,6 +16,8 @@ const ROUNDS = 6;
 /** Stands where an argument was, until the commas around it are tidied. */
 const GAP = '\0';
 const DEPRECATED = /has been deprecated(?:: Use `([^`]+)` instead)?/;
+const FORBIDDEN = /^Forbidden variable appearing as an? (`\w+` name|index).*: (\S+)$/m;
+const WORD = /(?<![.\p{L}\p{N}_'])[\p{L}_][\p{L}\p{N}_']*/gu;
 const NOT_SIMP = /does not have .*simp.* attribute/;
 
 /** Lean ends each linter's message, but for a deprecation, with the option that turns it off. */
@@ -38,11 +40,32 @@ function closeGaps(script: string): string {
   return patterns.reduce((text, pattern) => text.replace(new RegExp(pattern, 'g'), ''), script);
 }
 
-/** Drops unused simp arguments, marks unused names, and replaces deprecated ones. */
+/** The linters of Lean's own library that want certain names for lists and indexes cannot be turned off in a proof. */
+function renamed(script: string, text: string, warnings: readonly Diagnostic[]): string {
+  const wanted = new Map(
+    warnings.flatMap(({ message }) => {
+      const [, kind, name] = FORBIDDEN.exec(message) ?? [];
+      return name ? [[name, kind!.includes('`') ? 'xs' : 'i']] : [];
+    }),
+  );
+  const taken = new Set(text.match(WORD));
+  const names = new Map(
+    [...wanted].map(([name, base]) => {
+      const free = ['₁', '₂', '₃', '₄', "'"].map((mark) => base + mark).find((each) => !taken.has(each)) ?? name;
+      taken.add(free);
+      return [name, free];
+    }),
+  );
+  return script.replace(WORD, (word) => names.get(word) ?? word);
+}
+
+/** Drops unused simp arguments, marks unused names, and replaces deprecated and forbidden ones. */
 function mended(piece: Workpiece, text: string, { proof, warnings }: Linted): Proof {
   const edits = warnings.flatMap((warning) => mend(text, warning));
   const { helpers, fills } = editProof(piece, proof, edits);
-  return { helpers: helpers.map(closeGaps), fills: fills.map(closeGaps) };
+  const declaration = text.slice(piece.target.span.start);
+  const finish = (script: string): string => renamed(closeGaps(script), declaration, warnings);
+  return { helpers: helpers.map(finish), fills: fills.map(finish) };
 }
 
 /** A hypothesis or an instance of the statement that the proof does without can only be mentioned, in some fill. */

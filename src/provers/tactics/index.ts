@@ -1,15 +1,22 @@
 import { helperOffset } from '../../core/render.js';
 import type { Checker } from '../../lean/checker/index.js';
 import type { Gate } from '../../lean/gate.js';
+import { openLibrary, type Library } from '../library.js';
 import type { Assignment, Prover } from '../prover.js';
 import { attempt } from './attempt.js';
 import { Lab } from './search/lab.js';
 import { Caches, readProgress, saveProgress } from './search/memory.js';
 import { split } from './split.js';
 
+interface Dependencies {
+  checker: Checker;
+  gate: Gate;
+  library?: Library;
+}
+
 /** The keyless prover: a best-first search over Lean's own tactics. */
-export function tacticsProver({ checker, gate }: { checker: Checker; gate: Gate }): Prover {
-  const caches = new Caches();
+export function tacticsProver({ checker, gate, library = openLibrary() }: Dependencies): Prover {
+  const caches = new Caches(library);
 
   async function inLab<T>(assignment: Assignment, work: (lab: Lab) => Promise<T>): Promise<T & { spent: number }> {
     const { piece, budget, notes, signal } = assignment;

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pidtree from 'pidtree';
 import { openGate } from '../../../src/lean/gate/index.js';
 import { commandProver } from '../../../src/provers/command/index.js';
-import { openLibrary } from '../../../src/provers/model/prompt/library.js';
+import { openLibrary } from '../../../src/provers/library.js';
 import { readModelSettings } from '../../../src/provers/model/settings.js';
 import { tools, workpiece } from '../../support/lean.js';
 import { KEY } from '../../support/modelServer.js';

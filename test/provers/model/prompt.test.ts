@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { buildPrompt } from '../../../src/provers/model/prompt/index.js';
-import { openLibrary, theoremsIn } from '../../../src/provers/model/prompt/library.js';
+import { openLibrary, theoremsIn } from '../../../src/provers/library.js';
 import { pose } from '../../../src/provers/model/reply/goal.js';
 import { promptText } from '../../../src/provers/model/source.js';
 import { leanFile, toolchain } from '../../support/lean.js';

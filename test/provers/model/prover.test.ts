@@ -5,7 +5,7 @@ import { normalise } from '../../../src/core/source.js';
 import { openChecker } from '../../../src/lean/checker/index.js';
 import { openGate } from '../../../src/lean/gate/index.js';
 import { modelProver } from '../../../src/provers/model/index.js';
-import { openLibrary } from '../../../src/provers/model/prompt/library.js';
+import { openLibrary } from '../../../src/provers/library.js';
 import { readModelSettings } from '../../../src/provers/model/settings.js';
 import { tacticsProver } from '../../../src/provers/tactics/index.js';
 import { tools, workpiece } from '../../support/lean.js';

@@ -35,6 +35,25 @@ test.each([
     /theorem goal_mem_put|generalize/,
   ],
   ['a loop invariant', FIND, '(a : Array Nat) : ∀ k, k < seek a 0 → a[k]! ≠ 0', /refine \(\?_ : ∀/],
+  ['a chain of rewrites', '', '(a b c : Nat) (h : c ∣ b) : Nat.lcm (a * b / c) 1 = b / c * a', /rw \[/],
+  [
+    "a function in the library's terms",
+    'def total : List Nat → Nat\n  | [] => 0\n  | x :: xs => x + total xs',
+    '(n : Nat) : 2 * total (List.range n) + n = n * n',
+    /total \w+ = List.sum \w+/,
+  ],
+  [
+    'the invariant of a fold',
+    'def odds (n : Nat) : Nat := (List.range n).foldl (fun s i => s + (2 * i + 1)) 0',
+    '(n : Nat) : odds n = n * n',
+    /have inv/,
+  ],
+  [
+    'a recurrence of two steps',
+    '',
+    '(a : Nat → Int) (h0 : a 0 = 0) (h1 : a 1 = 1) (h : ∀ n, a (n + 2) = 2 * a (n + 1) - a n) (n : Nat) : a n = n',
+    /suffices/,
+  ],
 ])('proves with %s', async (_, definitions, statement, method) => {
   const piece = await workpiece(gate, `${definitions}\ntheorem goal ${statement} := by sorry\n`);
   const outcome = await prover.attempt(assignment(piece));
@@ -55,4 +74,22 @@ test('uses the tactics that a project imports, and no others', async () => {
   const outcome = await prover.attempt(assignment(await workpiece(gate, text, { root, searchPath: [root] })));
   expect(outcome.proof.fills).toEqual(['aesop']);
   expect(checked.filter((tail) => tail.includes('theorem goal') && tail.includes('norm_num'))).toEqual([]);
+});
+
+test('inducts on two lists in step, and needs no `grind` for it', async () => {
+  const header = 'prelude\nimport Init.Data.List.Lemmas\n';
+  const claim = '(List.zipWith f xs ys).map g = List.zipWith (fun a b => g (f a b)) xs ys';
+  const text = `${header}theorem goal (f : α → β → γ) (g : γ → δ) (xs ys) : ${claim} := by sorry\n`;
+  const outcome = await prover.attempt(assignment(await workpiece(gate, text)));
+  expect(outcome.proof.fills[0]).toMatch(/^induction xs generalizing ys <;> cases ys <;>/);
+});
+
+test('renames the variables that a linter forbids', async () => {
+  const text = `set_option linter.listVariables true
+def odds (xs : List Nat) : Nat := xs.foldl (fun n x => n + x % 2) 0
+theorem goal (xs : List Nat) : odds xs ≤ xs.length := by sorry
+`;
+  const outcome = await prover.attempt(assignment(await workpiece(gate, text)));
+  expect(outcome).toMatchObject({ kind: 'proved', verdict: { warnings: [] } });
+  expect(outcome.proof.fills[0]).toMatch(/induction xs₁/);
 });

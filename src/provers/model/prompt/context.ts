@@ -6,7 +6,7 @@ import { isHole, tokenize } from '../../../core/tokens.js';
 import { fence } from '../reply/blocks.js';
 import type { Posed } from '../reply/goal.js';
 import { clip, paragraphs, section, takeWithin } from './fit.js';
-import type { Known, Module } from './library.js';
+import type { Known, Module } from '../../library.js';
 import { mostRelevant } from './relevance.js';
 
 const LIBRARY_LEMMAS = 30;

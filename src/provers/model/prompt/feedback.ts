@@ -6,7 +6,7 @@ import type { Workpiece } from '../../../core/workpiece.js';
 import { fence } from '../reply/blocks.js';
 import { listing, stated } from './context.js';
 import { clip, paragraphs, section, takeWithin } from './fit.js';
-import type { Module } from './library.js';
+import type { Module } from '../../library.js';
 import { mostRelevant } from './relevance.js';
 
 const UNKNOWN_NAME = /unknown (?:constant|identifier) [`']([^`\s]+)[`']/gi;

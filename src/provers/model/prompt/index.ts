@@ -5,7 +5,7 @@ import type { Prompt, Source } from '../source.js';
 import { contextOf, listing } from './context.js';
 import { feedback } from './feedback.js';
 import { paragraphs, section } from './fit.js';
-import type { Module } from './library.js';
+import type { Module } from '../../library.js';
 
 export interface Brief {
   posed: Posed;

@@ -1,4 +1,4 @@
-import type { Known } from './library.js';
+import type { Known } from '../../library.js';
 
 /** The words by which Lean's naming convention spells each symbol. */
 const SPELLINGS: Record<string, string> = {

@@ -51,7 +51,9 @@ export async function describe(lab: Lab, names: string[], mutual: Set<string>): 
       `example : type_of% @${name}.eq_def := by\n  intros\n  trace "${MARK} ${name}"\n  ${SHOW_GOALS}\n` +
       `  apply Eq.trans\n  ${SHOW_GOALS}\n  all_goals sorry\n`,
   );
-  const messages = said(await lab.ask(queries.join('\n'), 5), 'information');
+  const messages = said(await lab.ask(queries.join('\n'), 5), 'information').map((message) =>
+    message.replaceAll('_root_.', ''),
+  );
   return names.flatMap((name) => {
     const at = messages.indexOf(`${MARK} ${name}`);
     const [goal] = at < 0 ? [] : readGoals(messages[at + 1] ?? '');
@@ -60,9 +62,7 @@ export async function describe(lab: Lab, names: string[], mutual: Set<string>): 
     if (!goal || !call || !body || !result) return [];
     const definition = lab.piece.target.definitions.find((own) => denotes(name, own.name));
     const recursive =
-      Boolean(definition?.recursive) ||
-      [call.head, `_root_.${call.head}`].some((self) => mentions(body, self)) ||
-      mutual.has(name.split('.').at(-1)!);
+      Boolean(definition?.recursive) || mentions(body, call.head) || mutual.has(name.split('.').at(-1)!);
     const uses = [...new Set(namesIn(body))].filter((used) => !goal.locals.some((local) => local.name === used));
     const reducible = /@\[[^\]]*\breducible|\babbrev /.test(definition?.text.split(':=')[0] ?? '') && !recursive;
     const counted = /^if (\w+) = 0 then/.exec(print(body))?.slice(1) ?? [];

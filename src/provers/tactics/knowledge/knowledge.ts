@@ -1,5 +1,5 @@
 import type { Definition } from '../../../core/declaration.js';
-import type { Module } from '../../model/prompt/library.js';
+import type { Module } from '../../library.js';
 import { said, type Lab } from '../search/lab.js';
 import type { Fact } from '../search/memory.js';
 import { constantsOf, type Goal } from '../term/goal.js';
@@ -8,6 +8,8 @@ import { denotes, describe, type Unfoldable } from './functions.js';
 import { missingTactics } from './tactics.js';
 import { importedTheorems, theoremsIn, type Theorem } from './theorems.js';
 
+/** After this many theorems, the next is often a consequence of them. */
+const LIBRARY_SIZE = 3;
 const MAX_FUNCTIONS = 16;
 const MAX_LIBRARY_FUNCTIONS = 5;
 /** Keywords, literals, types, and the constructors and projections that come up all the time. */
@@ -118,6 +120,10 @@ export class Knowledge {
   /** The project's theorems that are in scope, nearest last. */
   async theorems(): Promise<Theorem[]> {
     return (await (this.known ??= this.readTheorems())).filter(({ name }) => !this.avoided.has(name));
+  }
+
+  async isInLibrary(): Promise<boolean> {
+    return (await this.theorems()).length >= LIBRARY_SIZE;
   }
 
   /** The sources of everything that the file imports. */

@@ -1,6 +1,6 @@
 import { headerKey } from '../../../core/header.js';
 import { settingKey } from '../../../lean/launch.js';
-import type { Known, Module } from '../../model/prompt/library.js';
+import type { Known, Module } from '../../library.js';
 import { said, type Lab } from '../search/lab.js';
 import { digest } from '../search/memory.js';
 import { PRINTING } from '../term/goal.js';
@@ -59,7 +59,7 @@ export async function statementsOf(lab: Lab, theorems: Known[], above = ''): Pro
     const printed = new Map(
       answers.map((answer) => /^@?(\S+) :\s([^]*)/.exec(answer)?.slice(1) as [string, string]).filter(Boolean),
     );
-    for (const theorem of unknown) {
+    for (const theorem of result.kind === 'done' ? unknown : []) {
       const text = printed.get(theorem.name);
       statements.set(keyOf(theorem), text === undefined ? false : parse(text));
     }

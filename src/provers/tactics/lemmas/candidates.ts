@@ -38,6 +38,11 @@ export interface Candidate {
 
 const has = (term: Term, part: Term): boolean => subterms(term).some((each) => same(each, part));
 
+function rangesOverPositions({ head, args: [type, body], bound }: Term): boolean {
+  const [member] = (body?.args[0] && sides(body.args[0], '∈')) ?? [];
+  return (head === '∀' || head === '∃') && type!.head === 'Nat' && member?.head !== bound!.name;
+}
+
 /** What the result would be if the loop stopped here, or copied the rest of its input. */
 function partialResults({ state, result }: Loop): Term[] {
   const alike = state.filter(({ type, changes }) => changes && same(type, result));
@@ -57,9 +62,7 @@ function partialResults({ state, result }: Loop): Term[] {
 /** The claim's quantifiers over numbers, cut off at an index. */
 function cutOff(loop: Loop, index: Carried, sofar: (term: Term) => Term[]): Candidate[] {
   const at = named(index.name);
-  const quantified = closedSubterms(loop.claim).filter(
-    ({ head, args }) => (head === '∀' || head === '∃') && args[0]!.head === 'Nat',
-  );
+  const quantified = closedSubterms(loop.claim).filter(rangesOverPositions);
   return quantified.flatMap((whole) => {
     const [type, body] = whole.args as [Term, Term];
     const bound = named(whole.bound!.name);
@@ -86,12 +89,11 @@ function shortened(goal: Goal, index: Carried, part: Term): Term[] {
     ...numbers.map((limit) => [limit, countsUp ? at : operator('-', limit, at)]),
     ...lists.map((list) => [list, apply(countsUp ? 'List.take' : 'List.drop', at, list)]),
   ] as [Term, Term][];
-  const isQuantified = (part.head === '∀' || part.head === '∃') && part.args[0]!.head === 'Nat';
   // A claim about one position holds once that has been passed.
   const passed = numbers.filter(
     (place) => countsUp && subterms(part).some(({ head, args }) => head.startsWith('□[□]') && same(args[1]!, place)),
   );
-  if (isQuantified) return [];
+  if (rangesOverPositions(part)) return [];
   return [
     ...swaps.flatMap(([whole, some]) =>
       has(part, whole) && !passed.includes(whole) ? substitute(part, whole, some) : [],

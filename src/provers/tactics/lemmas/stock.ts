@@ -1,9 +1,15 @@
+import type { Knowledge } from '../knowledge/knowledge.js';
+import { said } from '../search/lab.js';
 import type { Fact } from '../search/memory.js';
+import { helperText } from '../search/site.js';
+import { namesIn, type Term } from '../term/term.js';
+import { nameFor } from './prove.js';
 
+const SECONDS = 1;
 const ANY = '{α : Type _} [BEq α] [LawfulBEq α]';
 
 /** Lemmas that proofs about lists often need and the library lacks. One is added where all of its functions meet. */
-export const STOCK: ({ about: string; needs: string[] } & Pick<Fact, 'statement' | 'script'>)[] = [
+const STOCK: ({ about: string; needs: string[] } & Pick<Fact, 'statement' | 'script'>)[] = [
   {
     about: 'count_filter',
     needs: ['List.count', 'List.filter'],
@@ -17,3 +23,16 @@ export const STOCK: ({ about: string; needs: string[] } & Pick<Fact, 'statement'
     script: 'rw [Nat.add_comm, ← List.count_append, List.take_append_drop]',
   },
 ];
+
+/** Adds the stock lemmas that these terms call for, once Lean has checked them. */
+export async function takeStock(knowledge: Knowledge, terms: Term[]): Promise<void> {
+  const { lab } = knowledge;
+  const names = new Set(terms.flatMap(namesIn).map((name) => name.replace(/^List\.(?:is)?Perm$/, 'List.count')));
+  for (const { about, needs, statement, script } of STOCK) {
+    if (!needs.every((name) => names.has(name)) || lab.progress.facts.some((fact) => fact.statement === statement))
+      continue;
+    const fact = { name: nameFor(knowledge, about), statement, script };
+    const result = await lab.check(`${helperText(fact)}\n`, SECONDS);
+    if (result.kind === 'done' && said(result.diagnostics, 'error').length === 0) lab.progress.facts.push(fact);
+  }
+}

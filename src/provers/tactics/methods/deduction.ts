@@ -1,61 +1,14 @@
 import { hang } from '../../../core/text.js';
 import { Derivation } from '../deduce/derive.js';
-import { hypothesisRules, ruleOf, Rules, type Rule } from '../deduce/rules.js';
+import { rulesFor } from '../deduce/gather.js';
 import { Writer } from '../deduce/script.js';
-import type { Unfoldable } from '../knowledge/functions.js';
 import type { Knowledge } from '../knowledge/knowledge.js';
-import { statementsOf, within } from '../knowledge/statements.js';
-import { symbolsIn, symbolsOf } from '../knowledge/symbols.js';
 import { digest } from '../search/memory.js';
-import { assumed } from '../search/site.js';
-import { fresh, hypotheses, introduce, takenIn, variables, type Goal } from '../term/goal.js';
-import { print } from '../term/print.js';
+import { introduce, takenIn, type Goal } from '../term/goal.js';
 import { operator, sides, type Term } from '../term/term.js';
 import { times, type Method, type Step } from './method.js';
-import { relevant } from './premises.js';
 
 const SLICE = 500;
-const MAX_OWN = 60;
-const MAX_LIBRARY = 320;
-/** An open theorem gives only a conditional proof. */
-const COST = { own: 0.7, library: 1, open: 2, definition: 1 };
-
-function definingRule({ name, parameters, call, body }: Unfoldable): Rule {
-  const statement = parameters.reduceRight<Term>(
-    (inner, local) => ({
-      form: 'binder',
-      head: '∀',
-      args: [local.type, inner],
-      bound: { name: local.name, bracket: '{' },
-    }),
-    operator('=', call, body),
-  );
-  return { ...ruleOf(name, statement, [], COST.definition), unfolds: true };
-}
-
-async function rulesFor(knowledge: Knowledge, goal: Goal): Promise<Rules> {
-  const { lab, facts } = knowledge;
-  const definitions = [...(await knowledge.functionsOf(goal)), ...(await knowledge.libraryFunctionsOf(goal))].filter(
-    ({ recursive, body }) => !recursive && body.form !== 'raw' && !body.head.startsWith('if '),
-  );
-  const symbols = new Set([...symbolsIn(goal), ...definitions.flatMap(({ body }) => [...symbolsOf(print(body))])]);
-  const own = [
-    ...facts.map((fact) => ({ ...fact, open: false })),
-    ...relevant(symbols, await knowledge.theorems()).slice(0, MAX_OWN),
-  ];
-  const library = within(await knowledge.library(), symbols, MAX_LIBRARY).filter(({ name }) => knowledge.allows(name));
-  const statements = await statementsOf(lab, [...own, ...library], `${assumed(facts).join('\n')}\n`);
-  const costs = new Map(own.map(({ name, open }) => [name, open ? COST.open : COST.own]));
-  const rules = [...statements].map(([name, statement]) =>
-    ruleOf(name, statement, [], costs.get(name) ?? COST.library),
-  );
-  return new Rules([
-    ...hypotheses(goal).flatMap((local) => hypothesisRules(local, goal.locals)),
-    ...rules.sort((a, b) => a.cost - b.cost),
-    ...definitions.map(definingRule),
-  ]);
-}
-
 /** Steps after which a goal is still much as it was stated. */
 const MILD = /^(?:intro|obtain|simp only|subst|constructor|refine ⟨|rcases)/;
 
@@ -106,23 +59,21 @@ function deducing(cost: number, seconds: number, otherSteps: number): Method {
   };
 }
 
-export const shortDeduction = deducing(1.58, 0.12, 1);
-export const longDeduction = deducing(3.1, 0.7, 0);
+/** It comes sooner among many theorems, where the next often follows from those before. */
+function soonerInLibraries(method: Method, cost: number): Method[] {
+  return [
+    method,
+    {
+      cost,
+      propose: async (scene) =>
+        (await scene.knowledge.isInLibrary()) ? withCost(await method.propose(scene), cost) : [],
+    },
+  ];
+}
 
-/** Most lemmas about division need a divisor to be positive. */
-export const zeroOrPositive: Method = {
-  cost: 2.6,
-  propose({ goal, history }) {
-    if (history.length > times(history, /^intro|^constructor/) || !/[/∣%]|\.(?:gcd|lcm) /.test(goal.key)) return [];
-    const positive = fresh(takenIn(goal), 'hpos');
-    return variables(goal)
-      .filter(({ name, type }) => type.head === 'Nat' && !goal.key.includes(`(0 : Nat) < ${name}\n`))
-      .slice(0, 3)
-      .map(({ name }, at) => ({
-        tactic: `obtain rfl | ${positive} := Nat.eq_zero_or_pos ${name}`,
-        kind: 'move',
-        cost: 2.6 + 0.1 * at,
-        toll: 0.8,
-      }));
-  },
-};
+const withCost = (steps: Step[], cost: number): Step[] => steps.map((step) => ({ ...step, cost }));
+
+export const deductions = [
+  ...soonerInLibraries(deducing(2.45, 0.12, 1), 1.58),
+  ...soonerInLibraries(deducing(4.5, 0.7, 0), 3.1),
+];

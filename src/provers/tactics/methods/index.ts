@@ -1,6 +1,6 @@
 import { bounded, crowded } from './bounded.js';
 import { automation, quickClosers } from './closers.js';
-import { longDeduction, shortDeduction, zeroOrPositive } from './deduction.js';
+import { deductions } from './deduction.js';
 import { conditions } from './conditions.js';
 import { divisibility } from './divisibility.js';
 import { commonDivisors } from './gcd.js';
@@ -13,9 +13,11 @@ import { comparison, harderInequalities, inequalities } from './inequalities.js'
 import { instantiate } from './instantiate.js';
 import { invariant } from './invariant.js';
 import { characterisations, extensionality, lemmaSearch, libraryDefinitions } from './library.js';
+import { localWitness } from './localWitness.js';
 import { logic } from './logic.js';
 import type { Method } from './method.js';
 import { namesakes } from './namesakes.js';
+import { zeroOrPositive } from './positive.js';
 import { premises } from './premises.js';
 import { residues } from './residues.js';
 import { bridges, restatements, specification } from './restate.js';
@@ -47,8 +49,7 @@ export const METHODS: readonly Method[] = [
   characterisations,
   generalise,
   invariant,
-  shortDeduction,
-  longDeduction,
+  ...deductions,
   zeroOrPositive,
   lemmaSearch,
   libraryDefinitions,
@@ -68,5 +69,6 @@ export const METHODS: readonly Method[] = [
   shift,
   subtraction,
   witness,
+  localWitness,
   instantiate,
 ];

@@ -7,15 +7,12 @@ import { times, withList, type Method, type Step } from './method.js';
 
 /** Lean builds its index of the imports on the first search. */
 const FIRST_SEARCH = 'example (a b : Nat) : a * b = b * a := by exact?\n';
-/** After this many theorems, the next is often a special case of one. */
-const LIBRARY_SIZE = 8;
 
 /** Asks Lean for a lemma that closes the goal. */
 export const lemmaSearch: Method = {
   cost: 1.5,
   async propose({ goal, history, knowledge }) {
-    const isNear =
-      history.every((tactic) => /^intro|^obtain/.test(tactic)) && (await knowledge.theorems()).length > LIBRARY_SIZE;
+    const isNear = history.every((tactic) => /^intro|^obtain/.test(tactic)) && (await knowledge.isInLibrary());
     const unstudied =
       constantsOf(goal).some((name) => knowledge.isOwn(name)) && (await knowledge.theorems()).length === 0;
     if (unstudied || !(await knowledge.canRun('exact?'))) return [];

@@ -17,7 +17,8 @@ interface Candidate {
   at: bigint[];
 }
 
-function peel(target: Term): { wanted: Local[]; body: Term } {
+/** The variables of an existential, and what must hold of them. */
+export function peel(target: Term): { wanted: Local[]; body: Term } {
   if (target.head !== '∃' || target.args[0]!.form === 'operator') return { wanted: [], body: target };
   const { wanted, body } = peel(target.args[1]!);
   return { wanted: [{ name: target.bound!.name, type: target.args[0]!, role: 'data' }, ...wanted], body };

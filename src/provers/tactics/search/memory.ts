@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import * as z from 'zod';
 import type { Diagnostic } from '../../../core/declaration.js';
-import { openLibrary } from '../../model/prompt/library.js';
+import type { Library } from '../../library.js';
 import type { Notes } from '../../prover.js';
 import type { Term } from '../term/term.js';
 
@@ -59,9 +59,10 @@ export interface Answer {
 
 /** What Lean has said before. It only saves time, so it need not outlive the process. */
 export class Caches {
+  constructor(readonly library: Library) {}
+
   readonly successes = new LRUCache<string, Success>({ max: 10_000 });
   readonly answers = new LRUCache<string, Answer>({ max: 2000 });
-  readonly library = openLibrary();
   /** Theorems as Lean prints them, or `false` for one that it does not know. */
   readonly statements = new LRUCache<string, Term | false>({ max: 5000 });
   /** What each deduction found, by its goal and its length. */

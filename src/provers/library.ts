@@ -1,10 +1,10 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { parseHeader } from '../../../core/header.js';
-import type { LeanFile } from '../../../core/workpiece.js';
-import { Once } from '../../../tools/once.js';
-import { ownSource, readSource } from '../../sources.js';
-import { writtenTheorems } from '../../theorems.js';
+import { parseHeader } from '../core/header.js';
+import type { LeanFile } from '../core/workpiece.js';
+import { Once } from '../tools/once.js';
+import { ownSource, readSource } from './sources.js';
+import { writtenTheorems } from './theorems.js';
 
 /** A theorem as the source of an imported module states it. */
 export interface Known {

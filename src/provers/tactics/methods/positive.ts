@@ -1,0 +1,20 @@
+import { fresh, takenIn, variables } from '../term/goal.js';
+import { times, type Method } from './method.js';
+
+/** Most lemmas about division need a divisor to be positive. */
+export const zeroOrPositive: Method = {
+  cost: 2.6,
+  propose({ goal, history }) {
+    if (history.length > times(history, /^intro|^constructor/) || !/[/∣%]|\.(?:gcd|lcm) /.test(goal.key)) return [];
+    const positive = fresh(takenIn(goal), 'hpos');
+    return variables(goal)
+      .filter(({ name, type }) => type.head === 'Nat' && !goal.key.includes(`(0 : Nat) < ${name}\n`))
+      .slice(0, 3)
+      .map(({ name }, at) => ({
+        tactic: `obtain rfl | ${positive} := Nat.eq_zero_or_pos ${name}`,
+        kind: 'move',
+        cost: 2.6 + 0.1 * at,
+        toll: 0.8,
+      }));
+  },
+};
