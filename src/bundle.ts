@@ -3,6 +3,7 @@ import { readFile, rm, writeFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
 import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
 import { build } from 'esbuild';
+import { glob } from 'tinyglobby';
 import { packageFile } from './tools/packageFile.js';
 
 const inDist = (path: string): string => fileURLToPath(packageFile(`dist/${path}`));
@@ -16,6 +17,17 @@ async function bundleWorkflows(): Promise<void> {
   await writeFile(inDist('workflow-bundle.js'), code);
 }
 
+/** The inlined libraries' licences ask that their texts go with every copy. */
+async function writeLicences(inputs: string[]): Promise<void> {
+  const folders = new Set(inputs.flatMap((path) => /.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));
+  const texts: string[] = [];
+  for (const folder of folders) {
+    for (const path of await glob('licen[cs]e*', { cwd: folder, absolute: true, caseSensitiveMatch: false }))
+      texts.push(`${folder.split('node_modules/').at(-1)}\n\n${await readFile(path, 'utf8')}`);
+  }
+  await writeFile(inDist('chunks/LICENSES.txt'), texts.join('\n\n'));
+}
+
 /** The libraries of several files that most commands load, but for those which look for their own files as they run. */
 const INLINED = ['commander', 'execa', 'kysely', 'smol-toml', 'tinyglobby', 'zod'];
 
@@ -24,7 +36,8 @@ async function bundleCommand(): Promise<void> {
   const { dependencies } = JSON.parse(await readFile(packageFile('package.json'), 'utf8')) as { dependencies: object };
   const direct = Object.keys(dependencies).filter((name) => !INLINED.includes(name));
   await rm(inDist('chunks'), { recursive: true, force: true });
-  await build({
+  const { metafile } = await build({
+    metafile: true,
     entryPoints: { 'cli/main': inDist('cli/start.js') },
     outdir: inDist(''),
     chunkNames: 'chunks/[name]-[hash]',
@@ -49,6 +62,7 @@ async function bundleCommand(): Promise<void> {
     },
     logLevel: 'warning',
   });
+  await writeLicences(Object.keys(metafile.inputs));
 }
 
 await Promise.all([bundleWorkflows(), bundleCommand()]);

@@ -28,7 +28,14 @@ async function counts(name, goals, test) {
   const bySource = [...new Set(goals.map(source))].map((one) =>
     row(`${name}: ${one}`, of(closed, one), `of ${of(goals, one)}`),
   );
-  return [row(`${name}: closed`, closed.length, `of ${goals.length}`), ...bySource];
+  // Every third file of each source, by name, is kept from whoever works on the prover.
+  const place = (goal) => goals.filter((other) => source(other) === source(goal) && other.file <= goal.file).length;
+  const aside = goals.filter((goal) => place(goal) % 3 === 0);
+  return [
+    row(`${name}: closed`, closed.length, `of ${goals.length}`),
+    ...bySource,
+    row(`${name}: the third set aside`, aside.filter((goal) => closed.includes(goal)).length, `of ${aside.length}`),
+  ];
 }
 
 /** The keyless prover on a folder of one-goal files, in subfolders by source, beside Lean's own tactics. */

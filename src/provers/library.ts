@@ -50,7 +50,7 @@ export function openLibrary(): Library {
     const load = async (name: string[]): Promise<Module | undefined> => {
       const own = await ownSource(file, name);
       if (own) return { ...parse(own.text), own };
-      return outside.get(JSON.stringify([file.toolchain.prefix, file.root, name]), async () => {
+      return outside.get(JSON.stringify([folders, name]), async () => {
         const text = await readSource(folders, name);
         return text === undefined ? undefined : parse(text);
       });

@@ -22,6 +22,10 @@ export const BARRED: Rejected = {
 
 const spellingOf = ({ helpers, fills }: Proof): string => spelling(tokenize([...helpers, ...fills].join('\n')));
 
+export function isBarred(barred: readonly Proof[], proof: Proof): boolean {
+  return barred.some((other) => spellingOf(other) === spellingOf(proof));
+}
+
 /** Leaves out the errors that the file has above the proof. */
 export function errorsIn({ file, target }: Workpiece, diagnostics: readonly Diagnostic[]): Diagnostic[] {
   const from = helperOffset(file.text, target);
@@ -51,8 +55,7 @@ export async function polish(
   given: Proof,
 ): Promise<Checked> {
   const check = async (proof: Proof): Promise<Checked> => {
-    const isBarred = barred.some((other) => spellingOf(other) === spellingOf(proof));
-    return { proof, verdict: isBarred ? BARRED : decided(await gate.proof(piece, proof, signal)) };
+    return { proof, verdict: isBarred(barred, proof) ? BARRED : decided(await gate.proof(piece, proof, signal)) };
   };
   const lint = async (proof: Proof): Promise<(Checked & Linted) | undefined> => linted(piece, await check(proof));
 

@@ -2,9 +2,11 @@ import { isDeepStrictEqual } from 'node:util';
 import type { ConstantRef } from '../../core/declaration.js';
 import { decided, type Accepted, type Proof, type Verdict } from '../../core/proof.js';
 import type { Gate } from '../../lean/gate.js';
+import { BARRED, isBarred } from '../polish/index.js';
 import type { Assignment, Outcome } from '../prover.js';
 import { failureOf } from './finish/failure.js';
 import { listsIn } from './finish/lists.js';
+import { withShortNames } from './finish/names.js';
 import { quieten } from './finish/warnings.js';
 import { wrapped } from './finish/wrap.js';
 import { Inquiry } from './inquiry.js';
@@ -34,7 +36,7 @@ async function judge(
   const likelyClean =
     found.fills.every((fill) => !listsIn(fill).some(({ tactic }) => tactic !== 'grind')) && found.helpers.length === 0;
   const submit = async (plain: Proof): Promise<[Proof, Verdict]> => {
-    const neat = wrapped(plain);
+    const neat = wrapped(withShortNames(lab.piece, plain));
     const verdict = decided(await gate.proof(lab.piece, neat, signal));
     if (verdict.kind !== 'rejected' || isDeepStrictEqual(neat, plain)) return [neat, verdict];
     return [plain, decided(await gate.proof(lab.piece, plain, signal))];
@@ -44,7 +46,7 @@ async function judge(
     [proof, verdict] = await submit(await quieten(lab, found));
   }
   if (verdict.kind !== 'accepted') return verdict.reason;
-  if (barred.some((other) => isDeepStrictEqual(other, proof))) return 'This proof breaks other code.';
+  if (isBarred(barred, proof)) return BARRED.reason;
   return verdict.warnings[0]?.message ?? [proof, verdict];
 }
 

@@ -37,6 +37,17 @@ test('finds nothing where a condition may fail, or the numbers are of another ty
   expect(derived('x y : Int\n⊢ x * y = y * x')).toBeUndefined();
 });
 
+test('leaves to `omega` only what holds beyond the small samples', () => {
+  const context = 'n : Nat\nh1 : ∀ (k : Nat), k < (256 : Nat) → P k\nh2 : ∀ (k : Nat), Q k → P k\nh3 : Q n';
+  expect(derived(`${context}\n⊢ P n`)).toBe('exact h2 _ h3');
+});
+
+test('works out no tower of powers', () => {
+  expect(derived('a n m : Nat\nh : (a ^ (2 : Nat) ^ n) ^ (2 : Nat) ^ m = (7 : Nat)\n⊢ a ∣ a * n')).toBe(
+    'exact left _ _',
+  );
+});
+
 test('a pattern that matches a term is filled in to that term', () => {
   const over = (names) =>
     fc.letrec((tie) => ({

@@ -43,6 +43,18 @@ test.each([
     /total \w+ = List.sum \w+/,
   ],
   [
+    'the definition behind an instance',
+    'structure V where\n  x : Int\n  y : Int\ninstance : LE V := ⟨fun a b => a.x ≤ b.x ∧ a.y ≤ b.y⟩',
+    '(a b c : V) (h : a ≤ b) (k : b ≤ c) : a ≤ c',
+    /whnf/,
+  ],
+  [
+    "a class's laws, in the project's own notation",
+    'class Band (G : Type) where\n  op : G → G → G\n  assoc : ∀ a b c, op (op a b) c = op a (op b c)\n  idem : ∀ a, op a a = a\ninfixl:70 " ⋆ " => Band.op',
+    '{G : Type} [Band G] (a b : G) : a ⋆ (a ⋆ b) = a ⋆ b',
+    /Band.idem/,
+  ],
+  [
     'the invariant of a fold',
     'def odds (n : Nat) : Nat := (List.range n).foldl (fun s i => s + (2 * i + 1)) 0',
     '(n : Nat) : odds n = n * n',

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { keepItems } from '../../../src/provers/tactics/finish/lists.js';
 import { theoremsIn } from '../../../src/provers/tactics/knowledge/theorems.js';
 import { readGoals, statementOf } from '../../../src/provers/tactics/term/goal.js';
-import { INFIX } from '../../../src/provers/tactics/term/notation.js';
+import { INFIX_SYMBOLS } from '../../../src/provers/tactics/term/notation.js';
 import { parse } from '../../../src/provers/tactics/term/parse.js';
 import { print } from '../../../src/provers/tactics/term/print.js';
 import { apply, named, numeral, operator, same } from '../../../src/provers/tactics/term/term.js';
@@ -14,7 +14,7 @@ const { term } = fc.letrec((tie) => ({
     { maxDepth: 4 },
     fc.constantFrom('a', 'xs', 'List.length', 'h₀', 'α').map(named),
     fc.integer({ min: -9, max: 99 }).map((value) => numeral(value)),
-    fc.tuple(fc.constantFrom(...INFIX.keys()), tie('term'), tie('term')).map((parts) => operator(...parts)),
+    fc.tuple(fc.constantFrom(...INFIX_SYMBOLS, '⋆'), tie('term'), tie('term')).map((parts) => operator(...parts)),
     fc.tuple(fc.constantFrom('¬', '-', '!'), tie('term')).map((parts) => operator(...parts)),
     fc.array(tie('term'), { minLength: 1, maxLength: 3 }).map((args) => apply('f', ...args)),
   ),

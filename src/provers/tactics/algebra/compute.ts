@@ -2,13 +2,18 @@ import type { Goal } from '../term/goal.js';
 import { operator, same, sides, type Term } from '../term/term.js';
 import { gcd, isWhole, lcm, numberType, uncast } from './types.js';
 
-/** Truth is 1 and falsehood 0. */
+/** Truth is 1 and falsehood 0. It throws a `RangeError` where a power is too large to be worth working out. */
 export type Computation = (values: bigint[]) => bigint;
 
-const MAX_EXPONENT = 4096n;
+const MAX_BITS = 2n ** 15n;
 const truth = (holds: boolean): bigint => (holds ? 1n : 0n);
 const size = (a: bigint): bigint => (a < 0n ? -a : a);
 const modulo = (a: bigint, b: bigint): bigint => (b === 0n ? a : ((a % b) + size(b)) % b);
+
+function power(base: bigint, exponent: bigint): bigint {
+  if (size(base) > 1n && BigInt(base.toString(16).length * 4) * exponent > MAX_BITS) throw new RangeError('Too large.');
+  return base ** exponent;
+}
 
 /** Each as Lean defines it on integers. */
 const OPERATIONS: Record<string, (a: bigint, b: bigint) => bigint> = {
@@ -17,7 +22,7 @@ const OPERATIONS: Record<string, (a: bigint, b: bigint) => bigint> = {
   '*': (a, b) => a * b,
   '/': (a, b) => (b === 0n ? 0n : (a - modulo(a, b)) / b),
   '%': modulo,
-  '^': (a, b) => a ** (b > MAX_EXPONENT ? MAX_EXPONENT : b),
+  '^': power,
   '=': (a, b) => truth(a === b),
   '≠': (a, b) => truth(a !== b),
   '<': (a, b) => truth(a < b),

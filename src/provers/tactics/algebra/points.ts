@@ -1,13 +1,29 @@
 import { hypotheses, type Goal, type Local } from '../term/goal.js';
 import { named } from '../term/term.js';
-import { compile } from './compute.js';
+import { compile, type Computation } from './compute.js';
 
 const SEEDS = 4000;
 
-/** Values of some variables at which the hypotheses hold, as far as these can be computed. */
-export function samplePoints(goal: Goal, given: Local[], count: number): bigint[][] {
+/** Nothing where the numbers grow too large. */
+export function holdsAt(test: Computation, point: bigint[]): boolean | undefined {
+  try {
+    return test(point) !== 0n;
+  } catch (error) {
+    if (error instanceof RangeError) return undefined;
+    throw error;
+  }
+}
+
+/** Whether the hypotheses hold at a point, as far as they can be computed. */
+export function admitted(goal: Goal, given: Local[]): (point: bigint[]) => boolean {
   const inputs = given.map(({ name }) => named(name));
   const tests = hypotheses(goal).flatMap(({ type }) => compile(type, inputs, goal) ?? []);
+  return (point) => tests.every((test) => holdsAt(test, point));
+}
+
+/** Values of some variables at which the hypotheses hold, as far as these can be computed. */
+export function samplePoints(goal: Goal, given: Local[], count: number): bigint[][] {
+  const isAdmitted = admitted(goal, given);
   const points: bigint[][] = [];
   for (let seed = 1; seed < SEEDS && points.length < (given.length > 0 ? count : 1); seed++) {
     // After the first few, small values are favoured, since that is where claims fail.
@@ -16,7 +32,7 @@ export function samplePoints(goal: Goal, given: Local[], count: number): bigint[
       const value = ((seed * seed * (at * 26 + 17) * 7919) % 10_007) % span;
       return BigInt(type.head === 'Int' ? value - Math.floor(span * 0.35) : value);
     });
-    if (tests.every((test) => test(point))) points.push(point);
+    if (isAdmitted(point)) points.push(point);
   }
   return points;
 }

@@ -1,9 +1,9 @@
 import { Heap } from 'heap-js';
 import { compile } from '../algebra/compute.js';
-import { samplePoints } from '../algebra/points.js';
+import { admitted, holdsAt, samplePoints } from '../algebra/points.js';
 import { isWhole } from '../algebra/types.js';
 import { hypotheses, variables, type Goal } from '../term/goal.js';
-import { named, subterms, type Term } from '../term/term.js';
+import { named, subterms, valueOf, type Term } from '../term/term.js';
 import type { Form } from './forms.js';
 import { Inferences, type Inference } from './inferences.js';
 import type { Rules } from './rules.js';
@@ -47,6 +47,7 @@ export class Derivation {
   private readonly points: bigint[][];
   /** Where the hypotheses that `omega` reads hold. */
   private readonly linearPoints: bigint[][];
+  private readonly isLinearlyAdmitted: (point: bigint[]) => boolean;
   private readonly limit: number;
 
   constructor(
@@ -60,6 +61,7 @@ export class Derivation {
     this.points = computable ? samplePoints(goal, numbers, POINTS) : [];
     const linear = goal.locals.filter(({ role, type }) => role !== 'proof' || isLinear(type));
     this.linearPoints = samplePoints({ ...goal, locals: linear }, numbers, POINTS);
+    this.isLinearlyAdmitted = admitted({ ...goal, locals: linear }, numbers);
     const form = this.inferences.forms.of(goal.target);
     this.limit = form.size + MAX_GROWTH;
     this.root = this.claimFor(form, 0);
@@ -87,14 +89,22 @@ export class Derivation {
   private holds(form: Form): boolean | undefined {
     if (this.points.length > 0 && !this.truths.has(form)) {
       const test = compile(form, this.inputs, this.goal);
-      this.truths.set(form, test && this.points.every((point) => test(point) !== 0n));
+      this.truths.set(form, test && this.points.every((point) => holdsAt(test, point) !== false));
     }
     return this.truths.get(form);
   }
 
   private isRoutine(form: Form): boolean {
     const test = form.size < 8 && isWhole(form, this.goal) && isLinear(form) && compile(form, this.inputs, this.goal);
-    return Boolean(test && this.linearPoints.length > 0 && this.linearPoints.every((point) => test(point) !== 0n));
+    if (!test || this.linearPoints.length === 0) return false;
+    // The samples are small, and a claim is likeliest to fail beside its own numbers.
+    const edges = subterms(form)
+      .flatMap((part) => valueOf(part) ?? [])
+      .flatMap((value) => [value, value + 1n]);
+    const beside = this.linearPoints.flatMap((point) =>
+      edges.flatMap((edge) => point.map((_, at) => point.with(at, edge))),
+    );
+    return this.linearPoints.every(test) && beside.every((point) => test(point) || !this.isLinearlyAdmitted(point));
   }
 
   private claimFor(form: Form, cost: number): Claim {

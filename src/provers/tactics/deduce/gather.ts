@@ -34,9 +34,10 @@ export async function rulesFor(knowledge: Knowledge, goal: Goal): Promise<Rules>
     ({ recursive, body }) => !recursive && body.form !== 'raw' && !body.head.startsWith('if '),
   );
   const symbols = new Set([...symbolsIn(goal), ...definitions.flatMap(({ body }) => [...symbolsOf(print(body))])]);
+  const theorems = await knowledge.theorems();
   const own = [
     ...facts.map((fact) => ({ ...fact, open: false })),
-    ...relevant(symbols, await knowledge.theorems()).slice(0, MAX_OWN),
+    ...(theorems.length > MAX_OWN ? relevant(symbols, theorems).slice(0, MAX_OWN) : theorems),
   ];
   const library = within(await knowledge.library(), symbols, MAX_LIBRARY).filter(({ name }) => knowledge.allows(name));
   const statements = await statementsOf(lab, [...own, ...library], `${assumed(facts).join('\n')}\n`);

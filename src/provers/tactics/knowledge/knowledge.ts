@@ -2,11 +2,12 @@ import type { Definition } from '../../../core/declaration.js';
 import type { Module } from '../../library.js';
 import { said, type Lab } from '../search/lab.js';
 import type { Fact } from '../search/memory.js';
-import { constantsOf, type Goal } from '../term/goal.js';
-import { wordsOf } from '../term/term.js';
+import { constantsOf, propositions, type Goal } from '../term/goal.js';
+import { isOwnNotation } from '../term/notation.js';
+import { subterms, wordsOf } from '../term/term.js';
 import { denotes, describe, type Unfoldable } from './functions.js';
 import { missingTactics } from './tactics.js';
-import { importedTheorems, theoremsIn, type Theorem } from './theorems.js';
+import { importedTheorems, isPredicate, lawsOf, theoremsIn, type Theorem } from './theorems.js';
 
 /** After this many theorems, the next is often a consequence of them. */
 const LIBRARY_SIZE = 3;
@@ -98,7 +99,9 @@ export class Knowledge {
   /** The project's definitions that a goal mentions, and those that they use, nearest first. */
   async functionsOf(goal: Goal): Promise<Unfoldable[]> {
     const found: Unfoldable[] = [];
-    let names = constantsOf(goal);
+    // Notation may stand for any of the definitions.
+    const isVeiled = propositions(goal).flatMap(subterms).some(isOwnNotation);
+    let names = [...constantsOf(goal), ...(isVeiled ? this.definitions.map(({ name }) => name) : [])];
     while (names.length > 0 && found.length < MAX_FUNCTIONS) {
       const unseen = [...new Set(names)].filter(
         (name) => this.isOwn(name) && !found.some((known) => known.name === name),
@@ -122,6 +125,12 @@ export class Knowledge {
     return (await (this.known ??= this.readTheorems())).filter(({ name }) => !this.avoided.has(name));
   }
 
+  /** The project's inductive predicates that a goal mentions. */
+  predicatesOf(goal: Goal): string[] {
+    const predicates = this.definitions.filter(isPredicate);
+    return constantsOf(goal).filter((name) => predicates.some((own) => own.name === name));
+  }
+
   async isInLibrary(): Promise<boolean> {
     return (await this.theorems()).length >= LIBRARY_SIZE;
   }
@@ -137,6 +146,7 @@ export class Knowledge {
     const proved = written.some(({ open }) => open) ? await provedNames?.() : undefined;
     return [
       ...written.map((theorem) => ({ ...theorem, open: theorem.open && !proved?.has(theorem.name) })),
+      ...this.definitions.flatMap(lawsOf),
       ...premises.map((premise) => ({ ...premise, open: false })),
     ];
   }

@@ -19,7 +19,7 @@ const NOTATION: Record<string, string> = {
   IsInfix: '<:+:',
 };
 const NAME_WORTH = 25;
-const SECONDS = 3;
+const SECONDS = { least: 0.5, most: 3 };
 
 const symbolSets = new WeakMap<Known, string[]>();
 
@@ -54,7 +54,10 @@ export async function statementsOf(lab: Lab, theorems: Known[], above = ''): Pro
   const unknown = theorems.filter((theorem) => !statements.has(keyOf(theorem)));
   if (unknown.length > 0) {
     const queries = unknown.map(({ name }) => `#check @${name}\n`);
-    const result = await lab.check(`${above}${PRINTING.replaceAll(' in ', '\n')}${queries.join('')}`, SECONDS);
+    const result = await lab.check(
+      `${above}${PRINTING.replaceAll(' in ', '\n')}${queries.join('')}`,
+      Math.min(Math.max(lab.left, SECONDS.least), SECONDS.most),
+    );
     const answers = said(result.kind === 'done' ? result.diagnostics : [], 'information');
     const printed = new Map(
       answers.map((answer) => /^@?(\S+) :\s([^]*)/.exec(answer)?.slice(1) as [string, string]).filter(Boolean),

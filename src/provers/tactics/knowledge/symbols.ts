@@ -1,7 +1,8 @@
 import { propositions, type Goal } from '../term/goal.js';
 import { print } from '../term/print.js';
 
-const SYMBOL = /[A-Za-z][\w'?!]{2,}|\+\+|::|<<<|>>>|&&&|\|\|\||\^\^\^|~~~|<:?\+:?|[-+*/%^∣∈≤<⊆~¬↑]/g;
+const SYMBOL =
+  /\p{L}[\p{L}\d_'?!]{2,}|[A-Z][a-z]|\+\+|::|<<<|>>>|&&&|\|\|\||\^\^\^|~~~|<:?\+:?|[-*/%^]|(?![=|>→↔∧∨∀∃≥≠∉×])\p{Sm}/gu;
 const BINDERS = /[({⦃∀∃] ?([^:(){}⦃⦄,]+?) :(?!=)/g;
 
 /** The operators and the parts of names, which dot notation and full names have in common. Variables are left out. */

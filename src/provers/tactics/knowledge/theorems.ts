@@ -1,3 +1,4 @@
+import type { Definition } from '../../../core/declaration.js';
 import { parseHeader, printName } from '../../../core/header.js';
 import type { LeanFile } from '../../../core/workpiece.js';
 import { ownSource } from '../../sources.js';
@@ -34,4 +35,15 @@ export async function importedTheorems(file: LeanFile): Promise<Theorem[]> {
     }
   }
   return texts.slice(1).toReversed().flatMap(theoremsIn);
+}
+
+export const isPredicate = ({ kind, text }: Definition): boolean =>
+  kind === 'inductive' && /\bProp\b/.test(text.split('|')[0]!);
+
+/** The fields of a class or a structure that state something, and the constructors of an inductive predicate. */
+export function lawsOf(definition: Definition): Theorem[] {
+  const { name, kind, text } = definition;
+  if (kind !== 'structure' && !isPredicate(definition)) return [];
+  const entries = [...text.matchAll(kind === 'inductive' ? /\| ([^\s:]+)(.*)/g : /^ +([^\s:]+)(.*:.*[=≤<∈↔∣].*)/gm)];
+  return entries.map(([, own, statement]) => ({ name: `${name}.${own}`, statement: statement!, open: false }));
 }

@@ -13,6 +13,7 @@ import { Table, type Feature } from './table.js';
 const TRIALS = 128;
 const MAX_VIEWS = 8;
 
+const isSize = ({ kind, element, family }: View): boolean => kind === 'number' && !element && family !== 'sum';
 const truth = (term: Term): Feature => ({ kind: 'truth', term });
 
 /** Views of a function's result, each with what it may be explained by. */
@@ -49,7 +50,10 @@ function questions(
     .slice(0, MAX_VIEWS)
     .map((view) => {
       const alike = inputs.filter(
-        (input) => input.family === view.family || (result.head === 'Bool' && input.family === 'mem'),
+        (input) =>
+          input.family === view.family ||
+          (isSize(input) && isSize(view) && [input, view].some((one) => one.family === 'length')) ||
+          (result.head === 'Bool' && input.family === 'mem'),
       );
       // An accumulator's share is told from the rest by starting it empty.
       const accumulators = lists.filter(
@@ -61,8 +65,9 @@ function questions(
         term: substitute(view.term, named(name), named('[]')),
       }));
       const others = [
-        ...alike.filter(({ term }) => !mentions(term, subject.name)),
+        // Of two equally short explanations, the later is taken.
         ...emptied,
+        ...alike.filter(({ term }) => !mentions(term, subject.name)),
         ...holdsOf(view.element),
         ...aboutParameters,
       ];

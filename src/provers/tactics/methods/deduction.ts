@@ -16,8 +16,9 @@ const MILD = /^(?:intro|obtain|simp only|subst|constructor|refine ⟨|rcases)/;
 async function derived(knowledge: Knowledge, stated: Goal, seconds: number): Promise<string[]> {
   const { lab } = knowledge;
   const goal = introduce(stated);
-  const derivation = new Derivation(goal, await rulesFor(knowledge, goal));
-  const until = lab.spent + seconds;
+  const rules = await rulesFor(knowledge, goal);
+  const derivation = lab.charged(() => new Derivation(goal, rules));
+  const until = lab.spent + Math.min(seconds, lab.left);
   while (lab.spent < until && !derivation.over) lab.charged(() => derivation.run(SLICE));
   const names = goal.locals.slice(stated.locals.length).map(({ name }) => name);
   const opening = names.length > 0 ? `intro ${names.join(' ')}\n` : '';

@@ -42,6 +42,7 @@ export async function hintsFor(knowledge: Knowledge, goal: Goal): Promise<Hints>
   const unrolling = UNROLLING.flatMap(([patterns, lemma]) =>
     knowledge.isAboutPrograms && patterns.every((pattern) => pattern.test(text)) ? lemma : [],
   );
+  const predicates = knowledge.predicatesOf(goal);
   const replaced = new Set(facts.map(({ replaces }) => replaces));
   const unfolded = functions.filter(({ name }) => !replaced.has(name));
   const ends = unfolded.filter(({ loops }) => !loops);
@@ -52,8 +53,12 @@ export async function hintsFor(knowledge: Knowledge, goal: Goal): Promise<Hints>
   return {
     simp: [...names([...ends, ...facts.filter(({ replaces }) => replaces)]), ...unrolling],
     rewrites: names(facts.filter(({ statement, replaces }) => !replaces && !/\[\]|#\[\]| [01] [+*]/.test(statement))),
-    grind: [...names([...forGrind, ...facts]), ...unrolling],
-    spare: [...names([...forGrind.filter((unfoldable) => !isDescribed(unfoldable)), ...facts]), ...unrolling],
+    grind: [...names([...forGrind, ...facts]), ...predicates, ...unrolling],
+    spare: [
+      ...names([...forGrind.filter((unfoldable) => !isDescribed(unfoldable)), ...facts]),
+      ...predicates,
+      ...unrolling,
+    ],
     looping: names(unfolded.filter(({ loops }) => loops)),
   };
 }

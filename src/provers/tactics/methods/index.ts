@@ -10,6 +10,7 @@ import { inductionHypothesis, obligations } from './hypothesis.js';
 import { importedTactics } from './imported.js';
 import { induction } from './induction.js';
 import { comparison, harderInequalities, inequalities } from './inequalities.js';
+import { instances } from './instances.js';
 import { instantiate } from './instantiate.js';
 import { invariant } from './invariant.js';
 import { characterisations, extensionality, lemmaSearch, libraryDefinitions } from './library.js';
@@ -41,6 +42,7 @@ export const METHODS: readonly Method[] = [
   bridges,
   restatements,
   conditions,
+  instances,
   namesakes,
   premises,
   sweep,

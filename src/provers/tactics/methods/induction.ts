@@ -2,8 +2,8 @@ import { denotes, type Unfoldable } from '../knowledge/functions.js';
 import { hypotheses, partsOf, propositions, variables, type Goal, type Local } from '../term/goal.js';
 import { print } from '../term/print.js';
 import { mentions, same, subterms, type Term } from '../term/term.js';
-import { hintsFor } from './hints.js';
-import { times, withList, type Method, type Scene, type Step } from './method.js';
+import { atOnce } from './atOnce.js';
+import { times, type Method, type Scene, type Step } from './method.js';
 
 const RECURSIVE_TYPES = ['Nat', 'List'];
 const PLAIN_TYPES = ['Bool', 'Option', 'Ordering', 'Array', 'Vector', 'Fin', 'Subtype', 'Except', 'Int', '×', '⊕'];
@@ -98,31 +98,6 @@ function structuralInduction(scene: Scene, local: Local, calls: Term[], driven: 
     ...steps,
     { tactic: `cases ${name}`, kind: 'move', cost: split + times(history, /^cases /), toll: split - 0.8 },
   ];
-}
-
-/** The likeliest inductions with one closer for every case, which takes one check and makes the shortest proof. */
-async function atOnce({ goal, history, knowledge }: Scene, functions: Unfoldable[], steps: Step[]): Promise<Step[]> {
-  if (functions.length === 0 || times(history, /induction /) > 0) return [];
-  const { simp, rewrites, grind, spare } = await hintsFor(knowledge, goal);
-  const simplifier = withList('simp_all', [...simp, ...rewrites, ...knowledge.erasures]);
-  const likeliest = steps
-    .filter(({ tactic, cost }) => tactic.includes('induction ') && cost < 3)
-    .sort((a, b) => a.cost - b.cost);
-  // Only `unfold` opens a function whose equations apply to any call.
-  const stuck = functions.filter(({ name, loops }) => loops && mentions(goal.target, name)).map(({ name }) => name);
-  const opening = (tactic: string): string =>
-    stuck.length > 0 && !tactic.startsWith('fun_') ? `${tactic} <;> unfold ${stuck.join(' ')}` : tactic;
-  return likeliest.flatMap(({ tactic, cost }, at) =>
-    [
-      `${opening(tactic)} <;> ${withList('grind', tactic.startsWith('fun_') ? spare : grind)}`,
-      `${tactic} <;> ${simplifier} <;> ${withList('grind', spare)}`,
-    ].map((whole, variant): Step => ({
-      tactic: whole,
-      kind: 'closer',
-      cost: at + variant < 2 ? 1.7 : cost + variant,
-      seconds: 0.8,
-    })),
-  );
 }
 
 /** Structural and functional induction, and case splits on variables. */

@@ -75,6 +75,8 @@ export const logic: Method = {
     if (target.head === '¬' || target.head === '≠') {
       steps.push({ tactic: `intro ${fresh(taken, 'h')}`, kind: 'move', cost: 2, toll: 1 });
     }
+    if (knowledge.predicatesOf(goal).includes(target.head))
+      steps.push({ tactic: 'constructor', kind: 'move', cost: 1.4, toll: 0.6 });
     if (target.head === '∨') {
       steps.push(...['left', 'right'].map((tactic): Step => ({ tactic, kind: 'move', cost: 5, risky: true })));
     }

@@ -38,9 +38,11 @@ export class Lab {
   /** Charges for the part of some work that comes before it first waits. */
   charged<T>(work: () => T): T {
     const before = process.cpuUsage();
-    const result = work();
-    this.spent += process.cpuUsage(before).user / 1e6;
-    return result;
+    try {
+      return work();
+    } finally {
+      this.spent += process.cpuUsage(before).user / 1e6;
+    }
   }
 
   /** Lean's messages on some text, asked for once. There are none if it runs out of time. */

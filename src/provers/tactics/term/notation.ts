@@ -1,3 +1,5 @@
+import type { Term } from './term.js';
+
 export interface Infix {
   level: number;
   /** The least level of each operand. */
@@ -15,7 +17,7 @@ function group(level: number, leans: 'left' | 'right' | 'neither', symbols: stri
   return symbols.map((symbol) => [symbol, infix]);
 }
 
-export const INFIX = new Map([
+const INFIX = new Map([
   ...group(20, 'neither', ['↔']),
   ...group(25, 'right', ['→']),
   ...group(30, 'right', ['∨', '⊕']),
@@ -36,6 +38,15 @@ export const INFIX = new Map([
   ...group(100, 'right', ['<$>']),
 ]);
 
+export const INFIX_SYMBOLS = [...INFIX.keys()];
+
+/** A project's own operator is taken to bind as `*` does. */
+export function infixOf(symbol: string): Infix | undefined {
+  return (
+    INFIX.get(symbol) ?? (/^(?![¬∀∃↑∅⋯⊢⊤⊥∑∏⋃⋂√↦←])(?=\P{ASCII})\p{Sm}$/u.test(symbol) ? INFIX.get('*') : undefined)
+  );
+}
+
 /** The least level of each prefix operator's operand. */
 export const PREFIX = new Map([
   ['¬', 40],
@@ -45,4 +56,21 @@ export const PREFIX = new Map([
   ['↑', ARGUMENT],
 ]);
 
-export const CLOSER: Record<string, string> = { '(': ')', '[': ']', '#[': ']', '{': '}', '⟨': '⟩', '⦃': '⦄' };
+/** Brackets that only a project's or a library's own notation uses. */
+export const OWN_BRACKETS: Record<string, string> = { '⟦': '⟧', '⟪': '⟫', '⌊': '⌋', '⌈': '⌉' };
+
+export const CLOSER: Record<string, string> = {
+  ...OWN_BRACKETS,
+  '(': ')',
+  '[': ']',
+  '#[': ']',
+  '{': '}',
+  '⟨': '⟩',
+  '⦃': '⦄',
+};
+
+/** Whether a term is written in notation that Lean does not come with. */
+export function isOwnNotation({ form, head }: Term): boolean {
+  if (form === 'raw') return !/\b(?:match|let|have|do|fun|if)\b/.test(head);
+  return form === 'operator' ? !INFIX.has(head) && !PREFIX.has(head) : Object.hasOwn(OWN_BRACKETS, head[0]!);
+}

@@ -1,7 +1,7 @@
-import { ARGUMENT, CLOSER, INFIX, PREFIX } from './notation.js';
+import { ARGUMENT, CLOSER, INFIX_SYMBOLS, infixOf, PREFIX } from './notation.js';
 import { apply, ASCRIPTION, IDENTIFIER, named, operator, raw, SLOT, type Term } from './term.js';
 
-const SYMBOLS = [...INFIX.keys(), ...PREFIX.keys(), '#[', '=>', ':=', '⁻¹', '//']
+const SYMBOLS = [...INFIX_SYMBOLS, ...PREFIX.keys(), '#[', '=>', ':=', '⁻¹', '//']
   .toSorted((a, b) => b.length - a.length)
   .map((symbol) => symbol.replace(/[$*+[^|]/g, '\\$&'));
 const TOKEN = new RegExp(
@@ -55,7 +55,7 @@ class Parser {
 
   expression(least = 0): Term {
     let left = this.leading();
-    for (let infix = INFIX.get(this.next); infix && infix.level >= least; infix = INFIX.get(this.next)) {
+    for (let infix = infixOf(this.next); infix && infix.level >= least; infix = infixOf(this.next)) {
       left = operator(this.take(), left, this.expression(infix.right));
     }
     return left;

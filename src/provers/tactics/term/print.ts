@@ -1,4 +1,4 @@
-import { APPLICATION, ARGUMENT, CLOSER, INFIX, PREFIX, RELATIONS } from './notation.js';
+import { APPLICATION, ARGUMENT, CLOSER, infixOf, PREFIX, RELATIONS } from './notation.js';
 import { ASCRIPTION, mentions, SLOT, type Term } from './term.js';
 
 const ARITHMETIC = ['+', '-', '*', '/', '%', '^', ...RELATIONS];
@@ -75,7 +75,7 @@ function show(term: Term, least: number, anchor: Term | undefined): string {
             : print(arg, level);
         const operand = PREFIX.get(term.head)!;
         if (!right) return [term.head + part(left, operand), Math.min(operand, 70)];
-        const infix = INFIX.get(term.head)!;
+        const infix = infixOf(term.head)!;
         return [`${part(left, infix.left)} ${term.head} ${part(right, infix.right)}`, infix.level];
       }
     }

@@ -1,0 +1,54 @@
+import { lastPart } from '../../../core/names.js';
+import { symbolsIn } from '../knowledge/symbols.js';
+import type { Unfoldable } from '../knowledge/functions.js';
+import { mentions } from '../term/term.js';
+import { hintsFor } from './hints.js';
+import { relevant } from './premises.js';
+import { times, withList, type Scene, type Step } from './method.js';
+
+const MAX_EARLIER = 5;
+
+/** The likeliest inductions with one closer for every case, which takes one check and makes the shortest proof. */
+export async function atOnce(
+  { goal, history, knowledge }: Scene,
+  functions: Unfoldable[],
+  steps: Step[],
+): Promise<Step[]> {
+  if (functions.length === 0 || times(history, /induction /) > 0) return [];
+  const { simp, rewrites, grind, spare } = await hintsFor(knowledge, goal);
+  const simplifier = withList('simp_all', [...simp, ...rewrites, ...knowledge.erasures]);
+  const likeliest = steps
+    .filter(({ tactic, cost }) => tactic.includes('induction ') && cost < 3)
+    .sort((a, b) => a.cost - b.cost);
+  // Only `unfold` opens a function whose equations apply to any call.
+  const stuck = functions.filter(({ name, loops }) => loops && mentions(goal.target, name)).map(({ name }) => name);
+  const opening = (tactic: string): string =>
+    stuck.length > 0 && !tactic.startsWith('fun_') ? `${tactic} <;> unfold ${stuck.join(' ')}` : tactic;
+  const earlier = relevant(symbolsIn(goal), await knowledge.theorems())
+    .filter(({ open, statement }) => !open && functions.some(({ name }) => statement.includes(lastPart(name))))
+    .slice(0, MAX_EARLIER)
+    .map(({ name }) => name);
+  const helped = (earlier.length > 0 ? likeliest.slice(0, 2) : []).flatMap(({ tactic }, at) =>
+    [
+      withList('grind +lax', [...grind, ...earlier]),
+      `${withList('simp_all', [...simp, ...earlier, ...knowledge.erasures])} <;> grind`,
+    ].map((closer, variant): Step => ({
+      tactic: `${tactic} <;> ${closer}`,
+      kind: 'closer',
+      cost: 1.76 + 0.3 * (at + variant),
+      seconds: 0.8,
+    })),
+  );
+  const alone = likeliest.flatMap(({ tactic, cost }, at) =>
+    [
+      `${opening(tactic)} <;> ${withList('grind', tactic.startsWith('fun_') ? spare : grind)}`,
+      `${tactic} <;> ${simplifier} <;> ${withList('grind', spare)}`,
+    ].map((whole, variant): Step => ({
+      tactic: whole,
+      kind: 'closer',
+      cost: at + variant < 2 ? 1.7 : cost + variant,
+      seconds: 0.8,
+    })),
+  );
+  return [...alone, ...helped];
+}
