@@ -105,7 +105,8 @@ async function noteOf(tree: Tree, id: string): Promise<NoteFact | undefined> {
   // A `sha` takes in only the first theorem, and stops at the first `:=`.
   const shaSaysAll = !goal.above.some(isTheorem) && !goal.statement.some((token) => token.text === ':=');
   const differs = proofs.includes('different') || (proofs.includes('restated') && !shaSaysAll);
-  const proof = proofs.includes('same') || (!differs && sha);
+  // With no theorem to compare, the index record stands: its `sha` is a file name, and `validate` reports a wrong one.
+  const proof = proofs.includes('same') || (!differs && (!proofs.includes('restated') || sha));
   return { kind: 'note', goal: id, answers: { proof, refutation: refutation === 'same' || refutation === 'absent' } };
 }
 

@@ -46,9 +46,11 @@ test.each([
   expect((await answers(goal, files, PROOF)).proof).toBe(false);
 });
 
-test.each([
-  ['is worded otherwise', { [PROOF]: 'theorem g : (1 : Nat) = 1 := rfl\n' }],
-  ['is elsewhere', {}],
-])('the sha decides for a proof that %s', async (_, files) => {
+test('the sha decides for a proof that is worded otherwise', async () => {
+  const files = { [PROOF]: 'theorem g : (1 : Nat) = 1 := rfl\n' };
   expect((await answers('theorem g : 1 = 1', files)).proof).toBe(statementSha('theorem g : 1 = 1'));
+});
+
+test('the index record stands for a proof that is kept elsewhere', async () => {
+  expect((await answers('theorem g : 1 = 1', {})).proof).toBe(true);
 });
