@@ -2,7 +2,17 @@ import { parseHeader, printName } from '../../dist/core/header.js';
 import { blanked, librarySource } from '../support/blank.js';
 import { folderOf, measure, proving, row } from '../support/measure.js';
 
-const MODULES = 'Init.Data.Nat.Lcm,Init.Data.Sum.Lemmas,Init.Data.List.Nat.Modify,Init.Data.Prod';
+const MODULES = [
+  'Array.Lex.Lemmas',
+  'Array.Nat',
+  'Int.Bitwise.Lemmas',
+  'Iterators.Lemmas.Consumers.Monadic.Collect',
+  'Range.Polymorphic.Basic',
+  'String.Termination',
+  'Vector.Erase',
+]
+  .map((name) => `Init.Data.${name}`)
+  .join();
 const TACTICS = [
   'Init.Omega',
   'Init.Grind.Tactics',
