@@ -1,3 +1,4 @@
+import { lastPart } from '../../../core/names.js';
 import { said, type Lab } from '../search/lab.js';
 import { SHOW_GOALS } from '../search/site.js';
 import { readGoals, type Local } from '../term/goal.js';
@@ -61,8 +62,7 @@ export async function describe(lab: Lab, names: string[], mutual: Set<string>): 
     const result = readGoals(messages[at + 2] ?? '').at(-1)?.target;
     if (!goal || !call || !body || !result) return [];
     const definition = lab.piece.target.definitions.find((own) => denotes(name, own.name));
-    const recursive =
-      Boolean(definition?.recursive) || mentions(body, call.head) || mutual.has(name.split('.').at(-1)!);
+    const recursive = Boolean(definition?.recursive) || mentions(body, call.head) || mutual.has(lastPart(name));
     const uses = [...new Set(namesIn(body))].filter((used) => !goal.locals.some((local) => local.name === used));
     const reducible = /@\[[^\]]*\breducible|\babbrev /.test(definition?.text.split(':=')[0] ?? '') && !recursive;
     const counted = /^if (\w+) = 0 then/.exec(print(body))?.slice(1) ?? [];

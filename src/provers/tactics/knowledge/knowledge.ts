@@ -1,3 +1,4 @@
+import { lastPart } from '../../../core/names.js';
 import type { Definition } from '../../../core/declaration.js';
 import type { Module } from '../../library.js';
 import { said, type Lab } from '../search/lab.js';
@@ -41,10 +42,7 @@ export class Knowledge {
 
   isOwn(name: string): boolean {
     const plain = name.replace(/^_root_\./, '');
-    return (
-      this.definitions.some((own) => own.kind === 'def' && own.name === plain) ||
-      this.mutual.has(plain.split('.').at(-1)!)
-    );
+    return this.definitions.some((own) => own.kind === 'def' && own.name === plain) || this.mutual.has(lastPart(plain));
   }
 
   isLibrary(name: string): boolean {

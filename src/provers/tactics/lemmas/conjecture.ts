@@ -1,3 +1,4 @@
+import { lastPart } from '../../../core/names.js';
 import { isWhole } from '../algebra/types.js';
 import type { Unfoldable } from '../knowledge/functions.js';
 import type { Knowledge } from '../knowledge/knowledge.js';
@@ -27,7 +28,7 @@ function questions(
   const inputs = given
     .flatMap(({ name, type }) => observers.viewsOf(named(name), type))
     .filter(({ term }) => !same(term, call));
-  const family = subject.name.split('.').at(-1)!;
+  const family = lastPart(subject.name);
   const lists = given.filter(({ type }) => type.head === 'List' && type.args[0]);
   const holdsOf = (element: Term | undefined): Feature[] => {
     const type = observers.locals.find(({ name }) => name === element?.head)?.type;

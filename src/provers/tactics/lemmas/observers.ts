@@ -1,3 +1,4 @@
+import { lastPart } from '../../../core/names.js';
 import type { Unfoldable } from '../knowledge/functions.js';
 import { fresh, type Goal, type Local } from '../term/goal.js';
 import { print } from '../term/print.js';
@@ -98,7 +99,7 @@ export class Observers {
     for (const unfoldable of this.functions) {
       const isStated = this.vocabulary.some((term) => mentions(term, unfoldable.name));
       if (!isStated && unfoldable.call.args.length > 1 && !['Bool', 'List'].includes(unfoldable.result.head)) continue;
-      const family = unfoldable.name.split('.').at(-1)!;
+      const family = lastPart(unfoldable.name);
       for (const { term, type: result, element } of this.calls(unfoldable, value, type)) {
         if (result.head === 'Nat' || result.head === 'Int') views.push({ family, kind: 'number', term, element });
         else if (result.head === 'Bool')

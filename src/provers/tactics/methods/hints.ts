@@ -47,18 +47,18 @@ export async function hintsFor(knowledge: Knowledge, goal: Goal): Promise<Hints>
   const unfolded = functions.filter(({ name }) => !replaced.has(name));
   const ends = unfolded.filter(({ loops }) => !loops);
   // `grind` unfolds reducible definitions by itself, and refuses to be given one.
-  const forGrind = ends.filter(({ reducible }) => !reducible);
+  const forGrind = (some: Unfoldable[]): string[] => [
+    ...names([...some.filter(({ reducible }) => !reducible), ...facts]),
+    ...predicates,
+    ...unrolling,
+  ];
   const isDescribed = ({ name }: Unfoldable): boolean =>
     facts.some(({ statement }) => wordsOf(statement).includes(name));
   return {
     simp: [...names([...ends, ...facts.filter(({ replaces }) => replaces)]), ...unrolling],
     rewrites: names(facts.filter(({ statement, replaces }) => !replaces && !/\[\]|#\[\]| [01] [+*]/.test(statement))),
-    grind: [...names([...forGrind, ...facts]), ...predicates, ...unrolling],
-    spare: [
-      ...names([...forGrind.filter((unfoldable) => !isDescribed(unfoldable)), ...facts]),
-      ...predicates,
-      ...unrolling,
-    ],
+    grind: forGrind(ends),
+    spare: forGrind(ends.filter((unfoldable) => !isDescribed(unfoldable))),
     looping: names(unfolded.filter(({ loops }) => loops)),
   };
 }

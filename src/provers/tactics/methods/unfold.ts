@@ -1,3 +1,4 @@
+import { lastPart } from '../../../core/names.js';
 import { constantsOf, hypotheses, type Goal } from '../term/goal.js';
 import { mentions, namesIn, subterms, type Term } from '../term/term.js';
 import { times, withList, type Method, type Step } from './method.js';
@@ -22,7 +23,7 @@ export const unfold: Method = {
       const at = location(goal, (term) => plain.some((name) => mentions(term, name)));
       // Unfolding loses nothing unless there are theorems about these definitions.
       const studied = (await knowledge.theorems()).some(({ statement }) =>
-        plain.some((name) => statement.includes(name.split('.').at(-1)!)),
+        plain.some((name) => statement.includes(lastPart(name))),
       );
       steps.push({
         tactic: withList('simp only', plain) + at,
