@@ -65,7 +65,7 @@ function pushAsOutsider(world, branch, files) {
 async function outsideAgent(world) {
   const number = world.goals.length + 1;
   const goal = goalId(number);
-  const { claimPath, renderClaim } = await world.product.load('project/remote/claimRecords.js');
+  const { claimPath, renderClaim } = await world.product.load('remote/claimRecords.js');
   const record = readFileSync(join(world.queue, `goals/${goalId(1)}.aisp`), 'utf8').replaceAll(goalId(1), goal);
   await pushAsOutsider(world, 'claims', { [claimPath(goal, 'outsider')]: renderClaim(goal, 'outsider', Date.now()) });
   await pushAsOutsider(world, 'main', {

@@ -6,7 +6,7 @@ const CHECKOUT = fileURLToPath(new URL('..', import.meta.url));
 
 /** Each takes one guard out, to show that the soak notices. */
 export const MUTATIONS = {
-  fencing: ['board/tasks.js', 'seen?.token === ticket.token', 'seen'],
+  fencing: ['board/tasks/tasks.js', 'seen?.token === ticket.token', 'seen'],
   'dead-session': [
     'sweeps/proofs/session.js',
     'const lease =',

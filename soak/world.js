@@ -68,7 +68,7 @@ export async function createWorld({ seed, goals, without }) {
     async start({ env, gitDir, ...layout }) {
       Object.assign(world.env, env);
       world.gitDir = gitDir;
-      const { openBoard } = await product.load('board/open.js');
+      const { openBoard } = await product.load('board/database/open.js');
       const place = { stateDir: join(layout.folders[0], '.unsorry'), databaseUrl: env.UNSORRY_DATABASE_URL };
       world.fleet = startFleet(world, layout);
       world.closers.push(() => world.fleet.stop('SIGKILL'));

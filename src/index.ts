@@ -1,5 +1,5 @@
 import { withProject, type SettingFlags } from './run/withProject.js';
-import type { Environment, Settings } from './core/settings.js';
+import type { Environment, Settings } from './core/settings/index.js';
 import type { Project } from './project/project.js';
 import { readResults, type Results } from './report/goals.js';
 import type { Context } from './run/context.js';

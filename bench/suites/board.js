@@ -1,6 +1,6 @@
-import { indexFacts } from '../../dist/board/indexFacts.js';
-import { openBoard } from '../../dist/board/open.js';
-import { candidates } from '../../dist/board/selection.js';
+import { indexFacts } from '../../dist/board/goals/indexFacts.js';
+import { openBoard } from '../../dist/board/database/open.js';
+import { candidates } from '../../dist/board/goals/selection.js';
 import { times } from '../support/goals.js';
 import { folderOf, median, row } from '../support/measure.js';
 

@@ -1,4 +1,4 @@
-import { parseHeader, printName } from '../../dist/core/header.js';
+import { parseHeader, printName } from '../../dist/core/leanText/header.js';
 import { blanked, librarySource } from '../support/blank.js';
 import { folderOf, measure, proving, row } from '../support/measure.js';
 

@@ -1,9 +1,9 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { chunks } from '../../dist/board/chunks.js';
-import { indexFacts } from '../../dist/board/indexFacts.js';
-import { openBoard } from '../../dist/board/open.js';
+import { chunks } from '../../dist/board/database/chunks.js';
+import { indexFacts } from '../../dist/board/goals/indexFacts.js';
+import { openBoard } from '../../dist/board/database/open.js';
 import { executePass } from '../../dist/run/healing.js';
 import { createContext } from '../../dist/run/context.js';
 import { projectServer } from '../../dist/run/server.js';

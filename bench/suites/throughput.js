@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { openBoard } from '../../dist/board/open.js';
+import { openBoard } from '../../dist/board/database/open.js';
 import { manyFiles, oneFile, queue } from '../support/goals.js';
 import { measure, median, proving, repeated, row } from '../support/measure.js';
 

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { commandsOf } from '../../dist/core/commands.js';
-import { proofStarts } from '../../dist/core/statement.js';
-import { applyEdits } from '../../dist/core/text.js';
+import { commandsOf } from '../../dist/core/leanText/commands.js';
+import { proofStarts } from '../../dist/core/leanText/statement.js';
+import { applyEdits } from '../../dist/core/leanText/text.js';
 import { toolchain } from './measure.js';
 
 /** The text with the proof of each top-level theorem replaced by `sorry`. */

@@ -1,5 +1,5 @@
-import { initQueue } from '../../dist/project/queue/init.js';
-import { renderGoal } from '../../dist/project/records/goals.js';
+import { initQueue } from '../../dist/queue/init.js';
+import { renderGoal } from '../../dist/records/goals.js';
 import { folderOf, toolchain } from './measure.js';
 
 const SHAPES = [

@@ -1,7 +1,7 @@
-import type { SpentStep } from '../board/attempts.js';
-import { recordEvent } from '../board/events.js';
-import type { Step, Ticket } from '../core/cycle.js';
-import type { Rung } from '../core/ladder.js';
+import type { SpentStep } from '../board/tasks/attempts.js';
+import { recordEvent } from '../board/history/events.js';
+import type { Step, Ticket } from '../core/cycle/cycle.js';
+import type { Rung } from '../core/cycle/ladder.js';
 import type { Outcome } from '../provers/prover.js';
 import { prepare } from './assignment.js';
 import { conclude, keepFailure } from './conclude.js';

@@ -1,15 +1,15 @@
 import { randomBytes } from 'node:crypto';
 import { Context } from '@temporalio/activity';
-import { stepsOf } from '../board/attempts.js';
-import { budgetFor, refund } from '../board/budget.js';
-import { recordEvent } from '../board/events.js';
-import { foreignHolder } from '../board/foreignHolds.js';
+import { stepsOf } from '../board/tasks/attempts.js';
+import { budgetFor, refund } from '../board/spending/cpu.js';
+import { recordEvent } from '../board/history/events.js';
+import { foreignHolder } from '../board/goals/foreignHolds.js';
 import type { Board, Goal, Task } from '../board/schema.js';
-import { candidates, markHandled, readGoal } from '../board/selection.js';
-import { ensureTask, moveTask } from '../board/tasks.js';
-import { poolOf } from '../core/affinity.js';
-import type { Claim, ClaimAnswer } from '../core/cycle.js';
-import { ladder, MAX_DEPTH } from '../core/ladder.js';
+import { candidates, markHandled, readGoal } from '../board/goals/selection.js';
+import { ensureTask, moveTask } from '../board/tasks/tasks.js';
+import { poolOf } from '../core/cycle/affinity.js';
+import type { Claim, ClaimAnswer } from '../core/cycle/cycle.js';
+import { ladder, MAX_DEPTH } from '../core/cycle/ladder.js';
 import { release } from './release.js';
 import type { Services } from './services.js';
 

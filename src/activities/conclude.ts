@@ -1,11 +1,11 @@
-import { saveStep, stepsOf, type SpentStep } from '../board/attempts.js';
-import { charge } from '../board/budget.js';
-import { recordEvent } from '../board/events.js';
-import { saveResult } from '../board/results.js';
-import { asHolder } from '../board/tasks.js';
-import type { Step } from '../core/cycle.js';
-import { distil, toSignature } from '../core/lessons.js';
-import type { Finding, Result } from '../core/result.js';
+import { saveStep, stepsOf, type SpentStep } from '../board/tasks/attempts.js';
+import { charge } from '../board/spending/cpu.js';
+import { recordEvent } from '../board/history/events.js';
+import { saveResult } from '../board/tasks/results.js';
+import { asHolder } from '../board/tasks/tasks.js';
+import type { Step } from '../core/cycle/cycle.js';
+import { distil, toSignature } from '../core/cycle/lessons.js';
+import type { Finding, Result } from '../core/cycle/result.js';
 import type { Held } from './holding.js';
 import { clearWorktree } from './release.js';
 

@@ -1,6 +1,6 @@
-import { recordEvent } from '../board/events.js';
-import type { Claim, Step } from '../core/cycle.js';
-import { SPLIT_SHARE } from '../core/ladder.js';
+import { recordEvent } from '../board/history/events.js';
+import type { Claim, Step } from '../core/cycle/cycle.js';
+import { SPLIT_SHARE } from '../core/cycle/ladder.js';
 import { prepare } from './assignment.js';
 import { actOn } from './attempt.js';
 import { conclude, keepFailure } from './conclude.js';

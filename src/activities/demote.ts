@@ -1,4 +1,4 @@
-import type { Step, Ticket } from '../core/cycle.js';
+import type { Step, Ticket } from '../core/cycle/cycle.js';
 import { conclude } from './conclude.js';
 import { holding } from './holding.js';
 import type { Services } from './services.js';

@@ -1,7 +1,7 @@
 import { ApplicationFailure, CancelledFailure, Context } from '@temporalio/activity';
-import { recordEvent } from '../board/events.js';
-import { Superseded } from '../board/tasks.js';
-import { FAILURE } from '../core/cycle.js';
+import { recordEvent } from '../board/history/events.js';
+import { Superseded } from '../board/tasks/tasks.js';
+import { FAILURE } from '../core/cycle/cycle.js';
 import { InfrastructureError, messageOf, UsageError } from '../core/errors.js';
 import type { Services } from './services.js';
 

@@ -1,8 +1,8 @@
 import { Context } from '@temporalio/activity';
 import type { Task } from '../board/schema.js';
-import { asHolder, Superseded, type TaskPatch } from '../board/tasks.js';
-import type { Step, Ticket } from '../core/cycle.js';
-import { UnworkableGoal, type Opened } from '../project/layout.js';
+import { asHolder, Superseded, type TaskPatch } from '../board/tasks/tasks.js';
+import type { Step, Ticket } from '../core/cycle/cycle.js';
+import { UnworkableGoal, type Opened } from '../layout/layout.js';
 import { HEARTBEAT_MS } from './guard.js';
 import { release, worktreeOf } from './release.js';
 import type { Services } from './services.js';

@@ -1,6 +1,6 @@
-import { lastOutcome, waitingRuns } from '../board/results.js';
-import { readTask } from '../board/tasks.js';
-import type { CycleOutcome, Ticket } from '../core/cycle.js';
+import { lastOutcome, waitingRuns } from '../board/tasks/results.js';
+import { readTask } from '../board/tasks/tasks.js';
+import type { CycleOutcome, Ticket } from '../core/cycle/cycle.js';
 import { InfrastructureError } from '../core/errors.js';
 import type { Services } from './services.js';
 

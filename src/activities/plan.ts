@@ -1,8 +1,8 @@
 import type { Board } from '../board/schema.js';
-import { candidates, poolSize, tasksAtWork, type PoolQuery } from '../board/selection.js';
-import { liveWorkers } from '../board/workers.js';
-import type { Pool } from '../core/affinity.js';
-import type { Plan, PlanRequest, Pools } from '../core/cycle.js';
+import { candidates, poolSize, tasksAtWork, type PoolQuery } from '../board/goals/selection.js';
+import { liveWorkers } from '../board/tasks/workers.js';
+import type { Pool } from '../core/cycle/affinity.js';
+import type { Plan, PlanRequest, Pools } from '../core/cycle/cycle.js';
 import type { Services } from './services.js';
 
 /** Temporal allows a workflow 2,000 children that have not ended. */

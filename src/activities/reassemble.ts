@@ -1,5 +1,5 @@
-import type { Step, Ticket } from '../core/cycle.js';
-import { TACTICS } from '../core/ladder.js';
+import type { Step, Ticket } from '../core/cycle/cycle.js';
+import { TACTICS } from '../core/cycle/ladder.js';
 import { polish } from '../provers/polish/index.js';
 import { prepare } from './assignment.js';
 import { conclude } from './conclude.js';

@@ -1,9 +1,9 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { recordEvent } from '../board/events.js';
-import { markHandled } from '../board/selection.js';
-import { asHolder, moveTask, Superseded } from '../board/tasks.js';
-import type { Step, Ticket } from '../core/cycle.js';
+import { recordEvent } from '../board/history/events.js';
+import { markHandled } from '../board/goals/selection.js';
+import { asHolder, moveTask, Superseded } from '../board/tasks/tasks.js';
+import type { Step, Ticket } from '../core/cycle/cycle.js';
 import type { Services } from './services.js';
 
 export interface ReleaseRequest {

@@ -1,6 +1,6 @@
-import { idleReason } from '../board/idle.js';
-import { candidates } from '../board/selection.js';
-import type { Selection, SelectRequest } from '../core/cycle.js';
+import { idleReason } from '../board/goals/idle.js';
+import { candidates } from '../board/goals/selection.js';
+import type { Selection, SelectRequest } from '../core/cycle/cycle.js';
 import type { Services } from './services.js';
 
 /** Chooses a goal from one pool. Changes nothing. */

@@ -1,5 +1,5 @@
 import type { Client } from '@temporalio/client';
-import type { Settings } from '../core/settings.js';
+import type { Settings } from '../core/settings/index.js';
 import type { Project } from '../project/project.js';
 import type { Prover } from '../provers/prover.js';
 

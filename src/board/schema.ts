@@ -1,7 +1,7 @@
 import type { Generated, Kysely, Selectable } from 'kysely';
-import type { SplitState } from '../core/affinity.js';
-import type { Fact, GoalStatus } from '../core/facts.js';
-import type { TaskState } from '../core/lifecycle.js';
+import type { SplitState } from '../core/cycle/affinity.js';
+import type { Fact, GoalStatus } from '../core/cycle/facts.js';
+import type { TaskState } from '../core/cycle/lifecycle.js';
 import type { RemoteTables } from './migrations/remote.js';
 
 export type Outcome = 'proved' | 'conditional' | 'refuted' | 'open' | 'skipped';

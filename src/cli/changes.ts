@@ -1,5 +1,5 @@
 import { execa } from 'execa';
-import { formatPatch } from '../project/changes/index.js';
+import { formatPatch } from '../layout/changes/index.js';
 import type { Project } from '../project/project.js';
 import { shownPath } from '../run/report.js';
 import { settle, write } from '../run/write.js';

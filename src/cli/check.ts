@@ -1,17 +1,17 @@
 import { mkdtemp, readFile, realpath, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join, relative } from 'node:path';
-import type { Survey } from '../core/declaration.js';
+import type { Survey } from '../core/goal/declaration.js';
 import { InfrastructureError, messageOf, UsageError } from '../core/errors.js';
-import { parseHeader } from '../core/header.js';
-import { decode, normalise } from '../core/source.js';
-import type { LeanFile } from '../core/workpiece.js';
+import { parseHeader } from '../core/leanText/header.js';
+import { decode, normalise } from '../core/leanText/source.js';
+import type { LeanFile } from '../core/goal/workpiece.js';
 import type { FileVerdict } from '../lean/gate.js';
 import { openGate } from '../lean/gate/index.js';
 import { plainName } from '../lean/gate/wire.js';
-import { BrokenImport } from '../project/workspace.js';
-import { openWorkspace } from '../project/workspace/index.js';
-import { findRoot, lakefileIn } from '../project/workspace/root.js';
+import { BrokenImport } from '../lake/workspace.js';
+import { openWorkspace } from '../lake/index.js';
+import { findRoot, lakefileIn } from '../lake/root.js';
 import type { Report } from '../tools/host.js';
 import type { Tools } from '../tools/tools.js';
 

@@ -1,6 +1,6 @@
-import { lessonsOf } from '../board/runs.js';
-import { candidates } from '../board/selection.js';
-import { fileProblems } from '../board/overview.js';
+import { lessonsOf } from '../board/goals/runs.js';
+import { candidates } from '../board/goals/selection.js';
+import { fileProblems } from '../board/goals/overview.js';
 import type { Project } from '../project/project.js';
 import { resolveGoal } from '../run/names.js';
 import { EXIT } from './exit.js';

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { UsageError } from '../core/errors.js';
-import { addGoals } from '../project/queue/add.js';
-import { initQueue, isQueue } from '../project/queue/index.js';
-import { findRoot } from '../project/workspace/root.js';
+import { addGoals } from '../queue/add.js';
+import { initQueue, isQueue } from '../queue/index.js';
+import { findRoot } from '../lake/root.js';
 import { EXIT } from './exit.js';
 import { printable, type Terminal } from './output/terminal.js';
 import { contextFor, withProject, type SettingFlags } from '../run/withProject.js';

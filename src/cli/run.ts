@@ -1,5 +1,5 @@
-import { candidates, type PoolQuery } from '../board/selection.js';
-import type { Pool } from '../core/affinity.js';
+import { candidates, type PoolQuery } from '../board/goals/selection.js';
+import type { Pool } from '../core/cycle/affinity.js';
 import type { Project } from '../project/project.js';
 import type { Context } from '../run/context.js';
 import { resolveGoal } from '../run/names.js';

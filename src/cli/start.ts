@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
 import { messageOf, UsageError } from '../core/errors.js';
-import { redact, secretsOf } from '../core/secrets.js';
+import { redact, secretsOf } from '../core/settings/secrets.js';
 import { EXIT } from './exit.js';
 import { openTerminal } from './output/terminal.js';
 import { createProgram } from './program.js';

@@ -1,8 +1,8 @@
-import { goalGroups, outcomesOf, type Group } from '../board/overview.js';
-import { outcomesByLessons, type LessonRow } from '../board/runs.js';
-import { tasksInFlight } from '../board/tasks.js';
-import { liveWorkers } from '../board/workers.js';
-import { poolOf } from '../core/affinity.js';
+import { goalGroups, outcomesOf, type Group } from '../board/goals/overview.js';
+import { outcomesByLessons, type LessonRow } from '../board/goals/runs.js';
+import { tasksInFlight } from '../board/tasks/tasks.js';
+import { liveWorkers } from '../board/tasks/workers.js';
+import { poolOf } from '../core/cycle/affinity.js';
 import { labelOf } from '../run/names.js';
 import { buildReport } from '../run/report.js';
 import { EXIT } from './exit.js';

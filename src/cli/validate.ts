@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { UsageError } from '../core/errors.js';
-import type { Change } from '../project/layout.js';
-import { isQueue } from '../project/queue/detect.js';
-import { formatViolation, validateFolder } from '../project/records/validate.js';
-import { findRoot } from '../project/workspace/root.js';
+import type { Change } from '../layout/layout.js';
+import { isQueue } from '../queue/detect.js';
+import { formatViolation, validateFolder } from '../records/validate.js';
+import { findRoot } from '../lake/root.js';
 import { EXIT } from './exit.js';
 import { printable, type Terminal } from './output/terminal.js';
 

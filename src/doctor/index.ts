@@ -1,8 +1,8 @@
 import { messageOf } from '../core/errors.js';
-import { redact, secretsOf } from '../core/secrets.js';
-import { readSettings, Settings, variableOf, type Environment } from '../core/settings.js';
-import { isQueue } from '../project/queue/detect.js';
-import { findRoot } from '../project/workspace/root.js';
+import { redact, secretsOf } from '../core/settings/secrets.js';
+import { readSettings, Settings, variableOf, type Environment } from '../core/settings/index.js';
+import { isQueue } from '../queue/detect.js';
+import { findRoot } from '../lake/root.js';
 import { createContext } from '../run/context.js';
 import { findTools } from '../tools/find.js';
 import { examineDatabase } from './database.js';

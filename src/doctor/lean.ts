@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Toolchain } from '../core/workpiece.js';
+import type { Toolchain } from '../core/goal/workpiece.js';
 import { readPin, satisfies } from '../tools/pin.js';
 import { DEFAULT_TOOLCHAIN, requireSupported } from '../tools/version.js';
 import { fault, note, ok, present, versionOf, type Examine, type Patient } from './finding.js';

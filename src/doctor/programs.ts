@@ -1,5 +1,5 @@
 import { messageOf } from '../core/errors.js';
-import { TACTICS } from '../core/ladder.js';
+import { TACTICS } from '../core/cycle/ladder.js';
 import { onPath } from '../tools/host.js';
 import { fault, note, ok, present, versionOf, type Examine } from './finding.js';
 

@@ -1,6 +1,6 @@
 import { devNull } from 'node:os';
-import { findOrigin } from '../project/remote/origin.js';
-import { openTransport } from '../project/remote/transport.js';
+import { findOrigin } from '../remote/origin.js';
+import { openTransport } from '../remote/transport.js';
 import { fault, ok, type Examine } from './finding.js';
 
 /** Lists the remote's branches, which shows the right to read. Only a push would show the right to write. */

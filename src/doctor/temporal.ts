@@ -1,4 +1,4 @@
-import { SEARCH_ATTRIBUTES } from '../core/cycle.js';
+import { SEARCH_ATTRIBUTES } from '../core/cycle/cycle.js';
 import { messageOf } from '../core/errors.js';
 import { fault, note, ok, present, SERVICE_MS, versionOf, type Examine } from './finding.js';
 

@@ -1,6 +1,6 @@
-import type { Survey } from '../core/declaration.js';
-import type { Accepted, Proof, Refutation, Rejected, Split, Unchecked, Verdict } from '../core/proof.js';
-import type { LeanFile, Workpiece } from '../core/workpiece.js';
+import type { Survey } from '../core/goal/declaration.js';
+import type { Accepted, Proof, Refutation, Rejected, Split, Unchecked, Verdict } from '../core/goal/proof.js';
+import type { LeanFile, Workpiece } from '../core/goal/workpiece.js';
 
 /** The verdict on a whole file, in which any number of open declarations may have been filled. */
 export type FileVerdict =

@@ -1,5 +1,5 @@
 import { delimiter } from 'node:path';
-import type { LeanFile } from '../core/workpiece.js';
+import type { LeanFile } from '../core/goal/workpiece.js';
 import type { Command } from '../tools/tether.js';
 import type { Confinement, Tools } from '../tools/tools.js';
 

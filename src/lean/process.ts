@@ -1,6 +1,6 @@
 import pidtree from 'pidtree';
 import pidusage from 'pidusage';
-import type { Unchecked } from '../core/proof.js';
+import type { Unchecked } from '../core/goal/proof.js';
 import { killTree, tether, type Command, type Tethered } from '../tools/tether.js';
 
 export interface Usage {

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
-import { readMeta, writeMeta } from '../board/meta.js';
+import { readMeta, writeMeta } from '../board/database/meta.js';
 import type { Board } from '../board/schema.js';
 import { UsageError } from '../core/errors.js';
 import { digest, readIfThere } from '../tools/files.js';

@@ -2,26 +2,26 @@ import { existsSync } from 'node:fs';
 import { mkdir, realpath, stat, writeFile } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import type { Board } from '../board/schema.js';
-import { openBoard } from '../board/open.js';
+import { openBoard } from '../board/database/open.js';
 import { messageOf, UsageError } from '../core/errors.js';
-import type { Environment, Settings } from '../core/settings.js';
+import type { Environment, Settings } from '../core/settings/index.js';
 import type { Gate } from '../lean/gate.js';
 import { gateOnDemand } from '../lean/gate/onDemand.js';
 import type { Tools } from '../tools/tools.js';
-import { NO_CLAIMS, type Claims } from './claims.js';
+import { NO_CLAIMS, type Claims } from '../remote/claimsInterface.js';
 import { bindBoard, projectId, type Home } from './identity.js';
-import type { Layout } from './layout.js';
-import { isQueue } from './queue/detect.js';
-import { queueLayout } from './queue/index.js';
-import { cloneAt } from './remote/clone.js';
-import { withCloneHolds } from './remote/cloneHolds.js';
-import type { Remote } from './remote/index.js';
-import { findOrigin } from './remote/origin.js';
-import { openRepo } from './repo/index.js';
-import { openStore, type IndexedStore, type Reader } from './store.js';
-import type { Workspace } from './workspace.js';
-import { openWorkspace } from './workspace/index.js';
-import { findRoot } from './workspace/root.js';
+import type { Layout } from '../layout/layout.js';
+import { isQueue } from '../queue/detect.js';
+import { queueLayout } from '../queue/index.js';
+import { cloneAt } from '../remote/clone.js';
+import { withCloneHolds } from '../remote/cloneHolds.js';
+import type { Remote } from '../remote/index.js';
+import { findOrigin } from '../remote/origin.js';
+import { openRepo } from '../git/index.js';
+import { openStore, type IndexedStore, type Reader } from '../layout/store.js';
+import type { Workspace } from '../lake/workspace.js';
+import { openWorkspace } from '../lake/index.js';
+import { findRoot } from '../lake/root.js';
 
 export const STATE_FOLDER = '.unsorry';
 
@@ -109,7 +109,7 @@ export async function openProject(path: string, options: ProjectOptions): Promis
       jointFacts: async (...changed) => (await layout.jointFacts?.(...changed)) ?? [],
     };
     if (origin) {
-      const { openRemote } = await import('./remote/index.js');
+      const { openRemote } = await import('../remote/index.js');
       remote = await openRemote({ origin, settings, root, repo, board, reader, workspace, gate, report });
     }
     const store = remote?.store ?? openStore(repo, board, reader);
@@ -117,7 +117,7 @@ export async function openProject(path: string, options: ProjectOptions): Promis
       remote?.layout ??
       (queue
         ? withCloneHolds(queueLayout({ root, store, workspace, gate }), board, cloneAt(root, env))
-        : (await import('./inplace/index.js')).inPlaceLayout({ root, scope, store, workspace, gate, jobs, report }));
+        : (await import('../inplace/index.js')).inPlaceLayout({ root, scope, store, workspace, gate, jobs, report }));
     if (!remote) await store.catchUp();
     const shownFrom = (await stat(named)).isDirectory() ? named : dirname(named);
     const claims = remote?.claims ?? NO_CLAIMS;

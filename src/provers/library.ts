@@ -1,7 +1,7 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { parseHeader } from '../core/header.js';
-import type { LeanFile } from '../core/workpiece.js';
+import { parseHeader } from '../core/leanText/header.js';
+import type { LeanFile } from '../core/goal/workpiece.js';
 import { Once } from '../tools/once.js';
 import { ownSource, readSource } from './sources.js';
 import { writtenTheorems } from './theorems.js';

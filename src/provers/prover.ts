@@ -1,7 +1,7 @@
-import type { Failure } from '../core/failure.js';
-import type { Accepted, Proof, Refutation, Split, SplitRequest } from '../core/proof.js';
-import type { Effort } from '../core/result.js';
-import type { Workpiece } from '../core/workpiece.js';
+import type { Failure } from '../core/goal/failure.js';
+import type { Accepted, Proof, Refutation, Split, SplitRequest } from '../core/goal/proof.js';
+import type { Effort } from '../core/cycle/result.js';
+import type { Workpiece } from '../core/goal/workpiece.js';
 
 export type { Failure };
 

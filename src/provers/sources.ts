@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { parseName } from '../core/header.js';
-import { normalise } from '../core/source.js';
-import type { LeanFile } from '../core/workpiece.js';
+import { parseName } from '../core/leanText/header.js';
+import { normalise } from '../core/leanText/source.js';
+import type { LeanFile } from '../core/goal/workpiece.js';
 
 /** A module's source, from the first folder that has it. */
 export async function readSource(folders: string[], name: string[]): Promise<string | undefined> {

@@ -1,6 +1,6 @@
-import { parseHeader } from '../core/header.js';
-import { withoutComments } from '../core/mask.js';
-import { NAME } from '../core/tokens.js';
+import { parseHeader } from '../core/leanText/header.js';
+import { withoutComments } from '../core/leanText/mask.js';
+import { NAME } from '../core/leanText/tokens.js';
 
 export interface WrittenTheorem {
   /** With its namespaces. */

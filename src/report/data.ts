@@ -1,9 +1,9 @@
 import { basename, join } from 'node:path';
-import { groupBy } from '../board/chunks.js';
-import { goalViews, type FileProblem, type GoalView } from '../board/overview.js';
-import { runsOf } from '../board/runs.js';
-import { poolOf } from '../core/affinity.js';
-import type { RunFact } from '../core/facts.js';
+import { groupBy } from '../board/database/chunks.js';
+import { goalViews, type FileProblem, type GoalView } from '../board/goals/overview.js';
+import { runsOf } from '../board/goals/runs.js';
+import { poolOf } from '../core/cycle/affinity.js';
+import type { RunFact } from '../core/cycle/facts.js';
 import type { Project } from '../project/project.js';
 import { attemptsByGoal, type Attempt } from './attempts.js';
 import { readResults, type GoalResult } from './goals.js';

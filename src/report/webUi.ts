@@ -1,6 +1,6 @@
-import { SEARCH_ATTRIBUTES } from '../core/cycle.js';
+import { SEARCH_ATTRIBUTES } from '../core/cycle/cycle.js';
 import { UsageError } from '../core/errors.js';
-import type { Environment } from '../core/settings.js';
+import type { Environment } from '../core/settings/index.js';
 import { findDevServer } from '../tools/devServer.js';
 
 export interface WebUi {

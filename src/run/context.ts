@@ -1,5 +1,5 @@
 import { availableParallelism, totalmem } from 'node:os';
-import { readSettings, type Environment, type Settings } from '../core/settings.js';
+import { readSettings, type Environment, type Settings } from '../core/settings/index.js';
 import { findTools } from '../tools/find.js';
 import type { Tools } from '../tools/tools.js';
 

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { liveWorkers } from '../board/workers.js';
-import type { SwarmInput, SwarmResult } from '../core/cycle.js';
+import { liveWorkers } from '../board/tasks/workers.js';
+import type { SwarmInput, SwarmResult } from '../core/cycle/cycle.js';
 import type { Project } from '../project/project.js';
 import type { SwarmWorker, WorkerParts } from '../worker.js';
 import { closeAll } from './closeAll.js';

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { candidates, tasksAtWork } from '../board/selection.js';
+import { candidates, tasksAtWork } from '../board/goals/selection.js';
 import { UsageError } from '../core/errors.js';
 import type { Project } from '../project/project.js';
 import type { Context } from './context.js';

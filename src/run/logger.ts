@@ -1,5 +1,5 @@
 import { pino, type Logger } from 'pino';
-import { redact, secretsOf } from '../core/secrets.js';
+import { redact, secretsOf } from '../core/settings/secrets.js';
 import type { Context } from './context.js';
 
 /** JSON lines on standard error, with no key in them. */

@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
-import { tally } from '../board/overview.js';
-import { poolSize, tasksAtWork } from '../board/selection.js';
+import { tally } from '../board/goals/overview.js';
+import { poolSize, tasksAtWork } from '../board/goals/selection.js';
 import { messageOf, UsageError } from '../core/errors.js';
 import type { SwarmWorker } from '../worker.js';
 

@@ -1,4 +1,4 @@
-import { goalViews, placedName, type GoalView } from '../board/overview.js';
+import { goalViews, placedName, type GoalView } from '../board/goals/overview.js';
 import { UsageError } from '../core/errors.js';
 import type { Project } from '../project/project.js';
 

@@ -1,5 +1,5 @@
-import { boardLedger } from '../board/ledger.js';
-import { TACTICS } from '../core/ladder.js';
+import { boardLedger } from '../board/spending/tokens.js';
+import { TACTICS } from '../core/cycle/ladder.js';
 import { openChecker } from '../lean/checker/index.js';
 import type { Project } from '../project/project.js';
 import { openLibrary, type Library } from '../provers/library.js';

@@ -1,6 +1,6 @@
 import { join, relative } from 'node:path';
-import { fileProblems, type FileProblem, type GoalView } from '../board/overview.js';
-import { awaitingMerge } from '../board/reviews.js';
+import { fileProblems, type FileProblem, type GoalView } from '../board/goals/overview.js';
+import { awaitingMerge } from '../board/tasks/reviews.js';
 import type { Outcome } from '../board/schema.js';
 import type { Project } from '../project/project.js';
 import { namedGoals } from './names.js';

@@ -1,11 +1,11 @@
-import { idleReason } from '../board/idle.js';
-import { parentsUntriedBy } from '../board/parents.js';
+import { idleReason } from '../board/goals/idle.js';
+import { parentsUntriedBy } from '../board/goals/parents.js';
 import type { Board } from '../board/schema.js';
-import { candidates } from '../board/selection.js';
-import { quietTasks } from '../board/tasks.js';
-import type { SwarmResult } from '../core/cycle.js';
-import { reopenGoals, reopenParents } from '../project/landing.js';
-import type { Change } from '../project/layout.js';
+import { candidates } from '../board/goals/selection.js';
+import { quietTasks } from '../board/tasks/tasks.js';
+import type { SwarmResult } from '../core/cycle/cycle.js';
+import { reopenGoals, reopenParents } from '../layout/landing.js';
+import type { Change } from '../layout/layout.js';
 import type { Project } from '../project/project.js';
 import type { Context } from './context.js';
 import type { Engine } from './engine.js';

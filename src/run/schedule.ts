@@ -1,5 +1,5 @@
 import { ScheduleNotFoundError, ScheduleAlreadyRunning, type Client, type ScheduleSpec } from '@temporalio/client';
-import type { Settings } from '../core/settings.js';
+import type { Settings } from '../core/settings/index.js';
 
 /** Bounds a pass that no worker is left to run. */
 export const PASS_TIMEOUT = '30 minutes';

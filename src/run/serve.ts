@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import { idleReason } from '../board/idle.js';
-import { candidates } from '../board/selection.js';
-import { enterSession, sessionKind } from '../board/session.js';
-import { lossOf, whenLost } from '../board/sqlite.js';
+import { idleReason } from '../board/goals/idle.js';
+import { candidates } from '../board/goals/selection.js';
+import { enterSession, sessionKind } from '../board/tasks/session.js';
+import { lossOf, whenLost } from '../board/database/sqlite.js';
 import { messageOf } from '../core/errors.js';
 import type { Project } from '../project/project.js';
 import { closeAll } from './closeAll.js';

@@ -1,4 +1,4 @@
-import { SEARCH_ATTRIBUTES } from '../core/cycle.js';
+import { SEARCH_ATTRIBUTES } from '../core/cycle/cycle.js';
 import { openDevServer, type DevServer } from '../tools/devServer.js';
 import type { Context } from './context.js';
 

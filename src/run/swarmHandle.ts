@@ -5,7 +5,7 @@ import {
   type Client,
   type WorkflowHandle,
 } from '@temporalio/client';
-import { swarmId, type SwarmInput, type SwarmResult } from '../core/cycle.js';
+import { swarmId, type SwarmInput, type SwarmResult } from '../core/cycle/cycle.js';
 import { UsageError } from '../core/errors.js';
 import type { Project } from '../project/project.js';
 

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import type { Services } from '../activities/services.js';
-import { redact, secretsOf } from '../core/secrets.js';
-import { summarise, type SweepResult } from '../core/sweep.js';
-import { lander } from '../project/landing.js';
+import { redact, secretsOf } from '../core/settings/secrets.js';
+import { summarise, type SweepResult } from '../core/sweep/sweep.js';
+import { lander } from '../layout/landing.js';
 import type { Project } from '../project/project.js';
 import { DISK_SWEEPS } from '../sweeps/catalogue/index.js';
 import { runSweeps } from '../sweeps/runner.js';

@@ -1,7 +1,7 @@
 import { Worker, type NativeConnection, type WorkerOptions } from '@temporalio/worker';
 import { createActivities } from '../activities/index.js';
 import type { Services } from '../activities/services.js';
-import { diskQueue } from '../core/sweep.js';
+import { diskQueue } from '../core/sweep/sweep.js';
 import { diskId } from '../sweeps/worktrees.js';
 
 export interface Sweeper {

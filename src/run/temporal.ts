@@ -1,6 +1,6 @@
 import { Client, isGrpcServiceError } from '@temporalio/client';
 import { DefaultLogger, NativeConnection, Runtime, type NativeConnectionOptions } from '@temporalio/worker';
-import { SEARCH_ATTRIBUTES } from '../core/cycle.js';
+import { SEARCH_ATTRIBUTES } from '../core/cycle/cycle.js';
 import { InfrastructureError, messageOf, UsageError } from '../core/errors.js';
 import type { DevServer } from '../tools/devServer.js';
 import type { Context } from './context.js';

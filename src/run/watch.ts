@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { basename, relative, sep } from 'node:path';
 import { watch } from 'chokidar';
-import { refund } from '../board/budget.js';
-import { markHandled, noteContext, triedGoals } from '../board/selection.js';
+import { refund } from '../board/spending/cpu.js';
+import { markHandled, noteContext, triedGoals } from '../board/goals/selection.js';
 import type { Project } from '../project/project.js';
 
 const WATCHED = /\.(?:lean|aisp)$|^(?:lakefile\.toml|lake-manifest\.json|lean-toolchain)$/;

@@ -1,6 +1,6 @@
-import { BoardLost } from '../board/damage.js';
-import { lossOf } from '../board/sqlite.js';
-import type { Settings } from '../core/settings.js';
+import { BoardLost } from '../board/database/damage.js';
+import { lossOf } from '../board/database/sqlite.js';
+import type { Settings } from '../core/settings/index.js';
 import { openProject, type Project } from '../project/project.js';
 import { createContext, type Context } from './context.js';
 

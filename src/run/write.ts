@@ -1,6 +1,6 @@
 import { UsageError } from '../core/errors.js';
-import { applyChanges } from '../project/changes/index.js';
-import type { Change, Settlement } from '../project/layout.js';
+import { applyChanges } from '../layout/changes/index.js';
+import type { Change, Settlement } from '../layout/layout.js';
 import type { Project } from '../project/project.js';
 import type { Context } from './context.js';
 

@@ -1,8 +1,8 @@
-import { recordEvent } from '../board/events.js';
-import { markHandled } from '../board/selection.js';
-import { moveTask, readTask } from '../board/tasks.js';
-import type { Suspect, SweepEntry } from '../core/sweep.js';
-import { answersOf, describeProofs, gate, type Probes } from '../core/tripleProof.js';
+import { recordEvent } from '../board/history/events.js';
+import { markHandled } from '../board/goals/selection.js';
+import { moveTask, readTask } from '../board/tasks/tasks.js';
+import type { Suspect, SweepEntry } from '../core/sweep/sweep.js';
+import { answersOf, describeProofs, gate, type Probes } from '../core/sweep/tripleProof.js';
 import { noAction, recordOnce } from './runner.js';
 import type { BackwardSweep, SweepContext } from './sweep.js';
 

@@ -1,6 +1,6 @@
-import { sinceMarked } from '../board/marks.js';
+import { sinceMarked } from '../board/history/marks.js';
 import type { Task } from '../board/schema.js';
-import type { Settings } from '../core/settings.js';
+import type { Settings } from '../core/settings/index.js';
 import type { Pass } from './sweep.js';
 
 /** The `held_by` of a task that `unsorry pause` paused. */

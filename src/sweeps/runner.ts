@@ -1,9 +1,9 @@
 import { setImmediate } from 'node:timers/promises';
-import { recordEvent } from '../board/events.js';
-import { mark, readMarks, WHOLE_BOARD } from '../board/marks.js';
+import { recordEvent } from '../board/history/events.js';
+import { mark, readMarks, WHOLE_BOARD } from '../board/history/marks.js';
 import type { Board } from '../board/schema.js';
 import { messageOf } from '../core/errors.js';
-import type { Survey, Suspect, SweepEntry } from '../core/sweep.js';
+import type { Survey, Suspect, SweepEntry } from '../core/sweep/sweep.js';
 import { withinDeadline } from './deadline.js';
 import { lastRun, waitsForPerson } from './policy.js';
 import type { AnnotatingSweep, BackwardSweep, MendingSweep, Pass, Sweep } from './sweep.js';

@@ -1,7 +1,7 @@
 import type { Client } from '@temporalio/client';
 import type { Board, Task } from '../board/schema.js';
-import type { Settings } from '../core/settings.js';
-import type { Suspect, SweepRequest } from '../core/sweep.js';
+import type { Settings } from '../core/settings/index.js';
+import type { Suspect, SweepRequest } from '../core/sweep/sweep.js';
 import type { Project } from '../project/project.js';
 
 /** What sweeps work with. A worker's services are one. */

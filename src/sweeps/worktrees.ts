@@ -6,7 +6,7 @@ import { hostname } from 'node:os';
 import { join } from 'node:path';
 import type { Task } from '../board/schema.js';
 import { InfrastructureError } from '../core/errors.js';
-import { gitFor } from '../project/repo/git.js';
+import { gitFor } from '../git/git.js';
 import { unlessMissing } from '../tools/files.js';
 
 const WORK = 'work';

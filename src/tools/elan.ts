@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import type { Toolchain } from '../core/workpiece.js';
+import type { Toolchain } from '../core/goal/workpiece.js';
 import { readIfThere } from './files.js';
 import { NotInstalled, onPath, type Host } from './host.js';
 import { installed } from './install/once.js';

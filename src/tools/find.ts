@@ -1,6 +1,6 @@
 import { delimiter, join, resolve } from 'node:path';
 import envPaths from 'env-paths';
-import type { Toolchain } from '../core/workpiece.js';
+import type { Toolchain } from '../core/goal/workpiece.js';
 import { onPath, type Host } from './host.js';
 import { fromConda } from './install/conda.js';
 import { compilerEnv } from './install/spaces.js';

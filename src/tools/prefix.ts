@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { realpath } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { messageOf, UsageError } from '../core/errors.js';
-import type { Toolchain } from '../core/workpiece.js';
+import type { Toolchain } from '../core/goal/workpiece.js';
 import { fileStamp, readIfThere, remembered } from './files.js';
 import type { Host } from './host.js';
 import { run } from './run.js';

@@ -1,5 +1,5 @@
 import { messageOf, UsageError } from '../core/errors.js';
-import type { Toolchain } from '../core/workpiece.js';
+import type { Toolchain } from '../core/goal/workpiece.js';
 import { defaultName, findElan, isProxy, supply, type Elan } from './elan.js';
 import { NotInstalled, onPath, type Host } from './host.js';
 import { fromConda } from './install/conda.js';

@@ -1,4 +1,4 @@
-import type { Toolchain } from '../core/workpiece.js';
+import type { Toolchain } from '../core/goal/workpiece.js';
 import type { Command } from './tether.js';
 
 /** The folders that a confined process may see, beside the system's own programs and libraries. */

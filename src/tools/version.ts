@@ -1,5 +1,5 @@
 import { UsageError } from '../core/errors.js';
-import type { Toolchain } from '../core/workpiece.js';
+import type { Toolchain } from '../core/goal/workpiece.js';
 
 /** The Lean that is installed for a project that names none. */
 export const DEFAULT_LEAN = '4.33.0';

@@ -1,6 +1,6 @@
 import { ApplicationFailure, CancelledFailure, defineSignal, TerminatedFailure } from '@temporalio/workflow';
 import * as z from 'zod';
-import { FAILURE, type Fault } from '../core/cycle.js';
+import { FAILURE, type Fault } from '../core/cycle/cycle.js';
 import { messageOf } from '../core/errors.js';
 
 /** Bad input fails the workflow at once. Any other error would have Temporal retry its task for ever. */

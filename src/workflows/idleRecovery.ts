@@ -1,8 +1,8 @@
 import { workflowInfo } from '@temporalio/workflow';
-import { CycleInput, type CycleResult } from '../core/cycle.js';
+import { CycleInput, type CycleResult } from '../core/cycle/cycle.js';
 import { parseInput } from './failures.js';
 import { prove } from './prove.js';
-import { ending } from './story.js';
+import { ending } from './progress.js';
 import { CYCLE_INPUT, take } from './take.js';
 
 /** Takes the least buried parked goal through the same claim and attempts as any other, armed with its lessons. */

@@ -1,8 +1,8 @@
 import { CancellationScope } from '@temporalio/workflow';
-import { FAILURE, type Claim, type CycleOutcome, type CycleResult, type Step } from '../core/cycle.js';
+import { FAILURE, type Claim, type CycleOutcome, type CycleResult, type Step } from '../core/cycle/cycle.js';
 import { byPerson, rootFailure } from './failures.js';
 import { bookkeeping, landing, proving } from './steps.js';
-import { tell } from './story.js';
+import { setProgress } from './progress.js';
 
 const SUMMARIES: Partial<Record<CycleOutcome, string>> = {
   proved: 'is proved.',
@@ -19,18 +19,18 @@ async function climb(claim: Claim): Promise<Step> {
   const { goal } = ticket;
   let step: Step = { kind: 'failed' };
   if (claim.reassemble) {
-    tell({ goal, step: 'reassemble' });
+    setProgress({ goal, step: 'reassemble' });
     step = await proving(tries, 'from its proved sub-lemmas').reassemble(ticket);
   }
   for (const [index, rung] of ladder.entries()) {
     if (step.kind !== 'failed') return step;
-    tell({ goal, step: `attempt ${index + 1}` });
+    setProgress({ goal, step: `attempt ${index + 1}` });
     step = await proving(tries, `${rung.prover}, effort ${rung.effort}`).attempt({ ticket, rung, number: index + 1 });
   }
   if (step.kind !== 'failed') return step;
   if (ladder.length === 0) return bookkeeping.release({ ticket, reason: 'Its tactic budget is spent.', as: 'passed' });
   if (claim.maySplit) {
-    tell({ step: 'decompose' });
+    setProgress({ step: 'decompose' });
     step = await proving(tries, 'into checked sub-lemmas').decompose(claim);
   }
   return step.kind === 'failed' ? bookkeeping.demote(ticket) : step;
@@ -48,7 +48,7 @@ export async function prove(claim: Claim): Promise<CycleResult> {
   try {
     const step = await climb(claim);
     if (step.kind === 'released') return released(step.reason);
-    tell({ step: 'land' });
+    setProgress({ step: 'land' });
     const outcome = await CancellationScope.nonCancellable(() => landing.land(ticket));
     const summary = SUMMARIES[outcome];
     return summary
@@ -60,7 +60,7 @@ export async function prove(claim: Claim): Promise<CycleResult> {
     const as = byPerson(error) ? 'passed' : 'unfinished';
     await CancellationScope.nonCancellable(() => bookkeeping.release({ ticket, reason: message, as }));
     if (type === FAILURE.superseded || type === FAILURE.interrupted) return released(message);
-    tell({ outcome: byPerson(error) ? 'cancelled' : 'fault' });
+    setProgress({ outcome: byPerson(error) ? 'cancelled' : 'fault' });
     throw error;
   }
 }

@@ -1,9 +1,9 @@
 import { executeChild, getExternalWorkflowHandle, workflowInfo } from '@temporalio/workflow';
-import { CycleInput, type CycleResult } from '../core/cycle.js';
+import { CycleInput, type CycleResult } from '../core/cycle/cycle.js';
 import { byPerson, faultOf, faultSignal, parseInput } from './failures.js';
 import { idleRecovery } from './idleRecovery.js';
 import { prove } from './prove.js';
-import { ending, tell } from './story.js';
+import { ending, setProgress } from './progress.js';
 import { CYCLE_INPUT, take } from './take.js';
 
 async function turn(request: CycleInput): Promise<CycleResult> {
@@ -12,7 +12,7 @@ async function turn(request: CycleInput): Promise<CycleResult> {
   if (taken.kind === 'claimed') return ending(await prove(taken));
   if (!taken.recover) return ending({ outcome: 'idle', goal: request.goal, summary: taken.reason });
 
-  tell({ goal: request.offered, step: 'recover' });
+  setProgress({ goal: request.offered, step: 'recover' });
   const recoveryId = `recover-${workflowId.replace(/^prove-/, '')}`;
   return ending(await executeChild(idleRecovery, { workflowId: recoveryId, args: [request] }));
 }

@@ -1,6 +1,6 @@
 import { ActivityCancellationType, proxyActivities, proxyLocalActivities, workflowInfo } from '@temporalio/workflow';
 import type { Activities } from '../activities/index.js';
-import { provingQueue } from '../core/cycle.js';
+import { provingQueue } from '../core/cycle/cycle.js';
 
 /** Four missed heartbeats: how soon another worker takes over from a dead one. */
 const heartbeatTimeout = '6 seconds';

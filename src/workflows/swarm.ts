@@ -1,6 +1,6 @@
 import { condition, continueAsNew, defineQuery, defineSignal, setHandler, workflowInfo } from '@temporalio/workflow';
-import { SwarmInput, type Pools, type SwarmResult } from '../core/cycle.js';
-import { Crew } from './crew.js';
+import { SwarmInput, type Pools, type SwarmResult } from '../core/cycle/cycle.js';
+import { RunningCycles } from './runningCycles.js';
 import { faultSignal, parseInput } from './failures.js';
 import { planning } from './steps.js';
 
@@ -19,7 +19,7 @@ const CENSUS_MS = 5000;
 /** Starts prove cycles, up to the capacity of the live workers, until there is nothing left to try. */
 export async function swarm(input: unknown = {}): Promise<SwarmResult> {
   const state = parseInput(SwarmInput, input, 'no input');
-  const crew = new Crew(state);
+  const crew = new RunningCycles(state);
   let pools: Pools | undefined;
   let counted = 0;
   let pause = FIRST_POLL_MS;

@@ -1,9 +1,9 @@
 import { isCancellation, proxyActivities, type ActivityOptions } from '@temporalio/workflow';
 import type { Activities } from '../activities/index.js';
-import { summarise, SweepInput, type Suspect, type SweepEntry, type SweepResult } from '../core/sweep.js';
-import { describeProofs, PROOFS, type Probe, type Probes } from '../core/tripleProof.js';
+import { summarise, SweepInput, type Suspect, type SweepEntry, type SweepResult } from '../core/sweep/sweep.js';
+import { describeProofs, PROOFS, type Probe, type Probes } from '../core/sweep/tripleProof.js';
 import { parseInput, rootFailure } from './failures.js';
-import { tell } from './story.js';
+import { setProgress } from './progress.js';
 
 /** The next pass is the long retry, so each step has few of its own. */
 const tries = (maximumAttempts: number): ActivityOptions['retry'] => ({ initialInterval: '200 ms', maximumAttempts });
@@ -71,6 +71,7 @@ export async function sweep(input?: unknown): Promise<SweepResult> {
     const some = suspects.splice(0, AT_ONCE);
     entries.push(...(await Promise.all(some.map((suspect) => examine(suspect, probeSeconds, request.dryRun)))));
   }
-  if (entries.length > 0) tell({ outcome: entries.some(({ outcome }) => outcome === 'acted') ? 'mended' : 'noted' });
+  if (entries.length > 0)
+    setProgress({ outcome: entries.some(({ outcome }) => outcome === 'acted') ? 'mended' : 'noted' });
   return { summary: summarise(entries), entries };
 }

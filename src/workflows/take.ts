@@ -1,5 +1,5 @@
 import { CancellationScope } from '@temporalio/workflow';
-import type { Claim, SelectRequest } from '../core/cycle.js';
+import type { Claim, SelectRequest } from '../core/cycle/cycle.js';
 import { bookkeeping } from './steps.js';
 
 export const CYCLE_INPUT = 'no input, or {"goal": "<id>"}';

@@ -1,5 +1,5 @@
-import { boardLedger } from '../../src/board/ledger.js';
-import { RESERVATION_MS } from '../../src/core/ledger.js';
+import { boardLedger } from '../../src/board/spending/tokens.js';
+import { RESERVATION_MS } from '../../src/core/spending.js';
 import { eachBoard } from '../support/boards.js';
 
 eachBoard((newBoard) => {

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
-import { idleReason } from '../../src/board/idle.js';
-import { goalViews, provedDeclarations, tally } from '../../src/board/overview.js';
-import { candidates, markHandled, poolSize } from '../../src/board/selection.js';
-import { endSession, enterSession } from '../../src/board/session.js';
-import { ensureTask, moveTask } from '../../src/board/tasks.js';
+import { idleReason } from '../../src/board/goals/idle.js';
+import { goalViews, provedDeclarations, tally } from '../../src/board/goals/overview.js';
+import { candidates, markHandled, poolSize } from '../../src/board/goals/selection.js';
+import { endSession, enterSession } from '../../src/board/tasks/session.js';
+import { ensureTask, moveTask } from '../../src/board/tasks/tasks.js';
 import { goalsCalled } from '../../src/run/names.js';
 import { commitFacts, eachBoard, goalFact, provedFact, splitFacts } from '../support/boards.js';
 

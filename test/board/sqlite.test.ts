@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
-import { eventsAfter, recordEvent } from '../../src/board/events.js';
-import { openSqliteBoard } from '../../src/board/sqlite.js';
+import { eventsAfter, recordEvent } from '../../src/board/history/events.js';
+import { openSqliteBoard } from '../../src/board/database/sqlite.js';
 import { scratch } from '../support/scratch.js';
 
 async function twoHandles() {

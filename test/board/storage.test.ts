@@ -1,11 +1,11 @@
-import { stepsOf, saveStep } from '../../src/board/attempts.js';
-import { indexFacts } from '../../src/board/indexFacts.js';
-import { readMeta, writeMeta } from '../../src/board/meta.js';
+import { stepsOf, saveStep } from '../../src/board/tasks/attempts.js';
+import { indexFacts } from '../../src/board/goals/indexFacts.js';
+import { readMeta, writeMeta } from '../../src/board/database/meta.js';
 import { FORMAT_VERSION } from '../../src/board/migrations/index.js';
-import { readNote, writeNote } from '../../src/board/notes.js';
-import { lessonsOf, outcomesByLessons } from '../../src/board/runs.js';
-import { candidates } from '../../src/board/selection.js';
-import { asHolder, ensureTask, moveTask, Superseded } from '../../src/board/tasks.js';
+import { readNote, writeNote } from '../../src/board/goals/notes.js';
+import { lessonsOf, outcomesByLessons } from '../../src/board/goals/runs.js';
+import { candidates } from '../../src/board/goals/selection.js';
+import { asHolder, ensureTask, moveTask, Superseded } from '../../src/board/tasks/tasks.js';
 import { commitFacts, eachBoard, goalFact } from '../support/boards.js';
 
 eachBoard((newBoard) => {

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { backEdges } from '../../src/core/backEdges.js';
+import { backEdges } from '../../src/core/cycle/backEdges.js';
 
 function reaches(edges, from, to) {
   const seen = new Set([from]);

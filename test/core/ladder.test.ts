@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { ladder, SPLIT_SHARE } from '../../src/core/ladder.js';
+import { ladder, SPLIT_SHARE } from '../../src/core/cycle/ladder.js';
 
 const steps = (rungs) => rungs.map((rung) => `${rung.prover} ${rung.effort}`);
 

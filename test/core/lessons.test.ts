@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { distil, MAX_SIGNATURE, toSignature } from '../../src/core/lessons.js';
+import { distil, MAX_SIGNATURE, toSignature } from '../../src/core/cycle/lessons.js';
 
 const awkward = fc.string({
   unit: fc.oneof(

@@ -1,4 +1,4 @@
-import { readSettings } from '../../src/core/settings.js';
+import { readSettings } from '../../src/core/settings/index.js';
 
 test('a flag wins over its variable, and an empty variable is unset', () => {
   const env = { UNSORRY_BUDGET: '3', UNSORRY_RECOVERY: '0', UNSORRY_ATTEMPTS: '', UNSORRY_TASK_QUEUE: 'mine' };

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
-import { ensureTask, moveTask, readTask } from '../../src/board/tasks.js';
-import { openSqliteBoard } from '../../src/board/sqlite.js';
-import { mayMove } from '../../src/core/lifecycle.js';
-import { covers, gate } from '../../src/core/tripleProof.js';
+import { ensureTask, moveTask, readTask } from '../../src/board/tasks/tasks.js';
+import { openSqliteBoard } from '../../src/board/database/sqlite.js';
+import { mayMove } from '../../src/core/cycle/lifecycle.js';
+import { covers, gate } from '../../src/core/sweep/tripleProof.js';
 import { scratch } from '../support/scratch.js';
 
 const holding = (seen) => {

@@ -1,8 +1,8 @@
 import { chmodSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { execa } from 'execa';
-import { Settings, variableOf } from '../../src/core/settings.js';
-import { newRemote } from '../project/remote/support.js';
+import { Settings, variableOf } from '../../src/core/settings/index.js';
+import { newRemote } from '../remote/support.js';
 import { githubServer, TOKEN } from '../support/githubServer.js';
 import { git } from '../support/gitRemote.js';
 import { checkout, scratch, writeFiles } from '../support/scratch.js';

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { createProgram } from '../../src/cli/program.js';
-import { readSettings, Settings, variableOf } from '../../src/core/settings.js';
+import { readSettings, Settings, variableOf } from '../../src/core/settings/index.js';
 import { checkout } from '../support/scratch.js';
 
 const read = (path) => readFileSync(join(checkout, path), 'utf8');

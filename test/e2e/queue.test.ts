@@ -1,8 +1,8 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { openBoard } from '../../src/board/open.js';
-import { lessonsOf } from '../../src/board/runs.js';
+import { openBoard } from '../../src/board/database/open.js';
+import { lessonsOf } from '../../src/board/goals/runs.js';
 import { contents, plain, runJson, stored, unsorry } from '../support/cli.js';
 import { lean, modelServer } from '../support/modelServer.js';
 import { easy, field, hard, queueOf, runsIn } from '../support/queues.js';

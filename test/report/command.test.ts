@@ -1,8 +1,8 @@
 import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import which from 'which';
-import { statementSha } from '../../src/project/records/index.js';
-import { inlineBlock, renderRecord } from '../../src/project/records/aisp.js';
+import { statementSha } from '../../src/records/index.js';
+import { inlineBlock, renderRecord } from '../../src/records/aisp.js';
 import { unsorry } from '../support/cli.js';
 import { easy, halfEasy, queueOf } from '../support/queues.js';
 import { scratch, writeFiles } from '../support/scratch.js';

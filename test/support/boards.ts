@@ -1,6 +1,6 @@
-import { indexFacts } from '../../src/board/indexFacts.js';
-import { readMeta } from '../../src/board/meta.js';
-import { openBoard } from '../../src/board/open.js';
+import { indexFacts } from '../../src/board/goals/indexFacts.js';
+import { readMeta } from '../../src/board/database/meta.js';
+import { openBoard } from '../../src/board/database/open.js';
 import { startPostgres } from './postgres.js';
 import { scratch } from './scratch.js';
 

@@ -1,5 +1,5 @@
-import { renderGoal } from '../../src/project/records/goals.js';
-import { initQueue } from '../../src/project/queue/init.js';
+import { renderGoal } from '../../src/records/goals.js';
+import { initQueue } from '../../src/queue/init.js';
 import { toolchain } from './lean.js';
 import { scratch, writeFiles } from './scratch.js';
 

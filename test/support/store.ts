@@ -1,4 +1,4 @@
-import { openRepo } from '../../src/project/repo/index.js';
+import { openRepo } from '../../src/git/index.js';
 
 const repos = [];
 afterAll(() => Promise.all(repos.map((repo) => repo.close())));

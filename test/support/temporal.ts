@@ -1,6 +1,6 @@
 import { Client, Connection } from '@temporalio/client';
 import { execa } from 'execa';
-import { SEARCH_ATTRIBUTES } from '../../src/core/cycle.js';
+import { SEARCH_ATTRIBUTES } from '../../src/core/cycle/cycle.js';
 import { openDevServer } from '../../src/tools/devServer.js';
 import { tools } from './lean.js';
 import { scratch } from './scratch.js';

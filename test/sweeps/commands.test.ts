@@ -11,12 +11,12 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { sql } from 'kysely';
-import { BoardLost } from '../../src/board/damage.js';
-import { recordEvent } from '../../src/board/events.js';
-import { boardLedger } from '../../src/board/ledger.js';
-import { lessonsOf } from '../../src/board/runs.js';
-import { candidates, readGoal } from '../../src/board/selection.js';
-import { asHolder, Superseded } from '../../src/board/tasks.js';
+import { BoardLost } from '../../src/board/database/damage.js';
+import { recordEvent } from '../../src/board/history/events.js';
+import { boardLedger } from '../../src/board/spending/tokens.js';
+import { lessonsOf } from '../../src/board/goals/runs.js';
+import { candidates, readGoal } from '../../src/board/goals/selection.js';
+import { asHolder, Superseded } from '../../src/board/tasks/tasks.js';
 import { withProject } from '../../src/run/withProject.js';
 import { eventually, runJson, stored, unsorry } from '../support/cli.js';
 import { closeAll, newQueue, swarmOn, swarmWith } from './support.js';

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { DefaultLogger, NativeConnection, Runtime, Worker } from '@temporalio/worker';
-import { provingQueue } from '../../src/core/cycle.js';
+import { provingQueue } from '../../src/core/cycle/cycle.js';
 import { WORKFLOW_BUNDLE } from '../../src/worker.js';
 
 export const workflowBundle = { codePath: WORKFLOW_BUNDLE };

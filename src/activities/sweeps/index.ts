@@ -1,7 +1,7 @@
 import type { Task } from '../../board/schema.js';
-import { readTask } from '../../board/tasks.js';
-import { diskQueue, type Survey, type Suspect, type SweepEntry, type SweepRequest } from '../../core/sweep.js';
-import type { Answer, Probe } from '../../core/tripleProof.js';
+import { readTask } from '../../board/tasks/tasks.js';
+import { diskQueue, type Survey, type Suspect, type SweepEntry, type SweepRequest } from '../../core/sweep/sweep.js';
+import type { Answer, Probe } from '../../core/sweep/tripleProof.js';
 import { backwardSweep, CATALOGUE } from '../../sweeps/catalogue/index.js';
 import { moveBack, type Case } from '../../sweeps/moveBack.js';
 import { noRecentActivity } from '../../sweeps/proofs/activity.js';

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { UsageError } from '../../core/errors.js';
-import { readMeta, writeMeta } from '../meta.js';
+import { readMeta, writeMeta } from '../database/meta.js';
 import type { Board } from '../schema.js';
 import { key, required } from './columns.js';
 import { createGoalTables } from './goals.js';

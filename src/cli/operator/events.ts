@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { eventsAfter, type BoardEvent } from '../../board/events.js';
-import { boardLedger } from '../../board/ledger.js';
+import { eventsAfter, type BoardEvent } from '../../board/history/events.js';
+import { boardLedger } from '../../board/spending/tokens.js';
 import { UsageError } from '../../core/errors.js';
-import type { Exchange } from '../../core/ledger.js';
-import { describeProofs } from '../../core/tripleProof.js';
+import type { Exchange } from '../../core/spending.js';
+import { describeProofs } from '../../core/sweep/tripleProof.js';
 import type { Project } from '../../project/project.js';
 import { resolveGoal } from '../../run/names.js';
 import { EXIT } from '../exit.js';

@@ -1,7 +1,7 @@
-import { resumeTask } from '../../board/savedWork.js';
+import { resumeTask } from '../../board/tasks/savedWork.js';
 import type { Board, Goal, Task } from '../../board/schema.js';
-import { readGoal } from '../../board/selection.js';
-import { ensureTask, moveTask } from '../../board/tasks.js';
+import { readGoal } from '../../board/goals/selection.js';
+import { ensureTask, moveTask } from '../../board/tasks/tasks.js';
 import { UsageError } from '../../core/errors.js';
 import { resolveGoal } from '../../run/names.js';
 import { PERSON } from '../../sweeps/policy.js';

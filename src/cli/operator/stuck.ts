@@ -1,8 +1,8 @@
 import type { Client } from '@temporalio/client';
 import type { Task } from '../../board/schema.js';
-import { quietTasks } from '../../board/tasks.js';
+import { quietTasks } from '../../board/tasks/tasks.js';
 import { messageOf } from '../../core/errors.js';
-import { describeProofs, type Answer, type ProofName } from '../../core/tripleProof.js';
+import { describeProofs, type Answer, type ProofName } from '../../core/sweep/tripleProof.js';
 import type { Project } from '../../project/project.js';
 import type { Context } from '../../run/context.js';
 import { waitsForPerson } from '../../sweeps/policy.js';

@@ -1,4 +1,4 @@
-import { lossOf } from '../../board/sqlite.js';
+import { lossOf } from '../../board/database/sqlite.js';
 import { sweepByHand } from '../../run/sweepByHand.js';
 import { EXIT } from '../exit.js';
 import { printable, type Terminal } from '../output/terminal.js';

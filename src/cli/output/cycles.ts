@@ -1,5 +1,5 @@
 import truncate from 'cli-truncate';
-import type { BoardEvent } from '../../board/events.js';
+import type { BoardEvent } from '../../board/history/events.js';
 import { duration, printable, type Colours } from './terminal.js';
 
 export interface Cycle {

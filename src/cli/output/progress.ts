@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createLogUpdate } from 'log-update';
-import { eventsAfter, lastEventId, type BoardEvent } from '../../board/events.js';
-import { tally } from '../../board/overview.js';
+import { eventsAfter, lastEventId, type BoardEvent } from '../../board/history/events.js';
+import { tally } from '../../board/goals/overview.js';
 import type { Project } from '../../project/project.js';
 import { labelOf } from '../../run/names.js';
 import { cycleRows, Cycles } from './cycles.js';

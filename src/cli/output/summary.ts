@@ -1,6 +1,6 @@
 import type { Outcome } from '../../board/schema.js';
-import type { Totals } from '../../core/ledger.js';
-import { indent } from '../../core/text.js';
+import type { Totals } from '../../core/spending.js';
+import { indent } from '../../core/leanText/text.js';
 import type { GoalReport, Report } from '../../run/report.js';
 import type { RunReport } from '../../run/run.js';
 import { grouped, plural, printable, type Colours } from './terminal.js';

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import picocolors from 'picocolors';
-import type { Environment } from '../../core/settings.js';
+import type { Environment } from '../../core/settings/index.js';
 
 export type Colours = ReturnType<typeof picocolors.createColors>;
 

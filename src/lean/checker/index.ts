@@ -1,13 +1,13 @@
-import { headerKey } from '../../core/header.js';
-import type { LeanFile } from '../../core/workpiece.js';
+import { headerKey } from '../../core/leanText/header.js';
+import type { LeanFile } from '../../core/goal/workpiece.js';
 import type { Tools } from '../../tools/tools.js';
 import { settingKey } from '../launch.js';
 import { Pool } from '../pool.js';
 import { reportDelayFor } from './document.js';
-import { Seat, type Session } from './seat.js';
+import { CheckerSlot, type Session } from './slot.js';
 import type { Limits } from './worker.js';
 
-export type { Check, Session } from './seat.js';
+export type { Check, Session } from './slot.js';
 
 /** Fast and untrusted: it guides a search, and only the gate judges what the search finds. */
 export interface Checker {
@@ -17,12 +17,12 @@ export interface Checker {
 }
 
 export function openChecker({ tools, jobs, limits }: { tools: Tools; jobs: number; limits?: Limits }): Checker {
-  const pool = new Pool<Seat>(jobs);
+  const pool = new Pool<CheckerSlot>(jobs);
   return {
     use: (file, upTo, work, signal) =>
       pool.use(
         settingKey(file) + headerKey(file.text) + reportDelayFor(file.text),
-        async () => new Seat(tools, limits),
+        async () => new CheckerSlot(tools, limits),
         (seat) => work(seat.session(file, upTo, signal)),
         (seat) => seat.path === file.path,
       ),

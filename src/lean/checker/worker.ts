@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Position } from 'vscode-languageserver-types';
-import type { Unchecked } from '../../core/proof.js';
-import type { LeanFile } from '../../core/workpiece.js';
+import type { Unchecked } from '../../core/goal/proof.js';
+import type { LeanFile } from '../../core/goal/workpiece.js';
 import type { Tools } from '../../tools/tools.js';
 import { leanCommand, leanFlags } from '../launch.js';
 import { LeanProcess } from '../process.js';

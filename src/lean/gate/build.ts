@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf, UsageError } from '../../core/errors.js';
-import type { Toolchain } from '../../core/workpiece.js';
+import type { Toolchain } from '../../core/goal/workpiece.js';
 import { digest } from '../../tools/files.js';
 import { withLock } from '../../tools/lock.js';
 import { packageFile } from '../../tools/packageFile.js';

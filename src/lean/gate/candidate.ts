@@ -1,4 +1,4 @@
-import type { Diagnostic } from '../../core/declaration.js';
+import type { Diagnostic } from '../../core/goal/declaration.js';
 import type { Budget } from './channel.js';
 import { contains, titleOf, type Unit } from './command.js';
 import { Influence } from './influence.js';

@@ -1,5 +1,5 @@
 import { createInterface } from 'node:readline';
-import type { Unchecked } from '../../core/proof.js';
+import type { Unchecked } from '../../core/goal/proof.js';
 import type { Command } from '../../tools/tether.js';
 import { LeanProcess } from '../process.js';
 

@@ -1,5 +1,5 @@
-import type { Hole } from '../../core/declaration.js';
-import type { Span } from '../../core/text.js';
+import type { Hole } from '../../core/goal/declaration.js';
+import type { Span } from '../../core/leanText/text.js';
 import { childrenOf, COMMAND, findAll, keyOf, kindOf, spanOf, TACTIC, TERM, textOf, tokensOf } from './syntax.js';
 import type { Syntax, Tree } from './wire.js';
 

@@ -1,4 +1,4 @@
-import type { Workpiece } from '../../core/workpiece.js';
+import type { Workpiece } from '../../core/goal/workpiece.js';
 import { Meanings } from './meanings.js';
 import { openingsOf, type Opening } from './openings.js';
 import type { Original } from './original.js';

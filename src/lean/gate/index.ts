@@ -1,7 +1,7 @@
 import { InfrastructureError } from '../../core/errors.js';
-import { headerKey } from '../../core/header.js';
-import type { Rejected, Unchecked, Verdict } from '../../core/proof.js';
-import type { LeanFile, Workpiece } from '../../core/workpiece.js';
+import { headerKey } from '../../core/leanText/header.js';
+import type { Rejected, Unchecked, Verdict } from '../../core/goal/proof.js';
+import type { LeanFile, Workpiece } from '../../core/goal/workpiece.js';
 import { Once } from '../../tools/once.js';
 import type { Tools } from '../../tools/tools.js';
 import type { Gate } from '../gate.js';
@@ -13,7 +13,7 @@ import { findGoal, readPosed, requirePosed, type Goal, type Posed } from './goal
 import { CandidateCrash } from './judge.js';
 import type { Original } from './original.js';
 import { Refusal } from './refusal.js';
-import { Station } from './station.js';
+import { GateProcesses } from './processes.js';
 import { survey } from './survey.js';
 import { judgeFile, judgeProof, judgeRefutation, judgeSplit } from './verdicts.js';
 
@@ -40,7 +40,7 @@ async function settled<T>(judging: Promise<T>): Promise<T | Rejected | Unchecked
 /** Starts no process until it is asked something. */
 export function openGate({ tools, jobs, report, seconds = 20 }: GateOptions): Gate {
   // A goal and the text that it was posed in may have different imports.
-  const pool = new Pool<Station>(Math.max(2, jobs));
+  const pool = new Pool<GateProcesses>(Math.max(2, jobs));
   const programs = new Once<string>();
   const posedGoals = new WeakMap<Workpiece, Posed>();
 
@@ -50,7 +50,7 @@ export function openGate({ tools, jobs, report, seconds = 20 }: GateOptions): Ga
     work: (original: Original) => Promise<T>,
   ): Promise<T> {
     const program = await programs.get(file.toolchain.prefix, () => auditProgram(tools, file.toolchain, report));
-    const job = async (station: Station): Promise<T> => {
+    const job = async (station: GateProcesses): Promise<T> => {
       signal?.throwIfAborted();
       station.signal = signal;
       try {
@@ -59,7 +59,7 @@ export function openGate({ tools, jobs, report, seconds = 20 }: GateOptions): Ga
         await station.endJob();
       }
     };
-    const start = (): Promise<Station> => Promise.resolve(new Station(tools, program, file));
+    const start = (): Promise<GateProcesses> => Promise.resolve(new GateProcesses(tools, program, file));
     const attempt = (): Promise<T> =>
       pool.use(settingKey(file) + headerKey(file.text), start, job, (station) => station.knows(file));
     return attempt().catch((error: unknown) => {

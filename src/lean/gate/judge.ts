@@ -1,4 +1,4 @@
-import type { ConstantRef } from '../../core/declaration.js';
+import type { ConstantRef } from '../../core/goal/declaration.js';
 import { Candidate, type Rewrite, type Rules } from './candidate.js';
 import { Interrupted } from './channel.js';
 import { contains, type Unit } from './command.js';

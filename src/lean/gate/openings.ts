@@ -1,4 +1,4 @@
-import type { Hole } from '../../core/declaration.js';
+import type { Hole } from '../../core/goal/declaration.js';
 import { contains, type Unit } from './command.js';
 import { spanOf, tokensOf } from './syntax.js';
 import { ownErrorsOf, spanIn, type Step } from './version.js';

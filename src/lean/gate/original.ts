@@ -1,4 +1,4 @@
-import type { LeanFile } from '../../core/workpiece.js';
+import type { LeanFile } from '../../core/goal/workpiece.js';
 import { Ledger } from './replay.js';
 import { hazardsOf } from './hazards.js';
 import { activeParts } from './screen.js';

@@ -1,5 +1,5 @@
-import type { Diagnostic } from '../../core/declaration.js';
-import type { Rejected } from '../../core/proof.js';
+import type { Diagnostic } from '../../core/goal/declaration.js';
+import type { Rejected } from '../../core/goal/proof.js';
 
 /** Ends the judging of a reply, from whichever check it fails. */
 export class Refusal extends Error {

@@ -1,6 +1,6 @@
 import type { Budget, Channel, StateId } from './channel.js';
 import { Refusal } from './refusal.js';
-import type { Auditor } from './station.js';
+import type { Auditor } from './processes.js';
 import { ownErrorsOf, type Step, type Version } from './version.js';
 import { references, type AxiomUse, type Constant, type Name } from './wire.js';
 

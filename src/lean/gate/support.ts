@@ -1,4 +1,4 @@
-import type { ConstantRef } from '../../core/declaration.js';
+import type { ConstantRef } from '../../core/goal/declaration.js';
 import type { Candidate } from './candidate.js';
 import type { Unit } from './command.js';
 import { constantsOf } from './openings.js';

@@ -1,4 +1,4 @@
-import type { Declaration, Definition, Survey } from '../../core/declaration.js';
+import type { Declaration, Definition, Survey } from '../../core/goal/declaration.js';
 import { fingerprintOf } from './meanings.js';
 import { openingsOf, type Opening } from './openings.js';
 import type { Original } from './original.js';

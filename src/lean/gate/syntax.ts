@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import type { Span } from '../../core/text.js';
+import type { Span } from '../../core/leanText/text.js';
 import type { Syntax, Token, Tree } from './wire.js';
 
 export const COMMAND = 'Lean.Parser.Command.';

@@ -1,7 +1,7 @@
-import { namedExample, NEGATION, refutationText } from '../../core/negation.js';
-import { lemmaText, SPLIT_SIZE, type Accepted, type Proof, type Split } from '../../core/proof.js';
-import { helperTexts, renderThrough } from '../../core/render.js';
-import type { Workpiece } from '../../core/workpiece.js';
+import { namedExample, NEGATION, refutationText } from '../../core/leanText/negation.js';
+import { lemmaText, SPLIT_SIZE, type Accepted, type Proof, type Split } from '../../core/goal/proof.js';
+import { helperTexts, renderThrough } from '../../core/leanText/render.js';
+import type { Workpiece } from '../../core/goal/workpiece.js';
 import type { FileVerdict } from '../gate.js';
 import type { Goal } from './goal.js';
 import { judge, type Judged } from './judge.js';

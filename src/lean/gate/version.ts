@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Diagnostic } from '../../core/declaration.js';
-import type { Span } from '../../core/text.js';
-import type { LeanFile } from '../../core/workpiece.js';
+import type { Diagnostic } from '../../core/goal/declaration.js';
+import type { Span } from '../../core/leanText/text.js';
+import type { LeanFile } from '../../core/goal/workpiece.js';
 import type { Budget, Channel, StateId } from './channel.js';
 import { contains, readCommand, type Command, type Unit } from './command.js';
 import { Refusal } from './refusal.js';
-import type { Station } from './station.js';
+import type { GateProcesses } from './processes.js';
 import type { Constant, Description, Elaborated, Location, Message, Name, NewConstant, Parsed } from './wire.js';
 
 /** Lean counts bytes, and we count UTF-16 units. */
@@ -69,7 +69,7 @@ export class Version {
   shared: { with: Version; through: number } | undefined;
 
   constructor(
-    readonly station: Station,
+    readonly station: GateProcesses,
     readonly compiler: Channel,
     public file: LeanFile,
   ) {}

@@ -1,5 +1,5 @@
 /** What the program in `audit/` reads and writes. Positions are UTF-8 offsets. */
-import type { Diagnostic } from '../../core/declaration.js';
+import type { Diagnostic } from '../../core/goal/declaration.js';
 
 /** Components joined by dots, with `%` escapes that keep different names apart. */
 export type Name = string;

@@ -1,6 +1,6 @@
 import { delimiter } from 'node:path';
-import type { Ledger } from '../../core/ledger.js';
-import type { Environment } from '../../core/settings.js';
+import type { Ledger } from '../../core/spending.js';
+import type { Environment } from '../../core/settings/index.js';
 import type { Gate } from '../../lean/gate.js';
 import type { Tools } from '../../tools/tools.js';
 import { askingProver } from '../model/ladder.js';

@@ -1,4 +1,4 @@
-import type { Effort } from '../../core/result.js';
+import type { Effort } from '../../core/cycle/result.js';
 
 export interface Invocation {
   file: string;

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Usage } from '../../core/ledger.js';
+import type { Usage } from '../../core/spending.js';
 
 /** What an agent printed, reduced to what it said in the end. */
 export interface Transcript {

@@ -1,9 +1,9 @@
 import { lstat, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { InfrastructureError } from '../../core/errors.js';
-import { MAX_SOURCE_BYTES, normalise } from '../../core/source.js';
-import { lineStart } from '../../core/text.js';
-import type { LeanFile, Workpiece } from '../../core/workpiece.js';
+import { MAX_SOURCE_BYTES, normalise } from '../../core/leanText/source.js';
+import { lineStart } from '../../core/leanText/text.js';
+import type { LeanFile, Workpiece } from '../../core/goal/workpiece.js';
 import { leanCommand, leanFlags } from '../../lean/launch.js';
 import { tether } from '../../tools/tether.js';
 import type { Tools } from '../../tools/tools.js';

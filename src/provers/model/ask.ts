@@ -1,4 +1,4 @@
-import type { Exchange } from '../../core/ledger.js';
+import type { Exchange } from '../../core/spending.js';
 import type { Assignment } from '../prover.js';
 import { buildPrompt, type Brief } from './prompt/index.js';
 import { purchase, type Deferred, type Market } from './purchase.js';

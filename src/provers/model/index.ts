@@ -1,4 +1,4 @@
-import type { Ledger } from '../../core/ledger.js';
+import type { Ledger } from '../../core/spending.js';
 import type { Gate } from '../../lean/gate.js';
 import type { Prover } from '../prover.js';
 import { apiSource } from './api/index.js';

@@ -1,5 +1,5 @@
-import type { Failure } from '../../core/failure.js';
-import type { Ending, Exchange } from '../../core/ledger.js';
+import type { Failure } from '../../core/goal/failure.js';
+import type { Ending, Exchange } from '../../core/spending.js';
 import type { Gate } from '../../lean/gate.js';
 import type { Assignment, Outcome, Prover, SplitOutcome } from '../prover.js';
 import { asker } from './ask.js';

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InfrastructureError } from '../../core/errors.js';
-import { RESERVATION_MS, type Caps, type Exchange, type Ledger, type Order, type Usage } from '../../core/ledger.js';
-import type { Reservation } from '../../core/ledger.js';
+import { RESERVATION_MS, type Caps, type Exchange, type Ledger, type Order, type Usage } from '../../core/spending.js';
+import type { Reservation } from '../../core/spending.js';
 import type { ModelSettings, Prices } from './settings.js';
 import { estimateTokens, promptText, type Answer, type Call, type Source } from './source.js';
 

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { UsageError } from '../../core/errors.js';
-import type { Caps } from '../../core/ledger.js';
-import { redact, secretsOf } from '../../core/secrets.js';
-import type { Environment } from '../../core/settings.js';
+import type { Caps } from '../../core/spending.js';
+import { redact, secretsOf } from '../../core/settings/secrets.js';
+import type { Environment } from '../../core/settings/index.js';
 
 /** Dollars for a million tokens. */
 export interface Prices {

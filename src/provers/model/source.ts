@@ -1,4 +1,4 @@
-import type { Ending, Usage } from '../../core/ledger.js';
+import type { Ending, Usage } from '../../core/spending.js';
 import type { Assignment } from '../prover.js';
 
 export interface Prompt {

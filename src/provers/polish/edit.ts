@@ -1,7 +1,7 @@
-import type { Proof } from '../../core/proof.js';
-import { proofEdits } from '../../core/render.js';
-import { applyEdits, type Edit, type Span } from '../../core/text.js';
-import type { Workpiece } from '../../core/workpiece.js';
+import type { Proof } from '../../core/goal/proof.js';
+import { proofEdits } from '../../core/leanText/render.js';
+import { applyEdits, type Edit, type Span } from '../../core/leanText/text.js';
+import type { Workpiece } from '../../core/goal/workpiece.js';
 
 const BETWEEN_HELPERS = '\n\x01\n';
 const LETTER = String.raw`[\p{L}\p{N}_']`;

@@ -1,9 +1,9 @@
-import { commandsOf } from '../../core/commands.js';
-import type { Diagnostic } from '../../core/declaration.js';
-import { decided, type Proof, type Rejected, type Verdict } from '../../core/proof.js';
-import { helperOffset } from '../../core/render.js';
-import { spelling, tokenize } from '../../core/tokens.js';
-import type { Workpiece } from '../../core/workpiece.js';
+import { commandsOf } from '../../core/leanText/commands.js';
+import type { Diagnostic } from '../../core/goal/declaration.js';
+import { decided, type Proof, type Rejected, type Verdict } from '../../core/goal/proof.js';
+import { helperOffset } from '../../core/leanText/render.js';
+import { spelling, tokenize } from '../../core/leanText/tokens.js';
+import type { Workpiece } from '../../core/goal/workpiece.js';
 import type { Gate } from '../../lean/gate.js';
 import type { Assignment } from '../prover.js';
 import { linterOf, silenced, withFewerWarnings, type Linted } from './lints.js';

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Diagnostic } from '../../core/declaration.js';
-import type { Proof } from '../../core/proof.js';
-import { renderThrough } from '../../core/render.js';
-import type { Edit } from '../../core/text.js';
-import type { Workpiece } from '../../core/workpiece.js';
+import type { Diagnostic } from '../../core/goal/declaration.js';
+import type { Proof } from '../../core/goal/proof.js';
+import { renderThrough } from '../../core/leanText/render.js';
+import type { Edit } from '../../core/leanText/text.js';
+import type { Workpiece } from '../../core/goal/workpiece.js';
 import { editProof } from './edit.js';
 
 /** A proof that Lean takes, but for these warnings. */

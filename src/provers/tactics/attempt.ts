@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { ConstantRef } from '../../core/declaration.js';
-import { decided, type Accepted, type Proof, type Verdict } from '../../core/proof.js';
+import type { ConstantRef } from '../../core/goal/declaration.js';
+import { decided, type Accepted, type Proof, type Verdict } from '../../core/goal/proof.js';
 import type { Gate } from '../../lean/gate.js';
 import { BARRED, isBarred } from '../polish/index.js';
 import type { Assignment, Outcome } from '../prover.js';

@@ -1,4 +1,4 @@
-import { helperOffset } from '../../core/render.js';
+import { helperOffset } from '../../core/leanText/render.js';
 import type { Checker } from '../../lean/checker/index.js';
 import type { Gate } from '../../lean/gate.js';
 import { openLibrary, type Library } from '../library.js';

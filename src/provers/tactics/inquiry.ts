@@ -1,4 +1,4 @@
-import type { Proof } from '../../core/proof.js';
+import type { Proof } from '../../core/goal/proof.js';
 import { either } from './finish/layout.js';
 import { closersOf, Tidier } from './finish/tidy.js';
 import { pruned } from './finish/warnings.js';

@@ -1,4 +1,4 @@
-import { decided, type Lemma, type Split, type SplitRequest } from '../../core/proof.js';
+import { decided, type Lemma, type Split, type SplitRequest } from '../../core/goal/proof.js';
 import type { Gate } from '../../lean/gate.js';
 import { layOut, leaf, scriptFor, type Tree } from './finish/layout.js';
 import { bestTry } from './finish/partial.js';

@@ -1,6 +1,6 @@
 import type { Task } from '../../board/schema.js';
-import { quietTasks } from '../../board/tasks.js';
-import { lapsedWorkers, liveWorkers, retireWorker } from '../../board/workers.js';
+import { quietTasks } from '../../board/tasks/tasks.js';
+import { lapsedWorkers, liveWorkers, retireWorker } from '../../board/tasks/workers.js';
 import { describeOwner } from '../proofs/session.js';
 import { mending, type Finding, type Pass } from '../sweep.js';
 

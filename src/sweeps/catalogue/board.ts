@@ -1,6 +1,6 @@
-import { pruneBoard } from '../../board/retention.js';
-import { checkBoard } from '../../board/sqlite.js';
-import { quietTasks } from '../../board/tasks.js';
+import { pruneBoard } from '../../board/history/retention.js';
+import { checkBoard } from '../../board/database/sqlite.js';
+import { quietTasks } from '../../board/tasks/tasks.js';
 import { chore, isOverdue } from '../policy.js';
 import type { AnnotatingSweep, TidyingSweep } from '../sweep.js';
 

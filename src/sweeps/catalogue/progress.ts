@@ -1,8 +1,8 @@
-import { stepsOf } from '../../board/attempts.js';
-import { mark, readMarks } from '../../board/marks.js';
+import { stepsOf } from '../../board/tasks/attempts.js';
+import { mark, readMarks } from '../../board/history/marks.js';
 import type { Board, Task } from '../../board/schema.js';
-import { quietTasks } from '../../board/tasks.js';
-import type { Settings } from '../../core/settings.js';
+import { quietTasks } from '../../board/tasks/tasks.js';
+import type { Settings } from '../../core/settings/index.js';
 import type { BackwardFinding, BackwardSweep, Pass } from '../sweep.js';
 
 const grace = (settings: Settings): number => settings.progressGraceSeconds;

@@ -1,10 +1,10 @@
-import { parentsToReopen } from '../../board/parents.js';
+import { parentsToReopen } from '../../board/goals/parents.js';
 import type { Task } from '../../board/schema.js';
-import { moveTask } from '../../board/tasks.js';
-import { backEdges } from '../../core/backEdges.js';
-import { reopenParents } from '../../project/landing.js';
-import { NONE, type Fields } from '../../project/records/aisp.js';
-import { editGoal } from '../../project/records/goals.js';
+import { moveTask } from '../../board/tasks/tasks.js';
+import { backEdges } from '../../core/cycle/backEdges.js';
+import { reopenParents } from '../../layout/landing.js';
+import { NONE, type Fields } from '../../records/aisp.js';
+import { editGoal } from '../../records/goals.js';
 import { chore } from '../policy.js';
 import { mending, type Pass } from '../sweep.js';
 

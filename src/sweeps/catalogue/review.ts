@@ -1,10 +1,10 @@
-import { recordEvent } from '../../board/events.js';
-import { mark, readMarks } from '../../board/marks.js';
-import { waitingResults } from '../../board/results.js';
-import { hasRunRecord, quietReviews, resumeTask } from '../../board/savedWork.js';
+import { recordEvent } from '../../board/history/events.js';
+import { mark, readMarks } from '../../board/history/marks.js';
+import { waitingResults } from '../../board/tasks/results.js';
+import { hasRunRecord, quietReviews, resumeTask } from '../../board/tasks/savedWork.js';
 import type { Board, Task } from '../../board/schema.js';
-import { Result } from '../../core/result.js';
-import type { Settings } from '../../core/settings.js';
+import { Result } from '../../core/cycle/result.js';
+import type { Settings } from '../../core/settings/index.js';
 import { PERSON, unlessEager, waitsForPerson } from '../policy.js';
 import { mending, type BackwardSweep, type Finding, type Pass } from '../sweep.js';
 

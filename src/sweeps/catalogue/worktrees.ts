@@ -1,5 +1,5 @@
 import type { Task } from '../../board/schema.js';
-import { readTask } from '../../board/tasks.js';
+import { readTask } from '../../board/tasks/tasks.js';
 import { INCOMPLETE, noRecentActivity } from '../proofs/activity.js';
 import { deadSession } from '../proofs/session.js';
 import { recordOnce } from '../runner.js';

@@ -1,6 +1,6 @@
-import { hasRecentEvent } from '../../board/events.js';
+import { hasRecentEvent } from '../../board/history/events.js';
 import type { Board, Task } from '../../board/schema.js';
-import type { Answer } from '../../core/tripleProof.js';
+import type { Answer } from '../../core/sweep/tripleProof.js';
 
 export const INCOMPLETE = 'worktree:incomplete-detected';
 

@@ -1,7 +1,7 @@
 import type { Client } from '@temporalio/client';
 import type { Task } from '../../board/schema.js';
-import { liveWorkers } from '../../board/workers.js';
-import type { Answer } from '../../core/tripleProof.js';
+import { liveWorkers } from '../../board/tasks/workers.js';
+import type { Answer } from '../../core/sweep/tripleProof.js';
 import type { SweepContext } from '../sweep.js';
 
 type Description = Awaited<ReturnType<ReturnType<Client['workflow']['getHandle']>['describe']>>;

@@ -1,6 +1,6 @@
 import type { Task } from '../../board/schema.js';
-import { diskOfWorker } from '../../board/workers.js';
-import type { Answer } from '../../core/tripleProof.js';
+import { diskOfWorker } from '../../board/tasks/workers.js';
+import type { Answer } from '../../core/sweep/tripleProof.js';
 import type { SweepContext } from '../sweep.js';
 import { classify, diskId, worktreeName } from '../worktrees.js';
 

@@ -1,8 +1,8 @@
-import { clearMarks, readMarks } from '../../board/marks.js';
-import { discardResult } from '../../board/results.js';
-import type { Review } from '../../board/reviews.js';
-import type { Settings } from '../../core/settings.js';
-import { REFUSED } from '../../project/remote/pulls/merge.js';
+import { clearMarks, readMarks } from '../../board/history/marks.js';
+import { discardResult } from '../../board/tasks/results.js';
+import type { Review } from '../../board/tasks/reviews.js';
+import type { Settings } from '../../core/settings/index.js';
+import { REFUSED } from '../../remote/pulls/merge.js';
 import type { BackwardSweep } from '../sweep.js';
 import { ownProposals } from './proposals.js';
 

@@ -1,5 +1,5 @@
-import { allReviews, type Review } from '../../board/reviews.js';
-import { retire } from '../../project/remote/pulls/branch.js';
+import { allReviews, type Review } from '../../board/tasks/reviews.js';
+import { retire } from '../../remote/pulls/branch.js';
 import { mending, type Finding, type Pass } from '../sweep.js';
 import { byPullRequest, deskOf } from './proposals.js';
 

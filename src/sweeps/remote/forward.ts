@@ -1,6 +1,6 @@
-import { allReviews, type Review } from '../../board/reviews.js';
-import { mergeRecords } from '../../project/remote/pulls/records.js';
-import { advanceAll, finish, standingNow } from '../../project/remote/pulls/results.js';
+import { allReviews, type Review } from '../../board/tasks/reviews.js';
+import { mergeRecords } from '../../remote/pulls/records.js';
+import { advanceAll, finish, standingNow } from '../../remote/pulls/results.js';
 import { mending, type Finding, type MendingSweep, type Pass } from '../sweep.js';
 import { byPullRequest, deskOf, ownProposals, proposals, type Proposal } from './proposals.js';
 

@@ -1,9 +1,9 @@
-import { savedResults } from '../../board/results.js';
-import { allReviews, type Review } from '../../board/reviews.js';
+import { savedResults } from '../../board/tasks/results.js';
+import { allReviews, type Review } from '../../board/tasks/reviews.js';
 import type { Task } from '../../board/schema.js';
-import { quietTasks } from '../../board/tasks.js';
-import type { Result } from '../../core/result.js';
-import type { Desk } from '../../project/remote/pulls/desk.js';
+import { quietTasks } from '../../board/tasks/tasks.js';
+import type { Result } from '../../core/cycle/result.js';
+import type { PullRequestContext } from '../../remote/pulls/context.js';
 import { unlessEager } from '../policy.js';
 import type { Pass } from '../sweep.js';
 
@@ -16,7 +16,7 @@ export interface Proposal {
 }
 
 /** Only a pass that has found something calls this, and there is nothing to find unless results land by pull request. */
-export const deskOf = ({ project }: Pass): Desk => project.remote!.desk!;
+export const deskOf = ({ project }: Pass): PullRequestContext => project.remote!.desk!;
 
 export const byPullRequest = ({ project }: Pass): boolean => project.remote?.desk !== undefined;
 

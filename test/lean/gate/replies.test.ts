@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { normalise } from '../../../src/core/source.js';
+import { normalise } from '../../../src/core/leanText/source.js';
 import { openGate } from '../../../src/lean/gate/index.js';
 import { leanFile, tools } from '../../support/lean.js';
 import { fixtures } from '../../support/scratch.js';

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { renderThrough } from '../../../src/core/render.js';
-import { normalise } from '../../../src/core/source.js';
+import { renderThrough } from '../../../src/core/leanText/render.js';
+import { normalise } from '../../../src/core/leanText/source.js';
 import { openChecker } from '../../../src/lean/checker/index.js';
 import { openGate } from '../../../src/lean/gate/index.js';
 import { modelProver } from '../../../src/provers/model/index.js';

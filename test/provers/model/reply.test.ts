@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { renderThrough } from '../../../src/core/render.js';
+import { renderThrough } from '../../../src/core/leanText/render.js';
 import { fence } from '../../../src/provers/model/reply/blocks.js';
 import { pose } from '../../../src/provers/model/reply/goal.js';
 import { readReply } from '../../../src/provers/model/reply/index.js';

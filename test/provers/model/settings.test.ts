@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { UsageError } from '../../../src/core/errors.js';
-import { redact, secretsOf } from '../../../src/core/secrets.js';
+import { redact, secretsOf } from '../../../src/core/settings/secrets.js';
 import { readModelSettings } from '../../../src/provers/model/settings.js';
 import { KEY } from '../../support/modelServer.js';
 

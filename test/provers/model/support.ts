@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { boardLedger } from '../../../src/board/ledger.js';
-import { openSqliteBoard } from '../../../src/board/sqlite.js';
+import { boardLedger } from '../../../src/board/spending/tokens.js';
+import { openSqliteBoard } from '../../../src/board/database/sqlite.js';
 import { scratch } from '../../support/scratch.js';
 
 const boards = [];

@@ -2,7 +2,7 @@ import { CATALOGUE } from '../../../src/sweeps/catalogue/index.js';
 import { moveBack } from '../../../src/sweeps/moveBack.js';
 import { REMOTE_SWEEPS } from '../../../src/sweeps/remote/index.js';
 import { runSweeps } from '../../../src/sweeps/runner.js';
-import { onGitHub, pod, theirProof } from '../../project/remote/support.js';
+import { onGitHub, pod, theirProof } from '../../remote/support.js';
 import { git } from '../../support/gitRemote.js';
 import { runsIn } from '../../support/queues.js';
 

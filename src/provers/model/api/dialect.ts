@@ -1,4 +1,4 @@
-import { Effort } from '../../../core/result.js';
+import { Effort } from '../../../core/cycle/result.js';
 import type { ApiSettings } from '../settings.js';
 
 /** The request fields that one model of one server takes. */

@@ -1,5 +1,5 @@
 import { Agent, fetch, type RequestInit } from 'undici';
-import type { Usage } from '../../../core/ledger.js';
+import type { Usage } from '../../../core/spending.js';
 import type { ApiSettings } from '../settings.js';
 import { estimateTokens, promptText, type Answer, type Call, type Source } from '../source.js';
 import { conceded, firstDialect } from './dialect.js';

@@ -1,6 +1,6 @@
 import { createAnthropic } from '@ai-sdk/anthropic';
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
-import type { Effort } from '../../../core/result.js';
+import type { Effort } from '../../../core/cycle/result.js';
 import type { ApiSettings } from '../settings.js';
 import type { Prompt } from '../source.js';
 import { levelFor, type Dialect } from './dialect.js';

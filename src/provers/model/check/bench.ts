@@ -1,7 +1,7 @@
-import type { Declaration } from '../../../core/declaration.js';
-import type { Proof } from '../../../core/proof.js';
-import { helperOffset, renderThrough } from '../../../core/render.js';
-import type { LeanFile } from '../../../core/workpiece.js';
+import type { Declaration } from '../../../core/goal/declaration.js';
+import type { Proof } from '../../../core/goal/proof.js';
+import { helperOffset, renderThrough } from '../../../core/leanText/render.js';
+import type { LeanFile } from '../../../core/goal/workpiece.js';
 import type { Gate } from '../../../lean/gate.js';
 import { polish, type Checked } from '../../polish/index.js';
 import type { Assignment, Outcome, Prover } from '../../prover.js';

@@ -1,8 +1,8 @@
-import { commandsOf, type Command } from '../../../core/commands.js';
-import type { Diagnostic } from '../../../core/declaration.js';
-import { bodyIndex } from '../../../core/statement.js';
-import { applyEdits, type Edit } from '../../../core/text.js';
-import type { Token } from '../../../core/tokens.js';
+import { commandsOf, type Command } from '../../../core/leanText/commands.js';
+import type { Diagnostic } from '../../../core/goal/declaration.js';
+import { bodyIndex } from '../../../core/leanText/statement.js';
+import { applyEdits, type Edit } from '../../../core/leanText/text.js';
+import type { Token } from '../../../core/leanText/tokens.js';
 import { blocksOf, type Block } from './steps.js';
 
 const UNSOLVED = /^unsolved goals/;

@@ -1,6 +1,6 @@
-import type { Failure } from '../../../core/failure.js';
-import type { Accepted, Proof, Rejected, Unchecked } from '../../../core/proof.js';
-import { hasHole } from '../../../core/tokens.js';
+import type { Failure } from '../../../core/goal/failure.js';
+import type { Accepted, Proof, Rejected, Unchecked } from '../../../core/goal/proof.js';
+import { hasHole } from '../../../core/leanText/tokens.js';
 import { BARRED, errorsIn, type Checked } from '../../polish/index.js';
 import { clip } from '../prompt/fit.js';
 import { check, type Bench } from './bench.js';

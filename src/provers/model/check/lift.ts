@@ -1,5 +1,5 @@
-import type { Hole } from '../../../core/declaration.js';
-import type { Lemma } from '../../../core/proof.js';
+import type { Hole } from '../../../core/goal/declaration.js';
+import type { Lemma } from '../../../core/goal/proof.js';
 import { readGoals, statementOf } from '../../tactics/term/goal.js';
 
 /** A lemma for each goal of a hole, over that goal's whole context, and the script that closes the hole with them. */

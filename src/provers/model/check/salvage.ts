@@ -1,9 +1,9 @@
-import type { Declaration, Survey } from '../../../core/declaration.js';
+import type { Declaration, Survey } from '../../../core/goal/declaration.js';
 import { InfrastructureError } from '../../../core/errors.js';
-import type { Proof, Rejected } from '../../../core/proof.js';
-import { helperOffset, proofEdits } from '../../../core/render.js';
-import { applyEdits, type Edit } from '../../../core/text.js';
-import type { LeanFile } from '../../../core/workpiece.js';
+import type { Proof, Rejected } from '../../../core/goal/proof.js';
+import { helperOffset, proofEdits } from '../../../core/leanText/render.js';
+import { applyEdits, type Edit } from '../../../core/leanText/text.js';
+import type { LeanFile } from '../../../core/goal/workpiece.js';
 import { errorsIn } from '../../polish/index.js';
 import { byTactics, rendered, reread, type Bench } from './bench.js';
 import { withHoles } from './holes.js';

@@ -1,4 +1,4 @@
-import { commandsOf, THEOREMS } from '../../../core/commands.js';
+import { commandsOf, THEOREMS } from '../../../core/leanText/commands.js';
 import {
   decided,
   lemmaText,
@@ -7,11 +7,11 @@ import {
   type Proof,
   type Split,
   type SplitRequest,
-} from '../../../core/proof.js';
-import { proofEdits } from '../../../core/render.js';
-import { statementOf } from '../../../core/statement.js';
-import { applyEdits } from '../../../core/text.js';
-import { hasHole, spelling, tokenize } from '../../../core/tokens.js';
+} from '../../../core/goal/proof.js';
+import { proofEdits } from '../../../core/leanText/render.js';
+import { statementOf } from '../../../core/leanText/statement.js';
+import { applyEdits } from '../../../core/leanText/text.js';
+import { hasHole, spelling, tokenize } from '../../../core/leanText/tokens.js';
 import { renamed } from '../reply/helpers.js';
 import { byTactics, check, reread, type Bench } from './bench.js';
 import { isSalvageable, type Judgement } from './judge.js';

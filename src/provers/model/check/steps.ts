@@ -1,4 +1,4 @@
-import type { Token } from '../../../core/tokens.js';
+import type { Token } from '../../../core/leanText/tokens.js';
 
 /** A run of tactics in one column. Steps and blocks are ranges of token indices, with the end included. */
 export interface Block {

@@ -1,8 +1,8 @@
-import { commandsOf, isDeclaration, THEOREMS, type Command } from '../../../core/commands.js';
-import { lastPart, sameName } from '../../../core/names.js';
-import { bodyIndex, statementOf } from '../../../core/statement.js';
-import { lineStart } from '../../../core/text.js';
-import { isHole, tokenize } from '../../../core/tokens.js';
+import { commandsOf, isDeclaration, THEOREMS, type Command } from '../../../core/leanText/commands.js';
+import { lastPart, sameName } from '../../../core/leanText/names.js';
+import { bodyIndex, statementOf } from '../../../core/leanText/statement.js';
+import { lineStart } from '../../../core/leanText/text.js';
+import { isHole, tokenize } from '../../../core/leanText/tokens.js';
 import { fence } from '../reply/blocks.js';
 import type { Posed } from '../reply/goal.js';
 import { clip, paragraphs, section, takeWithin } from './fit.js';

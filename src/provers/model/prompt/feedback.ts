@@ -1,8 +1,8 @@
-import type { Diagnostic } from '../../../core/declaration.js';
-import type { Failure } from '../../../core/failure.js';
-import { helperOffset, renderThrough } from '../../../core/render.js';
-import { lineEnd, lineStart } from '../../../core/text.js';
-import type { Workpiece } from '../../../core/workpiece.js';
+import type { Diagnostic } from '../../../core/goal/declaration.js';
+import type { Failure } from '../../../core/goal/failure.js';
+import { helperOffset, renderThrough } from '../../../core/leanText/render.js';
+import { lineEnd, lineStart } from '../../../core/leanText/text.js';
+import type { Workpiece } from '../../../core/goal/workpiece.js';
 import { fence } from '../reply/blocks.js';
 import { listing, stated } from './context.js';
 import { clip, paragraphs, section, takeWithin } from './fit.js';

@@ -1,5 +1,5 @@
-import type { Failure } from '../../../core/failure.js';
-import type { Split } from '../../../core/proof.js';
+import type { Failure } from '../../../core/goal/failure.js';
+import type { Split } from '../../../core/goal/proof.js';
 import type { Posed } from '../reply/goal.js';
 import type { Prompt, Source } from '../source.js';
 import { contextOf, listing } from './context.js';

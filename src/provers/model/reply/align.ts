@@ -1,6 +1,6 @@
-import type { Hole } from '../../../core/declaration.js';
-import { hang } from '../../../core/text.js';
-import { blockOf, type Token } from '../../../core/tokens.js';
+import type { Hole } from '../../../core/goal/declaration.js';
+import { hang } from '../../../core/leanText/text.js';
+import { blockOf, type Token } from '../../../core/leanText/tokens.js';
 
 /** A declaration's own text, as the runs of tokens before, between and after its holes. */
 export interface Skeleton {

@@ -1,8 +1,8 @@
-import { commandsOf, isDeclaration, type Command } from '../../../core/commands.js';
-import { lastPart } from '../../../core/names.js';
-import { bodyIndex } from '../../../core/statement.js';
-import { spelling } from '../../../core/tokens.js';
-import type { Workpiece } from '../../../core/workpiece.js';
+import { commandsOf, isDeclaration, type Command } from '../../../core/leanText/commands.js';
+import { lastPart } from '../../../core/leanText/names.js';
+import { bodyIndex } from '../../../core/leanText/statement.js';
+import { spelling } from '../../../core/leanText/tokens.js';
+import type { Workpiece } from '../../../core/goal/workpiece.js';
 import { skeletonOf, type Skeleton } from './align.js';
 
 /** The goal and its file, cut up once for all the replies to it. */

@@ -1,8 +1,8 @@
-import { commandsOf, SCENERY, THEOREMS, type Command } from '../../../core/commands.js';
-import { lastPart, sameName } from '../../../core/names.js';
-import type { Proof } from '../../../core/proof.js';
-import { applyEdits } from '../../../core/text.js';
-import { blockOf, isName, tokenize } from '../../../core/tokens.js';
+import { commandsOf, SCENERY, THEOREMS, type Command } from '../../../core/leanText/commands.js';
+import { lastPart, sameName } from '../../../core/leanText/names.js';
+import type { Proof } from '../../../core/goal/proof.js';
+import { applyEdits } from '../../../core/leanText/text.js';
+import { blockOf, isName, tokenize } from '../../../core/leanText/tokens.js';
 import type { Posed } from './goal.js';
 
 /** A command with the block of code that it is in. */

@@ -1,9 +1,9 @@
-import { commandsOf, isDeclaration, THEOREMS } from '../../../core/commands.js';
-import { sameName } from '../../../core/names.js';
-import type { Proof } from '../../../core/proof.js';
-import { bodyIndex } from '../../../core/statement.js';
-import { hang } from '../../../core/text.js';
-import { blockOf, spelling, tokenize, type Token } from '../../../core/tokens.js';
+import { commandsOf, isDeclaration, THEOREMS } from '../../../core/leanText/commands.js';
+import { sameName } from '../../../core/leanText/names.js';
+import type { Proof } from '../../../core/goal/proof.js';
+import { bodyIndex } from '../../../core/leanText/statement.js';
+import { hang } from '../../../core/leanText/text.js';
+import { blockOf, spelling, tokenize, type Token } from '../../../core/leanText/tokens.js';
 import { fillsOf, scriptOf } from './align.js';
 import { codeBlocks } from './blocks.js';
 import { isSetting, type Posed } from './goal.js';

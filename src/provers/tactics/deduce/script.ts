@@ -1,4 +1,4 @@
-import { hang, indent } from '../../../core/text.js';
+import { hang, indent } from '../../../core/leanText/text.js';
 import { fresh } from '../term/goal.js';
 import { argument, print } from '../term/print.js';
 import type { Claim } from './derive.js';

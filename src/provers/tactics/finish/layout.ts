@@ -1,4 +1,4 @@
-import { hang, indent } from '../../../core/text.js';
+import { hang, indent } from '../../../core/leanText/text.js';
 import type { Goal } from '../term/goal.js';
 import { wordsOf } from '../term/term.js';
 

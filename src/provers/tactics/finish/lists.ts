@@ -1,4 +1,4 @@
-import type { Span } from '../../../core/text.js';
+import type { Span } from '../../../core/leanText/text.js';
 
 export interface ArgumentList extends Span {
   tactic: string;

@@ -1,5 +1,5 @@
-import type { Proof } from '../../../core/proof.js';
-import type { Workpiece } from '../../../core/workpiece.js';
+import type { Proof } from '../../../core/goal/proof.js';
+import type { Workpiece } from '../../../core/goal/workpiece.js';
 import { IDENTIFIER, replaceWords } from '../term/term.js';
 
 const DECLARED = new RegExp(

@@ -1,4 +1,4 @@
-import { lastPart } from '../../../core/names.js';
+import { lastPart } from '../../../core/leanText/names.js';
 import type { Lab } from '../search/lab.js';
 import type { Fact } from '../search/memory.js';
 import type { Node } from '../search/node.js';

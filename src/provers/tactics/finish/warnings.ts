@@ -1,4 +1,4 @@
-import { lemmaText, type Lemma, type Proof } from '../../../core/proof.js';
+import { lemmaText, type Lemma, type Proof } from '../../../core/goal/proof.js';
 import { silenced, withFewerWarnings, type Linted } from '../../polish/lints.js';
 import { said, type Lab } from '../search/lab.js';
 import { tailOf } from '../search/site.js';

@@ -1,4 +1,4 @@
-import type { Proof } from '../../../core/proof.js';
+import type { Proof } from '../../../core/goal/proof.js';
 
 /** Leaves room for the indentation of the place that a script goes into. */
 const WIDTH = 96;

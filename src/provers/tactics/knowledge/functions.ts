@@ -1,4 +1,4 @@
-import { lastPart } from '../../../core/names.js';
+import { lastPart } from '../../../core/leanText/names.js';
 import { said, type Lab } from '../search/lab.js';
 import { SHOW_GOALS } from '../search/site.js';
 import { readGoals, type Local } from '../term/goal.js';

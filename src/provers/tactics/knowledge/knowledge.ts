@@ -1,5 +1,5 @@
-import { lastPart } from '../../../core/names.js';
-import type { Definition } from '../../../core/declaration.js';
+import { lastPart } from '../../../core/leanText/names.js';
+import type { Definition } from '../../../core/goal/declaration.js';
 import type { Module } from '../../library.js';
 import { said, type Lab } from '../search/lab.js';
 import type { Fact } from '../search/memory.js';

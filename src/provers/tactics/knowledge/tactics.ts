@@ -1,4 +1,4 @@
-import { headerKey } from '../../../core/header.js';
+import { headerKey } from '../../../core/leanText/header.js';
 import { settingKey } from '../../../lean/launch.js';
 import type { Lab } from '../search/lab.js';
 

@@ -1,6 +1,6 @@
-import type { Definition } from '../../../core/declaration.js';
-import { parseHeader, printName } from '../../../core/header.js';
-import type { LeanFile } from '../../../core/workpiece.js';
+import type { Definition } from '../../../core/goal/declaration.js';
+import { parseHeader, printName } from '../../../core/leanText/header.js';
+import type { LeanFile } from '../../../core/goal/workpiece.js';
 import { ownSource } from '../../sources.js';
 import { writtenTheorems } from '../../theorems.js';
 

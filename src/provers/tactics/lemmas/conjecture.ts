@@ -1,4 +1,4 @@
-import { lastPart } from '../../../core/names.js';
+import { lastPart } from '../../../core/leanText/names.js';
 import { isWhole } from '../algebra/types.js';
 import type { Unfoldable } from '../knowledge/functions.js';
 import type { Knowledge } from '../knowledge/knowledge.js';

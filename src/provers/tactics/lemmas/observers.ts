@@ -1,4 +1,4 @@
-import { lastPart } from '../../../core/names.js';
+import { lastPart } from '../../../core/leanText/names.js';
 import type { Unfoldable } from '../knowledge/functions.js';
 import { fresh, type Goal, type Local } from '../term/goal.js';
 import { print } from '../term/print.js';

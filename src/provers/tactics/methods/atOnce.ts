@@ -1,4 +1,4 @@
-import { lastPart } from '../../../core/names.js';
+import { lastPart } from '../../../core/leanText/names.js';
 import { symbolsIn } from '../knowledge/symbols.js';
 import type { Unfoldable } from '../knowledge/functions.js';
 import { mentions } from '../term/term.js';

@@ -1,4 +1,4 @@
-import { indent } from '../../../core/text.js';
+import { indent } from '../../../core/leanText/text.js';
 import { compile } from '../algebra/compute.js';
 import { Ring } from '../algebra/ring.js';
 import { numberType, range } from '../algebra/types.js';

@@ -1,4 +1,4 @@
-import { hang } from '../../../core/text.js';
+import { hang } from '../../../core/leanText/text.js';
 import { Derivation } from '../deduce/derive.js';
 import { rulesFor } from '../deduce/gather.js';
 import { Writer } from '../deduce/script.js';

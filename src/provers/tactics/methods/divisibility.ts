@@ -1,4 +1,4 @@
-import { indent } from '../../../core/text.js';
+import { indent } from '../../../core/leanText/text.js';
 import { combine } from '../algebra/combine.js';
 import { Polynomial } from '../algebra/polynomial.js';
 import { Ring } from '../algebra/ring.js';

@@ -1,4 +1,4 @@
-import { lastPart } from '../../../core/names.js';
+import { lastPart } from '../../../core/leanText/names.js';
 import { variables } from '../term/goal.js';
 import { simpFor } from './hints.js';
 import { times, withList, type Method, type Step } from './method.js';

@@ -1,4 +1,4 @@
-import { indent } from '../../../core/text.js';
+import { indent } from '../../../core/leanText/text.js';
 import { enumerate, type Enumeration } from '../algebra/residues.js';
 import { isWhole, numberType } from '../algebra/types.js';
 import { fresh, partsOf, propositions, takenIn, type Goal } from '../term/goal.js';

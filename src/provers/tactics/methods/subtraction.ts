@@ -1,4 +1,4 @@
-import { indent } from '../../../core/text.js';
+import { indent } from '../../../core/leanText/text.js';
 import { numberType } from '../algebra/types.js';
 import { fresh, partsOf, takenIn } from '../term/goal.js';
 import { print } from '../term/print.js';

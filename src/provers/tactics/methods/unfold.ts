@@ -1,4 +1,4 @@
-import { lastPart } from '../../../core/names.js';
+import { lastPart } from '../../../core/leanText/names.js';
 import { constantsOf, hypotheses, type Goal } from '../term/goal.js';
 import { mentions, namesIn, subterms, type Term } from '../term/term.js';
 import { times, withList, type Method, type Step } from './method.js';

@@ -1,5 +1,5 @@
-import { refutationText } from '../../../core/negation.js';
-import type { Refutation } from '../../../core/proof.js';
+import { refutationText } from '../../../core/leanText/negation.js';
+import type { Refutation } from '../../../core/goal/proof.js';
 import type { Gate } from '../../../lean/gate.js';
 import type { Knowledge } from '../knowledge/knowledge.js';
 import { hintsFor } from '../methods/hints.js';

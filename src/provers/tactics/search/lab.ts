@@ -1,5 +1,5 @@
-import type { Diagnostic } from '../../../core/declaration.js';
-import type { Workpiece } from '../../../core/workpiece.js';
+import type { Diagnostic } from '../../../core/goal/declaration.js';
+import type { Workpiece } from '../../../core/goal/workpiece.js';
 import type { Check, Session } from '../../../lean/checker/index.js';
 import { settingKey } from '../../../lean/launch.js';
 import { digest, type Answer, type Caches, type Progress } from './memory.js';

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import * as z from 'zod';
-import type { Diagnostic } from '../../../core/declaration.js';
+import type { Diagnostic } from '../../../core/goal/declaration.js';
 import type { Library } from '../../library.js';
 import type { Notes } from '../../prover.js';
 import type { Term } from '../term/term.js';

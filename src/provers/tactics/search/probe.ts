@@ -1,4 +1,4 @@
-import { hang } from '../../../core/text.js';
+import { hang } from '../../../core/leanText/text.js';
 import type { Step } from '../methods/method.js';
 import { said, type Lab } from './lab.js';
 import type { Fact } from './memory.js';

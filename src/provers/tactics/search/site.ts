@@ -1,6 +1,6 @@
-import type { Proof } from '../../../core/proof.js';
-import { renderThrough } from '../../../core/render.js';
-import { hang, indent } from '../../../core/text.js';
+import type { Proof } from '../../../core/goal/proof.js';
+import { renderThrough } from '../../../core/leanText/render.js';
+import { hang, indent } from '../../../core/leanText/text.js';
 import { PRINTING, readGoals, type Goal } from '../term/goal.js';
 import { print } from '../term/print.js';
 import { said, type Lab } from './lab.js';

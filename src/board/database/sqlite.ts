@@ -1,0 +1,160 @@
+import { once } from 'node:events';
+import { statSync } from 'node:fs';
+import { Kysely, SqliteDialect } from 'kysely';
+import type { CompiledQuery, DatabaseConnection, Driver, QueryResult, SqliteDatabase } from 'kysely';
+import Database from 'libsql';
+import { messageOf } from '../../core/errors.js';
+import { BoardLost, findDamage, identity, isDamage, setAside } from './damage.js';
+import { migrate } from '../migrations/index.js';
+import type { Board, Schema } from '../schema.js';
+
+/** One opened file. Once that is damaged or has lost its name, every query fails, so nothing acts on a wrong answer. */
+class BoardFile {
+  readonly lost = new AbortController();
+  private readonly opened: bigint | undefined;
+
+  constructor(readonly path: string) {
+    this.opened = identity(path);
+  }
+
+  async condemn(damage: string): Promise<never> {
+    await setAside(this.path, this.opened);
+    this.lost.abort(
+      new BoardLost(`The board ${this.path} is corrupt (${damage}). It is kept as ${this.path}.damaged.`),
+    );
+    throw this.lost.signal.reason;
+  }
+
+  assertPresent(): void {
+    if (identity(this.path) !== this.opened) this.lost.abort(new BoardLost(`The board ${this.path} is gone.`));
+    this.lost.signal.throwIfAborted();
+  }
+
+  async guard<T>(work: () => T | Promise<T>): Promise<T> {
+    this.assertPresent();
+    try {
+      return await work();
+    } catch (error) {
+      if (isDamage(error)) await this.condemn(messageOf(error));
+      throw error;
+    }
+  }
+}
+
+const WRITES = ['InsertQueryNode', 'UpdateQueryNode', 'DeleteQueryNode'];
+
+class BoardDialect extends SqliteDialect {
+  constructor(
+    private readonly database: Database.Database,
+    private readonly file: BoardFile,
+  ) {
+    super({ database: database as SqliteDatabase });
+  }
+
+  /** Prepared statements keep libsql from closing the file, which is when SQLite would fold its log in. */
+  private checkpoint(): void {
+    if (this.file.lost.signal.aborted) return;
+    try {
+      this.database.exec('pragma busy_timeout = 0; pragma wal_checkpoint(truncate)');
+    } catch {
+      // The log stays, and the next command reads it.
+    }
+  }
+
+  /**
+   * The write lock is taken at the start, so that what a transaction reads stays true until it commits. Only `exec` may
+   * wait for it: libsql leaves a prepared statement that timed out in progress, and then nothing can commit.
+   */
+  private readonly begin = (): Promise<void> => this.file.guard(() => void this.database.exec('begin immediate'));
+  private readonly commit = (): Promise<void> => this.file.guard(() => void this.database.exec('commit'));
+  /** On a full disk SQLite rolls back by itself, and a second rollback's error would hide the cause. */
+  private readonly rollback = async (): Promise<void> => {
+    if (this.database.inTransaction) this.database.exec('rollback');
+  };
+
+  private async execute<R>(connection: DatabaseConnection, query: CompiledQuery): Promise<QueryResult<R>> {
+    const run = (): Promise<QueryResult<R>> => this.file.guard(() => connection.executeQuery<R>(query));
+    if (this.database.inTransaction || !WRITES.includes(query.query.kind)) return run();
+    await this.begin();
+    try {
+      const result = await run();
+      await this.commit();
+      return result;
+    } finally {
+      await this.rollback();
+    }
+  }
+
+  override createDriver(): Driver {
+    const driver = super.createDriver();
+    const acquire = driver.acquireConnection.bind(driver);
+    driver.acquireConnection = async () => {
+      const connection = await acquire();
+      return {
+        executeQuery: (query) => this.execute(connection, query),
+        streamQuery: (...query) => connection.streamQuery(...query),
+      };
+    };
+    driver.beginTransaction = this.begin;
+    driver.commitTransaction = this.commit;
+    driver.rollbackTransaction = this.rollback;
+    const destroy = driver.destroy.bind(driver);
+    driver.destroy = async () => {
+      this.checkpoint();
+      await destroy();
+    };
+    return driver;
+  }
+}
+
+class SqliteBoard extends Kysely<Schema> {
+  constructor(
+    database: Database.Database,
+    readonly file: BoardFile,
+  ) {
+    super({ dialect: new BoardDialect(database, file) });
+  }
+}
+
+/** Reads all of a SQLite board, and throws `BoardLost` if it is damaged. PostgreSQL checks its own pages. */
+export async function checkBoard(board: Board): Promise<void> {
+  if (!(board instanceof SqliteBoard)) return;
+  board.file.assertPresent();
+  const damage = await findDamage(board.file.path);
+  if (damage) await board.file.condemn(damage);
+}
+
+/** Why the board can no longer be used, if that is so. */
+export function lossOf(board: Board): BoardLost | undefined {
+  return board instanceof SqliteBoard ? (board.file.lost.signal.reason as BoardLost | undefined) : undefined;
+}
+
+/** Rejects when a query finds the board lost. */
+export async function whenLost(board: Board): Promise<never> {
+  if (!(board instanceof SqliteBoard)) return new Promise(() => {});
+  if (!lossOf(board)) await once(board.file.lost.signal, 'abort');
+  throw lossOf(board);
+}
+
+/** A larger board would slow every command down. There, damage is found by the query or the sweep that meets it. */
+const CHECKED_BYTES = 4 * 2 ** 20;
+const PAGE_BYTES = 4096;
+
+export async function openSqliteBoard(path: string): Promise<Board> {
+  const database = new Database(path);
+  const file = new BoardFile(path);
+  const board = new SqliteBoard(database, file);
+  try {
+    const size = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+    // The log of a killed command could hide this from SQLite.
+    if (size > 0 && size < PAGE_BYTES) await file.condemn('it is shorter than one page');
+    database.exec('pragma busy_timeout = 4000; pragma journal_mode = wal; pragma synchronous = normal');
+    await migrate(board);
+    if (size <= CHECKED_BYTES) await checkBoard(board);
+    return board;
+  } catch (error) {
+    database.close();
+    if (isDamage(error)) await file.condemn(messageOf(error));
+    throw error;
+  }
+}

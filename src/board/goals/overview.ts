@@ -1,0 +1,135 @@
+import type { TaskState } from '../../core/cycle/lifecycle.js';
+import type { FileFact, MalformedFact } from '../../core/cycle/facts.js';
+import { isInScope } from '../../core/scope.js';
+import { chunks } from '../database/chunks.js';
+import type { GoalNote } from './deriveGoal.js';
+import type { Board, Goal, Outcome } from '../schema.js';
+import { inScope } from './selection.js';
+
+export interface GoalView extends GoalNote {
+  id: string;
+  outcome: Outcome;
+  affinity: number;
+  blocked: boolean;
+  parent: string | null;
+  file: string | null;
+  declaration: string | null;
+  line: number | null;
+  state: TaskState | null;
+  /** Why its task is paused, failed or cannot be worked on. */
+  reason: string | null;
+  stuck: string | null;
+}
+
+/** Every goal in scope, in the order of the user's files. */
+export async function goalViews(board: Board, scope: string): Promise<GoalView[]> {
+  const rows = await board
+    .selectFrom('goals')
+    .where('present', '=', 1)
+    .where((goals) => inScope(goals, scope))
+    .leftJoin('places', 'places.goal', 'goals.id')
+    .leftJoin('tasks', 'tasks.goal', 'goals.id')
+    .select(['id', 'outcome', 'affinity', 'status', 'parent', 'note', 'places.file', 'declaration', 'line'])
+    .select(['state', 'reason', 'stuck'])
+    .orderBy('goals.file')
+    .orderBy('goals.position')
+    .orderBy('id')
+    .execute();
+  // In place, since a copy of each of many thousand rows costs as much as the query.
+  return rows.map((row) =>
+    Object.assign(row, { blocked: row.status === 'blocked' }, row.note && (JSON.parse(row.note) as GoalNote)),
+  );
+}
+
+/** Goals that stand alike. */
+export interface Group extends Pick<GoalView, 'outcome' | 'affinity'> {
+  status: Goal['status'];
+  count: number;
+  /** How many are the user's own, and no sub-lemma. */
+  own: number;
+  /** How many await their turn in this session. */
+  waiting: number;
+  /** How many tasks have a reason for standing still. */
+  reasons: number;
+}
+
+/** The goals in scope, counted without reading each. */
+export function goalGroups(board: Board, scope: string): Promise<Group[]> {
+  return board
+    .selectFrom('goals')
+    .leftJoin('tasks', 'tasks.goal', 'goals.id')
+    .select(({ fn, eb }) => [
+      'outcome',
+      'status',
+      'affinity',
+      fn.countAll<number>().as('count'),
+      fn.countAll<number>().filterWhere('parent', 'is', null).as('own'),
+      fn
+        .countAll<number>()
+        .filterWhere(eb('workable', '=', 1).and('handled', '=', 0))
+        .as('waiting'),
+      fn.count<number>('reason').as('reasons'),
+    ])
+    .where('present', '=', 1)
+    .where((goals) => inScope(goals, scope))
+    .groupBy(['outcome', 'status', 'affinity'])
+    .execute();
+}
+
+/** How many of the user's own goals have each outcome. */
+export function outcomesOf(groups: Group[]): Record<Outcome, number> {
+  const outcomes = { proved: 0, conditional: 0, refuted: 0, open: 0, skipped: 0 };
+  for (const { outcome, own } of groups) outcomes[outcome] += own;
+  return outcomes;
+}
+
+export async function placedName(board: Board, goal: string): Promise<string | undefined> {
+  return (await board.selectFrom('places').select('declaration').where('goal', '=', goal).executeTakeFirst())
+    ?.declaration;
+}
+
+export interface FileProblem {
+  file: string;
+  message: string;
+}
+
+/** Lean's errors in the user's files, and records that cannot be read. */
+export async function fileProblems(board: Board, scope: string): Promise<FileProblem[]> {
+  const rows = await board
+    .selectFrom('facts')
+    .select(['path', 'body'])
+    .where('kind', 'in', ['file', 'malformed'])
+    .where('body', 'not like', '%"errors":[]%')
+    .orderBy('path')
+    .execute();
+  return rows.flatMap(({ path, body }) => {
+    const fact = JSON.parse(body) as FileFact | MalformedFact;
+    if (fact.kind === 'malformed') return [{ file: path, message: fact.problem }];
+    return isInScope(scope, fact.file) ? fact.errors.map((message) => ({ file: fact.file, message })) : [];
+  });
+}
+
+/** How many of the user's own goals in scope have each outcome, and how many goals of any kind await their turn. */
+export async function tally(
+  board: Board,
+  scope: string,
+): Promise<{ outcomes: Record<Outcome, number>; waiting: number }> {
+  const groups = await goalGroups(board, scope);
+  return { outcomes: outcomesOf(groups), waiting: groups.reduce((sum, group) => sum + group.waiting, 0) };
+}
+
+/** The proved declarations that these files of the repository place. */
+export async function provedDeclarations(board: Board, paths: string[]): Promise<Set<string>> {
+  const names = new Set<string>();
+  for (const part of chunks(paths)) {
+    const rows = await board
+      .selectFrom('places')
+      .innerJoin('goals', 'goals.id', 'places.goal')
+      .select('declaration')
+      .where('path', 'in', part)
+      .where('outcome', '=', 'proved')
+      .execute();
+    for (const { declaration } of rows) names.add(declaration);
+  }
+  return names;
+}

@@ -1,0 +1,116 @@
+import type { Expression, ExpressionBuilder, SelectQueryBuilder, SqlBool } from 'kysely';
+import { VIABILITY_FLOOR, type Pool } from '../../core/cycle/affinity.js';
+import { IN_FLIGHT } from '../../core/cycle/lifecycle.js';
+import { awaitingMerge } from '../tasks/reviews.js';
+import type { Board, Goal, Schema } from '../schema.js';
+
+export interface PoolQuery {
+  /** A file or folder of the project; empty for all of it. */
+  scope: string;
+  /** Goals that this session has had are left out, unless this is set. */
+  withHandled?: boolean;
+  /** Keeps to these goals. */
+  among?: string[];
+  /** Keeps to these goals and all that were split from them. */
+  under?: string[];
+  except?: string[];
+  limit?: number;
+}
+
+type Goals = ExpressionBuilder<Schema, 'goals'>;
+
+export function inScope(goals: Goals, scope: string): Expression<SqlBool> {
+  if (scope === '') return goals.and([]);
+  // '0' is the character after '/', so this range is the folder's paths.
+  const inFolder = goals('goals.file', '>=', `${scope}/`).and('goals.file', '<', `${scope}0`);
+  return goals.or([goals('goals.file', '=', scope), inFolder]);
+}
+
+function withDescendants(goals: Goals, ids: string[]): Expression<SqlBool> {
+  const roots = goals.selectFrom('goals as named').select('named.root').where('named.id', 'in', ids);
+  const family = ids.flatMap((id) => [goals('id', '=', id), goals('id', 'like', `${id}-s%`)]);
+  return goals.and([goals('root', 'in', roots), goals.or(family)]);
+}
+
+function claimable(board: Board, pool: Pool, query: PoolQuery): SelectQueryBuilder<Schema, 'goals', object> {
+  const { scope, withHandled, among, under, except = [] } = query;
+  return board
+    .selectFrom('goals')
+    .where('workable', '=', 1)
+    .$if(!withHandled, (select) => select.where('handled', '=', 0))
+    .where('affinity', pool === 'viable' ? '>=' : '<', VIABILITY_FLOOR)
+    .where((goals) => inScope(goals, scope))
+    .$if(among !== undefined, (select) => select.where('id', 'in', among!))
+    .$if(under !== undefined, (select) => select.where((goals) => withDescendants(goals, under!)))
+    .$if(except.length > 0, (select) => select.where('id', 'not in', except))
+    .where(({ not, exists, selectFrom }) =>
+      not(exists(selectFrom('tasks').select('goal').whereRef('goal', '=', 'goals.id').where('state', '!=', 'todo'))),
+    )
+    .where(({ not, exists, selectFrom }) =>
+      not(
+        exists(
+          selectFrom('foreign_holds').select('goal').whereRef('goal', '=', 'goals.id').where('until', '>', Date.now()),
+        ),
+      ),
+    );
+}
+
+export async function poolSize(board: Board, pool: Pool, query: PoolQuery): Promise<number> {
+  const counted = claimable(board, pool, query).select(({ fn }) => fn.countAll<number>().as('count'));
+  return (await counted.executeTakeFirstOrThrow()).count;
+}
+
+/** The claimable goals of one pool, best first. One index scan, which stops at the limit. */
+export async function candidates(board: Board, pool: Pool, query: PoolQuery): Promise<string[]> {
+  const { limit } = query;
+  const rows = await claimable(board, pool, query)
+    .select('id')
+    .orderBy('affinity', 'desc')
+    .$if(pool === 'viable', (select) => select.orderBy('unproved_deps'))
+    .orderBy('layer')
+    .orderBy('file')
+    .orderBy('position')
+    .orderBy('id')
+    .$if(limit !== undefined, (select) => select.limit(limit!))
+    .execute();
+  return rows.map((row) => row.id);
+}
+
+export async function readGoal(board: Board, id: string): Promise<Goal | undefined> {
+  return board.selectFrom('goals').selectAll().where('id', '=', id).where('present', '=', 1).executeTakeFirst();
+}
+
+export async function markHandled(board: Board, id: string, handled: boolean): Promise<void> {
+  await board
+    .updateTable('goals')
+    .set({ handled: handled ? 1 : 0 })
+    .where('id', '=', id)
+    .execute();
+}
+
+/** The unproved goals that this session has had, each with the context that it was last tried in. */
+export async function triedGoals(
+  board: Board,
+  scope: string,
+): Promise<{ id: string; root: string; context: string | null }[]> {
+  return board
+    .selectFrom('goals')
+    .where('workable', '=', 1)
+    .where('handled', '=', 1)
+    .where((goals) => inScope(goals, scope))
+    .innerJoin('tasks', 'tasks.goal', 'goals.id')
+    .where('state', '=', 'todo')
+    .select(['id', 'root', 'context'])
+    .execute();
+}
+
+/** The goals whose tasks are in flight, but for those that only wait for a pull request to be merged. */
+export async function tasksAtWork(board: Board): Promise<string[]> {
+  const rows = await board.selectFrom('tasks').select('goal').where('state', 'in', IN_FLIGHT).execute();
+  const waiting = new Set(rows.length === 0 ? [] : await awaitingMerge(board));
+  return rows.map((row) => row.goal).filter((goal) => !waiting.has(goal));
+}
+
+export async function noteContext(board: Board, goal: string, context: string): Promise<void> {
+  await board.updateTable('tasks').set({ context }).where('goal', '=', goal).where('state', '=', 'todo').execute();
+}

@@ -1,0 +1,34 @@
+import type { Board, Goal } from '../schema.js';
+
+/**
+ * A goal's part of the tactic time that it shares with its whole family of sub-lemmas. What is left is divided among
+ * those still to be tried, so that an impossible sub-lemma cannot starve an easy one.
+ */
+export async function budgetFor(trx: Board, goal: Goal, whole: number): Promise<number> {
+  const spent = await trx.selectFrom('spending').select('seconds').where('root', '=', goal.root).executeTakeFirst();
+  const family = await trx
+    .selectFrom('goals')
+    .leftJoin('tasks', 'tasks.goal', 'goals.id')
+    .select(['id', 'workable', 'handled', 'state'])
+    .where('root', '=', goal.root)
+    .execute();
+  const others = family.filter(
+    (one) => one.id !== goal.id && one.workable && (!one.handled || one.state === 'in-progress'),
+  );
+  return Math.max(0, whole - (spent?.seconds ?? 0)) / (goal.parent === null ? 1 : others.length + 1);
+}
+
+export async function charge(trx: Board, goal: string, seconds: number): Promise<void> {
+  const row = await trx.selectFrom('goals').select('root').where('id', '=', goal).executeTakeFirst();
+  await trx
+    .insertInto('spending')
+    .values({ root: row?.root ?? goal, seconds })
+    .onConflict((conflict) =>
+      conflict.column('root').doUpdateSet((row) => ({ seconds: row('spending.seconds', '+', seconds) })),
+    )
+    .execute();
+}
+
+export async function refund(board: Board, root: string): Promise<void> {
+  await board.deleteFrom('spending').where('root', '=', root).execute();
+}

@@ -1,0 +1,51 @@
+import { randomUUID } from 'node:crypto';
+import type { Settings } from '../../core/settings/index.js';
+import { IN_FLIGHT } from '../../core/cycle/lifecycle.js';
+import { readMeta, writeMeta } from '../database/meta.js';
+import type { Board } from '../schema.js';
+
+/** The span in which a goal is handled once, and has one budget. */
+export interface Session {
+  id: string;
+  /** The settings that it was begun with. */
+  kind: string;
+  began: number;
+  ended: boolean;
+}
+
+export function sessionKind({ provider, budget }: Settings): string {
+  return `${provider}, budget ${budget}`;
+}
+
+export async function currentSession(board: Board): Promise<Session | undefined> {
+  const saved = await readMeta(board, 'session');
+  return saved === undefined ? undefined : (JSON.parse(saved) as Session);
+}
+
+/**
+ * Resumes a session of this kind that was cut short, so that no goal is demoted twice for it; else begins one. With no
+ * kind, any will do. No session lasts longer than `hours`.
+ */
+export async function enterSession(board: Board, hours: number, kind?: string): Promise<Session> {
+  return board.transaction().execute(async (trx) => {
+    const last = await currentSession(trx);
+    if (last && !last.ended && (kind ?? last.kind) === last.kind && Date.now() - last.began < hours * 3_600_000)
+      return last;
+    const session = { id: randomUUID(), kind: kind ?? last?.kind ?? '', began: Date.now(), ended: false };
+    // A cycle that is still in flight is its goal's turn in the new session.
+    const inFlight = trx.selectFrom('tasks').select('goal').where('state', 'in', IN_FLIGHT);
+    await trx
+      .updateTable('goals')
+      .set({ handled: 0 })
+      .where('handled', '=', 1)
+      .where('id', 'not in', inFlight)
+      .execute();
+    await trx.deleteFrom('spending').execute();
+    await writeMeta(trx, 'session', JSON.stringify(session));
+    return session;
+  });
+}
+
+export async function endSession(board: Board, session: Session): Promise<void> {
+  await writeMeta(board, 'session', JSON.stringify({ ...session, ended: true }));
+}

@@ -1,0 +1,68 @@
+import type { Span } from '../leanText/text.js';
+
+/** The span of one `sorry` or `admit` token. */
+export interface Hole extends Span {
+  kind: 'tactic' | 'term';
+  /** As Lean prints them. A hole after `<;>` or `all_goals` has several, and its one fill must close each. */
+  goals: string[];
+}
+
+/** A constant, by the module that declares it and its internal name. */
+export interface ConstantRef {
+  module: string;
+  constant: string;
+}
+
+/** A definition from the user's own project that a statement reaches. */
+export interface Definition {
+  /** The full name, as it is written in source. */
+  name: string;
+  kind: 'def' | 'inductive' | 'structure';
+  recursive: boolean;
+  /** Its source when it is in the same file, else its name and type. */
+  text: string;
+}
+
+/** A declaration that has holes, as Lean's elaborator reports it. */
+export interface Declaration {
+  /** The full name as it is written in source, or `example`. */
+  name: string;
+  /** The keyword: `theorem`, `def`, `instance`, `example` and so on. */
+  kind: string;
+  /** The whole top-level command, with its doc comment, attributes, `open … in` and any enclosing `mutual`. */
+  span: Span;
+  /** The line of its name, from 1. */
+  line: number;
+  /** In source order. */
+  holes: Hole[];
+  /** The statement as Lean prints it, for people and prompts. */
+  signature: string;
+  /** A hash of the elaborated statement, which does not depend on where in the file it stands. */
+  fingerprint: string;
+  /** The internal names of the constants that hold its holes, auxiliary ones included. */
+  constants: string[];
+  /** For each universe parameter, the level that makes its types plain `Type`s. A refutation is stated at these. */
+  universes?: number[];
+  /** Nearest first. */
+  definitions: Definition[];
+  /** Why it must be left alone: a hole stands for data or lies in the statement, or it has errors of its own. */
+  skipped?: string;
+  /** Set by a layout: its helpers are rendered as `private`, for the gate and for landing alike. */
+  privateHelpers?: boolean;
+}
+
+/** One of Lean's messages. Lines count from 1, and columns from 0 in code points, as on Lean's command line. */
+export interface Diagnostic {
+  severity: 'error' | 'warning' | 'information';
+  line: number;
+  column: number;
+  message: string;
+  span: Span;
+}
+
+/** What one pass of the elaborator over a file finds. */
+export interface Survey {
+  declarations: Declaration[];
+  /** Errors and warnings. */
+  diagnostics: Diagnostic[];
+}

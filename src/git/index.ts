@@ -1,0 +1,108 @@
+import { join, resolve } from 'node:path';
+import type { Draft, Tree } from './tree.js';
+import { BRANCH, differences, importCommit } from './commit.js';
+import { draftOver, type PendingDraft } from './draft.js';
+import { gitFor, type Git } from './git.js';
+import { openObjects } from './objects.js';
+import { openTrees } from './trees.js';
+import { clearLocks, compact, create } from './upkeep.js';
+
+const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904';
+const READ_AHEAD = 512;
+
+export type Committed = { kind: 'committed'; commit: string } | { kind: 'unchanged' } | { kind: 'raced' };
+
+/** The swarm's own bare repository, which has one branch. No commit means the empty repository. */
+export interface Repo {
+  head(): Promise<string | undefined>;
+  /** Whether it holds this commit, which it may not if it was deleted and made again. */
+  has(commit: string): Promise<boolean>;
+  tree(commit: string | undefined): Tree;
+  draft(commit: string | undefined): Draft;
+  /** Commits a draft of this repository, unless the branch has moved since the draft's commit. */
+  commit(draft: Draft, message: string): Promise<Committed>;
+  /** Makes a draft a commit that is on no branch, with any further parents. Nothing when it changes nothing. */
+  stage(draft: Draft, message: string, parents?: string[]): Promise<string | undefined>;
+  /** Merges packs in the background, once there are many. */
+  tidy(): void;
+  git: Git;
+  /** The wanted files that differ between two commits. One with no text was removed. */
+  changes(
+    from: string | undefined,
+    to: string,
+    wanted: (path: string) => boolean,
+  ): AsyncIterable<{ path: string; text: string | undefined }>;
+  close(): Promise<void>;
+}
+
+export async function openRepo(stateDir: string): Promise<Repo> {
+  const folder = join(resolve(stateDir), 'repo');
+  await create(stateDir, folder);
+  const git = await gitFor(folder);
+  const objects = openObjects(git);
+  const trees = openTrees(objects);
+  let upkeep: Promise<void> | undefined;
+
+  const head = async (): Promise<string | undefined> => (await objects.get(BRANCH))?.id;
+  const textOf = async (id: string | undefined): Promise<string | undefined> =>
+    id && (await trees.content(id)).toString();
+  const tree = (commit: string | undefined): Tree => ({
+    read: async (path) => textOf(await trees.find(commit, path)),
+    list: async (below, prefix) => [...(await trees.list(commit, below, prefix)).keys()].sort(),
+    ids: (below) => trees.list(commit, below),
+  });
+
+  async function tidy(): Promise<void> {
+    // The reader holds merged packs open until it restarts. A failure here loses nothing, and the next commit retries.
+    if (await compact(git).catch(() => false)) await objects.close();
+    upkeep = undefined;
+  }
+
+  async function commit(draft: PendingDraft, message: string): Promise<Committed> {
+    if ((await head()) !== draft.base) return { kind: 'raced' };
+    const changed = await differences(trees, draft);
+    if (changed.length === 0) return { kind: 'unchanged' };
+    await clearLocks(git);
+    try {
+      const id = await importCommit(git, draft.base, message, changed);
+      upkeep ??= tidy();
+      return { kind: 'committed', commit: id };
+    } catch (error) {
+      await clearLocks(git);
+      if ((await head()) !== draft.base) return { kind: 'raced' };
+      throw error;
+    }
+  }
+
+  return {
+    head,
+    has: async (id) => /^[0-9a-f]{40}$/.test(id) && (await objects.get(id)) !== undefined,
+    tree,
+    draft: (base) => draftOver(tree(base), base),
+    commit,
+    async stage(draft: PendingDraft, message, parents = []) {
+      const changed = await differences(trees, draft);
+      const id = changed.length > 0 ? await importCommit(git, draft.base, message, changed, { parents }) : undefined;
+      upkeep ??= tidy();
+      return id;
+    },
+    tidy: () => void (upkeep ??= tidy()),
+    git,
+    async *changes(from, to, wanted) {
+      if (from === to) return;
+      const listing = await git.run(['diff-tree', '-r', '-z', '--no-renames', from ?? EMPTY_TREE, to, '--']);
+      const found = [...listing.toString().matchAll(/ (\w+) (\w)\0([^\0]+)\0/g)].filter((match) => wanted(match[3]!));
+      for (let at = 0; at < found.length; at += READ_AHEAD) {
+        const batch = found.slice(at, at + READ_AHEAD).map(async ([, id, status, path]) => ({
+          path: path!,
+          text: await textOf(status === 'D' ? undefined : id),
+        }));
+        yield* await Promise.all(batch);
+      }
+    },
+    async close() {
+      await upkeep;
+      await objects.close();
+    },
+  };
+}

@@ -1,0 +1,44 @@
+import { readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { messageOf } from '../core/errors.js';
+import { checkSize, decode, normalise } from '../core/leanText/source.js';
+import type { Workspace } from '../lake/workspace.js';
+import { digest } from './digest.js';
+
+export type DiskFile =
+  { kind: 'text'; hash: string; raw: string; text: string } | { kind: 'unreadable'; hash: string; problem: string };
+
+/** The user's Lean sources as they were read. */
+export interface Disk {
+  configuration: string;
+  files: Map<string, DiskFile>;
+  /** Stands for all of the above, apart from line ends and byte order marks. */
+  version: string;
+}
+
+function readSource(root: string, path: string): DiskFile | undefined {
+  try {
+    checkSize(statSync(join(root, path)).size, path);
+    const raw = decode(readFileSync(join(root, path)), path);
+    const text = normalise(raw);
+    return { kind: 'text', hash: digest(text), raw, text };
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return undefined;
+    return { kind: 'unreadable', hash: digest(null, messageOf(error)), problem: messageOf(error) };
+  }
+}
+
+export async function readDisk(root: string, workspace: Workspace): Promise<Disk> {
+  const [paths, configuration] = await Promise.all([workspace.listSources(), workspace.configurationStamp()]);
+  const files = new Map<string, DiskFile>();
+  for (const path of paths.toSorted()) {
+    const file = readSource(root, path);
+    if (file) files.set(path, file);
+  }
+  const hashes = [...files].map(([path, file]) => path + file.hash);
+  return { configuration, files, version: digest(configuration, hashes) };
+}
+
+export function textsOf(disk: Disk): Map<string, string> {
+  return new Map([...disk.files].flatMap(([path, file]) => (file.kind === 'text' ? [[path, file.text]] : [])));
+}

@@ -1,0 +1,48 @@
+import pLimit from 'p-limit';
+import type { Fact } from '../core/cycle/facts.js';
+import { UnworkableGoal, type Layout } from '../layout/layout.js';
+import { holdsRecordFact, readRecordFact } from '../records/index.js';
+import { describe } from './describe.js';
+import { isOwnFact } from './facts.js';
+import { land } from './land.js';
+import { open } from './pieces.js';
+import type { InPlaceOptions, Project } from './project.js';
+import { settle } from './settle/index.js';
+import { snapshotReader } from './snapshot.js';
+import { barredProofs, gather, siteOf, splitRequest } from './splits.js';
+import { sync } from './sync.js';
+
+export type { InPlaceOptions };
+
+/** The layout whose goals are the holes in a user's own files. */
+export function inPlaceLayout(options: InPlaceOptions): Layout {
+  const read = snapshotReader();
+  const project: Project = {
+    ...options,
+    givenUp: new Set(),
+    snapshot: async (tree) => read(tree ?? (await options.store.head())),
+  };
+  // Two at once would do the same Lean work twice.
+  const alone = pLimit(1);
+  return {
+    sync: () => alone(() => sync(project)),
+    settle: ({ allowConditional }) => alone(() => settle(project, allowConditional)),
+    holdsFact: (path) => isOwnFact(path) || holdsRecordFact(path),
+    readFact: (path, text) => (isOwnFact(path) ? (JSON.parse(text) as Fact) : readRecordFact(path, text)),
+    open: (goal) => open(project, goal),
+    describe: async (goals) => describe(await project.snapshot(), goals),
+    land: (draft, result, { affinityFloor }) => land(project, draft, result, affinityFloor),
+    revokedProofs: async (goal) => barredProofs(await project.snapshot(), goal),
+    async assemble(goal) {
+      const snapshot = await project.snapshot();
+      const site = await siteOf(snapshot, goal);
+      return site && (await gather(snapshot, site)).proof;
+    },
+    async splitRequest(goal) {
+      const snapshot = await project.snapshot();
+      const site = await siteOf(snapshot, goal);
+      if (!site) throw new UnworkableGoal(`${goal} is no longer in the project.`);
+      return splitRequest(snapshot, site);
+    },
+  };
+}

@@ -1,0 +1,57 @@
+import type { Dirent, Stats } from 'node:fs';
+import { readdir, realpath, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { UsageError } from '../core/errors.js';
+import { isWithin, unlessMissing } from '../tools/files.js';
+import { LAKEFILES } from './root.js';
+
+const MAX_FILES = 100_000;
+
+/**
+ * The Lean files below a root, sorted. A folder with a lakefile of its own is another project, as every dependency is.
+ * Links are followed last, so that a file with several names is listed once, under its real one if it has one here.
+ */
+export async function listSources(root: string, stateDir: string, limit = MAX_FILES): Promise<string[]> {
+  const realRoot = await realpath(root);
+  const seen = new Set([await unlessMissing(realpath(stateDir))]);
+  const links: string[] = [];
+  const found: string[] = [];
+
+  const visit = async (path: string, real: string, kind: Dirent | Stats): Promise<void> => {
+    const wanted = kind.isDirectory() || (kind.isFile() && path.endsWith('.lean'));
+    if (!wanted || seen.has(real)) return;
+    seen.add(real);
+    if (kind.isDirectory()) await walk(path, real);
+    else if (found.push(path) > limit) {
+      throw new UsageError(`${root} has more than ${limit.toLocaleString('en')} Lean files. Give a smaller folder.`);
+    }
+  };
+
+  const walk = async (folder: string, real: string): Promise<void> => {
+    // A folder that cannot be read, such as `lost+found`, holds nothing that the user builds.
+    const entries = await readdir(real, { withFileTypes: true }).catch((error: NodeJS.ErrnoException) => {
+      if (folder && (error.code === 'EACCES' || error.code === 'ENOENT')) return [];
+      throw error;
+    });
+    if (folder && entries.some(({ name }) => LAKEFILES.includes(name))) return;
+    for (const entry of entries) {
+      const { name } = entry;
+      if (name.startsWith('.') || name === 'node_modules' || LAKEFILES.includes(name)) continue;
+      const path = folder ? `${folder}/${name}` : name;
+      if (entry.isSymbolicLink()) links.push(path);
+      else await visit(path, join(real, name), entry);
+    }
+  };
+
+  /** A link is no way into a dependency, nor up to the root's surroundings. */
+  const leadsAstray = (real: string): boolean => isWithin(real, realRoot) || isWithin(join(realRoot, '.lake'), real);
+
+  await walk('', realRoot);
+  while (links.length > 0) {
+    for (const path of links.splice(0).sort()) {
+      const real = await unlessMissing(realpath(join(root, path)));
+      if (real && !leadsAstray(real)) await visit(path, real, await stat(real));
+    }
+  }
+  return found.sort();
+}

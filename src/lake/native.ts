@@ -1,0 +1,29 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import * as z from 'zod';
+import type { LeanFile } from '../core/goal/workpiece.js';
+import { isWithin } from '../tools/files.js';
+import type { Configuration } from './configuration.js';
+
+const Setup = z.object({
+  dynlibs: z.array(z.string()),
+  plugins: z.array(z.union([z.string(), z.object({ path: z.string() }).transform(({ path }) => path)])),
+});
+
+/**
+ * The dependencies' native libraries that Lake loaded when it last built this module, without which their `@[extern]`
+ * functions cannot run. The project's own are left out: they may be stale, and the interpreter stands in for them.
+ */
+export function nativeLibraries(configuration: Configuration, name: string[]): Pick<LeanFile, 'dynlibs' | 'plugins'> {
+  const { dependencies, intermediates } = configuration;
+  const build = join(intermediates, '..');
+  const wanted = (path: string): boolean =>
+    !isWithin(build, path) && dependencies.some(({ folder }) => isWithin(folder, path)) && existsSync(path);
+  try {
+    const setup = Setup.parse(JSON.parse(readFileSync(`${join(intermediates, ...name)}.setup.json`, 'utf8')));
+    return { dynlibs: setup.dynlibs.filter(wanted), plugins: setup.plugins.filter(wanted) };
+  } catch {
+    // Lake has not built it, or is a version that keeps no such record.
+    return { dynlibs: [], plugins: [] };
+  }
+}

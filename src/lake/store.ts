@@ -1,0 +1,82 @@
+import { existsSync, readdirSync, renameSync, rmSync, statSync, utimesSync } from 'node:fs';
+import { mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { withLock } from '../tools/lock.js';
+import { BrokenImport } from './workspace.js';
+
+/** The files of a compiled module. Only a `module` file has more than the last, which Lean looks for first. */
+export const PARTS = ['.ir.sig', '.ir', '.olean.private', '.olean.server', '.olean'];
+
+/** Marks a folder as in use, and says whether it exists. */
+export function touch(folder: string): boolean {
+  if (!existsSync(folder)) return false;
+  utimesSync(folder, new Date(), new Date());
+  return true;
+}
+
+/** The entries of a folder with the time of their last use, latest first. */
+export function byLastUse(folder: string): { path: string; used: number }[] {
+  return (existsSync(folder) ? readdirSync(folder) : [])
+    .map((name) => join(folder, name))
+    .map((path) => ({ path, used: statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0 }))
+    .sort((a, b) => b.used - a.used);
+}
+
+/** Compiled modules by key. An entry appears whole or not at all, and never changes. */
+export class ModuleStore {
+  constructor(private readonly folder: string) {}
+
+  /** The path of an entry's files, without their extensions. `stem.key` holds the key. */
+  stem(key: string): string {
+    return join(this.folder, 'modules', key, 'module');
+  }
+
+  has(key: string): boolean {
+    return touch(join(this.folder, 'modules', key));
+  }
+
+  /** Has `make` write the entry's parts at the stem that it is given, unless another process does so first. */
+  add(key: string, make: (stem: string) => Promise<void>): Promise<void> {
+    const entry = join(this.folder, 'modules', key);
+    const draft = `${entry}.draft`;
+    // Keys share locks, so that lock files do not pile up.
+    return withLock(join(this.folder, 'locks', key.slice(0, 2)), async () => {
+      if (this.has(key)) return;
+      await rm(draft, { recursive: true, force: true });
+      await mkdir(draft, { recursive: true });
+      try {
+        await make(join(draft, 'module'));
+        // Sandboxed code may have left anything here, such as a link to a file that it cannot read itself.
+        for (const file of await readdir(draft, { withFileTypes: true })) {
+          const isPart = file.isFile() && PARTS.some((part) => file.name === `module${part}`);
+          if (!isPart) await rm(join(draft, file.name), { recursive: true });
+        }
+        if (!existsSync(join(draft, 'module.olean')))
+          throw new BrokenImport('An import ended Lean before it was compiled.');
+        await writeFile(join(draft, 'module.key'), key);
+        await rename(draft, entry);
+      } finally {
+        await rm(draft, { recursive: true, force: true });
+      }
+    });
+  }
+
+  /** Removes the entries that were last used before a time, and that no shelf links to. */
+  prune(before: number): void {
+    for (const { path, used } of byLastUse(join(this.folder, 'modules'))) {
+      if (used >= before || (statSync(join(path, 'module.key'), { throwIfNoEntry: false })?.nlink ?? 1) > 1) continue;
+      discard(path);
+    }
+  }
+}
+
+/** Renames a folder before emptying it, so that half of one is never taken for a whole one. */
+export function discard(folder: string): void {
+  const doomed = folder.endsWith('.old') ? folder : `${folder}.old`;
+  try {
+    if (doomed !== folder) renameSync(folder, doomed);
+  } catch {
+    // Another process is removing it.
+  }
+  rmSync(doomed, { recursive: true, force: true });
+}

@@ -1,0 +1,27 @@
+import type { LeanFile, Toolchain } from '../core/goal/workpiece.js';
+
+/** One version of the project's Lean sources. */
+export interface Sources {
+  /** Names the folder that this version's compiled imports are kept in, such as `base` or `proved`. */
+  name: string;
+  /** Normalised text, by path from the project's root. */
+  texts: ReadonlyMap<string, string>;
+}
+
+/** An import of the file does not compile, or is part of a cycle. The message has Lean's error. */
+export class BrokenImport extends Error {
+  override readonly name = 'BrokenImport';
+}
+
+/** A Lake project or a plain folder of Lean files, as its own build would see it. */
+export interface Workspace {
+  /** The paths of the project's own Lean sources, without dependencies or lakefiles. Starts no process. */
+  listSources(): Promise<string[]>;
+  /** Changes when the lakefile, the manifest, the toolchain file or a path dependency's build does. Starts no process. */
+  configurationStamp(): Promise<string>;
+  toolchain(): Promise<Toolchain>;
+  /** For each source, the project's own sources that it imports directly. */
+  importGraph(sources: Sources): Promise<Map<string, string[]>>;
+  /** Builds what the file imports, once, outside the user's folders. Throws `BrokenImport`. */
+  prepare(sources: Sources, path: string): Promise<LeanFile>;
+}

@@ -1,0 +1,82 @@
+import type { Fact, FactChange } from '../core/cycle/facts.js';
+import type { Proof, SplitRequest } from '../core/goal/proof.js';
+import type { Result } from '../core/cycle/result.js';
+import type { Workpiece } from '../core/goal/workpiece.js';
+import type { Draft, Tree } from '../git/tree.js';
+
+/** The swarm's repository, behind its single writer. */
+export interface Store {
+  head(): Promise<Tree>;
+  /**
+   * Commits what `change` writes, if anything, and indexes the commit on the board. Other writers wait meanwhile, so
+   * `change` does no Lean work. It is called again on a new draft if another process committed first.
+   */
+  write<T>(message: string, change: (draft: Draft) => Promise<T>): Promise<T>;
+}
+
+/** A file of the user's as it is, and as it would be with the swarm's results. */
+export interface Change {
+  /** Relative to the project's root. */
+  path: string;
+  /** Absent for a new file. */
+  before: string | undefined;
+  after: string;
+}
+
+export interface Opened {
+  piece: Workpiece;
+  /** Stands for all the text that a verdict on this piece depends on. */
+  context: string;
+  /** The files of the repository that place the goals which the piece can name, though they still show holes. */
+  sees?: string[];
+  /** JSON that `land` needs, and gets back on the result. */
+  extra?: unknown;
+}
+
+export interface Settlement {
+  changes: Change[];
+  /** Goals whose proofs were taken back, since they no longer check or would break other code. They are open again. */
+  revoked: { goal: string; reason: string }[];
+}
+
+/** A goal's Lean text, for people to read. */
+export interface Description {
+  statement: string;
+  /** The same with its proof in it, after that proof's helpers. */
+  proof?: string | undefined;
+  /** The name of a goal that has no place in the user's files. */
+  declaration?: string;
+  /** The user's file that holds the proof already. */
+  writtenIn?: string;
+}
+
+/** Says where goals come from and where proofs go. Nothing outside a layout knows which one is in use. */
+export interface Layout {
+  /** Merges what has changed in the user's files into the repository. With no change, it starts no Lean process. */
+  sync(): Promise<void>;
+  /** What a file of the repository tells the board, or nothing. */
+  readFact(path: string, text: string): Fact | undefined;
+  /** What only several files together tell, where these changes bear on it. `whole`: they are all of the tree. */
+  jointFacts?(tree: Tree, changes: FactChange[], whole: boolean): Promise<FactChange[]>;
+  /** Whether `readFact` or `jointFacts` could find anything at this path. */
+  holdsFact(path: string): boolean;
+  /** Nothing when the goal is gone. Throws `UnworkableGoal` when its own text does not compile. */
+  open(goal: string): Promise<Opened | undefined>;
+  /** For a goal whose latest split has all its sub-lemmas proved: its whole proof, which has yet to pass the gate. */
+  assemble(goal: string): Promise<Proof | undefined>;
+  /** Nothing when the layout could not pose this goal's sub-lemmas, so that it must not be split. */
+  splitRequest(goal: string): Promise<SplitRequest | undefined>;
+  /** Proofs of this goal that were revoked, and must not be offered again. */
+  revokedProofs(goal: string): Promise<Proof[]>;
+  /** Only reads, and starts no Lean process. A goal that has left no text is left out. */
+  describe(goals: string[]): Promise<Map<string, Description>>;
+  /** Writes a result and its records. A result that has landed before writes nothing new. */
+  land(draft: Draft, result: Result, options: { affinityFloor?: number }): Promise<void>;
+  /** Checks the landed proofs together, in the user's files as they are now, and gives what `apply` would write. */
+  settle(options: { allowConditional: boolean }): Promise<Settlement>;
+}
+
+/** A goal whose own text Lean refuses. That is the author's to mend, and no evidence about the statement. */
+export class UnworkableGoal extends Error {
+  override readonly name = 'UnworkableGoal';
+}

@@ -1,0 +1,142 @@
+import type { Position } from 'vscode-languageserver-types';
+import type { Diagnostic } from '../../core/goal/declaration.js';
+import { InfrastructureError } from '../../core/errors.js';
+import { parseHeader, printName, type Header } from '../../core/leanText/header.js';
+import type { Unchecked } from '../../core/goal/proof.js';
+import { lineStart, width } from '../../core/leanText/text.js';
+import type { LeanFile } from '../../core/goal/workpiece.js';
+import type { Tools } from '../../tools/tools.js';
+import type { Warm } from '../pool.js';
+import { advance, START, type LeanDiagnostic } from './document.js';
+import { Worker, type Limits } from './worker.js';
+
+/** `spent` is in CPU seconds. An unchecked candidate is itself to blame, even for a crash. */
+export type Check = { spent: number } & ({ kind: 'done'; diagnostics: Diagnostic[] } | Unchecked);
+
+/** The start of a file, elaborated, after which candidates are tried one at a time. */
+export interface Session {
+  /** Elaborates `tail` in place of the rest of the file. Only its own messages are given, placed in the whole text. */
+  check(tail: string, cpuSeconds: number): Promise<Check>;
+  /** Elaborates `tail` once a process, free of charge, for an index that a tactic builds on first use. */
+  preload(tail: string): Promise<void>;
+}
+
+const LOAD_SECONDS = 1800;
+const SEVERITIES = ['error', 'error', 'warning', 'information', 'information'] as const;
+
+/** Lean keeps its imports only while the header stays exactly as it is, so every file's is written one way. */
+function headerLine({ module, prelude, imports }: Header): string {
+  const flags = (set: Record<string, boolean>): string[] => Object.keys(set).filter((word) => set[word]);
+  const lines = imports.flatMap(({ name, all, ...before }) => [
+    ...flags({ ...before, import: true, all }),
+    printName(name),
+  ]);
+  return [...flags({ module, prelude }), ...lines].join(' ');
+}
+
+/** Turns positions in the worker's document into positions in `prefix + tail`. */
+function placer(prefix: string, from: Position): (tail: string, found: LeanDiagnostic[]) => Diagnostic[] {
+  const firstLine = advance(START, prefix).line + 1;
+  const margin = prefix.slice(lineStart(prefix, prefix.length));
+  return (tail, found) => {
+    const text = margin + tail;
+    const starts = [0, ...[...text.matchAll(/\n/g)].map((match) => match.index + 1)];
+    const offset = ({ line, character }: Position): number =>
+      line === from.line
+        ? margin.length + character - from.character
+        : (starts[line - from.line] ?? text.length) + character;
+    return found.flatMap(({ range, fullRange = range, severity = 1, message }) => {
+      const row = range.start.line - from.line;
+      if (row < 0 || offset(range.start) < margin.length) return [];
+      const base = prefix.length - margin.length;
+      return {
+        severity: SEVERITIES[severity],
+        line: firstLine + row,
+        column: width(text.slice(starts[row], offset(range.start))),
+        message,
+        span: { start: base + offset(range.start), end: base + offset(fullRange.end) },
+      };
+    });
+  };
+}
+
+/** A place in the pool. It outlasts its worker, so that a search goes on when a candidate has killed Lean. */
+export class CheckerSlot implements Warm {
+  usable = true;
+  /** The file whose start it holds. */
+  path: string | undefined;
+  private worker: Worker | undefined;
+  private loaded: string | undefined;
+  private readonly preloaded = new Set<string>();
+
+  constructor(
+    private readonly tools: Tools,
+    private readonly limits?: Limits,
+  ) {}
+
+  /** Nothing starts before the first check. */
+  session(file: LeanFile, upTo: number, signal?: AbortSignal): Session {
+    const header = parseHeader(file.text);
+    const prefix = file.text.slice(0, upTo);
+    const document = `${headerLine(header)}\n${prefix.slice(header.end)}`;
+    const from = advance(START, document);
+    const place = placer(prefix, from);
+    this.path = file.path;
+    let checks = 0;
+
+    const once = async (tail: string, cpuSeconds: number): Promise<Check> => {
+      const worker = await this.ready(file, document, signal);
+      // What the process did between sessions is nobody's to pay for.
+      if (checks++ === 0) await worker.takeReading();
+      const before = worker.cpuSeconds;
+      const result = await worker.elaborate(from, tail, cpuSeconds, signal);
+      if (result.kind === 'done') {
+        return { kind: 'done', diagnostics: place(tail, result.value), spent: worker.cpuSeconds - before };
+      }
+      await (result.cause === 'deadline' ? worker.interrupt(from) : worker.close());
+      return { ...result, spent: worker.cpuSeconds - before };
+    };
+    const check = async (tail: string, cpuSeconds: number): Promise<Check> => {
+      try {
+        const result = await once(tail, cpuSeconds);
+        // Only a candidate that also kills a fresh process is to blame.
+        return result.kind === 'unchecked' && result.cause === 'crash' ? await once(tail, cpuSeconds) : result;
+      } catch (error) {
+        await this.worker?.close();
+        throw error;
+      }
+    };
+    const preload = async (tail: string): Promise<void> => {
+      if (this.worker?.alive && this.preloaded.has(tail)) return;
+      await check(tail, LOAD_SECONDS);
+      this.preloaded.add(tail);
+    };
+    return { check, preload };
+  }
+
+  async close(): Promise<void> {
+    this.usable = false;
+    await this.worker?.close();
+  }
+
+  /** A sound worker that has elaborated `document`. Lean reuses every command that has not changed. */
+  private async ready(file: LeanFile, document: string, signal?: AbortSignal): Promise<Worker> {
+    signal?.throwIfAborted();
+    if (!this.worker?.alive || this.worker.worn) {
+      await this.worker?.close();
+      this.worker = await Worker.start(this.tools, file, this.limits);
+      this.loaded = undefined;
+      this.preloaded.clear();
+    }
+    if (!this.usable) throw new InfrastructureError('The checker is closed.');
+    if (this.loaded === document) return this.worker;
+    const result = await this.worker.elaborate(START, document, LOAD_SECONDS, signal);
+    const fault =
+      result.kind === 'done'
+        ? result.value.find(({ range, severity }) => range.start.line === 0 && severity === 1)?.message
+        : result.reason;
+    if (fault !== undefined) throw new InfrastructureError(`Lean could not load ${file.path}: ${fault}`);
+    this.loaded = document;
+    return this.worker;
+  }
+}

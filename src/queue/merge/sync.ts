@@ -1,0 +1,89 @@
+import type { Draft } from '../../git/tree.js';
+import type { Store } from '../../layout/layout.js';
+import { readRecordFact } from '../../records/index.js';
+import { renderJson } from '../../records/json.js';
+import { promoteTwin, twinPath } from '../../records/proved.js';
+import { blobId } from '../../git/trees.js';
+import type { Workspace } from '../../lake/workspace.js';
+import { OFFERED, readState, SNAPSHOT, snapshotIds, STATE, unapplied, type State } from '../state.js';
+import { readText, scan, type Scan } from './disk.js';
+import { mergeGoalRecord } from './goalRecord.js';
+import { shelve, unshelve } from './shelf.js';
+import { staleResults } from './stale.js';
+import { vouchesFor, vouchesForAll } from './stamp.js';
+
+const INDEX = /^library\/index\/(\w+)\.aisp$/;
+
+function put(draft: Draft, path: string, text: string | undefined): void {
+  if (text === undefined) draft.remove(path);
+  else draft.write(path, text);
+}
+
+/** The files that differ from the snapshot. One with no text has been removed. */
+async function incomingFiles(
+  draft: Draft,
+  root: string,
+  { paths, stamp }: Scan,
+): Promise<Map<string, string | undefined>> {
+  const isUnchanged = vouchesFor(stamp, (await readState(draft)).stamp);
+  const known = await snapshotIds(draft);
+  const incoming = new Map<string, string | undefined>();
+  for (const path of paths) {
+    if (isUnchanged(path) && known.delete(path)) continue;
+    const text = readText(root, path);
+    if (text === undefined) continue;
+    if (known.get(path) !== blobId(text)) incoming.set(path, text);
+    known.delete(path);
+  }
+  for (const path of known.keys()) incoming.set(path, undefined);
+  return incoming;
+}
+
+/** What a file becomes when the swarm and the working tree have both changed it. */
+async function reconcile(draft: Draft, path: string, theirs: string): Promise<string> {
+  const ours = (await draft.read(path))!;
+  const [our, their] = [ours, theirs].map((text) => readRecordFact(path, text));
+  if (our?.kind === 'goal' && their?.kind === 'goal') {
+    const [offered, base] = await Promise.all([OFFERED, SNAPSHOT].map((folder) => draft.read(`${folder}/${path}`)));
+    return offered === theirs ? ours : mergeGoalRecord(base ?? offered ?? ours, ours, theirs);
+  }
+  const sha = INDEX.exec(path)?.[1];
+  if (sha && our?.kind === 'proved' && their?.kind === 'proved' && our.goal !== their.goal) {
+    draft.write(twinPath(sha, our.goal), ours);
+  }
+  return theirs;
+}
+
+async function merge(draft: Draft, incoming: Map<string, string | undefined>): Promise<void> {
+  const pending = new Set(await unapplied(draft));
+  const stale = await staleResults(draft, [...pending], incoming);
+  await shelve(draft, stale);
+  for (const { path } of stale) {
+    put(draft, path, await draft.read(`${SNAPSHOT}/${path}`));
+    pending.delete(path);
+  }
+  for (const [path, theirs] of incoming) {
+    put(draft, path, theirs !== undefined && pending.has(path) ? await reconcile(draft, path, theirs) : theirs);
+    put(draft, `${SNAPSHOT}/${path}`, theirs);
+  }
+  for (const path of await draft.list(OFFERED)) {
+    const record = path.slice(OFFERED.length + 1);
+    if (incoming.has(record) || !pending.has(record)) draft.remove(path);
+  }
+  for (const sha of stale.flatMap(({ path }) => INDEX.exec(path)?.[1] ?? [])) await promoteTwin(draft, sha);
+  await unshelve(draft);
+}
+
+/** Merges the working tree into the repository, three-way against the snapshot. */
+export async function sync(root: string, store: Store, workspace: Workspace): Promise<void> {
+  const { stamp, otherSources } = await readState(await store.head());
+  if (stamp !== '' && vouchesForAll(scan(root, otherSources, Date.now()).stamp, stamp)) return;
+  await store.write('Merge the working tree', async (draft) => {
+    // Listed under the writer's lock, or a slow command could put back an older view of the files.
+    const since = Date.now();
+    const look = scan(root, await workspace.listSources(), since);
+    const incoming = await incomingFiles(draft, root, look);
+    if (incoming.size > 0) await merge(draft, incoming);
+    draft.write(STATE, renderJson({ stamp: look.stamp, otherSources: look.otherSources } satisfies State));
+  });
+}

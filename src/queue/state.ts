@@ -1,0 +1,37 @@
+import type { Tree } from '../git/tree.js';
+import { RESULT_FOLDERS } from './paths.js';
+
+/** The working tree as it was at the last merge. Git stores a file that is the same in both places once. */
+export const SNAPSHOT = '.snapshot/files';
+/** Goal records as `settle` last gave them. Finding one in the working tree means that it was applied. */
+export const OFFERED = '.snapshot/offered';
+export const STATE = '.snapshot/state.json';
+
+export interface State {
+  /** Of the working tree's files at the last merge, or empty before the first. */
+  stamp: string;
+  /** The project's Lean sources outside `goals/` and `library/`. */
+  otherSources: string[];
+}
+
+export type Readable = Pick<Tree, 'read'>;
+
+export async function readState(tree: Readable): Promise<State> {
+  const text = await tree.read(STATE);
+  return text === undefined ? { stamp: '', otherSources: [] } : (JSON.parse(text) as State);
+}
+
+/** The id of each file of the snapshot, by its path in the working tree. */
+export async function snapshotIds(tree: Tree, folder = ''): Promise<Map<string, string>> {
+  const ids = await tree.ids(`${SNAPSHOT}/${folder}`);
+  return new Map(Array.from(ids, ([path, id]) => [path.slice(SNAPSHOT.length + 1), id]));
+}
+
+/** The paths of the results that the working tree did not have at the last merge. */
+export async function unapplied(tree: Tree): Promise<string[]> {
+  const byFolder = RESULT_FOLDERS.map(async (folder) => {
+    const [ours, applied] = await Promise.all([tree.ids(folder), snapshotIds(tree, folder)]);
+    return [...ours.keys()].filter((path) => ours.get(path) !== applied.get(path));
+  });
+  return (await Promise.all(byFolder)).flat().sort();
+}

@@ -1,0 +1,86 @@
+import type { Declaration, Survey } from '../core/goal/declaration.js';
+import type { LeanFile } from '../core/goal/workpiece.js';
+import type { Gate } from '../lean/gate.js';
+import { sha256 } from '../records/index.js';
+import { BrokenImport, type Workspace } from '../lake/workspace.js';
+import { lakefileIn } from '../lake/root.js';
+import { withImported } from './imports.js';
+import type { Readable } from './state.js';
+
+const REMEMBERED = 256;
+
+export interface Sound {
+  kind: 'sound';
+  file: LeanFile;
+  target: Declaration;
+}
+
+interface Faulty {
+  kind: 'faulty';
+  problem: string;
+}
+
+/** A text that is a goal file, or why it is not. */
+export type Examined = Sound | Faulty;
+
+/** The text is elaborated as the file at `path`. `added` has modules that the tree does not hold yet. */
+type Request = [tree: Readable, path: string, text: string, added?: [string, string][]];
+
+export interface Surveyor {
+  survey(...request: Request): Promise<{ kind: 'surveyed'; file: LeanFile; survey: Survey } | Faulty>;
+  goal(...request: Request): Promise<Examined>;
+}
+
+export function firstError({ diagnostics }: Survey): string | undefined {
+  const error = diagnostics.find(({ severity }) => severity === 'error');
+  return error && `${error.line}:${error.column}: ${error.message}`;
+}
+
+export const isTheorem = ({ kind }: Declaration): boolean => kind === 'theorem' || kind === 'lemma';
+
+function problemOf(survey: Survey): string | undefined {
+  const { declarations } = survey;
+  const target = declarations.findLast(isTheorem);
+  const stray = declarations.find((declaration) => declaration !== target);
+  if (firstError(survey)) return firstError(survey);
+  if (stray) return `${stray.line}:0: ${stray.name} has a sorry, which in a goal file only the one theorem may have`;
+  return target ? target.skipped : 'it has no theorem that ends in sorry';
+}
+
+export function openSurveyor(root: string, workspace: Workspace, gate: Gate): Surveyor {
+  const surveys = new Map<string, Survey>();
+
+  async function remembered(file: LeanFile): Promise<Survey> {
+    const key = sha256(JSON.stringify(file));
+    const found = surveys.get(key) ?? (await gate.survey(file));
+    surveys.set(key, found);
+    if (surveys.size > REMEMBERED) surveys.delete(surveys.keys().next().value!);
+    return found;
+  }
+
+  const survey: Surveyor['survey'] = async (tree, path, text, added = []) => {
+    // With no lakefile to say that modules start at `library/`, the library is put where its module names lead.
+    const prefix = lakefileIn(root) ? '' : 'library/';
+    const placed = (file: string): string => (file.startsWith(prefix) ? file.slice(prefix.length) : file);
+    const imported = await withImported(tree, new Map([...added, [path, text]]));
+    const texts = new Map(Array.from(imported, ([file, source]) => [placed(file), source]));
+    try {
+      const file = { ...(await workspace.prepare({ name: 'queue', texts }, placed(path))), untrusted: true };
+      return { kind: 'surveyed', file, survey: await remembered(file) };
+    } catch (error) {
+      if (error instanceof BrokenImport) return { kind: 'faulty', problem: error.message };
+      throw error;
+    }
+  };
+
+  return {
+    survey,
+    async goal(...request) {
+      const found = await survey(...request);
+      if (found.kind === 'faulty') return found;
+      const problem = problemOf(found.survey);
+      if (problem !== undefined) return { kind: 'faulty', problem };
+      return { kind: 'sound', file: found.file, target: found.survey.declarations[0]! };
+    },
+  };
+}

@@ -1,0 +1,27 @@
+import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import type { Environment } from '../core/settings/index.js';
+
+/** These would turn git to another repository, as they do inside a hook. */
+const REDIRECTING =
+  /^GIT_(?:DIR|COMMON_DIR|WORK_TREE|INDEX_FILE|NAMESPACE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|QUARANTINE_PATH|SHALLOW_FILE)$/;
+
+/** The operator's environment, in which their ssh agent and credential helpers work. */
+export function operatorEnv(env: Environment): Environment {
+  const kept = Object.entries(env).filter(([name]) => !REDIRECTING.test(name));
+  return { ...Object.fromEntries(kept), GIT_TERMINAL_PROMPT: '0', LC_ALL: 'C' };
+}
+
+/** Reads from the git clone that a queue is. Gives nothing when it is none, or git has no answer. */
+export type Clone = (args: string[]) => Promise<string | undefined>;
+
+export function cloneAt(root: string, env: Environment): Clone {
+  return async (args) => {
+    if (!existsSync(join(root, '.git'))) return undefined;
+    const options = { cwd: root, env: operatorEnv(env), maxBuffer: Infinity };
+    const answer = await promisify(execFile)('git', args, options).catch(() => undefined);
+    return answer?.stdout.replace(/\r?\n$/, '');
+  };
+}

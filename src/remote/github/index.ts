@@ -1,0 +1,111 @@
+import type { Board } from '../../board/schema.js';
+import type { GitHubSite } from '../origin.js';
+import { openClient, Refusal } from './client.js';
+
+export interface Pull {
+  number: number;
+  title: string;
+  state: 'open' | 'closed' | 'merged';
+  /** Its own branch, and that branch's tip. */
+  branch: string;
+  tip: string;
+  base: string;
+}
+
+/**
+ * - `unknown`: GitHub is still working it out.
+ * - `stale`: it conflicts, or the target branch takes only what is up to date.
+ * - `blocked`: a required check or review is outstanding, or it is a draft.
+ */
+export type Mergeability = 'ready' | 'unknown' | 'stale' | 'blocked';
+
+/** The pull requests of one repository into one branch. Any failure is an `InfrastructureError`. */
+export interface GitHub {
+  listOpen(): Promise<Pull[]>;
+  /** All that have been opened from a branch, newest first. */
+  listFrom(branch: string): Promise<Pull[]>;
+  read(number: number): Promise<Pull & { mergeability: Mergeability }>;
+  /** Gives the one that is open already, if another worker was first. */
+  create(branch: string, title: string, body: string): Promise<Pull>;
+  /** False when GitHub will not. */
+  setState(number: number, state: 'open' | 'closed'): Promise<boolean>;
+  /** Merges only if `tip` is still its head. Gives GitHub's reason when it will not. */
+  merge(number: number, tip: string): Promise<string | undefined>;
+}
+
+interface Listed {
+  number: number;
+  title: string;
+  state: string;
+  merged_at: string | null;
+  head: { ref: string; sha: string };
+  base: { ref: string };
+}
+
+function toPull({ number, title, state, merged_at, head, base }: Listed): Pull {
+  const ended = merged_at ? 'merged' : 'closed';
+  return { number, title, state: state === 'open' ? state : ended, branch: head.ref, tip: head.sha, base: base.ref };
+}
+
+function mergeabilityOf(mergeable: boolean | null, state: string): Mergeability {
+  if (mergeable === null) return 'unknown';
+  if (!mergeable || state === 'behind') return 'stale';
+  return state === 'blocked' || state === 'draft' ? 'blocked' : 'ready';
+}
+
+function refusal(error: unknown, ...statuses: number[]): string {
+  if (error instanceof Refusal && statuses.includes(error.status)) return error.message;
+  throw error;
+}
+
+export function openGitHub(site: GitHubSite, base: string, board: Board, pauseMs: number, closed: AbortSignal): GitHub {
+  const client = openClient(site, board, pauseMs, closed);
+  const { owner, repo } = site;
+  const list = async (filter: object): Promise<Pull[]> =>
+    (await client.paginate('GET /repos/{owner}/{repo}/pulls', { owner, repo, per_page: 100, ...filter })).map(toPull);
+  const listFrom = (branch: string): Promise<Pull[]> => list({ head: `${owner}:${branch}`, state: 'all' });
+
+  async function mergeMethod(): Promise<'squash' | 'merge' | 'rebase'> {
+    const { data } = await client.request('GET /repos/{owner}/{repo}', { owner, repo });
+    if (data.allow_squash_merge !== false) return 'squash';
+    return data.allow_merge_commit === false ? 'rebase' : 'merge';
+  }
+
+  return {
+    // Newest first, so any that is opened changes the first page, and each later one.
+    listOpen: () => list({ state: 'open', base }),
+    listFrom,
+    async read(pull_number) {
+      const { data } = await client.request('GET /repos/{owner}/{repo}/pulls/{pull_number}', {
+        owner,
+        repo,
+        pull_number,
+      });
+      return { ...toPull(data), mergeability: mergeabilityOf(data.mergeable, data.mergeable_state) };
+    },
+    async create(head, title, body) {
+      try {
+        return toPull(
+          (await client.request('POST /repos/{owner}/{repo}/pulls', { owner, repo, base, head, title, body })).data,
+        );
+      } catch (error) {
+        refusal(error, 422);
+        const open = (await listFrom(head)).find(({ state }) => state === 'open');
+        if (open) return open;
+        throw error;
+      }
+    },
+    setState: (pull_number, state) =>
+      client.request('PATCH /repos/{owner}/{repo}/pulls/{pull_number}', { owner, repo, pull_number, state }).then(
+        () => true,
+        (error: unknown) => !refusal(error, 422),
+      ),
+    async merge(pull_number, sha) {
+      const request = { owner, repo, pull_number, sha, merge_method: await mergeMethod() };
+      return client.request('PUT /repos/{owner}/{repo}/pulls/{pull_number}/merge', request).then(
+        () => undefined,
+        (error: unknown) => refusal(error, 405, 409),
+      );
+    },
+  };
+}

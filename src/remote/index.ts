@@ -1,0 +1,111 @@
+import { readMeta } from '../board/database/meta.js';
+import type { Board } from '../board/schema.js';
+import { InfrastructureError } from '../core/errors.js';
+import type { Result } from '../core/cycle/result.js';
+import { Settings } from '../core/settings/index.js';
+import type { Gate } from '../lean/gate.js';
+import type { Layout } from '../layout/layout.js';
+import { queueLayout } from '../queue/index.js';
+import type { Repo } from '../git/index.js';
+import type { IndexedStore, Reader } from '../layout/store.js';
+import type { Workspace } from '../lake/workspace.js';
+import { openClaims, RENEW_EVERY_MS, type RemoteClaims } from './claims.js';
+import { landOnRemote } from './landing.js';
+import { remoteLayout } from './layout.js';
+import { openMirror } from './mirror.js';
+import type { Origin } from './origin.js';
+import type { PullRequestContext } from './pulls/context.js';
+import { byPullRequest } from './pulls/records.js';
+import { advanceAll } from './pulls/results.js';
+import { finishMerged, watchPulls } from './pulls/watch.js';
+import { pushBatch } from './push.js';
+import { byPush, remoteStore } from './store.js';
+import { openTransport } from './transport.js';
+import { viewOf } from './view.js';
+
+/** A queue whose truth is a remote's branch. */
+export interface Remote {
+  store: IndexedStore;
+  layout: Layout;
+  claims: RemoteClaims;
+  /** Present when results land by pull request. */
+  desk: PullRequestContext | undefined;
+  /** Sees to every saved result, and says how many there were. */
+  land(): Promise<number>;
+  close(): Promise<void>;
+}
+
+export interface RemoteParts {
+  origin: Origin;
+  settings: Settings;
+  root: string;
+  repo: Repo;
+  board: Board;
+  reader: Reader;
+  workspace: Workspace;
+  gate: Gate;
+  report(line: string): void;
+}
+
+/** Two swarms that both kept the default name must not take each other's claims for their own. */
+async function claimant({ agent }: Settings, board: Board): Promise<string> {
+  const isDefault = agent === Settings.shape.agent.parse(undefined);
+  return isDefault ? `${agent}-${(await readMeta(board, 'project'))?.slice(0, 6)}` : agent;
+}
+
+/** Asks nothing of the network. */
+export async function openRemote(parts: RemoteParts): Promise<Remote> {
+  const { origin, settings, root, repo, board, reader, workspace, gate, report } = parts;
+  const { address, clone } = origin;
+  const { branch, autoMerge } = settings;
+  const byPull = settings.land === 'pull-request';
+  const pauseMs = settings.githubPauseSeconds * 1000;
+  const closing = new AbortController();
+  const transport = openTransport(repo.git.folder, address, origin.gitEnv);
+  const mirror = openMirror({ repo, board, reader, transport, address, branch });
+  const view = viewOf(repo);
+  const store = remoteStore(board, mirror, view, byPull ? byPullRequest(() => desk!) : byPush(mirror));
+  const layout = remoteLayout(queueLayout({ root, store, workspace, gate }), { root, clone, store, sync });
+  const claims = openClaims(board, mirror, await claimant(settings, board));
+  const target = { board, store, layout, gate };
+  const github =
+    origin.github &&
+    (await import('./github/index.js')).openGitHub(origin.github, branch, board, pauseMs, closing.signal);
+  const desk: PullRequestContext | undefined = github && { ...target, mirror, view, github, autoMerge, pauseMs };
+  let reviewedAt: string | undefined;
+
+  async function noteMerges(): Promise<void> {
+    const head = await mirror.head();
+    if (head !== reviewedAt) await finishMerged(target);
+    reviewedAt = head;
+  }
+
+  async function sync(): Promise<void> {
+    await claims.look();
+    await noteMerges();
+    if (!desk) return;
+    await watchPulls(desk, settings.githubPollSeconds * 1000).catch(async (error: unknown) => {
+      // Git is the truth, and the last list stands in for this one.
+      if (!(error instanceof InfrastructureError) || (byPull && error.fatal)) throw error;
+      report(`The open pull requests could not be listed. ${error.message}`);
+    });
+  }
+
+  const send = (results: Result[]): Promise<void> => (byPull ? advanceAll(desk!, results) : pushBatch(target, results));
+  const renewing = setInterval(() => void claims.renew(), RENEW_EVERY_MS).unref();
+  return {
+    store,
+    layout,
+    claims,
+    desk: byPull ? desk : undefined,
+    async land() {
+      if (byPull) await noteMerges();
+      return landOnRemote(board, { claims, leaseMs: settings.leaseSeconds * 1000, send });
+    },
+    async close() {
+      clearInterval(renewing);
+      closing.abort();
+      transport.close();
+    },
+  };
+}

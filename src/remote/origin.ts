@@ -1,0 +1,63 @@
+import { UsageError } from '../core/errors.js';
+import type { Environment, Settings } from '../core/settings/index.js';
+import { accessEnv } from './access.js';
+import { findAddress, type Address } from './address.js';
+import { cloneAt, type Clone } from './clone.js';
+
+export interface GitHubSite {
+  api: string;
+  token: string;
+  owner: string;
+  repo: string;
+}
+
+/** The remote that the settings name, and how to reach it. */
+export interface Origin {
+  address: Address;
+  clone: Clone;
+  gitEnv: Environment;
+  github: GitHubSite | undefined;
+}
+
+/** The token goes to the API, and to git only where the remote is that API's own host. */
+function githubSite(env: Environment, { name, host }: Address): (GitHubSite & { servesGit: boolean }) | undefined {
+  const token = env.GITHUB_TOKEN?.trim();
+  const api = env.GITHUB_API_URL?.trim() || (/^(?:ssh\.)?github\.com$/.test(host) ? 'https://api.github.com' : '');
+  const [, owner, repo] = /\/([\w.-]+)\/([\w.-]+)$/.exec(name) ?? [];
+  if (!token || !api || !owner || !repo) return undefined;
+  if (!/^https?:\/\/[^@?#]+$/.test(api) || !URL.canParse(api)) {
+    throw new UsageError('GITHUB_API_URL is not the address of an API. Give one such as https://HOST/api/v3.');
+  }
+  if (!/^[!-~]+$/.test(token)) throw new UsageError('GITHUB_TOKEN holds more than a token. Set it to the token alone.');
+  const servesGit = [host, `api.${host}`].includes(new URL(api).hostname);
+  return { api: api.replace(/\/+$/, ''), token, owner, repo, servesGit };
+}
+
+/** Nothing without `UNSORRY_REMOTE`. Asks nothing of the network. */
+export async function findOrigin(
+  root: string,
+  isQueue: boolean,
+  { env, settings }: { env: Environment; settings: Settings },
+): Promise<Origin | undefined> {
+  const { remote, land, autoMerge } = settings;
+  if (!remote && land === 'push') return undefined;
+  if (!remote) throw new UsageError('UNSORRY_LAND=pull-request needs a remote. Set UNSORRY_REMOTE, such as to origin.');
+  if (!isQueue) {
+    throw new UsageError(
+      `Only a queue lands on a remote, and ${root} is not one. Unset UNSORRY_REMOTE and commit what \`unsorry apply\` writes, or make a queue with \`unsorry init\` and \`unsorry add\`.`,
+    );
+  }
+  if (land === 'push' && !autoMerge) {
+    throw new UsageError('A push waits for nobody. With UNSORRY_AUTO_MERGE=0, set UNSORRY_LAND=pull-request too.');
+  }
+  const clone = cloneAt(root, env);
+  const address = await findAddress(remote, root, clone);
+  const github = githubSite(env, address);
+  if (land === 'pull-request' && !github) {
+    throw new UsageError(
+      'UNSORRY_LAND=pull-request needs GITHUB_TOKEN and a remote that ends in OWNER/REPOSITORY. Off github.com, set GITHUB_API_URL too.',
+    );
+  }
+  const gitEnv = await accessEnv(env, clone, address, github?.servesGit ? github.token : undefined);
+  return { address, clone, gitEnv, github };
+}

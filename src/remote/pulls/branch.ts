@@ -1,0 +1,63 @@
+import { recordEvent } from '../../board/history/events.js';
+import { forgetReview, readReview, saveReview, type Review } from '../../board/tasks/reviews.js';
+import { moveTask, readTask } from '../../board/tasks/tasks.js';
+import type { Draft } from '../../git/tree.js';
+import type { PullRequestContext } from './context.js';
+
+type Subject = Pick<Review, 'branch' | 'run_id' | 'goal'>;
+
+/**
+ * Makes a branch hold the target branch with this draft, and nothing else. Its old tip becomes a second parent, so the
+ * push needs no force and nobody's commit is lost. Nothing when the draft changes nothing.
+ */
+export async function putOnBranch(
+  { board, mirror }: PullRequestContext,
+  subject: Subject,
+  draft: Draft,
+  message: string,
+): Promise<Review | undefined> {
+  const old = mirror.seen()?.get(subject.branch);
+  if (old) await mirror.obtain(old, 'review');
+  const tip = await mirror.repo.stage(draft, message, old ? [old] : []);
+  if (tip === undefined) return undefined;
+  const known = await readReview(board, subject.branch);
+  // Saved first, so that no branch of ours is on the remote without the board knowing.
+  const review = await saveReview(board, { pull: null, state: 'open', ...known, ...subject, tip });
+  await mirror.push(tip, subject.branch);
+  return review;
+}
+
+/** A person has closed the pull request. The task is paused with its result, and `unsorry resume` opens it again. */
+export async function decline({ board }: PullRequestContext, review: Review): Promise<Review> {
+  return board.transaction().execute(async (trx) => {
+    const task = review.goal === null ? undefined : await readTask(trx, review.goal);
+    const reason = `Pull request #${review.pull} was closed without being merged.`;
+    if (task?.state === 'in-review') await moveTask(trx, task, 'paused', 'person', { reason, held_by: 'person' });
+    await recordEvent(trx, 'pull:declined', review.goal, { pull: review.pull });
+    return saveReview(trx, { ...review, state: 'declined' });
+  });
+}
+
+/** Looks before it creates, since a request whose answer was lost may have opened one. */
+export async function ensurePull(desk: PullRequestContext, review: Review, message: string): Promise<Review> {
+  const { board, github } = desk;
+  // The same change of records can be due again after an earlier pull request for it has ended.
+  const earlier = (await github.listFrom(review.branch)).filter(({ state }) => review.run_id || state === 'open');
+  let pull = earlier.find(({ state }) => state !== 'closed');
+  const closed = pull ? undefined : earlier[0];
+  if (closed && review.state !== 'declined') return decline(desk, { ...review, pull: closed.number });
+  if (closed && (await github.setState(closed.number, 'open'))) pull = closed;
+  const [title, ...body] = message.split('\n');
+  pull ??= await github.create(review.branch, title!.slice(0, 256), body.join('\n').trim());
+  await recordEvent(board, 'pull:opened', review.goal, { pull: pull.number, branch: review.branch });
+  return saveReview(board, { ...review, pull: pull.number, state: 'open' });
+}
+
+/** Closes what is left of a review that is over. A branch that someone else has added to is theirs, and stays. */
+export async function retire({ board, github, mirror }: PullRequestContext, review: Review): Promise<void> {
+  for (const pull of await github.listFrom(review.branch)) {
+    if (pull.state === 'open') await github.setState(pull.number, 'closed');
+  }
+  if ((await mirror.refresh()).get(review.branch) === review.tip) await mirror.push(undefined, review.branch);
+  await forgetReview(board, review.branch);
+}

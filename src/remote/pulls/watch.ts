@@ -1,0 +1,59 @@
+import { randomUUID } from 'node:crypto';
+import { replaceHolds } from '../../board/goals/foreignHolds.js';
+import { dropResult, finishResults, savedResults } from '../../board/tasks/results.js';
+import { allReviews, forgetReview, type Review } from '../../board/tasks/reviews.js';
+import { takeTurn } from '../../board/database/locks.js';
+import type { Target } from '../../layout/landing.js';
+import { standingOf } from '../recheck.js';
+import { decline } from './branch.js';
+import type { PullRequestContext } from './context.js';
+import { goalOf } from './wording.js';
+
+const DAY_MS = 86_400_000;
+
+/** Ends the review of each result that git shows on the target branch, or whose goal another agent has proved there. */
+export async function finishMerged({ board, store }: Target): Promise<void> {
+  const runs = (await allReviews(board)).flatMap(({ saved, run_id }) => (saved ? run_id! : []));
+  const tree = await store.head();
+  const results = await savedResults(board, runs);
+  const standings = await Promise.all(results.map((result) => standingOf(tree, result)));
+  const settled = results.filter((_, index) => standings[index] === 'settled');
+  if (settled.length > 0) await finishResults(board, settled);
+}
+
+/** A person who merges a pull request without its result, or reverts it at once, has made the goal new work. */
+async function noteMerged(desk: PullRequestContext, { branch, run_id, pull }: Review): Promise<void> {
+  const { board, mirror, store, autoMerge } = desk;
+  if (run_id === null) return forgetReview(board, branch);
+  if (autoMerge) return;
+  await mirror.refresh();
+  for (const result of await savedResults(board, [run_id])) {
+    if ((await standingOf(await store.head(), result)) === 'settled') await finishResults(board, [result]);
+    else await dropResult(board, result, `Pull request #${pull} is merged, and the target branch does not show it.`);
+  }
+}
+
+/** Notes others' open pull requests, and which of ours have been closed. One pod does so for all, and only reads. */
+export async function watchPulls(desk: PullRequestContext, everyMs: number): Promise<void> {
+  const { board, github } = desk;
+  if (!(await takeTurn(board, 'pull-requests', randomUUID(), everyMs))) return;
+  const before = await allReviews(board);
+  const open = await github.listOpen();
+  const ours = new Set([...before, ...(await allReviews(board))].map(({ branch }) => branch));
+  // A list that is never renewed, as when the token has been taken away, lapses. Whole days keep the rows unchanged.
+  const until = (Math.floor(Date.now() / DAY_MS) + 2) * DAY_MS;
+  const holds = open.flatMap((pull) => {
+    const goal = ours.has(pull.branch) ? undefined : goalOf(pull);
+    return goal === undefined ? [] : { goal, holder: `pull request #${pull.number}`, until };
+  });
+  await replaceHolds(board, 'pull-request', holds);
+
+  const numbers = new Set(open.map(({ number }) => number));
+  for (const review of before) {
+    const { pull, state, saved, run_id } = review;
+    if (pull === null || state !== 'open' || numbers.has(pull) || (run_id !== null && !saved)) continue;
+    const now = await github.read(pull);
+    if (now.state === 'closed') await decline(desk, review);
+    else if (now.state === 'merged') await noteMerged(desk, review);
+  }
+}
