@@ -7,19 +7,19 @@ import type { Assignment, Outcome } from '../prover.js';
 import { failureOf } from './finish/failure.js';
 import { listsIn } from './finish/lists.js';
 import { withShortNames } from './finish/names.js';
-import { quieten } from './finish/warnings.js';
+import { withoutWarnings } from './finish/warnings.js';
 import { wrapped } from './finish/wrap.js';
-import { Inquiry } from './inquiry.js';
+import { DeclarationSearch } from './declarationSearch.js';
 import { refute } from './refute/refute.js';
-import type { Lab } from './search/lab.js';
+import type { SearchSession } from './search/session.js';
 
 /** The steps up to this cost come before the search for a counterexample. */
 const EASY = 1.6;
 /** The least that is spent on doing without an open declaration. */
-const SECOND_LOOK = 0.4;
+const UNCONDITIONAL_SECONDS = 0.4;
 const MAX_VERDICTS = 8;
 
-type Finding = Outcome extends infer Each ? (Each extends unknown ? Omit<Each, 'spent'> : never) : never;
+type Found = Outcome extends infer Each ? (Each extends unknown ? Omit<Each, 'spent'> : never) : never;
 
 function sourceName({ constant }: ConstantRef): string {
   return constant.replace(/^_private\..*?\.0\./, '');
@@ -27,7 +27,7 @@ function sourceName({ constant }: ConstantRef): string {
 
 /** Gives the proof, with its warnings mended, if the gate takes it. Otherwise it says why not. */
 async function judge(
-  lab: Lab,
+  session: SearchSession,
   gate: Gate,
   found: Proof,
   { barred, signal }: Assignment,
@@ -36,14 +36,14 @@ async function judge(
   const likelyClean =
     found.fills.every((fill) => !listsIn(fill).some(({ tactic }) => tactic !== 'grind')) && found.helpers.length === 0;
   const submit = async (plain: Proof): Promise<[Proof, Verdict]> => {
-    const neat = wrapped(withShortNames(lab.piece, plain));
-    const verdict = decided(await gate.proof(lab.piece, neat, signal));
+    const neat = wrapped(withShortNames(session.piece, plain));
+    const verdict = decided(await gate.proof(session.piece, neat, signal));
     if (verdict.kind !== 'rejected' || isDeepStrictEqual(neat, plain)) return [neat, verdict];
-    return [plain, decided(await gate.proof(lab.piece, plain, signal))];
+    return [plain, decided(await gate.proof(session.piece, plain, signal))];
   };
-  let [proof, verdict] = await submit(likelyClean ? found : await quieten(lab, found));
+  let [proof, verdict] = await submit(likelyClean ? found : await withoutWarnings(session, found));
   if (likelyClean && verdict.kind === 'accepted' && verdict.warnings.length > 0) {
-    [proof, verdict] = await submit(await quieten(lab, found));
+    [proof, verdict] = await submit(await withoutWarnings(session, found));
   }
   if (verdict.kind !== 'accepted') return verdict.reason;
   if (isBarred(barred, proof)) return BARRED.reason;
@@ -51,36 +51,39 @@ async function judge(
 }
 
 /** One rung of the ladder: searches, has the gate judge what is found, and searches on if that will not do. */
-export async function attempt(lab: Lab, gate: Gate, assignment: Assignment): Promise<Finding> {
-  const inquiry = await Inquiry.open(lab);
-  const { progress } = lab;
-  let conditional: Finding | undefined;
+export async function attempt(session: SearchSession, gate: Gate, assignment: Assignment): Promise<Found> {
+  const declaration = await DeclarationSearch.open(session);
+  const { progress } = session;
+  let conditional: Found | undefined;
   let refusal: string | undefined;
   for (let verdicts = 0; verdicts < MAX_VERDICTS; verdicts++) {
-    let solved = !progress.tested && (await inquiry.solve(EASY));
+    let solved = !progress.tested && (await declaration.solve(EASY));
     if (!solved && !progress.tested) {
-      const refutation = await refute(lab, inquiry.knowledge, gate, assignment.signal);
+      const refutation = await refute(session, declaration.environment, gate, assignment.signal);
       if (refutation) return { kind: 'refuted', refutation };
       progress.tested = true;
     }
-    solved ||= await inquiry.solve();
+    solved ||= await declaration.solve();
     if (!solved) break;
-    const judged = await judge(lab, gate, inquiry.assemble(), assignment);
+    const judged = await judge(session, gate, declaration.assemble(), assignment);
     if (typeof judged === 'string') {
       refusal = judged;
-      inquiry.withdraw('last');
+      declaration.withdraw('last');
       continue;
     }
     const [proof, verdict] = judged;
-    const proved = verdict.restsOn.length > 0 ? await lab.piece.provedNames?.() : undefined;
+    const proved = verdict.restsOn.length > 0 ? await session.piece.provedNames?.() : undefined;
     const open = verdict.restsOn.map(sourceName).filter((name) => !proved?.has(name));
     if (open.length === 0) return { kind: 'proved', proof, verdict };
-    if (!conditional) lab.budget = Math.max(lab.budget, lab.spent + SECOND_LOOK);
+    if (!conditional) session.budget = Math.max(session.budget, session.spent + UNCONDITIONAL_SECONDS);
     conditional ??= { kind: 'proved', proof, verdict };
-    for (const name of open) inquiry.knowledge.avoided.add(name);
-    inquiry.withdraw('all');
+    for (const name of open) declaration.environment.avoided.add(name);
+    declaration.withdraw('all');
   }
-  if (!conditional) return { kind: 'failed', failure: await failureOf(inquiry, refusal, assignment.effort === 'max') };
-  const refutation = progress.tested ? undefined : await refute(lab, inquiry.knowledge, gate, assignment.signal);
+  if (!conditional)
+    return { kind: 'failed', failure: await failureOf(declaration, refusal, assignment.effort === 'max') };
+  const refutation = progress.tested
+    ? undefined
+    : await refute(session, declaration.environment, gate, assignment.signal);
   return refutation ? { kind: 'refuted', refutation } : conditional;
 }

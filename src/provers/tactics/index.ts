@@ -4,7 +4,7 @@ import type { Gate } from '../../lean/gate.js';
 import { openLibrary, type Library } from '../library.js';
 import type { Assignment, Prover } from '../prover.js';
 import { attempt } from './attempt.js';
-import { Lab } from './search/lab.js';
+import { SearchSession } from './search/session.js';
 import { Caches, readProgress, saveProgress } from './search/memory.js';
 import { split } from './split.js';
 
@@ -18,16 +18,19 @@ interface Dependencies {
 export function tacticsProver({ checker, gate, library = openLibrary() }: Dependencies): Prover {
   const caches = new Caches(library);
 
-  async function inLab<T>(assignment: Assignment, work: (lab: Lab) => Promise<T>): Promise<T & { spent: number }> {
+  async function inSession<T>(
+    assignment: Assignment,
+    work: (session: SearchSession) => Promise<T>,
+  ): Promise<T & { spent: number }> {
     const { piece, budget, notes, signal } = assignment;
     const offset = helperOffset(piece.file.text, piece.target);
     const progress = await readProgress(notes);
     return checker.use(
       piece.file,
       offset,
-      async (session) => {
-        const lab = new Lab(piece, offset, session, budget, progress, caches);
-        return { ...(await work(lab)), spent: lab.spent };
+      async (lean) => {
+        const session = new SearchSession(piece, offset, lean, budget, progress, caches);
+        return { ...(await work(session)), spent: session.spent };
       },
       signal,
     );
@@ -36,12 +39,12 @@ export function tacticsProver({ checker, gate, library = openLibrary() }: Depend
   return {
     name: 'tactics',
     attempt: (assignment) =>
-      inLab(assignment, async (lab) => {
-        const finding = await attempt(lab, gate, assignment);
-        if (finding.kind === 'failed') await saveProgress(assignment.notes, lab.progress);
-        return finding;
+      inSession(assignment, async (session) => {
+        const found = await attempt(session, gate, assignment);
+        if (found.kind === 'failed') await saveProgress(assignment.notes, session.progress);
+        return found;
       }),
     split: (assignment, request) =>
-      inLab(assignment, async (lab) => ({ split: await split(lab, gate, request, assignment.signal) })),
+      inSession(assignment, async (session) => ({ split: await split(session, gate, request, assignment.signal) })),
   };
 }

@@ -2,14 +2,14 @@ import { decided, type Lemma, type Split, type SplitRequest } from '../../core/g
 import type { Gate } from '../../lean/gate.js';
 import { layOut, leaf, scriptFor, type Tree } from './finish/layout.js';
 import { bestTry } from './finish/partial.js';
-import { quieten } from './finish/warnings.js';
-import { Inquiry } from './inquiry.js';
+import { withoutWarnings } from './finish/warnings.js';
+import { DeclarationSearch } from './declarationSearch.js';
 import { STRUCTURAL } from './methods/index.js';
 import { findCounterexample } from './refute/evaluate.js';
-import type { Lab } from './search/lab.js';
+import type { SearchSession } from './search/session.js';
 import type { Node } from './search/node.js';
 import { Search } from './search/search.js';
-import { statementOf, type Goal } from './term/goal.js';
+import { statementOf, type GoalState } from './term/goal.js';
 
 const LEMMAS = { least: 2, most: 8 };
 const MAX_CANDIDATES = 5;
@@ -30,58 +30,58 @@ function firstCuts(node: Node, depth = 0): Cut[] {
       children: children.map(({ goal }, at) => ({ goal, tree: trees[at]! })),
     });
     if (children.length > 1) return [(lemma) => join(children.map((child) => leaf(lemma(child.node))))];
-    const follows = children.length === 1 && (step.toll ?? step.cost) < 1 && depth < LEMMAS.most;
+    const follows = children.length === 1 && (step.childCost ?? step.cost) < 1 && depth < LEMMAS.most;
     return follows ? firstCuts(children[0]!.node, depth + 1).map((cut) => (lemma) => join([cut(lemma)])) : [];
   });
 }
 
-function application(name: string, { locals }: Goal): string {
+function application(name: string, { locals }: GoalState): string {
   const given = locals.flatMap(({ name, role, value }) =>
     role === 'type' || role === 'instance' ? [] : value ? [name, 'rfl'] : name,
   );
   return `exact ${[name, ...given].join(' ')}`;
 }
 
-async function* candidates(inquiry: Inquiry): AsyncGenerator<(search: Search) => Cut> {
+async function* candidates(declaration: DeclarationSearch): AsyncGenerator<(search: Search) => Cut> {
   yield ({ root }) =>
     (lemma) =>
       bestTry(root, lemma);
-  const [site, ...others] = inquiry.unsolved;
+  const [site, ...others] = declaration.unsolved;
   if (!site || others.length > 0) {
     yield ({ root }) =>
       (lemma) =>
         leaf(lemma(root));
     return;
   }
-  for (const cut of firstCuts(inquiry.searchAt(site).root)) yield () => cut;
-  const { lab, knowledge } = inquiry;
-  const structural = new Search(lab, site, knowledge, STRUCTURAL);
-  await structural.run(lab.spent + STRUCTURE_SECONDS, STRUCTURE_COST);
+  for (const cut of firstCuts(declaration.searchAt(site).root)) yield () => cut;
+  const { session, environment } = declaration;
+  const structural = new Search(session, site, environment, STRUCTURAL);
+  await structural.run(session.spent + STRUCTURE_SECONDS, STRUCTURE_COST);
   for (const cut of firstCuts(structural.root)) yield () => cut;
 }
 
 /** Cuts the search where it stuck, or else by the goal's structure, and has the gate judge the parent's proof. */
 export async function split(
-  lab: Lab,
+  session: SearchSession,
   gate: Gate,
   request: SplitRequest,
   signal: AbortSignal,
 ): Promise<Split | undefined> {
-  lab.budget *= SHARE;
-  const inquiry = await Inquiry.open(lab);
-  const unsolved = inquiry.unsolved;
+  session.budget *= SHARE;
+  const declaration = await DeclarationSearch.open(session);
+  const unsolved = declaration.unsolved;
   // This rebuilds what the attempts found, most of it from memory.
-  for (const site of unsolved) await inquiry.searchAt(site).run(lab.spent + lab.left / unsolved.length);
+  for (const site of unsolved) await declaration.searchAt(site).run(session.spent + session.left / unsolved.length);
   const statements = (lemmas: Lemma[]): string => JSON.stringify(lemmas.map(({ statement }) => statement).sort());
   const seen = new Set(request.earlier.map(({ lemmas }) => statements(lemmas)));
   let judged = 0;
-  for await (const cutOf of candidates(inquiry)) {
+  for await (const cutOf of candidates(declaration)) {
     const nodes: Node[] = [];
     const lemma = (node: Node): string => {
       if (!nodes.includes(node)) nodes.push(node);
       return application(request.nameFor(Math.min(nodes.indexOf(node), LEMMAS.most - 1)), node.goal);
     };
-    const proof = inquiry.assemble((search) => scriptFor(search.root.goal, cutOf(search)(lemma), 'plain'));
+    const proof = declaration.assemble((search) => scriptFor(search.root.goal, cutOf(search)(lemma), 'plain'));
     if (nodes.length < LEMMAS.least || nodes.length > LEMMAS.most) continue;
     const lemmas = nodes.map(({ goal }, at) => ({
       name: request.nameFor(at),
@@ -89,12 +89,12 @@ export async function split(
     }));
     if (seen.has(statements(lemmas))) continue;
     seen.add(statements(lemmas));
-    if (await someRefuted(inquiry, nodes)) continue;
-    const candidate = { lemmas, proof: await quieten(lab, proof, lemmas) };
-    const verdict = decided(await gate.split(lab.piece, candidate, signal));
+    if (await someRefuted(declaration, nodes)) continue;
+    const candidate = { lemmas, proof: await withoutWarnings(session, proof, lemmas) };
+    const verdict = decided(await gate.split(session.piece, candidate, signal));
     if (verdict.kind === 'accepted') {
       for (const node of nodes.filter(({ solution }) => solution)) {
-        lab.caches.recipes.set(node.goal.key, layOut(bestTry(node, lemma), 'plain'));
+        session.caches.scripts.set(node.goal.key, layOut(bestTry(node, lemma), 'plain'));
       }
       return candidate;
     }
@@ -103,9 +103,9 @@ export async function split(
   return undefined;
 }
 
-async function someRefuted({ knowledge }: Inquiry, nodes: Node[]): Promise<boolean> {
+async function someRefuted({ environment }: DeclarationSearch, nodes: Node[]): Promise<boolean> {
   for (const { goal, solution } of nodes) {
-    if (!solution && (await findCounterexample(knowledge, goal)).kind === 'found') return true;
+    if (!solution && (await findCounterexample(environment, goal)).kind === 'found') return true;
   }
   return false;
 }

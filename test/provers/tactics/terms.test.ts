@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { keepItems } from '../../../src/provers/tactics/finish/lists.js';
-import { theoremsIn } from '../../../src/provers/tactics/knowledge/theorems.js';
+import { theoremsIn } from '../../../src/provers/tactics/environment/theorems.js';
 import { readGoals, statementOf } from '../../../src/provers/tactics/term/goal.js';
 import { INFIX_SYMBOLS } from '../../../src/provers/tactics/term/notation.js';
 import { parse } from '../../../src/provers/tactics/term/parse.js';

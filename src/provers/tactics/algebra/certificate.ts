@@ -17,17 +17,17 @@ interface Product {
 }
 
 /** 0 is linear arithmetic, 1 adds squares and products of two, and 2 adds products of three. */
-export type Reach = 0 | 1 | 2;
+export type ProductDepth = 0 | 1 | 2;
 
-function* products(constraints: Constraint[], reach: Reach): Generator<Product> {
+function* products(constraints: Constraint[], depth: ProductDepth): Generator<Product> {
   for (const constraint of constraints) yield { factors: [constraint] };
-  if (reach === 0) return;
+  if (depth === 0) return;
   const values = constraints.map(({ value }) => value);
   const atoms = atomsOf(values);
   const highest = Math.max(2, ...values.map((value) => value.degree));
-  const degree = Math.min(highest + (reach === 2 && highest <= 3 ? 1 : 0), MAX_DEGREE);
+  const degree = Math.min(highest + (depth === 2 && highest <= 3 ? 1 : 0), MAX_DEGREE);
   const bounds = constraints.filter(({ sign, value }) => sign !== '=' && value.degree > 0);
-  const squares = squareBases(values, atoms, highest, reach === 2);
+  const squares = squareBases(values, atoms, highest, depth === 2);
   for (const square of squares) yield { factors: [], square };
   for (const equation of constraints.filter(({ sign }) => sign === '=')) {
     for (const monomial of monomialsUpTo(atoms, degree - equation.value.degree, 40).slice(1)) {
@@ -35,7 +35,7 @@ function* products(constraints: Constraint[], reach: Reach): Generator<Product> 
     }
   }
   let layer = bounds.map((bound, last) => ({ factors: [bound], last, degree: bound.value.degree }));
-  for (let count = 2; count <= (reach === 1 ? 2 : degree); count++) {
+  for (let count = 2; count <= (depth === 1 ? 2 : degree); count++) {
     layer = layer
       .flatMap((product) =>
         bounds
@@ -70,10 +70,10 @@ const isStrict = ({ factors, square }: Product): boolean => !square && factors.e
 const isGiven = ({ factors, square, multiplier }: Product): boolean => factors.length === 1 && !square && !multiplier;
 
 /** Products that sum to a contradiction, found by linear programming. Rounding can mislead it, and Lean will say so. */
-export function contradiction(constraints: Constraint[], reach: Reach): Product[] | undefined {
+export function contradiction(constraints: Constraint[], depth: ProductDepth): Product[] | undefined {
   const columns = new Map<Product, Map<string, number>>();
   const rows = new Map([['strict', { equal: 1 }]]);
-  for (const product of products(constraints, reach)) {
+  for (const product of products(constraints, depth)) {
     if (columns.size >= MAX_COLUMNS) break;
     const entries = [...valueOf(product).terms].map(([monomial, value]): [string, number] => [
       monomial,

@@ -1,4 +1,4 @@
-import type { Goal } from '../term/goal.js';
+import type { GoalState } from '../term/goal.js';
 import { operator, same, sides, type Term } from '../term/term.js';
 import { gcd, isWhole, lcm, numberType, uncast } from './types.js';
 
@@ -48,7 +48,7 @@ const OPERATIONS: Record<string, (a: bigint, b: bigint) => bigint> = {
 };
 
 /** Compiles a formula or an expression over whole numbers, whose inputs are the given terms. Nothing if it has others. */
-export function compile(term: Term, inputs: Term[], goal: Goal, natural?: boolean): Computation | undefined {
+export function compile(term: Term, inputs: Term[], goal: GoalState, natural?: boolean): Computation | undefined {
   const at = inputs.findIndex((input) => same(input, term));
   if (at >= 0) return (values) => values[at]!;
   if (term.head === 'True' || term.head === 'False') return () => truth(term.head === 'True');

@@ -1,4 +1,4 @@
-import { fresh, takenIn, type Goal } from '../term/goal.js';
+import { fresh, takenIn, type GoalState } from '../term/goal.js';
 import { argument } from '../term/print.js';
 import { same, type Term } from '../term/term.js';
 import { compile } from './compute.js';
@@ -65,7 +65,7 @@ export class Congruence {
   readonly links: { name: string; term: Term; type: 'Nat' | 'Int'; modulus: bigint }[] = [];
   readonly taken: Set<string>;
 
-  constructor(private readonly goal: Goal) {
+  constructor(private readonly goal: GoalState) {
     this.taken = takenIn(goal);
   }
 

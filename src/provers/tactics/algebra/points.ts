@@ -1,4 +1,4 @@
-import { hypotheses, type Goal, type Local } from '../term/goal.js';
+import { hypotheses, type GoalState, type Local } from '../term/goal.js';
 import { named } from '../term/term.js';
 import { compile, type Computation } from './compute.js';
 
@@ -15,14 +15,14 @@ export function holdsAt(test: Computation, point: bigint[]): boolean | undefined
 }
 
 /** Whether the hypotheses hold at a point, as far as they can be computed. */
-export function admitted(goal: Goal, given: Local[]): (point: bigint[]) => boolean {
+export function admitted(goal: GoalState, given: Local[]): (point: bigint[]) => boolean {
   const inputs = given.map(({ name }) => named(name));
   const tests = hypotheses(goal).flatMap(({ type }) => compile(type, inputs, goal) ?? []);
   return (point) => tests.every((test) => holdsAt(test, point));
 }
 
 /** Values of some variables at which the hypotheses hold, as far as these can be computed. */
-export function samplePoints(goal: Goal, given: Local[], count: number): bigint[][] {
+export function samplePoints(goal: GoalState, given: Local[], count: number): bigint[][] {
   const isAdmitted = admitted(goal, given);
   const points: bigint[][] = [];
   for (let seed = 1; seed < SEEDS && points.length < (given.length > 0 ? count : 1); seed++) {

@@ -1,4 +1,4 @@
-import { fresh, hypotheses, type Goal } from '../term/goal.js';
+import { fresh, hypotheses, type GoalState } from '../term/goal.js';
 import { CONNECTIVES } from '../term/notation.js';
 import { argument, print } from '../term/print.js';
 import {
@@ -38,7 +38,7 @@ function minuend(term: Term): [Term, Term] | undefined {
 }
 
 /** The innermost remainders that are not constants. */
-function remaindersIn(term: Term, goal: Goal): Term[] {
+function remaindersIn(term: Term, goal: GoalState): Term[] {
   const open = subterms(term).filter((part) => isRemainder(part) && !compile(part, [], goal));
   return distinct(open.filter((part) => !open.some((other) => other !== part && subterms(part).includes(other))));
 }
@@ -47,7 +47,7 @@ function remaindersIn(term: Term, goal: Goal): Term[] {
  * A proposition in terms of remainders alone, which follows from it if it is `given`, and implies it if not. Equations
  * are taken by `modulus`, if there is one.
  */
-function inRemainders(term: Term, given: boolean, goal: Goal, modulus?: bigint): Term | undefined {
+function inRemainders(term: Term, given: boolean, goal: GoalState, modulus?: bigint): Term | undefined {
   if (CONNECTIVES.includes(term.head)) {
     const flips = (at: number): boolean => term.head === '¬' || (term.head === '→' && at === 0);
     const args = term.args.map((arg, at) =>
@@ -72,7 +72,12 @@ function inRemainders(term: Term, given: boolean, goal: Goal, modulus?: bigint):
 }
 
 /** A proof of `target` that goes through every residue of its unknowns, if each one bears it out. */
-export function enumerate(goal: Goal, target: Term, modulus?: bigint, useHypotheses = true): Enumeration | undefined {
+export function enumerate(
+  goal: GoalState,
+  target: Term,
+  modulus?: bigint,
+  useHypotheses = true,
+): Enumeration | undefined {
   const conclusion = inRemainders(target, false, goal, modulus) ?? named('False');
   const premises = (useHypotheses ? hypotheses(goal) : []).flatMap(({ name, type }) => {
     const form = inRemainders(type, true, goal, modulus);

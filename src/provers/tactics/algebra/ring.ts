@@ -1,5 +1,5 @@
 import type Fraction from 'fraction.js';
-import type { Goal } from '../term/goal.js';
+import type { GoalState } from '../term/goal.js';
 import { print } from '../term/print.js';
 import { ascribe, numeral, operator, sides, valueOf, type Term } from '../term/term.js';
 import { compare, ONE, Polynomial, type Monomial } from './polynomial.js';
@@ -19,7 +19,7 @@ export interface Atom {
 export class Ring {
   readonly atoms: Atom[] = [];
 
-  constructor(readonly goal: Goal) {}
+  constructor(readonly goal: GoalState) {}
 
   atom(term: Term, type: NumberType): Polynomial {
     const printed = print(term);

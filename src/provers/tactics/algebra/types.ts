@@ -1,4 +1,4 @@
-import type { Goal } from '../term/goal.js';
+import type { GoalState } from '../term/goal.js';
 import { leaves } from '../term/print.js';
 import { ASCRIPTION, sides, type Term } from '../term/term.js';
 
@@ -6,7 +6,7 @@ export type NumberType = 'Nat' | 'Int' | 'Rat';
 
 const NATURAL = /^(?:Nat\.\w+|Int\.(?:gcd|lcm|natAbs|toNat)|Rat\.den|\w+\.(?:length|size|count|countP|toNat|val))$/;
 
-function typeOfLeaf(leaf: Term, goal: Goal): string | undefined {
+function typeOfLeaf(leaf: Term, goal: GoalState): string | undefined {
   if (leaf.form === 'number') return leaf.type;
   if (leaf.head === ASCRIPTION) return leaf.args[1]!.head;
   if (NATURAL.test(leaf.head)) return 'Nat';
@@ -16,14 +16,14 @@ function typeOfLeaf(leaf: Term, goal: Goal): string | undefined {
 }
 
 /** The type of an arithmetic expression, or of the two sides of a relation. */
-export function numberType(term: Term, goal: Goal): NumberType | undefined {
+export function numberType(term: Term, goal: GoalState): NumberType | undefined {
   const type = leaves(term)
     .map((leaf) => typeOfLeaf(leaf, goal))
     .find(Boolean);
   return type === 'Nat' || type === 'Int' || type === 'Rat' ? type : undefined;
 }
 
-export function isWhole(term: Term, goal: Goal): boolean {
+export function isWhole(term: Term, goal: GoalState): boolean {
   return ['Nat', 'Int'].includes(numberType(term, goal) ?? '');
 }
 

@@ -2,7 +2,7 @@ import { Heap } from 'heap-js';
 import { compile } from '../algebra/compute.js';
 import { admitted, holdsAt, samplePoints } from '../algebra/points.js';
 import { isWhole } from '../algebra/types.js';
-import { hypotheses, variables, type Goal } from '../term/goal.js';
+import { hypotheses, variables, type GoalState } from '../term/goal.js';
 import { named, subterms, valueOf, type Term } from '../term/term.js';
 import type { Form } from './forms.js';
 import { Inferences, type Inference } from './inferences.js';
@@ -51,7 +51,7 @@ export class Derivation {
   private readonly limit: number;
 
   constructor(
-    private readonly goal: Goal,
+    private readonly goal: GoalState,
     rules: Rules,
   ) {
     this.inferences = new Inferences(goal, rules);

@@ -75,7 +75,7 @@ export class Forms {
   }
 }
 
-/** The distinct parts that `rw` can reach, in the order that it looks at them. */
+/** The distinct parts that `rw` can depth, in the order that it looks at them. */
 export function reachable(form: Form, found = new Set<Form>()): Set<Form> {
   found.add(form);
   if (!form.bound) for (const arg of form.args) reachable(arg, found);

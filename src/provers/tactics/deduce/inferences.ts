@@ -1,5 +1,5 @@
 import { numberType } from '../algebra/types.js';
-import { propositions, type Goal } from '../term/goal.js';
+import { propositions, type GoalState } from '../term/goal.js';
 import { RELATIONS, CONNECTIVES } from '../term/notation.js';
 import { chain, sides, subterms } from '../term/term.js';
 import { Forms, reachable, type Bindings, type Form, type Pattern } from './forms.js';
@@ -39,7 +39,7 @@ export class Inferences {
   private readonly types = new Map<Form, string | undefined>();
 
   constructor(
-    private readonly goal: Goal,
+    private readonly goal: GoalState,
     private readonly rules: Rules,
   ) {
     this.assumed = propositions(goal)

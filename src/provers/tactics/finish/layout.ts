@@ -1,11 +1,11 @@
 import { hang, indent } from '../../../core/leanText/text.js';
-import type { Goal } from '../term/goal.js';
+import type { GoalState } from '../term/goal.js';
 import { wordsOf } from '../term/term.js';
 
 /** A tactic, and a proof for each goal that it leaves. */
 export interface Tree {
   tactic: string;
-  children: { goal: Goal; tree: Tree }[];
+  children: { goal: GoalState; tree: Tree }[];
 }
 
 export const leaf = (tactic: string): Tree => ({ tactic, children: [] });
@@ -48,7 +48,7 @@ export function layOut({ tactic, children }: Tree, style: 'plain' | 'neat'): str
 }
 
 /** The script for a site, whose goal may have names to give too. */
-export function scriptFor(goal: Goal, tree: Tree, style: 'plain' | 'neat'): string {
+export function scriptFor(goal: GoalState, tree: Tree, style: 'plain' | 'neat'): string {
   return layOut({ tactic: '', children: [{ goal, tree }] }, style);
 }
 

@@ -13,7 +13,7 @@ function advance(node: Node, above: Node[]): { share: number; branch?: Branch } 
     if (branch.children.some((child) => above.includes(child.node))) continue;
     const mean = shares.reduce((sum, share) => sum + share, 0) / shares.length;
     const share =
-      branch.step.kind === 'safe' ? Math.max(mean, 0.001) : mean / (2 + (branch.step.toll ?? branch.step.cost));
+      branch.step.kind === 'safe' ? Math.max(mean, 0.001) : mean / (2 + (branch.step.childCost ?? branch.step.cost));
     if (share > best.share) best = { share, branch };
   }
   return best;

@@ -1,6 +1,6 @@
 import { lemmaText, type Lemma, type Proof } from '../../../core/goal/proof.js';
 import { silenced, withFewerWarnings, type Linted } from '../../polish/lints.js';
-import { said, type Lab } from '../search/lab.js';
+import { messagesOf, type SearchSession } from '../search/session.js';
 import { tailOf } from '../search/site.js';
 import { wordsOf } from '../term/term.js';
 
@@ -18,21 +18,21 @@ export function pruned({ helpers, fills }: Proof): Proof {
   return { helpers: kept.toReversed(), fills };
 }
 
-async function linted(lab: Lab, proof: Proof): Promise<Linted | undefined> {
-  const result = await lab.check(tailOf(lab, proof), SECONDS);
-  if (result.kind !== 'done' || said(result.diagnostics, 'error').length > 0) return undefined;
+async function linted(session: SearchSession, proof: Proof): Promise<Linted | undefined> {
+  const result = await session.check(tailOf(session, proof), SECONDS);
+  if (result.kind !== 'done' || messagesOf(result.diagnostics, 'error').length > 0) return undefined;
   return { proof, warnings: result.diagnostics.filter(({ severity }) => severity === 'warning') };
 }
 
 /** Mends what Lean's linters complain of, or else turns those linters off inside the proof. The gate has the last word on what remains. */
-export async function quieten(lab: Lab, start: Proof, lemmas: Lemma[] = []): Promise<Proof> {
+export async function withoutWarnings(session: SearchSession, start: Proof, lemmas: Lemma[] = []): Promise<Proof> {
   const above = lemmas.map(lemmaText);
-  const first = await linted(lab, { ...start, helpers: [...above, ...start.helpers] });
+  const first = await linted(session, { ...start, helpers: [...above, ...start.helpers] });
   if (!first) return start;
   // A helper may have been named only by an argument that has gone.
-  const best = await withFewerWarnings(lab.piece, first, (next) => linted(lab, pruned(next)));
+  const best = await withFewerWarnings(session.piece, first, (next) => linted(session, pruned(next)));
   // A sub-lemma's `sorry` is warned of too, and no linter is to blame for that.
-  const quiet = best.warnings.length > 0 && above.length === 0 ? await linted(lab, silenced(best)) : undefined;
+  const quiet = best.warnings.length > 0 && above.length === 0 ? await linted(session, silenced(best)) : undefined;
   const { proof } = quiet?.warnings.length === 0 ? quiet : best;
   return { ...proof, helpers: proof.helpers.filter((helper) => !above.includes(helper)) };
 }

@@ -1,4 +1,4 @@
-import { partsOf, variables, type Goal, type Local } from '../term/goal.js';
+import { partsOf, variables, type GoalState, type Local } from '../term/goal.js';
 import { parse } from '../term/parse.js';
 import { argument } from '../term/print.js';
 import {
@@ -19,13 +19,13 @@ import {
 const MAX_CANDIDATES = 30;
 
 /** A variable of a loop, and the value that it starts with. */
-export type Carried = Local & { start: Term; changes: boolean };
+export type LoopVariable = Local & { start: Term; changes: boolean };
 
 /** One run of a loop, with a variable of its own for each thing that it carries round. */
 export interface Loop {
   call: Term;
   result: Term;
-  state: Carried[];
+  state: LoopVariable[];
   /** What is to be shown of the call. */
   claim: Term;
 }
@@ -60,7 +60,7 @@ function partialResults({ state, result }: Loop): Term[] {
 }
 
 /** The claim's quantifiers over numbers, cut off at an index. */
-function cutOff(loop: Loop, index: Carried, sofar: (term: Term) => Term[]): Candidate[] {
+function cutOff(loop: Loop, index: LoopVariable, sofar: (term: Term) => Term[]): Candidate[] {
   const at = named(index.name);
   const quantified = closedSubterms(loop.claim).filter(rangesOverPositions);
   return quantified.flatMap((whole) => {
@@ -77,7 +77,7 @@ function cutOff(loop: Loop, index: Carried, sofar: (term: Term) => Term[]): Cand
 }
 
 /** The claim about as much of the input as an index has passed. */
-function shortened(goal: Goal, index: Carried, part: Term): Term[] {
+function shortened(goal: GoalState, index: LoopVariable, part: Term): Term[] {
   const at = named(index.name);
   const countsUp = valueOf(index.start) !== undefined;
   const numbers = variables(goal).flatMap(({ name, type }) => (type.head === 'Nat' ? named(name) : []));
@@ -103,7 +103,7 @@ function shortened(goal: Goal, index: Carried, part: Term): Term[] {
 }
 
 /** What the loop has not yet touched is as it was, and what is left of a list is part of it. */
-function frames({ state }: Loop, indexes: Carried[]): Term[] {
+function frames({ state }: Loop, indexes: LoopVariable[]): Term[] {
   const changing = state.filter(({ changes }) => changes);
   return changing.flatMap(({ name, type, start }, place) => {
     const twins = changing
@@ -120,7 +120,7 @@ function frames({ state }: Loop, indexes: Carried[]): Term[] {
 }
 
 /** Guesses at what holds each time round a loop, most of them made from the claim about its result. */
-export function candidates(goal: Goal, loop: Loop): Candidate[] {
+export function candidates(goal: GoalState, loop: Loop): Candidate[] {
   const { call, state, claim, result } = loop;
   const partial = partialResults(loop);
   const sofar = (term: Term): Term[] =>

@@ -1,9 +1,9 @@
 import { lastPart } from '../../../core/leanText/names.js';
 import { isWhole } from '../algebra/types.js';
-import type { Unfoldable } from '../knowledge/functions.js';
-import type { Knowledge } from '../knowledge/knowledge.js';
+import type { FunctionDefinition } from '../environment/functions.js';
+import type { LeanEnvironment } from '../environment/index.js';
 import { Trials } from '../refute/evaluate.js';
-import { statementOf, type Goal } from '../term/goal.js';
+import { statementOf, type GoalState } from '../term/goal.js';
 import { print } from '../term/print.js';
 import { mentions, named, numeral, operator, same, sides, substitute, subterms, type Term } from '../term/term.js';
 import { laws, type Conjecture } from './equations.js';
@@ -19,7 +19,7 @@ const truth = (term: Term): Feature => ({ kind: 'truth', term });
 
 /** Views of a function's result, each with what it may be explained by. */
 function questions(
-  subject: Unfoldable,
+  subject: FunctionDefinition,
   observers: Observers,
   asks: (family: string) => boolean,
 ): { view: View; others: Feature[] }[] {
@@ -81,14 +81,14 @@ function questions(
 
 /** Statements about a function, in the terms of `vocabulary`, that hold on every trial. Each has a label. */
 export async function conjectures(
-  knowledge: Knowledge,
-  goal: Goal,
-  subject: Unfoldable,
-  functions: Unfoldable[],
+  environment: LeanEnvironment,
+  goal: GoalState,
+  subject: FunctionDefinition,
+  functions: FunctionDefinition[],
   vocabulary: Term[],
 ): Promise<(Conjecture & { statement: string })[]> {
   if (subject.parameters.some(({ role }) => role === 'proof')) return [];
-  const reached = await knowledge.functionsOf(goal);
+  const reached = await environment.functionsOf(goal);
   const isMeasured = ({ head }: Term): boolean =>
     /^Bool\.|\.(?:length|size|count)$/.test(head) ||
     reached.some(({ name, result }) => name === head && /^(?:Nat|Int|Bool)$/.test(result.head));
@@ -116,8 +116,8 @@ export async function conjectures(
     ...asked.flatMap(({ view, others }) => [view, ...others]),
     ...groups.flat().map(({ claim }) => truth(claim)),
   ];
-  const trials = features.length > 0 ? await Trials.over(knowledge, observers.locals, TRIALS, true) : undefined;
-  const table = trials && (await Table.of(knowledge, trials, features));
+  const trials = features.length > 0 ? await Trials.over(environment, observers.locals, TRIALS, true) : undefined;
+  const table = trials && (await Table.of(environment, trials, features));
   if (!table) return [];
   const found = groups.flatMap((group) => group.find(({ claim }) => table.always(truth(claim))) ?? []);
   for (const { view, others } of asked) {

@@ -1,4 +1,4 @@
-import type { Unfoldable } from '../knowledge/functions.js';
+import type { FunctionDefinition } from '../environment/functions.js';
 import { print } from '../term/print.js';
 import { named, numeral, operator, same, substitute, type Term } from '../term/term.js';
 import type { Observers } from './observers.js';
@@ -26,7 +26,7 @@ function monoids(type: Term): { join: string; unit: Term }[] {
 }
 
 /** Of a function that gives one of a list's numbers: that it does, and that this is the least or the greatest. */
-function extremes({ call, result, parameters }: Unfoldable, observers: Observers): Conjecture[][] {
+function extremes({ call, result, parameters }: FunctionDefinition, observers: Observers): Conjecture[][] {
   const list = parameters.find(({ type }) => type.head === 'List' && type.args[0] && same(type.args[0], result));
   if (!list || !['Nat', 'Int'].includes(result.head)) return [];
   const starts = parameters.filter(({ type }) => same(type, result)).map(({ name }) => named(name));
@@ -48,7 +48,7 @@ function extremes({ call, result, parameters }: Unfoldable, observers: Observers
  * Laws of the usual shapes, in groups of which at most one is wanted: an accumulator comes out, the function goes
  * through a join, it undoes itself, or it picks an extreme.
  */
-export function laws(subject: Unfoldable, observers: Observers, joins: boolean): Conjecture[][] {
+export function laws(subject: FunctionDefinition, observers: Observers, joins: boolean): Conjecture[][] {
   const { call, result, parameters } = subject;
   const given = parameters.filter(({ name, role }) => role === 'data' && call.args.some(({ head }) => head === name));
   const at = (name: string, value: Term): Term => substitute(call, named(name), value);

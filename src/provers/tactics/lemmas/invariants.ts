@@ -1,9 +1,9 @@
-import type { Knowledge } from '../knowledge/knowledge.js';
+import type { LeanEnvironment } from '../environment/index.js';
 import { bounded, evaluate, Trials } from '../refute/evaluate.js';
-import { hypotheses, variables, type Goal, type Local } from '../term/goal.js';
+import { hypotheses, variables, type GoalState, type Local } from '../term/goal.js';
 import { print } from '../term/print.js';
 import { apply, distinct, mentions, named, numeral, operator, same, valueOf, type Term } from '../term/term.js';
-import { candidates, type Carried, type Loop } from './candidates.js';
+import { candidates, type LoopVariable, type Loop } from './candidates.js';
 import { linearRelation } from './relations.js';
 import { rowTerm, Table, type Feature } from './table.js';
 
@@ -11,7 +11,7 @@ import { rowTerm, Table, type Feature } from './table.js';
 const TRIALS = { drawn: 900, run: 70 };
 
 /** A Lean term that runs the loop and is `true`, and each time round prints `row`, which mentions the state. */
-export type Watcher = (row: string) => string;
+export type Tracer = (row: string) => string;
 
 function measures(locals: Local[]): Feature[] {
   return locals.flatMap(({ name, type }) => {
@@ -22,38 +22,38 @@ function measures(locals: Local[]): Feature[] {
 }
 
 async function observe(
-  knowledge: Knowledge,
-  goal: Goal,
+  environment: LeanEnvironment,
+  goal: GoalState,
   { call }: Loop,
-  watch: Watcher,
+  trace: Tracer,
   features: Feature[],
 ): Promise<Table | undefined> {
-  const trials = await Trials.over(knowledge, goal.locals, TRIALS.drawn, true);
+  const trials = await Trials.over(environment, goal.locals, TRIALS.drawn, true);
   if (!trials) return undefined;
   const row = rowTerm(features.map((feature) => ({ ...feature, term: bounded(feature.term) })));
   const given = hypotheses(goal).filter(({ type }) => !mentions(type, call.head));
   const guarded = given.reduceRight(
     (inner, { name, type }) => `if ${name} : ${print(bounded(type))} then ${inner} else runs_left`,
-    `runs_left - (${watch(row)}).toNat`,
+    `runs_left - (${trace(row)}).toNat`,
   );
   const definition = `unsafe def watch_loop := ${trials.each(`foldr (init := ${TRIALS.run})`, `fun (runs_left : Nat) => if runs_left = 0 then 0 else ${trials.concrete(guarded)}`)}\n`;
-  return Table.read(features, await evaluate(knowledge, 'watch_loop', definition));
+  return Table.read(features, await evaluate(environment, 'watch_loop', definition));
 }
 
 /** The variables that a loop changes, and what holds of them every time round, on every trial. */
 export async function invariantsOf(
-  knowledge: Knowledge,
-  goal: Goal,
+  environment: LeanEnvironment,
+  goal: GoalState,
   loop: Loop,
-  watch: Watcher,
-): Promise<{ changing: Carried[]; invariants: Term[] } | undefined> {
+  trace: Tracer,
+): Promise<{ changing: LoopVariable[]; invariants: Term[] } | undefined> {
   const { state } = loop;
   const truth = (term: Term): Feature => ({ kind: 'truth', term });
   const comparable = state.filter(({ role, type, changes }) => changes && role === 'data' && type.head !== '→');
   const unchanged = comparable.map(({ name, start }) => truth(operator('=', named(name), start)));
   const [guesses, fixed] = [candidates(goal, loop), measures(variables(goal))];
   const claims = distinct(guesses.map(({ claim }) => claim)).map(truth);
-  const table = await observe(knowledge, goal, loop, watch, [
+  const table = await observe(environment, goal, loop, trace, [
     ...unchanged,
     ...claims,
     ...fixed,

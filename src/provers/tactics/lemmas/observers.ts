@@ -1,6 +1,6 @@
 import { lastPart } from '../../../core/leanText/names.js';
-import type { Unfoldable } from '../knowledge/functions.js';
-import { fresh, type Goal, type Local } from '../term/goal.js';
+import type { FunctionDefinition } from '../environment/functions.js';
+import { fresh, type GoalState, type Local } from '../term/goal.js';
 import { print } from '../term/print.js';
 import { apply, mentions, named, namesIn, operator, rewrite, same, subterms, type Term } from '../term/term.js';
 
@@ -35,8 +35,8 @@ export class Observers {
 
   constructor(
     parameters: Local[],
-    private readonly functions: Unfoldable[],
-    private readonly goal: Goal,
+    private readonly functions: FunctionDefinition[],
+    private readonly goal: GoalState,
     private readonly vocabulary: Term[],
   ) {
     this.locals = [...parameters];
@@ -54,7 +54,7 @@ export class Observers {
 
   /** The calls of a function that take this value in some place, and spare variables in the others. */
   calls(
-    { parameters, call, result }: Unfoldable,
+    { parameters, call, result }: FunctionDefinition,
     value: Term,
     type: Term,
   ): { term: Term; type: Term; element?: Term }[] {
@@ -96,11 +96,11 @@ export class Observers {
       return ['Prod.fst', 'Prod.snd'].flatMap((part, at) => this.viewsOf(apply(part, value), type.args[at]!, depth));
     }
     if (['Nat', 'Int', 'Bool', 'Prop'].includes(type.head)) return views;
-    for (const unfoldable of this.functions) {
-      const isStated = this.vocabulary.some((term) => mentions(term, unfoldable.name));
-      if (!isStated && unfoldable.call.args.length > 1 && !['Bool', 'List'].includes(unfoldable.result.head)) continue;
-      const family = lastPart(unfoldable.name);
-      for (const { term, type: result, element } of this.calls(unfoldable, value, type)) {
+    for (const definition of this.functions) {
+      const isStated = this.vocabulary.some((term) => mentions(term, definition.name));
+      if (!isStated && definition.call.args.length > 1 && !['Bool', 'List'].includes(definition.result.head)) continue;
+      const family = lastPart(definition.name);
+      for (const { term, type: result, element } of this.calls(definition, value, type)) {
         if (result.head === 'Nat' || result.head === 'Int') views.push({ family, kind: 'number', term, element });
         else if (result.head === 'Bool')
           views.push({ family, kind: 'truth', term: operator('=', term, named('true')) });

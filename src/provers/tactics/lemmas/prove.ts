@@ -1,13 +1,13 @@
-import { Tidier } from '../finish/tidy.js';
-import { denotes } from '../knowledge/functions.js';
-import type { Knowledge } from '../knowledge/knowledge.js';
+import { Minimiser } from '../finish/minimise.js';
+import { denotes } from '../environment/functions.js';
+import type { LeanEnvironment } from '../environment/index.js';
 import { automation, quickClosers } from '../methods/closers.js';
 import { STRUCTURAL } from '../methods/index.js';
 import { induction } from '../methods/induction.js';
 import type { Method } from '../methods/method.js';
 import { inductionHypothesis } from '../methods/hypothesis.js';
 import { characterisations } from '../methods/library.js';
-import { caseSweep, shortLists } from '../methods/sweep.js';
+import { stuckCases, shortLists } from '../methods/caseSplits.js';
 import { Search } from '../search/search.js';
 import { lemmaSite } from '../search/site.js';
 import { fresh } from '../term/goal.js';
@@ -18,8 +18,8 @@ const MAX_COST = 7;
 /** A lemma about a recursive function all but always needs induction, so that comes before anything else. */
 const inductionFirst: Method = {
   cost: 0,
-  async propose(scene) {
-    const steps = scene.history.every((tactic) => tactic.startsWith('intro')) ? await induction.propose(scene) : [];
+  async propose(input) {
+    const steps = input.history.every((tactic) => tactic.startsWith('intro')) ? await induction.propose(input) : [];
     return steps
       .filter(({ kind }) => kind === 'closer')
       .filter(({ cost }) => cost < 1.75)
@@ -31,15 +31,15 @@ const LEMMA_METHODS = [
   quickClosers,
   automation,
   ...STRUCTURAL,
-  caseSweep,
+  stuckCases,
   shortLists,
   inductionHypothesis,
   characterisations,
 ];
 
 /** A helper's name starts with the goal's, so that it clashes with no other goal's helpers. */
-export function nameFor({ lab }: Knowledge, about: string): string {
-  const { target, file } = lab.piece;
+export function nameFor({ session }: LeanEnvironment, about: string): string {
+  const { target, file } = session.piece;
   const command = file.text.slice(target.span.start, target.span.end);
   // The name as it is written puts the helper in the goal's own namespace.
   const written = wordsOf(command).find(
@@ -50,19 +50,28 @@ export function nameFor({ lab }: Knowledge, about: string): string {
   const own =
     written ??
     `${target.name.replaceAll('.', '_')}${target.kind === 'example' ? `_${target.fingerprint.slice(0, 6)}` : ''}`;
-  const taken = new Set([...wordsOf(file.text), ...lab.progress.facts.map(({ name }) => name)]);
+  const taken = new Set([...wordsOf(file.text), ...session.progress.facts.map(({ name }) => name)]);
   return fresh(taken, `${own}_${about}`.replace(/[^\p{L}\p{N}_'.]+/gu, '_').replace(/^_|_(?=_)/g, ''));
 }
 
-/** Adds a lemma to the facts, if a short search proves it before the lab has spent `until`. */
-export async function prove(knowledge: Knowledge, about: string, statement: string, until: number): Promise<boolean> {
-  const { lab } = knowledge;
-  if (lab.progress.facts.some((fact) => fact.statement === statement)) return true;
-  if (lab.spent >= until) return false;
-  const name = nameFor(knowledge, about);
-  const site = await lemmaSite(lab, name, statement);
-  const search = site && new Search(lab, site, knowledge, LEMMA_METHODS);
+/** Adds a lemma to the facts, if a short search proves it before the session has spent `until`. */
+export async function prove(
+  environment: LeanEnvironment,
+  about: string,
+  statement: string,
+  until: number,
+): Promise<boolean> {
+  const { session } = environment;
+  if (session.progress.facts.some((fact) => fact.statement === statement)) return true;
+  if (session.spent >= until) return false;
+  const name = nameFor(environment, about);
+  const site = await lemmaSite(session, name, statement);
+  const search = site && new Search(session, site, environment, LEMMA_METHODS);
   if (!search || !(await search.run(until, MAX_COST))) return false;
-  lab.progress.facts.push({ name, statement, script: await new Tidier(lab, knowledge.facts, 0).script(search.root) });
+  session.progress.facts.push({
+    name,
+    statement,
+    script: await new Minimiser(session, environment.facts, 0).script(search.root),
+  });
   return true;
 }

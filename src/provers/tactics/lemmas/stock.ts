@@ -1,6 +1,6 @@
-import type { Knowledge } from '../knowledge/knowledge.js';
-import { said } from '../search/lab.js';
-import type { Fact } from '../search/memory.js';
+import type { LeanEnvironment } from '../environment/index.js';
+import { messagesOf } from '../search/session.js';
+import type { HelperLemma } from '../search/memory.js';
 import { helperText } from '../search/site.js';
 import { namesIn, type Term } from '../term/term.js';
 import { nameFor } from './prove.js';
@@ -9,7 +9,7 @@ const SECONDS = 1;
 const ANY = '{α : Type _} [BEq α] [LawfulBEq α]';
 
 /** Lemmas that proofs about lists often need and the library lacks. One is added where all of its functions meet. */
-const STOCK: ({ about: string; needs: string[] } & Pick<Fact, 'statement' | 'script'>)[] = [
+const STOCK: ({ about: string; needs: string[] } & Pick<HelperLemma, 'statement' | 'script'>)[] = [
   {
     about: 'count_filter',
     needs: ['List.count', 'List.filter'],
@@ -25,14 +25,15 @@ const STOCK: ({ about: string; needs: string[] } & Pick<Fact, 'statement' | 'scr
 ];
 
 /** Adds the stock lemmas that these terms call for, once Lean has checked them. */
-export async function takeStock(knowledge: Knowledge, terms: Term[]): Promise<void> {
-  const { lab } = knowledge;
+export async function takeStock(environment: LeanEnvironment, terms: Term[]): Promise<void> {
+  const { session } = environment;
   const names = new Set(terms.flatMap(namesIn).map((name) => name.replace(/^List\.(?:is)?Perm$/, 'List.count')));
   for (const { about, needs, statement, script } of STOCK) {
-    if (!needs.every((name) => names.has(name)) || lab.progress.facts.some((fact) => fact.statement === statement))
+    if (!needs.every((name) => names.has(name)) || session.progress.facts.some((fact) => fact.statement === statement))
       continue;
-    const fact = { name: nameFor(knowledge, about), statement, script };
-    const result = await lab.check(`${helperText(fact)}\n`, SECONDS);
-    if (result.kind === 'done' && said(result.diagnostics, 'error').length === 0) lab.progress.facts.push(fact);
+    const fact = { name: nameFor(environment, about), statement, script };
+    const result = await session.check(`${helperText(fact)}\n`, SECONDS);
+    if (result.kind === 'done' && messagesOf(result.diagnostics, 'error').length === 0)
+      session.progress.facts.push(fact);
   }
 }

@@ -1,4 +1,4 @@
-import type { Knowledge } from '../knowledge/knowledge.js';
+import type { LeanEnvironment } from '../environment/index.js';
 import { evaluate, type Trials } from '../refute/evaluate.js';
 import { print } from '../term/print.js';
 import type { Term } from '../term/term.js';
@@ -27,11 +27,11 @@ export class Table {
     return new Table(new Map(features.map(({ term }, at) => [print(term), whole.map((row) => row[at]!)])));
   }
 
-  static async of(knowledge: Knowledge, trials: Trials, all: Feature[]): Promise<Table | undefined> {
+  static async of(environment: LeanEnvironment, trials: Trials, all: Feature[]): Promise<Table | undefined> {
     const features = [...new Map(all.map((feature) => [print(feature.term), feature])).values()];
     return Table.read(
       features,
-      await evaluate(knowledge, `IO.println (${trials.each('map', trials.concrete(rowTerm(features)))})`),
+      await evaluate(environment, `IO.println (${trials.each('map', trials.concrete(rowTerm(features)))})`),
     );
   }
 

@@ -2,11 +2,20 @@ import { indent } from '../../../core/leanText/text.js';
 import { compile } from '../algebra/compute.js';
 import { Ring } from '../algebra/ring.js';
 import { numberType, range } from '../algebra/types.js';
-import { fresh, hypotheses, partsOf, propositions, takenIn, variables, type Goal, type Local } from '../term/goal.js';
+import {
+  fresh,
+  hypotheses,
+  partsOf,
+  propositions,
+  takenIn,
+  variables,
+  type GoalState,
+  type Local,
+} from '../term/goal.js';
 import { print } from '../term/print.js';
 import { mentions, named, numeral, operator, sides, valueOf } from '../term/term.js';
 import { byHints } from './inequalities.js';
-import { times, type Method, type Scene, type Step } from './method.js';
+import { times, type Method, type MethodInput, type ProofStep } from './method.js';
 
 const FARTHEST = 2048;
 const MAX_VARIABLES = 6;
@@ -24,7 +33,7 @@ interface Range {
 
 /** The tightest bound on a variable, above or below, beyond which the hypotheses fail or the target holds. */
 function bound(
-  goal: Goal,
+  goal: GoalState,
   { name, type }: Local,
   direction: 1 | -1,
   products: boolean,
@@ -33,8 +42,8 @@ function bound(
     operator(direction > 0 ? '≤' : '≥', named(name), numeral(value, type.head));
   // Products are dear to search, and seldom tighten a natural number from below.
   const linear = !products || (direction < 0 && type.head === 'Nat');
-  for (const reach of linear ? ([0] as const) : ([0, 1] as const)) {
-    const proof = (value: number): string | undefined => byHints(goal, claim(value * direction), reach);
+  for (const depth of linear ? ([0] as const) : ([0, 1] as const)) {
+    const proof = (value: number): string | undefined => byHints(goal, claim(value * direction), depth);
     if (!proof(FARTHEST)) continue;
     // Most bounds are small, so the search widens from zero.
     let [fails, holds] = [-1, 0];
@@ -52,7 +61,7 @@ function bound(
   return undefined;
 }
 
-function rangeOf(goal: Goal, local: Local, products: boolean): Range[] {
+function rangeOf(goal: GoalState, local: Local, products: boolean): Range[] {
   const high = bound(goal, local, 1, products);
   const low = high && bound(goal, local, -1, products);
   return high && low && low.value <= high.value
@@ -60,9 +69,9 @@ function rangeOf(goal: Goal, local: Local, products: boolean): Range[] {
     : [];
 }
 
-function byDeciding(goal: Goal, ranges: Range[]): Step[] {
+function byDeciding(goal: GoalState, ranges: Range[]): ProofStep[] {
   const inputs = ranges.map(({ local }) => named(local.name));
-  const closed = (term: Goal['target']): boolean =>
+  const closed = (term: GoalState['target']): boolean =>
     variables(goal).every(({ name }) => !mentions(term, name) || inputs.some(({ head }) => head === name));
   const given = hypotheses(goal).filter(
     ({ type }) => closed(type) && (compile(type, inputs, goal) || !mentions(type, '∀')) && type.form !== 'binder',
@@ -80,29 +89,29 @@ function byDeciding(goal: Goal, ranges: Range[]): Step[] {
   return [{ tactic: lines.join('\n'), kind: 'closer', cost: cases > 500 ? 2.2 : 1.2, seconds: 4 }];
 }
 
-function byCases({ local, low, high, hints }: Range): Step {
+function byCases({ local, low, high, hints }: Range): ProofStep {
   const values = range(high - low + 1).map((offset) => `${local.name} = ${low + offset}`);
   const tactic = [...hints, `obtain ${values.map(() => 'rfl').join(' | ')} : ${values.join(' ∨ ')} := by omega`].join(
     '\n',
   );
-  return { tactic, kind: 'move', cost: 1.3 + values.length / 20, toll: 0.2, seconds: 2 };
+  return { tactic, kind: 'move', cost: 1.3 + values.length / 20, childCost: 0.2, seconds: 2 };
 }
 
 /** Finds bounds on variables, and then goes through their values. */
-function throughRanges({ goal, history }: Scene, products: boolean): Step[] {
+function throughRanges({ goal, history }: MethodInput, products: boolean): ProofStep[] {
   const numbers = variables(goal).filter(
     ({ name, type }) => ['Nat', 'Int'].includes(type.head) && propositions(goal).some((term) => mentions(term, name)),
   );
   if (numbers.length > MAX_VARIABLES || hypotheses(goal).length === 0 || times(history, /obtain rfl/) > 2) return [];
   const ranges = numbers.flatMap((local) => rangeOf(goal, local, products));
   // Denying an inequality may give the bound that is missing.
-  const denial: Step[] = sides(goal.target, '≤', '<', '≥', '>')
-    ? [{ tactic: 'false_or_by_contra', kind: 'move', cost: 2.1, toll: 0.8 }]
+  const denial: ProofStep[] = sides(goal.target, '≤', '<', '≥', '>')
+    ? [{ tactic: 'false_or_by_contra', kind: 'move', cost: 2.1, childCost: 0.8 }]
     : [];
   if (ranges.length === 0) return partsOf(goal, ({ head }) => head === '^' || head === '*').length > 0 ? denial : [];
   const ring = new Ring(goal);
   // Fixing a variable helps only where it stands in a product, a power or a function.
-  const knots = partsOf(goal, (term) => {
+  const nonlinear = partsOf(goal, (term) => {
     if (term.head !== '*')
       return (
         term.form === 'app' ||
@@ -112,20 +121,20 @@ function throughRanges({ goal, history }: Scene, products: boolean): Step[] {
     return ring.read(term, numberType(term, goal) ?? 'Int').degree > 1;
   });
   const splits = ranges
-    .filter(({ local, low, high }) => high - low < MAX_SPLIT && knots.some((knot) => mentions(knot, local.name)))
+    .filter(({ local, low, high }) => high - low < MAX_SPLIT && nonlinear.some((term) => mentions(term, local.name)))
     .sort((a, b) => a.high - a.low - (b.high - b.low));
   return [...byDeciding(goal, ranges), ...splits.slice(0, 1).map(byCases)];
 }
 
-const isCrowded = (goal: Goal): boolean => variables(goal).length > MAX_NONLINEAR;
+const hasManyVariables = (goal: GoalState): boolean => variables(goal).length > MAX_NONLINEAR;
 
-export const bounded: Method = { cost: 1.2, propose: (scene) => throughRanges(scene, !isCrowded(scene.goal)) };
+export const bounded: Method = { cost: 1.2, propose: (input) => throughRanges(input, !hasManyVariables(input.goal)) };
 
 /** Among many variables, bounds from products are looked for only later, and only in the goal as it was stated. */
-export const crowded: Method = {
+export const boundedAmongMany: Method = {
   cost: 2.7,
-  propose: (scene) =>
-    isCrowded(scene.goal) && scene.history.length <= times(scene.history, /^intro|^obtain ⟨/)
-      ? throughRanges(scene, true)
+  propose: (input) =>
+    hasManyVariables(input.goal) && input.history.length <= times(input.history, /^intro|^obtain ⟨/)
+      ? throughRanges(input, true)
       : [],
 };

@@ -2,7 +2,7 @@ import { fresh, partsOf, takenIn, variables } from '../term/goal.js';
 import { print } from '../term/print.js';
 import { apply, distinct, named, operator, same, sides, type Term } from '../term/term.js';
 import { hintsFor } from './hints.js';
-import { times, withList, type Method, type Step } from './method.js';
+import { times, withList, type Method, type ProofStep } from './method.js';
 
 const FINITE = ['Bool', 'Option'];
 const MAX_TESTS = 3;
@@ -10,7 +10,7 @@ const MAX_TESTS = 3;
 /** Splits on what a list function would ask of a list's head: a predicate's verdict, or a comparison. */
 export const conditions: Method = {
   cost: 1.25,
-  async propose({ goal, history, knowledge }) {
+  async propose({ goal, history, environment }) {
     if (times(history, /^cases \w+ :/) > 1) return [];
     const locals = variables(goal);
     const functions = locals.filter(({ type }) => FINITE.includes(sides(type, '→')?.[1].head ?? ''));
@@ -36,15 +36,15 @@ export const conditions: Method = {
     if (tests.length === 0) return [];
     const taken = takenIn(goal);
     const splits = tests.map((test) => `cases ${fresh(taken, 'h')} : ${print(test)}`);
-    const { simp } = await hintsFor(knowledge, goal);
+    const { simp } = await hintsFor(environment, goal);
     // These are the equations that the library keeps from `simp`, since they branch.
-    const names = (await knowledge.libraryFunctionsOf(goal)).map(({ name }) => name);
-    const equations = await knowledge.existing(names, ['_cons']);
-    const closer = withList('simp_all', [...simp, ...equations, ...knowledge.erasures]);
+    const names = (await environment.libraryFunctionsOf(goal)).map(({ name }) => name);
+    const equations = await environment.existing(names, ['_cons']);
+    const closer = withList('simp_all', [...simp, ...equations, ...environment.erasures]);
     const cost = times(history, /induction |^cases /) > 0 ? 1.25 : 2.5;
     return [
       { tactic: `${splits.join(' <;> ')} <;> ${closer}`, kind: 'closer', cost },
-      ...splits.map((tactic, at): Step => ({ tactic, kind: 'move', cost: cost + 0.8 + 0.3 * at, toll: 0.8 })),
+      ...splits.map((tactic, at): ProofStep => ({ tactic, kind: 'move', cost: cost + 0.8 + 0.3 * at, childCost: 0.8 })),
     ];
   },
 };

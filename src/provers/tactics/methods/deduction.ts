@@ -2,34 +2,34 @@ import { hang } from '../../../core/leanText/text.js';
 import { Derivation } from '../deduce/derive.js';
 import { rulesFor } from '../deduce/gather.js';
 import { Writer } from '../deduce/script.js';
-import type { Knowledge } from '../knowledge/knowledge.js';
+import type { LeanEnvironment } from '../environment/index.js';
 import { digest } from '../search/memory.js';
-import { introduce, takenIn, type Goal } from '../term/goal.js';
+import { introduce, takenIn, type GoalState } from '../term/goal.js';
 import { operator, sides, type Term } from '../term/term.js';
-import { times, type Method, type Step } from './method.js';
+import { times, type Method, type ProofStep } from './method.js';
 
 const SLICE = 500;
 /** Steps after which a goal is still much as it was stated. */
 const MILD = /^(?:intro|obtain|simp only|subst|constructor|refine ⟨|rcases)/;
 
 /** A terse script and a full one, or none. */
-async function derived(knowledge: Knowledge, stated: Goal, seconds: number): Promise<string[]> {
-  const { lab } = knowledge;
+async function derived(environment: LeanEnvironment, stated: GoalState, seconds: number): Promise<string[]> {
+  const { session } = environment;
   const goal = introduce(stated);
-  const rules = await rulesFor(knowledge, goal);
-  const derivation = lab.charged(() => new Derivation(goal, rules));
-  const until = lab.spent + Math.min(seconds, lab.left);
-  while (lab.spent < until && !derivation.over) lab.charged(() => derivation.run(SLICE));
+  const rules = await rulesFor(environment, goal);
+  const derivation = session.charged(() => new Derivation(goal, rules));
+  const until = session.spent + Math.min(seconds, session.left);
+  while (session.spent < until && !derivation.over) session.charged(() => derivation.run(SLICE));
   const names = goal.locals.slice(stated.locals.length).map(({ name }) => name);
   const opening = names.length > 0 ? `intro ${names.join(' ')}\n` : '';
   const styles = derivation.root.proof ? [true, false] : [];
   return styles.map((terse) => opening + new Writer(takenIn(goal), terse).script(derivation.root));
 }
 
-async function eachWay(knowledge: Knowledge, goal: Goal, seconds: number): Promise<string[]> {
+async function eachWay(environment: LeanEnvironment, goal: GoalState, seconds: number): Promise<string[]> {
   const [left, right] = sides(goal.target, '↔') ?? [];
   const way = (from: Term, to: Term): Promise<string[]> =>
-    derived(knowledge, { ...goal, target: operator('→', from, to) }, seconds);
+    derived(environment, { ...goal, target: operator('→', from, to) }, seconds);
   const forwards = left && right ? await way(left, right) : [];
   const backwards = forwards.length > 0 ? await way(right!, left!) : [];
   return backwards.map((script, at) => `constructor\n· ${hang(forwards[at]!, 2)}\n· ${hang(script, 2)}`);
@@ -39,23 +39,23 @@ async function eachWay(knowledge: Knowledge, goal: Goal, seconds: number): Promi
 function deducing(cost: number, seconds: number, otherSteps: number): Method {
   return {
     cost,
-    async propose({ goal, history, knowledge }) {
-      const { lab, facts, avoided } = knowledge;
+    async propose({ goal, history, environment }) {
+      const { session, facts, avoided } = environment;
       // Induction and unfolding suit a program that nothing is known of.
       const isPlain =
-        !knowledge.isAboutPrograms ||
-        knowledge.definitions.every(({ recursive, text }) => !recursive && !/fold|let rec/.test(text));
-      const isStudied = isPlain || facts.length + (await knowledge.theorems()).length > 0;
+        !environment.isAboutPrograms ||
+        environment.definitions.every(({ recursive, text }) => !recursive && !/fold|let rec/.test(text));
+      const isStudied = isPlain || facts.length + (await environment.theorems()).length > 0;
       if (!isStudied || history.length - times(history, MILD) > otherSteps) return [];
-      const key = digest(lab.context, goal.key, [seconds, facts.length, ...avoided].join());
-      let scripts = lab.caches.deductions.get(key);
+      const key = digest(session.context, goal.key, [seconds, facts.length, ...avoided].join());
+      let scripts = session.caches.deductions.get(key);
       if (!scripts) {
-        if (lab.left < seconds / 2) return [];
-        scripts = await derived(knowledge, goal, seconds);
-        if (scripts.length === 0) scripts = await eachWay(knowledge, goal, seconds / 2);
-        lab.caches.deductions.set(key, scripts);
+        if (session.left < seconds / 2) return [];
+        scripts = await derived(environment, goal, seconds);
+        if (scripts.length === 0) scripts = await eachWay(environment, goal, seconds / 2);
+        session.caches.deductions.set(key, scripts);
       }
-      return [...new Set(scripts)].map((tactic): Step => ({ tactic, kind: 'closer', cost }));
+      return [...new Set(scripts)].map((tactic): ProofStep => ({ tactic, kind: 'closer', cost }));
     },
   };
 }
@@ -66,13 +66,13 @@ function soonerInLibraries(method: Method, cost: number): Method[] {
     method,
     {
       cost,
-      propose: async (scene) =>
-        (await scene.knowledge.isInLibrary()) ? withCost(await method.propose(scene), cost) : [],
+      propose: async (input) =>
+        (await input.environment.isInLibrary()) ? withCost(await method.propose(input), cost) : [],
     },
   ];
 }
 
-const withCost = (steps: Step[], cost: number): Step[] => steps.map((step) => ({ ...step, cost }));
+const withCost = (steps: ProofStep[], cost: number): ProofStep[] => steps.map((step) => ({ ...step, cost }));
 
 export const deductions = [
   ...soonerInLibraries(deducing(2.45, 0.12, 1), 1.58),

@@ -3,15 +3,15 @@ import { combine } from '../algebra/combine.js';
 import { Polynomial } from '../algebra/polynomial.js';
 import { Ring } from '../algebra/ring.js';
 import { gcd, isWhole, lcm, numberType, uncast } from '../algebra/types.js';
-import { fresh, hypotheses, takenIn, type Goal, type Local } from '../term/goal.js';
+import { fresh, hypotheses, takenIn, type GoalState, type Local } from '../term/goal.js';
 import { print } from '../term/print.js';
 import { named, numeral, operator, same, sides, valueOf, type Term } from '../term/term.js';
-import type { Method, Step } from './method.js';
+import type { Method, ProofStep } from './method.js';
 
 const MAX_GENERATORS = 5;
 const MAX_BEZOUT_DEGREE = 16;
 
-const relations = (goal: Goal, head: string): Local[] =>
+const relations = (goal: GoalState, head: string): Local[] =>
   hypotheses(goal).filter(({ type }) => sides(type, head) && isWhole(type, goal));
 
 /** A hypothesis as a polynomial that is zero, and the tactic that shows `grind` so, over integers or as it stands. */
@@ -47,7 +47,7 @@ function witness(ring: Ring, claim: Term, quotient: Polynomial, used: ReturnType
   ].join('\n');
 }
 
-function byDivision(goal: Goal): string | undefined {
+function byDivision(goal: GoalState): string | undefined {
   const ring = new Ring(goal);
   const type = numberType(goal.target, goal)!;
   const [divisor, dividend] = goal.target.args.map((side) => ring.read(side, type)) as [Polynomial, Polynomial];
@@ -77,7 +77,7 @@ function byDivision(goal: Goal): string | undefined {
 }
 
 /** What divides some polynomials divides a constant that they combine to. */
-function byBezout(goal: Goal, divisor: Term, facts: Local[]): string | undefined {
+function byBezout(goal: GoalState, divisor: Term, facts: Local[]): string | undefined {
   const ring = new Ring(goal);
   const type = numberType(facts[0]!.type, goal)!;
   const values = [...facts.map((fact) => fact.type.args[1]!), divisor].map((term) => ring.read(term, type));
@@ -112,7 +112,7 @@ function byBezout(goal: Goal, divisor: Term, facts: Local[]): string | undefined
 export const divisibility: Method = {
   cost: 0.6,
   propose({ goal, history }) {
-    const steps: Step[] = [];
+    const steps: ProofStep[] = [];
     const quotient = sides(goal.target, '∣') && isWhole(goal.target, goal) ? byDivision(goal) : undefined;
     if (quotient) steps.push({ tactic: quotient, kind: 'closer', cost: 0.6, seconds: 2 });
     const facts = relations(goal, '∣').filter(({ type }) => valueOf(type.args[0]!) === undefined);
@@ -123,7 +123,7 @@ export const divisibility: Method = {
         facts.indexOf(sharing[0]!) === at &&
         !history.some((step) => step.startsWith('have hd')) &&
         byBezout(goal, divisor, sharing);
-      if (tactic) steps.push({ tactic, kind: 'move', cost: 0.7, toll: 0, seconds: 2 });
+      if (tactic) steps.push({ tactic, kind: 'move', cost: 0.7, childCost: 0, seconds: 2 });
     }
     return steps;
   },

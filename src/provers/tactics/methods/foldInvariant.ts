@@ -1,14 +1,14 @@
-import type { Carried } from '../lemmas/candidates.js';
+import type { LoopVariable } from '../lemmas/candidates.js';
 import { invariantsOf } from '../lemmas/invariants.js';
-import { fresh, takenIn, variables, type Goal } from '../term/goal.js';
+import { fresh, takenIn, variables, type GoalState } from '../term/goal.js';
 import { argument, print } from '../term/print.js';
 import { apply, mentions, named, numeral, operator, substitute, valueOf, type Term } from '../term/term.js';
-import type { Scene, Step } from './method.js';
+import type { MethodInput, ProofStep } from './method.js';
 
 export const UNROLLING = 'List.foldl_append, List.foldl_cons, List.foldl_nil';
 
 /** A folded list, seen by position. */
-interface Course {
+interface IndexedList {
   /** What the loop's index starts at. */
   first: Term;
   length: Term;
@@ -20,7 +20,7 @@ interface Course {
 }
 
 /** Nothing where induction from the list's end will do, as the claim and the start know nothing of positions. */
-function courseOf(goal: Goal, [, start, list]: [Term, Term, Term], bound: string): Course | undefined {
+function indexedListOf(goal: GoalState, [, start, list]: [Term, Term, Term], bound: string): IndexedList | undefined {
   if (/^List\.range'?$/.test(list.head) && list.args.length <= 2) {
     const [first, length] = list.args.length === 1 ? [numeral(0), list.args[0]!] : (list.args as [Term, Term]);
     const grows = list.args.length === 1 ? 'List.range_succ' : "List.range'_1_concat";
@@ -38,24 +38,24 @@ function courseOf(goal: Goal, [, start, list]: [Term, Term, Term], bound: string
 }
 
 /** Proves a claim about a fold from what holds at each position, which is found by running the fold. */
-export async function byPosition({ goal, knowledge }: Scene, call: Term): Promise<Step[]> {
+export async function byPosition({ goal, environment }: MethodInput, call: Term): Promise<ProofStep[]> {
   const [step, start, list] = call.args as [Term, Term, Term];
   const taken = takenIn(goal);
   const [count, index, sofar, inv, bound] = ['k', 'i', 'acc', 'inv', 'le'].map((base) =>
     fresh(taken, base),
   ) as string[];
-  const course = call.head === 'List.foldl' && step.head === 'fun' && courseOf(goal, [step, start, list], bound!);
-  if (!course) return [];
-  const { first, length, prefix, grows, whole } = course;
+  const indexed = call.head === 'List.foldl' && step.head === 'fun' && indexedListOf(goal, [step, start, list], bound!);
+  if (!indexed) return [];
+  const { first, length, prefix, grows, whole } = indexed;
   const type = step.args[0]!;
   const partial = print(apply(call.head, step, start, prefix(named(count!))));
   const position = valueOf(first) === 0n ? named(count!) : operator('+', first, named(count!));
-  const state: Carried[] = [
+  const state: LoopVariable[] = [
     { name: index!, type: named('Nat'), role: 'data', start: numeral(valueOf(first) ?? 0), changes: true },
     { name: sofar!, type, role: 'data', start, changes: true },
   ];
   const found = await invariantsOf(
-    knowledge,
+    environment,
     goal,
     { call, result: type, claim: goal.target, state },
     (row) =>
@@ -81,5 +81,5 @@ export async function byPosition({ goal, knowledge }: Scene, call: Term): Promis
     `simp only [${grows}, ${UNROLLING}]`,
     `generalize ${partial} = ${sofar} at *`,
   ];
-  return [{ tactic: lines.join('\n'), kind: 'move', cost: 1.04, toll: -1.2, seconds: 1.5 }];
+  return [{ tactic: lines.join('\n'), kind: 'move', cost: 1.04, childCost: -1.2, seconds: 1.5 }];
 }

@@ -1,16 +1,16 @@
-import { fresh, partsOf, takenIn, variables, type Goal } from '../term/goal.js';
+import { fresh, partsOf, takenIn, variables, type GoalState } from '../term/goal.js';
 import { print } from '../term/print.js';
 import { distinct, mentions, type Term } from '../term/term.js';
 import { byPosition, UNROLLING } from './foldInvariant.js';
-import { times, type Method, type Step } from './method.js';
+import { times, type Method, type ProofStep } from './method.js';
 
-const foldsIn = (goal: Goal): Term[] =>
+const foldsIn = (goal: GoalState): Term[] =>
   partsOf(goal, ({ head, args }) => /^(?:List|Array)\.foldl$/.test(head) && args.length > 2);
 
 /** Inducts on a folded list from its far end, which makes the claim itself the invariant of the fold. */
-function fromTheEnd(goal: Goal, calls: Term[]): Step[] {
+function fromTheEnd(goal: GoalState, calls: Term[]): ProofStep[] {
   const taken = takenIn(goal);
-  const inductions = variables(goal).flatMap(({ name, type }): Step[] => {
+  const inductions = variables(goal).flatMap(({ name, type }): ProofStep[] => {
     if (!['List', 'Array'].includes(type.head) || !calls.some(({ args }) => mentions(args[2]!, name))) return [];
     const reversed = fresh(taken, 'rev');
     const lines = [
@@ -19,12 +19,12 @@ function fromTheEnd(goal: Goal, calls: Term[]): Step[] {
       ...(type.head === 'Array' ? ["try simp only [List.foldl_toArray', List.mem_toArray] at *"] : []),
       `induction ${reversed} <;> try simp only [List.reverse_cons, ${UNROLLING}] at *`,
     ];
-    return [{ tactic: lines.join('\n'), kind: 'move', cost: 1.04, toll: 0 }];
+    return [{ tactic: lines.join('\n'), kind: 'move', cost: 1.04, childCost: 0 }];
   });
   const others = calls.filter(({ head, args }) => head === 'List.foldl' && args[2]!.form !== 'name');
-  const generalisations = others.map(({ args }): Step => {
+  const generalisations = others.map(({ args }): ProofStep => {
     const tactic = `generalize ${print(args[2]!)} = ${fresh(taken, 'xs')} at *`;
-    return { tactic, kind: 'move', cost: inductions.length > 0 ? 2 : 1.04, toll: 0.2, risky: true };
+    return { tactic, kind: 'move', cost: inductions.length > 0 ? 2 : 1.04, childCost: 0.2, risky: true };
   });
   return [...inductions, ...generalisations];
 }
@@ -40,20 +40,20 @@ export const foldedSoFar: Method = {
       ...calls.map((call) => `generalize ${print(call)} = ${fresh(taken, 'acc')} at *`),
       ...lists.map((list) => `generalize ${print(list)} = ${fresh(taken, 'init')} at *`),
     ];
-    return lists.length > 0 ? [{ tactic: lines.join('\n'), kind: 'move', cost: 0.1, toll: -0.5 }] : [];
+    return lists.length > 0 ? [{ tactic: lines.join('\n'), kind: 'move', cost: 0.1, childCost: -0.5 }] : [];
   },
 };
 
 export const folds: Method = {
   cost: 1.04,
-  async propose(scene) {
-    const { goal, history, knowledge } = scene;
+  async propose(input) {
+    const { goal, history, environment } = input;
     const calls = foldsIn(goal);
     if (times(history, /induction /) > 0) return [];
     const isWhole =
-      calls.length === 1 && knowledge.isAboutPrograms && times(history, /^constructor|^refine|^simp_all/) === 0;
-    const counted = isWhole ? await byPosition(scene, calls[0]!) : [];
-    const cost = counted.length > 0 || !knowledge.isAboutPrograms ? 2.5 : undefined;
-    return [...counted, ...fromTheEnd(goal, calls).map((step) => (cost ? { ...step, cost, toll: 1 } : step))];
+      calls.length === 1 && environment.isAboutPrograms && times(history, /^constructor|^refine|^simp_all/) === 0;
+    const counted = isWhole ? await byPosition(input, calls[0]!) : [];
+    const cost = counted.length > 0 || !environment.isAboutPrograms ? 2.5 : undefined;
+    return [...counted, ...fromTheEnd(goal, calls).map((step) => (cost ? { ...step, cost, childCost: 1 } : step))];
   },
 };

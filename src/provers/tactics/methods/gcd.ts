@@ -1,8 +1,8 @@
 import { numberType, range } from '../algebra/types.js';
-import { fresh, hypotheses, partsOf, takenIn, variables, type Goal } from '../term/goal.js';
+import { fresh, hypotheses, partsOf, takenIn, variables, type GoalState } from '../term/goal.js';
 import { argument, print } from '../term/print.js';
 import { mentions, namesIn, sides, valueOf, type Term } from '../term/term.js';
-import { times, type Method, type Step } from './method.js';
+import { times, type Method, type ProofStep } from './method.js';
 
 const MAX_MULTIPLE = 3000n;
 const MAX_DIVISORS = 20;
@@ -10,7 +10,7 @@ const MAX_DIVISORS = 20;
 const isGcd = ({ head, args }: Term): boolean => /^(?:Nat|Int)\.gcd$/.test(head) && args.length === 2;
 
 /** Keeps of a greatest common divisor only that it divides both. */
-function naming(goal: Goal, term: Term): string {
+function naming(goal: GoalState, term: Term): string {
   const taken = takenIn(goal);
   const [left, right] = ['left', 'right'].map(
     (side) => `have ${fresh(taken, `h${side[0]}`)} := ${term.head}_dvd_${side} ${term.args.map(argument).join(' ')}`,
@@ -19,7 +19,7 @@ function naming(goal: Goal, term: Term): string {
 }
 
 /** One case for each divisor of a constant. */
-function divisorCases(goal: Goal, divisor: Term, multiple: bigint, proof: string): Step[] {
+function divisorCases(goal: GoalState, divisor: Term, multiple: bigint, proof: string): ProofStep[] {
   const size = multiple < 0n ? -multiple : multiple;
   if (size === 0n || size > MAX_MULTIPLE || valueOf(divisor) !== undefined) return [];
   const divisors = range(Number(size) + 1).filter((value) => value > 0 && Number(size) % value === 0);
@@ -34,7 +34,7 @@ function divisorCases(goal: Goal, divisor: Term, multiple: bigint, proof: string
     `replace ${listed} := ${listed} _ (Nat.le_of_dvd (by decide) ${fact}) ${fact}`,
     `rcases ${listed} with ${divisors.map(() => pattern).join(' | ')}`,
   ];
-  return [{ tactic: lines.join('\n'), kind: 'move', cost: 0.75, toll: 0.1, seconds: 3 }];
+  return [{ tactic: lines.join('\n'), kind: 'move', cost: 0.75, childCost: 0.1, seconds: 3 }];
 }
 
 /** Turns greatest common divisors into divisibility, and goes through the divisors of a constant. */
@@ -42,14 +42,15 @@ export const commonDivisors: Method = {
   cost: 0.5,
   propose({ goal, history }) {
     const { target } = goal;
-    const steps: Step[] = [];
-    if (mentions(target, 'Nat.Coprime')) steps.push({ tactic: 'unfold Nat.Coprime', kind: 'move', cost: 0.5, toll: 0 });
+    const steps: ProofStep[] = [];
+    if (mentions(target, 'Nat.Coprime'))
+      steps.push({ tactic: 'unfold Nat.Coprime', kind: 'move', cost: 0.5, childCost: 0 });
     const varies = (term: Term): boolean => variables(goal).some(({ name }) => namesIn(term).includes(name));
     const divisors = partsOf(goal, (part) => isGcd(part) && varies(part));
     for (const term of divisors.slice(0, 2)) {
       // What is left of one divisor says nothing of another.
       const cost = mentions(target, term.head) && divisors.length === 1 ? 0.5 : 2;
-      steps.push({ tactic: naming(goal, term), kind: 'move', cost, toll: divisors.length === 1 ? 0.1 : 1.5 });
+      steps.push({ tactic: naming(goal, term), kind: 'move', cost, childCost: divisors.length === 1 ? 0.1 : 1.5 });
     }
     for (const { args } of times(history, /gcd_mul_lcm/)
       ? []
@@ -63,13 +64,13 @@ export const commonDivisors: Method = {
         tactic: `have ${product} := (Nat.gcd_mul_lcm ${args.map(argument).join(' ')}).symm${rewriting}`,
         kind: 'move',
         cost: 0.9,
-        toll: 0,
+        childCost: 0,
       });
     }
     if (sides(target, '=')?.some(isGcd) && !times(history, /dvd_antisymm/))
-      steps.push({ tactic: 'apply Nat.dvd_antisymm', kind: 'move', cost: 2.2, toll: 0.6 });
+      steps.push({ tactic: 'apply Nat.dvd_antisymm', kind: 'move', cost: 2.2, childCost: 0.6 });
     if (sides(target, '∣')?.[1].head === 'Nat.gcd')
-      steps.push({ tactic: 'apply Nat.dvd_gcd', kind: 'move', cost: 0.45, toll: 0 });
+      steps.push({ tactic: 'apply Nat.dvd_gcd', kind: 'move', cost: 0.45, childCost: 0 });
     if (times(history, /have divisors/) > 1) return steps;
     for (const { name, type } of hypotheses(goal)) {
       const [left, right] = sides(type, '∣', '=') ?? [];

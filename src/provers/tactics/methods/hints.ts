@@ -1,6 +1,6 @@
-import type { Unfoldable } from '../knowledge/functions.js';
-import type { Knowledge } from '../knowledge/knowledge.js';
-import { hypotheses, type Goal } from '../term/goal.js';
+import type { FunctionDefinition } from '../environment/functions.js';
+import type { LeanEnvironment } from '../environment/index.js';
+import { hypotheses, type GoalState } from '../term/goal.js';
 import { print } from '../term/print.js';
 import { wordsOf } from '../term/term.js';
 
@@ -24,41 +24,41 @@ const UNROLLING: [RegExp[], string][] = [
   [[/⊢[^]*List\.Pairwise/, / \+\+ /], 'List.pairwise_append'],
 ];
 
-export function simpFor(goal: Goal): string {
+export function simpFor(goal: GoalState): string {
   return hypotheses(goal).length > 0 ? 'simp_all' : 'simp';
 }
 
-export async function hintsFor(knowledge: Knowledge, goal: Goal): Promise<Hints> {
-  const functions = await knowledge.functionsOf(goal);
+export async function hintsFor(environment: LeanEnvironment, goal: GoalState): Promise<Hints> {
+  const functions = await environment.functionsOf(goal);
   const names = (items: { name: string }[]): string[] => items.map(({ name }) => name);
-  const ownWords = (text: string): string[] => wordsOf(text).filter((word) => knowledge.isOwn(word));
+  const ownWords = (text: string): string[] => wordsOf(text).filter((word) => environment.isOwn(word));
   const text = [...functions.map(({ body }) => print(body)), goal.key].join();
   const counts = /List\.(?:count|Perm|isPerm)/.test(text);
-  const facts = knowledge.facts.filter(
+  const facts = environment.facts.filter(
     ({ statement, replaces }) =>
       ownWords(statement).every((word) => names(functions).includes(word)) &&
       (counts || replaces || !/\.count /.test(statement)),
   );
   const unrolling = UNROLLING.flatMap(([patterns, lemma]) =>
-    knowledge.isAboutPrograms && patterns.every((pattern) => pattern.test(text)) ? lemma : [],
+    environment.isAboutPrograms && patterns.every((pattern) => pattern.test(text)) ? lemma : [],
   );
-  const predicates = knowledge.predicatesOf(goal);
+  const predicates = environment.predicatesOf(goal);
   const replaced = new Set(facts.map(({ replaces }) => replaces));
   const unfolded = functions.filter(({ name }) => !replaced.has(name));
   const ends = unfolded.filter(({ loops }) => !loops);
   // `grind` unfolds reducible definitions by itself, and refuses to be given one.
-  const forGrind = (some: Unfoldable[]): string[] => [
+  const forGrind = (some: FunctionDefinition[]): string[] => [
     ...names([...some.filter(({ reducible }) => !reducible), ...facts]),
     ...predicates,
     ...unrolling,
   ];
-  const isDescribed = ({ name }: Unfoldable): boolean =>
+  const isDescribed = ({ name }: FunctionDefinition): boolean =>
     facts.some(({ statement }) => wordsOf(statement).includes(name));
   return {
     simp: [...names([...ends, ...facts.filter(({ replaces }) => replaces)]), ...unrolling],
     rewrites: names(facts.filter(({ statement, replaces }) => !replaces && !/\[\]|#\[\]| [01] [+*]/.test(statement))),
     grind: forGrind(ends),
-    spare: forGrind(ends.filter((unfoldable) => !isDescribed(unfoldable))),
+    spare: forGrind(ends.filter((definition) => !isDescribed(definition))),
     looping: names(unfolded.filter(({ loops }) => loops)),
   };
 }

@@ -1,23 +1,23 @@
 import { constantsOf, hypotheses } from '../term/goal.js';
 import { sides } from '../term/term.js';
 import { hintsFor } from './hints.js';
-import { times, withList, type Method, type Step } from './method.js';
+import { times, withList, type Method, type ProofStep } from './method.js';
 
 /** Applies an induction hypothesis that has premises. In a loop, these say that the invariants are kept. */
 export const inductionHypothesis: Method = {
   cost: -0.2,
-  propose({ goal, history, knowledge }) {
+  propose({ goal, history, environment }) {
     const since = history.slice(history.findLastIndex((tactic) => tactic.includes('induction ')) + 1);
     if (!since.every((tactic) => /^(?:intro|obtain|dsimp|split|simp only)/.test(tactic))) return [];
-    const recurses = constantsOf({ ...goal, locals: [] }).some((name) => knowledge.isOwn(name));
+    const recurses = constantsOf({ ...goal, locals: [] }).some((name) => environment.isOwn(name));
     const isLoop = recurses && times(history, /^refine \(\?_ : ∀/) > 0;
     return hypotheses(goal)
       .filter(({ name, type }) => /^ih/.test(name) && (type.head === '∀' || sides(type, '→')))
-      .map(({ name }): Step => {
+      .map(({ name }): ProofStep => {
         const tactic = `apply ${name} <;> clear ${name}`;
         return isLoop
-          ? { tactic, kind: 'safe', cost: -0.2, toll: 0, seconds: 0.3 }
-          : { tactic, kind: 'move', cost: 1.3, toll: 0.3, seconds: 0.2 };
+          ? { tactic, kind: 'safe', cost: -0.2, childCost: 0, seconds: 0.3 }
+          : { tactic, kind: 'move', cost: 1.3, childCost: 0.3, seconds: 0.2 };
       });
   },
 };
@@ -25,11 +25,15 @@ export const inductionHypothesis: Method = {
 /** A loop leaves many routine goals, each of which gets one check before anything else is tried. */
 export const obligations: Method = {
   cost: -0.15,
-  async propose({ goal, history, knowledge }) {
-    const isOwed = /^apply ih|^refine \(\?_ : ∀|^have inv/.test(history.at(-1) ?? '');
-    if (!isOwed || constantsOf(goal).some((name) => knowledge.isOwn(name)) || /∈ List\.(?:take|drop)/.test(goal.key))
+  async propose({ goal, history, environment }) {
+    const isObligation = /^apply ih|^refine \(\?_ : ∀|^have inv/.test(history.at(-1) ?? '');
+    if (
+      !isObligation ||
+      constantsOf(goal).some((name) => environment.isOwn(name)) ||
+      /∈ List\.(?:take|drop)/.test(goal.key)
+    )
       return [];
-    return ['assumption', 'omega', withList('grind', (await hintsFor(knowledge, goal)).spare)].map((tactic) => ({
+    return ['assumption', 'omega', withList('grind', (await hintsFor(environment, goal)).spare)].map((tactic) => ({
       tactic,
       kind: 'quick',
       cost: -0.15,

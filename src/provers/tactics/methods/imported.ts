@@ -2,23 +2,28 @@ import { numberType } from '../algebra/types.js';
 import { partsOf, variables } from '../term/goal.js';
 import { sides } from '../term/term.js';
 import { hintsFor } from './hints.js';
-import { withList, type Method, type Step } from './method.js';
+import { withList, type Method, type ProofStep } from './method.js';
 
 const SIGNED = ['Int', 'Rat', 'ℝ', 'Real'];
 
 /** The tactics of Mathlib, Batteries and Aesop. The search drops those that the file's imports lack. */
 export const importedTactics: Method = {
   cost: 0.85,
-  async propose({ goal, knowledge }) {
+  async propose({ goal, environment }) {
     const { target } = goal;
-    const closer = (tactic: string, cost: number, seconds = 1): Step => ({ tactic, kind: 'closer', cost, seconds });
-    const names = (await hintsFor(knowledge, goal)).simp;
+    const closer = (tactic: string, cost: number, seconds = 1): ProofStep => ({
+      tactic,
+      kind: 'closer',
+      cost,
+      seconds,
+    });
+    const names = (await hintsFor(environment, goal)).simp;
     const steps = [closer(withList('norm_num', names), 0.9), closer('aesop', 1.5, 2), closer('tauto', 2.5)];
     if (names.length > 0) steps.push(closer(`aesop (add norm simp [${names.join(', ')}])`, 2, 2));
     if (sides(target, '=')) {
       steps.push(closer('ring', 0.85), { tactic: 'ring_nf at *', kind: 'move', cost: 3.5 });
       if (partsOf(goal, ({ head }) => head === '/' || head === '□⁻¹').length > 0)
-        steps.push({ tactic: 'field_simp', kind: 'move', cost: 1.6, toll: 0.5 });
+        steps.push({ tactic: 'field_simp', kind: 'move', cost: 1.6, childCost: 0.5 });
     }
     if (sides(target, '≤', '<', '≥', '>', '≠'))
       steps.push(closer('positivity', 0.9), { tactic: 'gcongr', kind: 'move', cost: 3, risky: true });

@@ -1,4 +1,4 @@
-import { bounded, crowded } from './bounded.js';
+import { bounded, boundedAmongMany } from './bounded.js';
 import { automation, quickClosers } from './closers.js';
 import { deductions } from './deduction.js';
 import { conditions } from './conditions.js';
@@ -21,10 +21,10 @@ import { namesakes } from './namesakes.js';
 import { zeroOrPositive } from './positive.js';
 import { premises } from './premises.js';
 import { residues } from './residues.js';
-import { bridges, restatements, specification } from './restate.js';
+import { libraryForms, restatements, specification } from './restate.js';
 import { shift } from './shift.js';
 import { subtraction } from './subtraction.js';
-import { caseSweep, shortLists, sweep } from './sweep.js';
+import { stuckCases, shortLists, caseSplits } from './caseSplits.js';
 import { twoStepInduction } from './twoStep.js';
 import { unfold } from './unfold.js';
 import { witness } from './witness.js';
@@ -39,14 +39,14 @@ export const METHODS: readonly Method[] = [
   inductionHypothesis,
   obligations,
   specification,
-  bridges,
+  libraryForms,
   restatements,
   conditions,
   instances,
   namesakes,
   premises,
-  sweep,
-  caseSweep,
+  caseSplits,
+  stuckCases,
   shortLists,
   characterisations,
   generalise,
@@ -66,7 +66,7 @@ export const METHODS: readonly Method[] = [
   folds,
   foldedSoFar,
   bounded,
-  crowded,
+  boundedAmongMany,
   twoStepInduction,
   shift,
   subtraction,

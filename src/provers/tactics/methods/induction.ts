@@ -1,30 +1,34 @@
-import { denotes, type Unfoldable } from '../knowledge/functions.js';
-import { hypotheses, partsOf, propositions, variables, type Goal, type Local } from '../term/goal.js';
+import { denotes, type FunctionDefinition } from '../environment/functions.js';
+import { hypotheses, partsOf, propositions, variables, type GoalState, type Local } from '../term/goal.js';
 import { print } from '../term/print.js';
 import { mentions, same, subterms, type Term } from '../term/term.js';
-import { atOnce } from './atOnce.js';
-import { times, type Method, type Scene, type Step } from './method.js';
+import { oneLineInductions } from './oneLineInduction.js';
+import { times, type Method, type MethodInput, type ProofStep } from './method.js';
 
 const RECURSIVE_TYPES = ['Nat', 'List'];
 const PLAIN_TYPES = ['Bool', 'Option', 'Ordering', 'Array', 'Vector', 'Fin', 'Subtype', 'Except', 'Int', '×', '⊕'];
 /** Each induction inside another is this much less likely to help. */
 const NESTING = 2.2;
 
-const isVariable = (goal: Goal, term: Term): boolean =>
+const isVariable = (goal: GoalState, term: Term): boolean =>
   variables(goal).some(({ name }) => term.form === 'name' && name === term.head);
 
 /** The arguments of a call that its function matches on. */
-export function scrutinees(call: Term, { matched }: Unfoldable): Term[] {
+export function scrutinees(call: Term, { matched }: FunctionDefinition): Term[] {
   return call.args.filter((_, at) => matched.includes(at));
 }
 
-export function functionalInduction({ goal, history }: Scene, functions: Unfoldable[], base: number): Step[] {
+export function functionalInduction(
+  { goal, history }: MethodInput,
+  functions: FunctionDefinition[],
+  base: number,
+): ProofStep[] {
   const cost = base + NESTING * times(history, /induction /);
-  return functions.flatMap((unfoldable) => {
-    const { name, recursive } = unfoldable;
-    const calls = partsOf(goal, ({ head, args }) => head === name && args.length === unfoldable.call.args.length);
-    return calls.slice(0, 3).flatMap((call, at): Step[] => {
-      const driving = scrutinees(call, unfoldable);
+  return functions.flatMap((definition) => {
+    const { name, recursive } = definition;
+    const calls = partsOf(goal, ({ head, args }) => head === name && args.length === definition.call.args.length);
+    return calls.slice(0, 3).flatMap((call, at): ProofStep[] => {
+      const driving = scrutinees(call, definition);
       const general = (driving.length > 0 ? driving : call.args).every((arg) => isVariable(goal, arg));
       const subject = calls.length === 1 ? name : print(call);
       if (!recursive) return [{ tactic: `fun_cases ${subject}`, kind: 'move', cost: base + 3 }];
@@ -39,8 +43,8 @@ export function functionalInduction({ goal, history }: Scene, functions: Unfolda
           ({ head, args }) => functions.some((other) => other.name === head) && args.some((arg) => same(arg, call)),
         ).length > 0;
       const rank = 0.3 * at + (isInner ? 0 : 0.1);
-      const steps: Step[] = [
-        { tactic: `fun_induction ${subject}`, kind: 'move', cost: cost + rank, toll: cost + rank - 0.8 },
+      const steps: ProofStep[] = [
+        { tactic: `fun_induction ${subject}`, kind: 'move', cost: cost + rank, childCost: cost + rank - 0.8 },
       ];
       if (others.length > 0) {
         const tactic = `fun_induction ${subject} generalizing ${others.map((local) => local.name).join(' ')}`;
@@ -51,8 +55,8 @@ export function functionalInduction({ goal, history }: Scene, functions: Unfolda
   });
 }
 
-function structuralInduction(scene: Scene, local: Local, calls: Term[], driven: Term[]): Step[] {
-  const { goal, history } = scene;
+function structuralInduction(input: MethodInput, local: Local, calls: Term[], driven: Term[]): ProofStep[] {
+  const { goal, history } = input;
   const { name, type } = local;
   const inExponent = partsOf(goal, ({ head, args }) => head === '^' && mentions(args[1]!, name)).length > 0;
   const counts = partsOf(
@@ -79,7 +83,12 @@ function structuralInduction(scene: Scene, local: Local, calls: Term[], driven: 
       propositions(goal).some((term) => mentions(term, other.name)),
   );
   const again = covered ? 0.8 : 0;
-  const plain: Step = { tactic: `induction ${name}`, kind: 'move', cost: cost + again, toll: cost + again - 0.8 };
+  const plain: ProofStep = {
+    tactic: `induction ${name}`,
+    kind: 'move',
+    cost: cost + again,
+    childCost: cost + again - 0.8,
+  };
   const steps = [plain];
   // Beside the variable in a call, or in a second call, the others are likely to change as it shrinks.
   const changes =
@@ -91,21 +100,21 @@ function structuralInduction(scene: Scene, local: Local, calls: Term[], driven: 
     );
   if (others.length > 0) {
     const tactic = `${plain.tactic} generalizing ${others.map((other) => other.name).join(' ')}`;
-    steps.push({ ...plain, tactic, cost: cost + (changes ? -0.05 : 0.7), toll: cost - (changes ? 0.9 : 0.3) });
+    steps.push({ ...plain, tactic, cost: cost + (changes ? -0.05 : 0.7), childCost: cost - (changes ? 0.9 : 0.3) });
   }
   const split = (likely ? 2.4 : 3.8) + (calls.length > 0 && times(history, /induction /) === 0 ? 1.2 : 0);
   return [
     ...steps,
-    { tactic: `cases ${name}`, kind: 'move', cost: split + times(history, /^cases /), toll: split - 0.8 },
+    { tactic: `cases ${name}`, kind: 'move', cost: split + times(history, /^cases /), childCost: split - 0.8 },
   ];
 }
 
 /** Structural and functional induction, and case splits on variables. */
 export const induction: Method = {
   cost: 1.7,
-  async propose(scene) {
-    const { goal, history, knowledge } = scene;
-    const functions = await knowledge.functionsOf(goal);
+  async propose(input) {
+    const { goal, history, environment } = input;
+    const functions = await environment.functionsOf(goal);
     const calls = partsOf(goal, ({ head }) => functions.some(({ name, recursive }) => recursive && name === head));
     const driven = calls.flatMap((call) =>
       scrutinees(
@@ -114,8 +123,8 @@ export const induction: Method = {
       ),
     );
     const kindOf = (type: Term): string | undefined =>
-      knowledge.definitions.find(({ name }) => denotes(type.head, name))?.kind;
-    const steps = functionalInduction(scene, functions, 1.8);
+      environment.definitions.find(({ name }) => denotes(type.head, name))?.kind;
+    const steps = functionalInduction(input, functions, 1.8);
     for (const local of variables(goal)) {
       const { name, type } = local;
       if (
@@ -127,7 +136,7 @@ export const induction: Method = {
       if (RECURSIVE_TYPES.includes(type.head) || kindOf(type) === 'inductive') {
         // A list inside the pattern that a function is stuck on needs one more case split.
         const inside = driven.flatMap((term) => (term.head === '::' ? subterms(term) : [term]));
-        steps.push(...structuralInduction(scene, local, calls, type.head === 'Nat' ? driven : inside));
+        steps.push(...structuralInduction(input, local, calls, type.head === 'Nat' ? driven : inside));
       } else {
         const cost =
           ['Bool', 'Option', 'Ordering', '×'].includes(type.head) || kindOf(type)
@@ -135,20 +144,20 @@ export const induction: Method = {
             : PLAIN_TYPES.includes(type.head)
               ? 4.5
               : 4;
-        steps.push({ tactic: `cases ${name}`, kind: 'move', cost, toll: cost - 1.4 });
+        steps.push({ tactic: `cases ${name}`, kind: 'move', cost, childCost: cost - 1.4 });
       }
     }
     for (const { name, type } of hypotheses(goal)) {
       if (type.form !== 'app' && !['~', '<+'].includes(type.head)) continue;
       const isInductive = kindOf(type) === 'inductive' || /^(?:~|<\+|List\.(?:Sublist|Perm))$/.test(type.head);
       const cost =
-        (isInductive && !knowledge.isAboutPrograms ? 1.75 : kindOf(type) === 'inductive' ? 1.9 : 5) +
+        (isInductive && !environment.isAboutPrograms ? 1.75 : kindOf(type) === 'inductive' ? 1.9 : 5) +
         NESTING * times(history, /induction /);
       steps.push(
-        { tactic: `induction ${name}`, kind: 'move', cost, toll: cost - 1 },
+        { tactic: `induction ${name}`, kind: 'move', cost, childCost: cost - 1 },
         { tactic: `cases ${name}`, kind: 'move', cost: cost + 0.5 },
       );
     }
-    return [...steps, ...(await atOnce(scene, functions, steps))];
+    return [...steps, ...(await oneLineInductions(input, functions, steps))];
   },
 };

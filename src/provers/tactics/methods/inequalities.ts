@@ -1,49 +1,49 @@
-import { contradiction, hintsFor, type Reach } from '../algebra/certificate.js';
+import { contradiction, hintsFor, type ProductDepth } from '../algebra/certificate.js';
 import { constraintsOf, withContext } from '../algebra/constraints.js';
 import { Ring } from '../algebra/ring.js';
 import { numberType } from '../algebra/types.js';
-import { fresh, takenIn, variables, type Goal } from '../term/goal.js';
+import { fresh, takenIn, variables, type GoalState } from '../term/goal.js';
 import { print } from '../term/print.js';
 import { named, numeral, operator, sides, type Term } from '../term/term.js';
-import { times, type Method, type Step } from './method.js';
+import { times, type Method, type ProofStep } from './method.js';
 
 const MAX_ATOMS = 10;
 const MAX_COMPARED = 3;
 
 /** A script for a claim that follows from products of the hypotheses and from squares. */
-export function byHints(goal: Goal, claim: Term, reach: Reach): string | undefined {
+export function byHints(goal: GoalState, claim: Term, depth: ProductDepth): string | undefined {
   const ring = new Ring(goal);
   const denied = constraintsOf(ring, claim, false).map((constraint) => ({ ...constraint, denial: true }));
   const constraints = withContext(ring, denied);
   const linear = constraints.every(({ value, hint }) => value.degree <= 1 && !hint);
-  if (reach > 0 && (linear || ring.atoms.length > MAX_ATOMS)) return undefined;
-  const found = contradiction(constraints, reach);
+  if (depth > 0 && (linear || ring.atoms.length > MAX_ATOMS)) return undefined;
+  const found = contradiction(constraints, depth);
   return (
     found &&
     [...hintsFor(ring, found), linear && ring.atoms.every(({ type }) => type !== 'Rat') ? 'omega' : 'grind'].join('\n')
   );
 }
 
-function withReach(reach: Reach, cost: number): Method {
+function withDepth(depth: ProductDepth, cost: number): Method {
   return {
     cost,
-    propose({ goal }): Step[] {
+    propose({ goal }): ProofStep[] {
       const { target } = goal;
-      const tactic = byHints(goal, target, reach);
+      const tactic = byHints(goal, target, depth);
       if (tactic) return tactic.includes('\n') ? [{ tactic, kind: 'closer', cost, seconds: 2 }] : [];
       const [left, right] = sides(target, '=') ?? [];
       const type = numberType(target, goal);
       if (!left || !right || !type) return [];
       const halves = [operator('≤', left, right), operator('≤', right, left)];
-      if (!halves.every((half) => byHints(goal, half, reach))) return [];
-      return [{ tactic: `apply ${type}.le_antisymm`, kind: 'move', cost, toll: 0 }];
+      if (!halves.every((half) => byHints(goal, half, depth))) return [];
+      return [{ tactic: `apply ${type}.le_antisymm`, kind: 'move', cost, childCost: 0 }];
     },
   };
 }
 
 /** Finds the squares and products that make a nonlinear inequality linear. */
-export const inequalities = withReach(1, 0.9);
-export const harderInequalities = withReach(2, 1.9);
+export const inequalities = withDepth(1, 0.9);
+export const harderInequalities = withDepth(2, 1.9);
 
 /** Compares two variables, where each outcome is within reach. No square lies between two consecutive ones, say. */
 export const comparison: Method = {
@@ -66,7 +66,7 @@ export const comparison: Method = {
       const pivot = bounds
         .map((bound) => operator('≤', named(left), bound))
         .find((claim) => settles(claim) && settles(operator('¬', claim)));
-      if (pivot) return [{ tactic: `by_cases ${name} : ${print(pivot)}`, kind: 'move', cost: 2.1, toll: -0.5 }];
+      if (pivot) return [{ tactic: `by_cases ${name} : ${print(pivot)}`, kind: 'move', cost: 2.1, childCost: -0.5 }];
     }
     return [];
   },

@@ -27,14 +27,14 @@ const PROJECTIONS = new Map<string, string[]>([
 /** Looks through the project's instances of `+`, `≤` and the like, to the definitions behind them. */
 export const instances: Method = {
   cost: 1.3,
-  async propose({ goal, history, knowledge }) {
+  async propose({ goal, history, environment }) {
     const classOf = (text: string): string => /: (\w+) /.exec(text.replace(/\[.*?\]|\(.*?\)|\{.*?\}/g, '_'))?.[1] ?? '';
-    const own = knowledge.definitions.filter(({ kind, text }) => kind === 'def' && PROJECTIONS.has(classOf(text)));
+    const own = environment.definitions.filter(({ kind, text }) => kind === 'def' && PROJECTIONS.has(classOf(text)));
     const projections = own.flatMap(({ text }) => PROJECTIONS.get(classOf(text))!);
     if (projections.length === 0 || times(history, new RegExp(projections.join('|'))) > 1) return [];
-    const behind = knowledge.definitions.filter((one) => one.kind === 'def' && !one.recursive && !own.includes(one));
-    const { simp } = await hintsFor(knowledge, goal);
-    const names = [...projections, ...behind.map(({ name }) => name), ...simp, ...knowledge.erasures];
+    const behind = environment.definitions.filter((one) => one.kind === 'def' && !one.recursive && !own.includes(one));
+    const { simp } = await hintsFor(environment, goal);
+    const names = [...projections, ...behind.map(({ name }) => name), ...simp, ...environment.erasures];
     // `simp` would open the comparisons between numbers too, and could not close them again.
     const orders = projections.filter((name) => /^L[ET]\./.test(name));
     const places = [
@@ -57,7 +57,7 @@ export const instances: Method = {
           )} at *`;
     return [
       { tactic: `${withList(simpFor(goal), names)} <;> rfl`, kind: 'closer', cost: 1.3 },
-      { tactic: opening, kind: 'move', cost: 1.5, toll: 0.4 },
+      { tactic: opening, kind: 'move', cost: 1.5, childCost: 0.4 },
     ];
   },
 };

@@ -1,12 +1,12 @@
 import { range, tuples } from '../algebra/types.js';
-import { hypotheses, introduce, partsOf, variables, type Goal, type Local } from '../term/goal.js';
+import { hypotheses, introduce, partsOf, variables, type GoalState, type Local } from '../term/goal.js';
 import { argument } from '../term/print.js';
 import { distinct, mentions, named, numeral, valueOf, type Term } from '../term/term.js';
-import type { Method, Step } from './method.js';
+import type { Method, ProofStep } from './method.js';
 
 const MAX_INSTANCES = 30;
 
-function instances(goal: Goal, { name, type }: Local, wide: boolean): string[] {
+function instances(goal: GoalState, { name, type }: Local, wide: boolean): string[] {
   const leading = introduce({ ...goal, locals: [], target: type }).locals;
   const bound = leading.slice(
     0,
@@ -47,7 +47,7 @@ export const instantiate: Method = {
   propose({ goal, history }) {
     if (history.length > 3) return [];
     const scripts = [false, true].map((wide) => hypotheses(goal).flatMap((local) => instances(goal, local, wide)));
-    return scripts.flatMap((lines, at): Step[] => {
+    return scripts.flatMap((lines, at): ProofStep[] => {
       const script = lines.join('\n');
       const general = hypotheses(goal)
         .filter(({ name }) => script.includes(`:= ${name} `))

@@ -1,7 +1,7 @@
-import type { Unfoldable } from '../knowledge/functions.js';
+import type { FunctionDefinition } from '../environment/functions.js';
 import type { Loop } from '../lemmas/candidates.js';
-import { invariantsOf, type Watcher } from '../lemmas/invariants.js';
-import { fresh, hypotheses, partsOf, takenIn, type Goal, type Local } from '../term/goal.js';
+import { invariantsOf, type Tracer } from '../lemmas/invariants.js';
+import { fresh, hypotheses, partsOf, takenIn, type GoalState, type Local } from '../term/goal.js';
 import { parsePrefix } from '../term/parse.js';
 import { argument, print } from '../term/print.js';
 import {
@@ -17,25 +17,25 @@ import {
   wordsOf,
   type Term,
 } from '../term/term.js';
-import { times, type Method, type Step } from './method.js';
+import { times, type Method, type ProofStep } from './method.js';
 
 /** Every recursive call has, in this place, the parameter itself. */
-function isPassedOn({ name, call, body }: Unfoldable, place: number): boolean {
+function isPassedOn({ name, call, body }: FunctionDefinition, place: number): boolean {
   const calls = print(body).split(`${name} `).slice(1);
   return calls.every((rest) => parsePrefix(`f ${rest}`).args[place]?.head === call.args[place]!.head);
 }
 
-function isTailRecursive({ name, body }: Unfoldable): boolean {
+function isTailRecursive({ name, body }: FunctionDefinition): boolean {
   const before = print(body).split(`${name} `).slice(0, -1);
   return before.every((text) => /(?:^|then|else|=>|;|&&|\|\|) ?\(?$/.test(text));
 }
 
-function loopAt(goal: Goal, unfoldable: Unfoldable, call: Term, about: Local[]): Loop | undefined {
-  const parameters = unfoldable.call.args.map((arg) => unfoldable.parameters.find(({ name }) => name === arg.head));
+function loopAt(goal: GoalState, definition: FunctionDefinition, call: Term, about: Local[]): Loop | undefined {
+  const parameters = definition.call.args.map((arg) => definition.parameters.find(({ name }) => name === arg.head));
   if (call.args.length !== parameters.length || !parameters.every((local) => local !== undefined)) return undefined;
   const taken = new Set([
     ...takenIn(goal),
-    ...wordsOf(print(unfoldable.body)).filter((word) => !parameters.some(({ name }) => name === word)),
+    ...wordsOf(print(definition.body)).filter((word) => !parameters.some(({ name }) => name === word)),
   ]);
   const names = new Map(parameters.map(({ name }) => [name, named(fresh(taken, name))]));
   const state = parameters.map((local, at) => ({
@@ -44,17 +44,17 @@ function loopAt(goal: Goal, unfoldable: Unfoldable, call: Term, about: Local[]):
     type: rewrite(local.type, ({ head }) => names.get(head)),
     start: call.args[at]!,
     // A `match` may hide the parameter behind a pattern of the same name.
-    changes: !isPassedOn(unfoldable, at) || unfoldable.matched.includes(at),
+    changes: !isPassedOn(definition, at) || definition.matched.includes(at),
   }));
   const claim = about.reduceRight((rest, { type }) => operator('→', type, rest), goal.target);
-  return { call, result: unfoldable.result, state, claim };
+  return { call, result: definition.result, state, claim };
 }
 
 /** Runs a copy of the function that prints as it is entered. */
-function watcher(unfoldable: Unfoldable, { call, state, result }: Loop): Watcher {
-  const renamed = new Map(unfoldable.call.args.map(({ head }, at) => [head, state[at]!.name]));
-  renamed.set(unfoldable.name, 'watched');
-  const body = replaceWords(print(unfoldable.body), (word) => renamed.get(word));
+function tracer(definition: FunctionDefinition, { call, state, result }: Loop): Tracer {
+  const renamed = new Map(definition.call.args.map(({ head }, at) => [head, state[at]!.name]));
+  renamed.set(definition.name, 'watched');
+  const body = replaceWords(print(definition.body), (word) => renamed.get(word));
   const binders = state.map(({ name, type }) => `(${name} : ${print(type)})`).join(' ');
   return (row) =>
     `(let rec watched ${binders} : ${print(result)} := dbgTrace (toString ${row}) fun _ => (${body}); ` +
@@ -64,23 +64,23 @@ function watcher(unfoldable: Unfoldable, { call, state, result }: Loop): Watcher
 /** Restates a claim about a loop for every state that satisfies an invariant, which is found by running the loop. */
 export const invariant: Method = {
   cost: 1.08,
-  async propose({ goal, history, knowledge }) {
+  async propose({ goal, history, environment }) {
     if (times(history, /induction |^cases |^unfold|^simp_all|^constructor|^refine/) > 0) return [];
     const isConditional = (term: Term): boolean =>
-      term.head.startsWith('if ') && namesIn(term).some((name) => knowledge.isOwn(name));
+      term.head.startsWith('if ') && namesIn(term).some((name) => environment.isOwn(name));
     if (closedSubterms(goal.target).some((term) => term !== goal.target && isConditional(term))) return [];
-    const steps: Step[] = [];
-    for (const unfoldable of (await knowledge.functionsOf(goal)).filter(({ recursive }) => recursive)) {
-      const [call, ...others] = partsOf(goal, ({ head }) => head === unfoldable.name);
+    const steps: ProofStep[] = [];
+    for (const definition of (await environment.functionsOf(goal)).filter(({ recursive }) => recursive)) {
+      const [call, ...others] = partsOf(goal, ({ head }) => head === definition.name);
       const isFirstStep =
-        call?.args.some(({ form }) => form !== 'name') || unfoldable.loops || (call?.args.length ?? 0) > 2;
+        call?.args.some(({ form }) => form !== 'name') || definition.loops || (call?.args.length ?? 0) > 2;
       const starts =
         isFirstStep &&
-        isTailRecursive(unfoldable) &&
-        !call?.args.flatMap(namesIn).some((name) => knowledge.isOwn(name));
-      const about = hypotheses(goal).filter(({ type }) => mentions(type, unfoldable.name));
-      const loop = call && others.length === 0 && starts ? loopAt(goal, unfoldable, call, about) : undefined;
-      const found = loop && (await invariantsOf(knowledge, goal, loop, watcher(unfoldable, loop)));
+        isTailRecursive(definition) &&
+        !call?.args.flatMap(namesIn).some((name) => environment.isOwn(name));
+      const about = hypotheses(goal).filter(({ type }) => mentions(type, definition.name));
+      const loop = call && others.length === 0 && starts ? loopAt(goal, definition, call, about) : undefined;
+      const found = loop && (await invariantsOf(environment, goal, loop, tracer(definition, loop)));
       if (!loop || !found || found.changing.length === 0) continue;
       const { changing, invariants } = found;
       // With nothing to tie the state to its start, the general claim would be false.
@@ -92,7 +92,7 @@ export const invariant: Method = {
       )
         continue;
       const general = apply(
-        unfoldable.name,
+        definition.name,
         ...loop.state.map((local) => (changing.includes(local) ? named(local.name) : local.start)),
       );
       const claim = invariants.reduceRight(
@@ -114,7 +114,7 @@ export const invariant: Method = {
         `intro ${introduced.join(' ')}`,
         `fun_induction ${print(general)}`,
       ];
-      steps.push({ tactic: lines.join('\n'), kind: 'move', cost: 1.08, toll: -1.2, seconds: 1.5 });
+      steps.push({ tactic: lines.join('\n'), kind: 'move', cost: 1.08, childCost: -1.2, seconds: 1.5 });
     }
     return steps;
   },

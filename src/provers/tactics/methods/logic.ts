@@ -1,6 +1,6 @@
 import { constantsOf, fresh, hypotheses, introduce, takenIn, variables } from '../term/goal.js';
 import { chain, mentions, namesIn, same, sides, type Term } from '../term/term.js';
-import { times, withList, type Method, type Step } from './method.js';
+import { times, withList, type Method, type ProofStep } from './method.js';
 
 /** The `obtain` pattern that takes a hypothesis apart. */
 function pattern(type: Term, taken: Set<string>, base: string): string[] {
@@ -15,7 +15,7 @@ function pattern(type: Term, taken: Set<string>, base: string): string[] {
 /** Introduces what the target takes, takes hypotheses apart, and proves the parts of a target one by one. */
 export const logic: Method = {
   cost: -0.1,
-  propose({ goal, history, knowledge }): Step[] {
+  propose({ goal, history, environment }): ProofStep[] {
     const { target } = goal;
     const taken = takenIn(goal);
     const added = introduce(goal).locals.slice(goal.locals.length);
@@ -23,25 +23,25 @@ export const logic: Method = {
       const names = added.map(({ name, role }) => (role === 'instance' ? '_' : name));
       const tactic = `intro ${names.join(' ')}`;
       // A loop's invariant is made from the whole claim.
-      const loops = namesIn(target).some((name) => /\.foldl$/.test(name) || knowledge.isOwn(name));
+      const loops = namesIn(target).some((name) => /\.foldl$/.test(name) || environment.isOwn(name));
       if (
         loops &&
-        knowledge.isAboutPrograms &&
+        environment.isAboutPrograms &&
         history.length > 0 &&
         times(history, /^simp only|^obtain|^split/) === history.length
       )
-        return [{ tactic, kind: 'move', cost: 1.1, toll: 0 }];
+        return [{ tactic, kind: 'move', cost: 1.1, childCost: 0 }];
       // The first goal is often closed as it stands, and a later one seldom.
       const cost = history.length > 0 && !hypotheses(goal).some(({ type }) => same(type, target)) ? -0.1 : 0.2;
-      return [{ tactic, kind: 'safe', cost, toll: 0 }];
+      return [{ tactic, kind: 'safe', cost, childCost: 0 }];
     }
-    if (/^(?:let|have) /.test(target.head)) return [{ tactic: 'dsimp only', kind: 'safe', cost: 0.2, toll: 0 }];
+    if (/^(?:let|have) /.test(target.head)) return [{ tactic: 'dsimp only', kind: 'safe', cost: 0.2, childCost: 0 }];
     const compound = hypotheses(goal).filter(({ type }) => type.head === '∃' || type.head === '∧');
-    const steps: Step[] = [];
+    const steps: ProofStep[] = [];
     if (compound.length > 0) {
       const lines = compound.map(({ name, type }) => `obtain ⟨${pattern(type, taken, 'h').join(', ')}⟩ := ${name}`);
       const cost = times(history, /^apply ih/) > 0 ? 0.85 : 0.25;
-      steps.push({ tactic: lines.join('\n'), kind: 'safe', cost, toll: 0 });
+      steps.push({ tactic: lines.join('\n'), kind: 'safe', cost, childCost: 0 });
     }
     const definitions = hypotheses(goal).filter(({ type }) => {
       const isDefined = (side: Term, other: Term): boolean =>
@@ -51,11 +51,16 @@ export const logic: Method = {
     });
     if (definitions.length > 0) {
       // A call whose argument is no longer a variable is harder to induct on.
-      const calls = constantsOf(goal).some((name) => knowledge.isOwn(name));
+      const calls = constantsOf(goal).some((name) => environment.isOwn(name));
       const helps =
         !calls ||
         definitions.some(({ type }) => type.args.some(({ head }) => head.endsWith('.length') || head === '::'));
-      steps.push({ tactic: 'subst_vars', kind: helps ? 'safe' : 'move', cost: helps ? 1 : 3, toll: helps ? 0 : 2 });
+      steps.push({
+        tactic: 'subst_vars',
+        kind: helps ? 'safe' : 'move',
+        cost: helps ? 1 : 3,
+        childCost: helps ? 0 : 2,
+      });
     }
     const parts = chain(target, '∧');
     if (parts.length > 1 || target.head === '↔') {
@@ -64,21 +69,21 @@ export const logic: Method = {
         return left && right ? `${left.head === '∧' ? `⟨${holes(left)}⟩` : '?_'}, ${holes(right)}` : '?_';
       };
       // Parts that speak of the same program often have to be proved together.
-      const recurses = parts.every((part) => namesIn(part).some((name) => knowledge.isOwn(name)));
+      const recurses = parts.every((part) => namesIn(part).some((name) => environment.isOwn(name)));
       const tactic = parts.length > 2 ? `refine ⟨${holes(target)}⟩` : 'constructor';
-      steps.push({ tactic, kind: 'move', cost: 1.1, toll: target.head === '↔' ? 1.5 : recurses ? 1.2 : 0.2 });
+      steps.push({ tactic, kind: 'move', cost: 1.1, childCost: target.head === '↔' ? 1.5 : recurses ? 1.2 : 0.2 });
     }
     if (target.head === '↔') {
-      const tactic = withList('constructor <;> intros <;> simp_all', knowledge.erasures);
+      const tactic = withList('constructor <;> intros <;> simp_all', environment.erasures);
       steps.push({ tactic, kind: 'closer', cost: 1.35 });
     }
     if (target.head === '¬' || target.head === '≠') {
-      steps.push({ tactic: `intro ${fresh(taken, 'h')}`, kind: 'move', cost: 2, toll: 1 });
+      steps.push({ tactic: `intro ${fresh(taken, 'h')}`, kind: 'move', cost: 2, childCost: 1 });
     }
-    if (knowledge.predicatesOf(goal).includes(target.head))
-      steps.push({ tactic: 'constructor', kind: 'move', cost: 1.4, toll: 0.6 });
+    if (environment.predicatesOf(goal).includes(target.head))
+      steps.push({ tactic: 'constructor', kind: 'move', cost: 1.4, childCost: 0.6 });
     if (target.head === '∨') {
-      steps.push(...['left', 'right'].map((tactic): Step => ({ tactic, kind: 'move', cost: 5, risky: true })));
+      steps.push(...['left', 'right'].map((tactic): ProofStep => ({ tactic, kind: 'move', cost: 5, risky: true })));
     }
     for (const { name, type } of hypotheses(goal)) {
       if (type.head !== '∨') continue;
@@ -87,7 +92,7 @@ export const logic: Method = {
         tactic: `rcases ${name} with ${cases.join(' | ')}`,
         kind: 'move',
         cost: history.length > 1 ? 1.5 : 2.2,
-        toll: 0.6,
+        childCost: 0.6,
       });
     }
     return steps;

@@ -1,7 +1,7 @@
-import type { Knowledge } from '../knowledge/knowledge.js';
-import type { Goal } from '../term/goal.js';
+import type { LeanEnvironment } from '../environment/index.js';
+import type { GoalState } from '../term/goal.js';
 
-export interface Step {
+export interface ProofStep {
   /** Acts on the main goal alone. */
   tactic: string;
   /**
@@ -14,7 +14,7 @@ export interface Step {
   /** Cheaper steps are tried first. The usual closers cost 0 to 2, and a long shot 6 or more. */
   cost: number;
   /** What it adds to the cost of each step on the goals that it leaves. By default, `cost`. */
-  toll?: number;
+  childCost?: number;
   /** The CPU time of its first try. One that runs out comes back later with more. */
   seconds?: number;
   /** It is a search tactic, and what it suggests takes its place. */
@@ -25,17 +25,17 @@ export interface Step {
   risky?: boolean;
 }
 
-export interface Scene {
-  goal: Goal;
+export interface MethodInput {
+  goal: GoalState;
   /** The tactics that led here. */
   history: string[];
-  knowledge: Knowledge;
+  environment: LeanEnvironment;
 }
 
 /** Looks at a goal and proposes steps. It is asked only once every step under `cost` has been tried. */
 export interface Method {
   cost: number;
-  propose(scene: Scene): Step[] | Promise<Step[]>;
+  propose(input: MethodInput): ProofStep[] | Promise<ProofStep[]>;
 }
 
 /** How many of the steps that led here match. */

@@ -1,7 +1,7 @@
 import { lastPart } from '../../../core/leanText/names.js';
 import { variables } from '../term/goal.js';
 import { simpFor } from './hints.js';
-import { times, withList, type Method, type Step } from './method.js';
+import { times, withList, type Method, type ProofStep } from './method.js';
 
 const MAX_NAMESAKES = 2;
 /** The type that each is built on, whose theorems its own often mirror. */
@@ -10,15 +10,15 @@ const BUILT_ON: Record<string, string> = { Array: 'List', Vector: 'Array', Int: 
 /** A theorem often follows from the one of the same name about a simpler type. */
 export const namesakes: Method = {
   cost: 1.45,
-  async propose({ goal, history, knowledge }) {
-    const { name } = knowledge.lab.piece.target;
-    if (knowledge.isAboutPrograms || !name.includes('.') || times(history, /^intro/) < history.length) return [];
+  async propose({ goal, history, environment }) {
+    const { name } = environment.session.piece.target;
+    if (environment.isAboutPrograms || !name.includes('.') || times(history, /^intro/) < history.length) return [];
     const wrapped = variables(goal).filter(({ type }) => Object.hasOwn(BUILT_ON, type.head));
     const types = [name.split('.')[0]!, ...wrapped.map(({ type }) => type.head)];
     const spaces = new Set(types.flatMap((type) => (Object.hasOwn(BUILT_ON, type) ? BUILT_ON[type]! : [])));
-    const found = (await knowledge.existing([...spaces], [`.${lastPart(name)}`])).slice(0, MAX_NAMESAKES);
+    const found = (await environment.existing([...spaces], [`.${lastPart(name)}`])).slice(0, MAX_NAMESAKES);
     if (found.length === 0) return [];
-    const definitions = (await knowledge.libraryFunctionsOf(goal)).flatMap((one) => (one.recursive ? [] : one.name));
+    const definitions = (await environment.libraryFunctionsOf(goal)).flatMap((one) => (one.recursive ? [] : one.name));
     const unwrapping = wrapped.flatMap(({ name: local, type }) =>
       type.head === 'Array'
         ? `obtain ⟨${local}⟩ := ${local}\n`
@@ -27,11 +27,11 @@ export const namesakes: Method = {
           : [],
     );
     const closers = [
-      withList(simpFor(goal), [...found, ...knowledge.erasures]),
+      withList(simpFor(goal), [...found, ...environment.erasures]),
       ...found.map((namesake) => `simp at * <;> apply ${namesake} <;> simp_all`),
-      withList(simpFor(goal), [...found, ...definitions, ...knowledge.erasures]),
+      withList(simpFor(goal), [...found, ...definitions, ...environment.erasures]),
     ];
-    return [...new Set(closers)].map((closer, at): Step => ({
+    return [...new Set(closers)].map((closer, at): ProofStep => ({
       tactic: unwrapping.join('') + closer,
       kind: 'closer',
       cost: 1.45 + 0.1 * at,

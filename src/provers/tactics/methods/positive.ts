@@ -14,7 +14,7 @@ export const zeroOrPositive: Method = {
         tactic: `obtain rfl | ${positive} := Nat.eq_zero_or_pos ${name}`,
         kind: 'move',
         cost: 2.6 + 0.1 * at,
-        toll: 0.8,
+        childCost: 0.8,
       }));
   },
 };

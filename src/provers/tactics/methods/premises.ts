@@ -1,13 +1,13 @@
 import { Forms, type Form, type Pattern } from '../deduce/forms.js';
 import { ruleOf } from '../deduce/rules.js';
-import type { Knowledge } from '../knowledge/knowledge.js';
-import { statementsOf } from '../knowledge/statements.js';
-import { symbolsIn, symbolsOf } from '../knowledge/symbols.js';
-import type { Theorem } from '../knowledge/theorems.js';
-import { constantsOf, type Goal } from '../term/goal.js';
+import type { LeanEnvironment } from '../environment/index.js';
+import { statementsOf } from '../environment/statements.js';
+import { symbolsIn, symbolsOf } from '../environment/symbols.js';
+import type { Theorem } from '../environment/theorems.js';
+import { constantsOf, type GoalState } from '../term/goal.js';
 import { sides, subterms } from '../term/term.js';
 import { hintsFor, simpFor } from './hints.js';
-import { withList, type Method, type Step } from './method.js';
+import { withList, type Method, type ProofStep } from './method.js';
 
 const FEW = 4;
 const MANY = 12;
@@ -32,9 +32,9 @@ export function relevant(wanted: Set<string>, theorems: Theorem[]): Theorem[] {
 }
 
 /** The theorems that `simp` would not loop on, and whose left sides have no function that the goal lacks. */
-async function usableBySimp(knowledge: Knowledge, goal: Goal, theorems: Theorem[]): Promise<Set<string>> {
-  const statements = await statementsOf(knowledge.lab, theorems);
-  const functions = [...(await knowledge.functionsOf(goal)).flatMap(({ uses }) => uses), ...constantsOf(goal)];
+async function usableBySimp(environment: LeanEnvironment, goal: GoalState, theorems: Theorem[]): Promise<Set<string>> {
+  const statements = await statementsOf(environment.session, theorems);
+  const functions = [...(await environment.functionsOf(goal)).flatMap(({ uses }) => uses), ...constantsOf(goal)];
   const forms = new Forms();
   const isUsable = ({ name }: Theorem): boolean => {
     const statement = statements.get(name);
@@ -55,19 +55,19 @@ async function usableBySimp(knowledge: Knowledge, goal: Goal, theorems: Theorem[
 /** Gives `simp` and `grind` the project's own theorems that bear on the goal. Open ones come last. */
 export const premises: Method = {
   cost: 1.5,
-  async propose({ goal, history, knowledge }) {
-    const given = knowledge.lab.piece.premises.map(({ name }) => name).filter((name) => knowledge.allows(name));
-    const ranked = relevant(symbolsIn(goal), await knowledge.theorems());
+  async propose({ goal, history, environment }) {
+    const given = environment.session.piece.premises.map(({ name }) => name).filter((name) => environment.allows(name));
+    const ranked = relevant(symbolsIn(goal), await environment.theorems());
     if (ranked.length + given.length === 0) return [];
-    const functions = (await hintsFor(knowledge, goal)).grind;
-    const rewrites = await usableBySimp(knowledge, goal, ranked.slice(0, 2 * MANY));
+    const functions = (await hintsFor(environment, goal)).grind;
+    const rewrites = await usableBySimp(environment, goal, ranked.slice(0, 2 * MANY));
     const forSimp = (theorems: string[]): string[] =>
       theorems.filter((name) => rewrites.has(name) || given.includes(name));
-    const steps = new Map<string, Step>();
+    const steps = new Map<string, ProofStep>();
     const offer = (theorems: string[], base: number): void => {
       const cost = base + (history.length > 0 ? 0.6 : 0);
       const tactics = [
-        withList(simpFor(goal), [...forSimp(theorems), ...knowledge.erasures]),
+        withList(simpFor(goal), [...forSimp(theorems), ...environment.erasures]),
         withList('grind +lax', theorems),
         withList('grind +lax', [...theorems, ...functions]),
       ];
@@ -80,7 +80,7 @@ export const premises: Method = {
     const proved = ranked.filter(({ open }) => !open);
     // One theorem at a time is the least likely to send `simp` astray.
     for (const { name, open } of ranked.filter((theorem) => rewrites.has(theorem.name)).slice(0, SINGLES)) {
-      const tactic = withList(simpFor(goal), [name, ...knowledge.erasures]);
+      const tactic = withList(simpFor(goal), [name, ...environment.erasures]);
       steps.set(tactic, { tactic, kind: 'quick', cost: open ? 2.6 : 1.8, seconds: 0.8 });
     }
     offer(given, 1.5);

@@ -1,11 +1,11 @@
 import { indent } from '../../../core/leanText/text.js';
 import { enumerate, type Enumeration } from '../algebra/residues.js';
 import { isWhole, numberType } from '../algebra/types.js';
-import { fresh, partsOf, propositions, takenIn, type Goal } from '../term/goal.js';
+import { fresh, partsOf, propositions, takenIn, type GoalState } from '../term/goal.js';
 import { print } from '../term/print.js';
 import { numeral, operator, sides, subterms, valueOf, type Term } from '../term/term.js';
 import { Ring } from '../algebra/ring.js';
-import type { Method, Step } from './method.js';
+import type { Method, ProofStep } from './method.js';
 
 /** The moduli by which an equation is tried. */
 const MODULI = [2, 3, 4, 5, 7, 8, 9, 11, 13, 16, 17, 19, 25, 27].map(BigInt);
@@ -23,7 +23,7 @@ function primePowers(value: bigint): bigint[] {
   return rest > 1n ? [...powers, rest] : powers;
 }
 
-function direct(goal: Goal, target: Term): Enumeration | undefined {
+function direct(goal: GoalState, target: Term): Enumeration | undefined {
   let found = enumerate(goal, target, undefined, false) ?? enumerate(goal, target);
   const hasEquation = propositions(goal).some((term) =>
     subterms(term).some((part) => sides(part, '=', '≠') && isWhole(part, goal)),
@@ -33,7 +33,7 @@ function direct(goal: Goal, target: Term): Enumeration | undefined {
 }
 
 /** The same claim by each prime power of its modulus. */
-function factored(goal: Goal, target: Term): Term[] {
+function factored(goal: GoalState, target: Term): Term[] {
   const type = numberType(target, goal);
   const [left, right] = sides(target, '∣', '=') ?? [];
   if (!left || !right) return [];
@@ -49,7 +49,7 @@ function factored(goal: Goal, target: Term): Term[] {
   });
 }
 
-function byFactors(goal: Goal, target: Term): Enumeration | undefined {
+function byFactors(goal: GoalState, target: Term): Enumeration | undefined {
   const claims = factored(goal, target);
   const parts = claims.map((claim) => direct(goal, claim));
   if (parts.length < 2 || !parts.every((part) => part !== undefined)) return undefined;
@@ -75,7 +75,7 @@ function byFactors(goal: Goal, target: Term): Enumeration | undefined {
   };
 }
 
-function scriptFor(goal: Goal, target: Term): string | undefined {
+function scriptFor(goal: GoalState, target: Term): string | undefined {
   const whole = direct(goal, target);
   const found = whole && whole.cases <= FEW_CASES ? whole : (byFactors(goal, target) ?? whole);
   return found && [...found.rules.values(), ...found.lines].join('\n');
@@ -100,7 +100,7 @@ export const residues: Method = {
       const proof = scriptFor(goal, claim);
       return proof ? `have : ${print(claim)} := by\n${indent(proof, 2)}` : [];
     });
-    const step: Step = { tactic: exact.join('\n'), kind: 'move', cost: 0.85, toll: 0, seconds: 3 };
+    const step: ProofStep = { tactic: exact.join('\n'), kind: 'move', cost: 0.85, childCost: 0, seconds: 3 };
     return exact.length > 0 ? [step] : [];
   },
 };

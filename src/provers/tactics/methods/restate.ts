@@ -1,7 +1,7 @@
-import { constantsOf, fresh, propositions, takenIn, variables, type Goal } from '../term/goal.js';
+import { constantsOf, fresh, propositions, takenIn, variables, type GoalState } from '../term/goal.js';
 import { print } from '../term/print.js';
 import { mentions } from '../term/term.js';
-import { times, withList, type Method, type Step } from './method.js';
+import { times, withList, type Method, type ProofStep } from './method.js';
 import { location } from './unfold.js';
 
 /** The lemmas that say what a Boolean test means, by the function that they are about. */
@@ -27,7 +27,7 @@ const BY_INDEX = [
 ];
 const AS_FOLD = ['← apply_ite (pure : _ → Id _)', '← apply_ite ForInStep.yield'];
 
-const textOf = (goal: Goal): string =>
+const textOf = (goal: GoalState): string =>
   propositions(goal)
     .map((term) => print(term))
     .join(' ');
@@ -35,10 +35,10 @@ const textOf = (goal: Goal): string =>
 /** Turns the Boolean tests in a program's specification into propositions, and its `for` loops into folds. */
 export const specification: Method = {
   cost: 0.55,
-  propose({ goal, history, knowledge }): Step[] {
-    if (!knowledge.isAboutPrograms || times(history, /induction /) > 0) return [];
+  propose({ goal, history, environment }): ProofStep[] {
+    if (!environment.isAboutPrograms || times(history, /induction /) > 0) return [];
     if (/\bforIn\b|\bfor \S+ in /.test(textOf(goal)))
-      return [{ tactic: withList('simp', AS_FOLD), kind: 'move', cost: 0.55, toll: 0 }];
+      return [{ tactic: withList('simp', AS_FOLD), kind: 'move', cost: 0.55, childCost: 0 }];
     const constants = constantsOf(goal);
     const from = (table: Record<string, string[]>): string[] =>
       Object.keys(table).flatMap((name) => (constants.includes(name) ? table[name]! : []));
@@ -46,20 +46,20 @@ export const specification: Method = {
     if (from(meanings).length === 0) return [];
     const at = location(goal, (term) => Object.keys(meanings).some((name) => mentions(term, name)));
     const tactic = withList('simp only', [...from(meanings), ...from(RANGES), ...CONNECTIVES]) + at;
-    return [{ tactic, kind: 'safe', cost: 0.55, toll: 0 }];
+    return [{ tactic, kind: 'safe', cost: 0.55, childCost: 0 }];
   },
 };
 
 /** Speaks of the project's functions in the library's terms, where they have been proved the same. */
-export const bridges: Method = {
+export const libraryForms: Method = {
   cost: 0.28,
-  propose({ goal, history, knowledge }): Step[] {
-    const crossed = knowledge.facts.filter(({ replaces }) => replaces);
-    const meets = crossed.filter(({ replaces }) => constantsOf(goal).includes(replaces!));
-    if (meets.length === 0 || times(history, /induction /) > 0) return [];
-    const at = location(goal, (term) => meets.some(({ replaces }) => mentions(term, replaces!)));
-    const tactic = withList('simp only', [...crossed.map(({ name }) => name), 'beq_iff_eq']) + at;
-    return [{ tactic, kind: 'safe', cost: 0.28, toll: 0 }];
+  propose({ goal, history, environment }): ProofStep[] {
+    const equations = environment.facts.filter(({ replaces }) => replaces);
+    const applicable = equations.filter(({ replaces }) => constantsOf(goal).includes(replaces!));
+    if (applicable.length === 0 || times(history, /induction /) > 0) return [];
+    const at = location(goal, (term) => applicable.some(({ replaces }) => mentions(term, replaces!)));
+    const tactic = withList('simp only', [...equations.map(({ name }) => name), 'beq_iff_eq']) + at;
+    return [{ tactic, kind: 'safe', cost: 0.28, childCost: 0 }];
   },
 };
 
@@ -68,20 +68,20 @@ export const restatements: Method = {
   cost: 0.7,
   propose({ goal, history }) {
     const text = textOf(goal);
-    const steps: Step[] = [];
+    const steps: ProofStep[] = [];
     if (/List\.Perm | ~ /.test(text) && goal.target.head !== '∧') {
       const at = location(goal, (term) => /List\.Perm | ~ /.test(print(term)));
-      steps.push({ tactic: `simp only [List.perm_iff_count]${at}`, kind: 'move', cost: 0.9, toll: 0.1 });
+      steps.push({ tactic: `simp only [List.perm_iff_count]${at}`, kind: 'move', cost: 0.9, childCost: 0.1 });
     }
     for (const { name } of variables(goal).filter(({ type }) => type.head === 'String')) {
       if (!text.includes(`String.toList ${name}`)) continue;
       const lengths = text.includes('String.length') ? 'simp only [← String.length_toList] at *\n' : '';
       const tactic = `${lengths}generalize ${name}.toList = ${fresh(takenIn(goal), 'chars')} at *`;
-      steps.push({ tactic, kind: 'move', cost: 0.9, toll: 0 });
+      steps.push({ tactic, kind: 'move', cost: 0.9, childCost: 0 });
     }
     if (/\w\[/.test(text) && /Pairwise|∈ List\.(?:take|drop)/.test(text)) {
       const cost = times(history, /induction /) > 0 ? 0.7 : 2;
-      steps.push({ tactic: `${withList('simp only', BY_INDEX)} at *`, kind: 'move', cost, toll: cost - 0.9 });
+      steps.push({ tactic: `${withList('simp only', BY_INDEX)} at *`, kind: 'move', cost, childCost: cost - 0.9 });
     }
     return steps;
   },

@@ -1,11 +1,11 @@
 import { numberType } from '../algebra/types.js';
-import { fresh, hypotheses, partsOf, takenIn, variables, type Goal } from '../term/goal.js';
+import { fresh, hypotheses, partsOf, takenIn, variables, type GoalState } from '../term/goal.js';
 import { print } from '../term/print.js';
 import { mentions, numeral, operator, sides, valueOf, type Term } from '../term/term.js';
-import { times, type Method, type Step } from './method.js';
+import { times, type Method, type ProofStep } from './method.js';
 
 /** A hypothesis as `least ≤ variable`. */
-function lowerBound(goal: Goal, claim: Term): { name: string; least: Term } | undefined {
+function lowerBound(goal: GoalState, claim: Term): { name: string; least: Term } | undefined {
   const [left, right] = sides(claim, '≤', '<', '≥', '>', '≠') ?? [];
   if (!left || !right || numberType(claim, goal) !== 'Nat') return undefined;
   const [below, above] = '≤<'.includes(claim.head) ? [left, right] : [right, left];
@@ -28,7 +28,7 @@ export const shift: Method = {
     const calls = partsOf(goal, ({ form }) => form === 'app');
     const simplify =
       subtractions.length > 0 ? '\ntry simp only [Nat.add_sub_cancel, Nat.mul_add, Nat.mul_one] at *' : '';
-    const steps = hypotheses(goal).flatMap(({ name: proof, type }): Step[] => {
+    const steps = hypotheses(goal).flatMap(({ name: proof, type }): ProofStep[] => {
       const { name, least } = lowerBound(goal, type) ?? {};
       if (!name || !least) return [];
       const subtracted = subtractions.some(({ args }) => mentions(args[0]!, name));
@@ -39,7 +39,7 @@ export const shift: Method = {
         `obtain ⟨${offset}, rfl⟩ : ∃ ${offset}, ${name} = ${offset} + ${print(least, 66)} := ⟨${name} - ${print(least, 66)}, by omega⟩\n` +
         `clear ${proof}${simplify}`;
       const cost = (subtracted || counted ? 1.3 : 4) + times(history, /^obtain ⟨\w+, rfl⟩/);
-      return [{ tactic, kind: 'move', cost, toll: cost - 1.1 }];
+      return [{ tactic, kind: 'move', cost, childCost: cost - 1.1 }];
     });
     for (const { name } of variables(goal).filter(({ type }) => type.head === 'Nat')) {
       if (!subtractions.some(({ args }) => mentions(args[0]!, name)) || times(history, /^rcases \S+ with _/) > 1)
@@ -48,7 +48,7 @@ export const shift: Method = {
         tactic: `rcases ${name} with _ | ${name}${simplify.replace('\ntry', ' <;> try')}`,
         kind: 'move',
         cost: 2.2,
-        toll: 1,
+        childCost: 1,
       });
     }
     return steps;

@@ -29,6 +29,6 @@ export const subtraction: Method = {
         `generalize ${print(difference)} = ${rest} at *`,
       ];
     });
-    return lines.length > 0 ? [{ tactic: lines.join('\n'), kind: 'move', cost: 1.6, toll: 0.3, seconds: 1 }] : [];
+    return lines.length > 0 ? [{ tactic: lines.join('\n'), kind: 'move', cost: 1.6, childCost: 0.3, seconds: 1 }] : [];
   },
 };

@@ -1,7 +1,7 @@
 import { fresh, hypotheses, takenIn, variables } from '../term/goal.js';
 import { print } from '../term/print.js';
 import { mentions, named, numeral, operator, substitute } from '../term/term.js';
-import { times, type Method, type Step } from './method.js';
+import { times, type Method, type ProofStep } from './method.js';
 
 /** Proves a claim together with its successor, where a hypothesis gives each term of a sequence from the two before. */
 export const twoStepInduction: Method = {
@@ -12,11 +12,11 @@ export const twoStepInduction: Method = {
     const isFree = (name: string): boolean => hypotheses(goal).every(({ type }) => !mentions(type, name));
     return variables(goal)
       .filter(({ name, type }) => type.head === 'Nat' && mentions(goal.target, name) && isFree(name))
-      .map(({ name }): Step => {
+      .map(({ name }): ProofStep => {
         const next = substitute(goal.target, named(name), operator('+', named(name), numeral(1)));
         const both = fresh(takenIn(goal), 'both');
         const tactic = `suffices ${both} : ${print(operator('∧', goal.target, next))} from ${both}.1\ninduction ${name}`;
-        return { tactic, kind: 'move', cost: 1.9, toll: 0.3 };
+        return { tactic, kind: 'move', cost: 1.9, childCost: 0.3 };
       });
   },
 };

@@ -1,10 +1,10 @@
 import { lastPart } from '../../../core/leanText/names.js';
-import { constantsOf, hypotheses, type Goal } from '../term/goal.js';
+import { constantsOf, hypotheses, type GoalState } from '../term/goal.js';
 import { mentions, namesIn, subterms, type Term } from '../term/term.js';
-import { times, withList, type Method, type Step } from './method.js';
+import { times, withList, type Method, type ProofStep } from './method.js';
 
 /** The `at` clause for the places that pass a test. */
-export function location(goal: Goal, test: (term: Term) => boolean): string {
+export function location(goal: GoalState, test: (term: Term) => boolean): string {
   const names = hypotheses(goal).flatMap(({ name, type }) => (test(type) ? name : []));
   return names.length === 0 ? '' : ` at ${names.join(' ')}${test(goal.target) ? ' ⊢' : ''}`;
 }
@@ -14,22 +14,22 @@ const branches = (term: Term): boolean => subterms(term).some(({ head }) => /(?:
 /** Opens the project's plain definitions, and splits the conditions and matches that this shows. */
 export const unfold: Method = {
   cost: 0.5,
-  async propose({ goal, history, knowledge }) {
-    const functions = await knowledge.functionsOf(goal);
+  async propose({ goal, history, environment }) {
+    const functions = await environment.functionsOf(goal);
     const visible = constantsOf(goal);
     const plain = functions.filter(({ recursive }) => !recursive).map(({ name }) => name);
-    const steps: Step[] = [];
+    const steps: ProofStep[] = [];
     if (plain.some((name) => visible.includes(name))) {
       const at = location(goal, (term) => plain.some((name) => mentions(term, name)));
       // Unfolding loses nothing unless there are theorems about these definitions.
-      const studied = (await knowledge.theorems()).some(({ statement }) =>
+      const hasTheorems = (await environment.theorems()).some(({ statement }) =>
         plain.some((name) => statement.includes(lastPart(name))),
       );
       steps.push({
         tactic: withList('simp only', plain) + at,
-        kind: studied ? 'move' : 'safe',
-        cost: studied ? 1 : 0.5,
-        toll: studied ? 0.6 : 0,
+        kind: hasTheorems ? 'move' : 'safe',
+        cost: hasTheorems ? 1 : 0.5,
+        childCost: hasTheorems ? 0.6 : 0,
       });
     }
     const splits = 0.15 * times(history, /^split/);
@@ -39,19 +39,19 @@ export const unfold: Method = {
         functions.some(({ recursive }) => recursive) &&
         times(history, /induction |^split/) === 0 &&
         subterms(goal.target).some(
-          ({ head, args }) => head.startsWith('if ') && !namesIn(args[0]!).some((name) => knowledge.isOwn(name)),
+          ({ head, args }) => head.startsWith('if ') && !namesIn(args[0]!).some((name) => environment.isOwn(name)),
         );
       steps.push({
         tactic: 'split',
         kind: isSafe ? 'safe' : 'move',
         cost: 1.05 + splits,
-        toll: isSafe ? 0 : 0.1 + splits,
+        childCost: isSafe ? 0 : 0.1 + splits,
       });
     }
     for (const { name } of hypotheses(goal)
       .filter(({ type }) => type.head !== '∀' && branches(type))
       .slice(-2)) {
-      steps.push({ tactic: `split at ${name}`, kind: 'move', cost: 2.6, toll: 1.5 });
+      steps.push({ tactic: `split at ${name}`, kind: 'move', cost: 2.6, childCost: 1.5 });
     }
     for (const { name, loops } of functions) {
       if (!loops || !mentions(goal.target, name)) continue;

@@ -6,7 +6,7 @@ import { tuples, type NumberType } from '../algebra/types.js';
 import { partsOf, variables, type Local } from '../term/goal.js';
 import { print } from '../term/print.js';
 import { chain, mentions, named, numeral, operator, sides, substitute, type Term } from '../term/term.js';
-import type { Method, Step } from './method.js';
+import type { Method, ProofStep } from './method.js';
 
 const POINTS = 8;
 const MAX_TUPLES = 150_000;
@@ -98,11 +98,11 @@ function solved(ring: Ring, { name, type }: Local, others: Local[], body: Term):
   return undefined;
 }
 
-const refine = (values: Term[], cost: number): Step => ({
+const refine = (values: Term[], cost: number): ProofStep => ({
   tactic: `refine ⟨${values.map((value) => print(value)).join(', ')}, ?_⟩`,
   kind: 'move',
   cost,
-  toll: cost < 2 ? 0.2 : cost - 1,
+  childCost: cost < 2 ? 0.2 : cost - 1,
 });
 
 /** Finds witnesses for an existential: from its equations, by trying small polynomials, or among the goal's terms. */

@@ -1,7 +1,7 @@
-import type { Knowledge } from '../knowledge/knowledge.js';
+import type { LeanEnvironment } from '../environment/index.js';
 import { withList } from '../methods/method.js';
-import { said } from '../search/lab.js';
-import { hypotheses, type Goal, type Local } from '../term/goal.js';
+import { messagesOf } from '../search/session.js';
+import { hypotheses, type GoalState, type Local } from '../term/goal.js';
 import { unlessMisread } from '../term/misread.js';
 import { parse } from '../term/parse.js';
 import { print } from '../term/print.js';
@@ -36,16 +36,21 @@ export class Trials {
   }
 
   /** Nothing if some variable's type has no samples. Type variables stand for `Nat`, and propositions for Booleans. */
-  static async over(knowledge: Knowledge, locals: Local[], most = TRIALS, narrow = false): Promise<Trials | undefined> {
+  static async over(
+    environment: LeanEnvironment,
+    locals: Local[],
+    most = TRIALS,
+    narrow = false,
+  ): Promise<Trials | undefined> {
     const pools = new Map<string, string[]>();
     const data = locals.filter(({ role, value }) => role === 'data' && !value);
     // A recursion that divides shows its nature only on larger numbers, and is quick on them.
     const divides =
-      data.every(({ type }) => type.form === 'name') && knowledge.definitions.some(({ text }) => / \/ \d/.test(text));
+      data.every(({ type }) => type.form === 'name') && environment.definitions.some(({ text }) => / \/ \d/.test(text));
     const bare = new Trials(locals, pools, most);
     for (const { name, type } of data) {
       const lone = data.length === 1 && type.head === 'Nat' && !narrow;
-      const pool = lone ? MANY_NATURALS : await samplesOf(knowledge, parse(bare.typeOf(print(type))));
+      const pool = lone ? MANY_NATURALS : await samplesOf(environment, parse(bare.typeOf(print(type))));
       if (pool.length === 0) return undefined;
       // Beside lists, a few small numbers make it likely that one is in the other.
       const isNumber = type.form === 'name' && pool[0] === '0' && !lone;
@@ -128,22 +133,22 @@ export function decision(proposition: string, unfolded: string[]): string {
 }
 
 /** What `#eval` prints. The project's types are given decidable equality if the term needs it. */
-export async function evaluate({ lab, definitions }: Knowledge, term: string, above = ''): Promise<string> {
+export async function evaluate({ session, definitions }: LeanEnvironment, term: string, above = ''): Promise<string> {
   const text = `${EVALUATING}${above}#eval ${term}\n`;
-  let messages = await lab.ask(text, SECONDS);
+  let messages = await session.ask(text, SECONDS);
   const types = definitions.filter(({ kind }) => kind !== 'def').toReversed();
-  if (types.length > 0 && said(messages, 'error').some((error) => error.includes('Decidable'))) {
+  if (types.length > 0 && messagesOf(messages, 'error').some((error) => error.includes('Decidable'))) {
     const derived = types.map(({ name }) => `deriving instance DecidableEq for ${name}\n`);
-    messages = await lab.ask(derived.join('') + text, SECONDS);
+    messages = await session.ask(derived.join('') + text, SECONDS);
   }
-  return said(messages, 'information').join('\n');
+  return messagesOf(messages, 'information').join('\n');
 }
 
 /** Evaluates a goal on small values. This proves nothing, and only steers the search. */
-export async function findCounterexample(knowledge: Knowledge, goal: Goal): Promise<Tested> {
-  const trials = await unlessMisread(() => Trials.over(knowledge, goal.locals));
+export async function findCounterexample(environment: LeanEnvironment, goal: GoalState): Promise<Tested> {
+  const trials = await unlessMisread(() => Trials.over(environment, goal.locals));
   if (!trials) return { kind: 'unknown', trials };
-  const predicates = (await knowledge.functionsOf(goal)).filter(
+  const predicates = (await environment.functionsOf(goal)).filter(
     ({ result, recursive }) => result.head === 'Prop' && !recursive,
   );
   const binders = hypotheses(goal).map(({ name, type }) => `∀ (${name} : ${print(bounded(type))}), `);
@@ -152,7 +157,7 @@ export async function findCounterexample(knowledge: Knowledge, goal: Goal): Prom
     claim,
     predicates.map(({ name }) => name),
   );
-  const answer = /(?:^|\n)(?:some (\d+)|none)$/.exec(await evaluate(knowledge, trials.each('find?', `!${test}`)));
+  const answer = /(?:^|\n)(?:some (\d+)|none)$/.exec(await evaluate(environment, trials.each('find?', `!${test}`)));
   if (!answer) return { kind: 'unknown', trials };
   return answer[1] ? { kind: 'found', values: trials.valuesAt(Number(answer[1])) } : { kind: 'none' };
 }

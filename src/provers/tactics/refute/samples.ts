@@ -1,6 +1,6 @@
-import { denotes } from '../knowledge/functions.js';
-import type { Knowledge } from '../knowledge/knowledge.js';
-import { said } from '../search/lab.js';
+import { denotes } from '../environment/functions.js';
+import type { LeanEnvironment } from '../environment/index.js';
+import { messagesOf } from '../search/session.js';
 import { parse } from '../term/parse.js';
 import { print } from '../term/print.js';
 import { chain, named, rewrite, sides, valueOf, type Term } from '../term/term.js';
@@ -57,10 +57,10 @@ export const bracket = (value: string): string => (/^(?:[\w.]+|#?\[.*\]|".*"|'.'
 const pick = (pool: string[], seed: number): string => pool[Math.floor(((seed * 0.6180339887) % 1) * pool.length)]!;
 
 /** The field types of each constructor of one of the project's types. */
-async function constructorsOf(knowledge: Knowledge, type: Term): Promise<{ name: string; fields: Term[] }[]> {
-  const definition = knowledge.definitions.find(({ name, kind }) => kind !== 'def' && denotes(type.head, name));
+async function constructorsOf(environment: LeanEnvironment, type: Term): Promise<{ name: string; fields: Term[] }[]> {
+  const definition = environment.definitions.find(({ name, kind }) => kind !== 'def' && denotes(type.head, name));
   if (!definition) return [];
-  const [printed = ''] = said(await knowledge.lab.ask(`#print ${type.head}\n`), 'information');
+  const [printed = ''] = messagesOf(await environment.session.ask(`#print ${type.head}\n`), 'information');
   const listing = printed.split(/^constructors?:\n/m)[1]?.split(/\n(?=field notation|parents)/)[0] ?? '';
   return listing.split(/\n(?=\S)/).flatMap((entry) => {
     const [, name, signature] = /^\s*(\S+?)(?:\.\{[^}]*\})? ([^]*)$/.exec(entry) ?? [];
@@ -79,12 +79,12 @@ async function constructorsOf(knowledge: Knowledge, type: Term): Promise<{ name:
   });
 }
 
-async function constructed(knowledge: Knowledge, type: Term, depth: number): Promise<string[]> {
+async function constructed(environment: LeanEnvironment, type: Term, depth: number): Promise<string[]> {
   const values: string[] = [];
-  for (const { name, fields } of await constructorsOf(knowledge, type)) {
+  for (const { name, fields } of await constructorsOf(environment, type)) {
     const pools: string[][] = [];
     for (const field of fields)
-      pools.push((await samplesOf(knowledge, field, depth + 1)).slice(0, depth > 0 ? 4 : POOL));
+      pools.push((await samplesOf(environment, field, depth + 1)).slice(0, depth > 0 ? 4 : POOL));
     if (pools.some((pool) => pool.length === 0)) continue;
     for (let seed = 0; seed < POOL; seed++) {
       values.push([name, ...pools.map((pool, at) => bracket(pick(pool, seed * (at + 1) ** 2)))].join(' '));
@@ -94,10 +94,10 @@ async function constructed(knowledge: Knowledge, type: Term, depth: number): Pro
 }
 
 /** Small values of a type, as source text, smallest first. There are none for a type that it does not know. */
-export async function samplesOf(knowledge: Knowledge, type: Term, depth = 0): Promise<string[]> {
+export async function samplesOf(environment: LeanEnvironment, type: Term, depth = 0): Promise<string[]> {
   if (depth > 3) return [];
   if (Object.hasOwn(ATOMS, type.head)) return ATOMS[type.head]!;
-  const inner = (part: Term | undefined): Promise<string[]> => samplesOf(knowledge, part ?? named(''), depth);
+  const inner = (part: Term | undefined): Promise<string[]> => samplesOf(environment, part ?? named(''), depth);
   const [first, second] = type.args;
   const size = first && valueOf(first);
   if (type.head === 'Fin' && size) return NATURALS.filter((value) => BigInt(value) < size);
@@ -105,7 +105,7 @@ export async function samplesOf(knowledge: Knowledge, type: Term, depth = 0): Pr
   if (type.head === 'Option')
     return ['none', ...(await inner(first)).slice(0, 4).map((item) => `some ${bracket(item)}`)];
   if (type.head === 'List' || type.head === 'Array') {
-    const items = await samplesOf(knowledge, first ?? named(''), depth + 1);
+    const items = await samplesOf(environment, first ?? named(''), depth + 1);
     const lists = SHAPES.slice(0, items.length > 0 ? undefined : 1).map((shape) =>
       [...shape].map((at) => items[Number(at) % items.length]).join(', '),
     );
@@ -124,5 +124,5 @@ export async function samplesOf(knowledge: Knowledge, type: Term, depth = 0): Pr
       ? [...constants, 'fun x => x', 'fun x => x + 1', 'fun x => x % 2']
       : constants;
   }
-  return constructed(knowledge, type, depth);
+  return constructed(environment, type, depth);
 }

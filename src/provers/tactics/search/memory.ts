@@ -9,7 +9,7 @@ import type { Term } from '../term/term.js';
 const NOTE = 'tactics';
 const MAX_FAILURES = 4000;
 
-const Fact = z.object({
+const HelperLemma = z.object({
   name: z.string(),
   statement: z.string(),
   script: z.string(),
@@ -17,14 +17,14 @@ const Fact = z.object({
   replaces: z.string().optional(),
 });
 /** A proved helper lemma. */
-export type Fact = z.infer<typeof Fact>;
+export type HelperLemma = z.infer<typeof HelperLemma>;
 
 const Progress = z.object({
   /** The seconds that each failed step took, by digest. They are negative where it ran out of time. */
   failures: z.record(z.string(), z.number()).default({}),
   /** Scripts by site, each with the digests of its closing steps. */
   solved: z.record(z.string(), z.object({ script: z.string(), closers: z.array(z.string()) })).default({}),
-  facts: z.array(Fact).default([]),
+  facts: z.array(HelperLemma).default([]),
   /** The search for a counterexample has been made. */
   tested: z.boolean().default(false),
 });
@@ -68,5 +68,5 @@ export class Caches {
   /** What each deduction found, by its goal and its length. */
   readonly deductions = new LRUCache<string, string[]>({ max: 2000 });
   /** Scripts by the goal that they closed, which may come again as a sub-lemma. */
-  readonly recipes = new LRUCache<string, string>({ max: 1000 });
+  readonly scripts = new LRUCache<string, string>({ max: 1000 });
 }

@@ -1,22 +1,22 @@
-import type { Method, Step } from '../methods/method.js';
-import type { Goal } from '../term/goal.js';
-import type { Spot } from './probe.js';
+import type { Method, ProofStep } from '../methods/method.js';
+import type { GoalState } from '../term/goal.js';
+import type { GoalPosition } from './probe.js';
 
 /** A method to ask, or a step to try with this much time. */
-export type Entry = { cost: number } & ({ method: Method } | { step: Step; limit: number });
+export type Entry = { cost: number } & ({ method: Method } | { step: ProofStep; limit: number });
 
 /** A step that worked. All of its children must be solved. */
 export interface Branch {
-  step: Step;
+  step: ProofStep;
   digest: string;
   seconds: number;
   /** A node is shared by every branch that reaches its goal, and each has its own names for it. */
-  children: { goal: Goal; node: Node }[];
+  children: { goal: GoalState; node: Node }[];
 }
 
 export interface Node {
-  goal: Goal;
-  spot: Spot;
+  goal: GoalState;
+  position: GoalPosition;
   history: string[];
   /** What is left to try, cheapest first. */
   agenda: Entry[];
@@ -24,7 +24,7 @@ export interface Node {
   branches: Branch[];
   solution?: Branch;
   /** Seconds spent on steps that did not settle it. */
-  waste: number;
+  wasted: number;
 }
 
 /** How fast a goal loses its turn as time goes into it. A solved goal's time is held against nobody. */
@@ -44,7 +44,7 @@ export interface Choice {
 
 const NOTHING: Choice = { cost: Infinity, nodes: [], effort: 0 };
 
-const doubtOf = ({ kind, toll = 1 }: Step): number => (kind === 'safe' ? 0 : toll <= 0.1 ? 0.5 : 1);
+const riskOf = ({ kind, childCost = 1 }: ProofStep): number => (kind === 'safe' ? 0 : childCost <= 0.1 ? 0.5 : 1);
 const total = (choices: Choice[]): number =>
   Math.min(
     MAX_EFFORT,
@@ -59,13 +59,13 @@ export function choose(root: Node): Choice {
       .map((child) => ({ child: child.node, choice: ofNode(child.node) }))
       .filter(({ child }) => !child.solution)
       .map(({ choice }) => {
-        const weariness = EFFORT_WEIGHT * doubtOf(branch.step) * Math.log2(1 + choice.effort / EFFORT_UNIT);
-        return { ...choice, cost: choice.cost + weariness };
+        const penalty = EFFORT_WEIGHT * riskOf(branch.step) * Math.log2(1 + choice.effort / EFFORT_UNIT);
+        return { ...choice, cost: choice.cost + penalty };
       });
     if (open.length === 0) node.solution ??= branch;
     const hardest = open.reduce((a, b) => (b.cost > a.cost ? b : a), open[0] ?? NOTHING);
-    const toll = (branch.step.toll ?? branch.step.cost) + SIBLING_COST * Math.log2(open.length || 1);
-    return { cost: hardest.cost + toll, nodes: [node, ...hardest.nodes], effort: total(open) };
+    const childCost = (branch.step.childCost ?? branch.step.cost) + SIBLING_COST * Math.log2(open.length || 1);
+    return { cost: hardest.cost + childCost, nodes: [node, ...hardest.nodes], effort: total(open) };
   };
   const ofNode = (node: Node): Choice => {
     if (node.solution) return NOTHING;
@@ -73,7 +73,7 @@ export function choose(root: Node): Choice {
     if (known) return known;
     // A branch that leads back to this node is no way forward.
     seen.set(node, NOTHING);
-    const own = { cost: node.agenda[0]?.cost ?? Infinity, nodes: [node], effort: node.waste };
+    const own = { cost: node.agenda[0]?.cost ?? Infinity, nodes: [node], effort: node.wasted };
     const choices = [own, ...node.branches.map((branch) => ofBranch(node, branch))];
     const best = { ...choices.reduce((a, b) => (b.cost < a.cost ? b : a)), effort: total(choices) };
     seen.set(node, best);

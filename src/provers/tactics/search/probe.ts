@@ -1,12 +1,12 @@
 import { hang } from '../../../core/leanText/text.js';
-import type { Step } from '../methods/method.js';
-import { said, type Lab } from './lab.js';
-import type { Fact } from './memory.js';
-import { framed, SHOW_GOALS, type Site } from './site.js';
+import type { ProofStep } from '../methods/method.js';
+import { messagesOf, type SearchSession } from './session.js';
+import type { HelperLemma } from './memory.js';
+import { framed, SHOW_GOALS, type ProofSite } from './site.js';
 
 /** A goal, by the script that leads to it from its site. Lean keeps that script's states from check to check. */
-export interface Spot {
-  site: Site;
+export interface GoalPosition {
+  site: ProofSite;
   path: string[];
   /** What the path costs to check. */
   seconds: number;
@@ -22,10 +22,10 @@ export type Probe = { seconds: number } & (
 
 /** Tries steps in turn, in one check, and tells of the first that works. */
 export async function probe(
-  lab: Lab,
-  { site, path, seconds: pathSeconds }: Spot,
-  facts: Fact[],
-  steps: Pick<Step, 'tactic' | 'kind'>[],
+  session: SearchSession,
+  { site, path, seconds: pathSeconds }: GoalPosition,
+  facts: HelperLemma[],
+  steps: Pick<ProofStep, 'tactic' | 'kind'>[],
   limit: number,
 ): Promise<Probe> {
   const alternatives = steps.map(({ tactic, kind }, index) => {
@@ -34,11 +34,11 @@ export async function probe(
     return `| (${hang(lines.join('\n'), 3)})`;
   });
   const script = [...path, 'first', ...alternatives, '| skip'].join('\n');
-  const result = await lab.check(site.tail(framed(script, site.guard), facts), limit + pathSeconds);
+  const result = await session.check(site.tail(framed(script, site.guard), facts), limit + pathSeconds);
   const seconds = result.spent;
   if (result.kind !== 'done') return { kind: result.cause === 'deadline' ? 'slow' : 'broke', seconds };
-  if (said(result.diagnostics, 'error').length > 0) return { kind: 'broke', seconds };
-  const messages = said(result.diagnostics, 'information');
+  if (messagesOf(result.diagnostics, 'error').length > 0) return { kind: 'broke', seconds };
+  const messages = messagesOf(result.diagnostics, 'information');
   const at = messages.findIndex((message) => /^#\d/.test(message));
   if (at < 0) return { kind: 'failed', seconds };
   const suggestions = messages.filter((message) => message.startsWith('Try th'));

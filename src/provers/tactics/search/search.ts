@@ -1,13 +1,13 @@
-import type { Knowledge } from '../knowledge/knowledge.js';
-import type { Method, Step } from '../methods/method.js';
+import type { LeanEnvironment } from '../environment/index.js';
+import type { Method, ProofStep } from '../methods/method.js';
 import { findCounterexample } from '../refute/evaluate.js';
-import { readGoals, type Goal } from '../term/goal.js';
+import { readGoals, type GoalState } from '../term/goal.js';
 import { unlessMisread } from '../term/misread.js';
-import type { Lab } from './lab.js';
+import type { SearchSession } from './session.js';
 import { digest, type Success } from './memory.js';
 import { choose, schedule, type Branch, type Entry, type Node } from './node.js';
-import { probe, suggested, type Spot } from './probe.js';
-import type { Site } from './site.js';
+import { probe, suggested, type GoalPosition } from './probe.js';
+import type { ProofSite } from './site.js';
 
 const FIRST_LIMIT = 0.5;
 /** A slower step would not make a proof that anyone keeps. */
@@ -15,14 +15,14 @@ const LAST_LIMIT = 10;
 const SHORTEST_LIMIT = 0.15;
 const RETRY = { cost: 3, factor: 4 };
 /** One slow step says little about the goals above it. */
-const MAX_BLAME = 0.25;
+const MAX_WASTED_A_STEP = 0.25;
 const BATCH_SPREAD = 0.1;
 const MAX_COST = 30;
 const MAX_DEPTH = 14;
 const MAX_GOALS = 24;
 const MAX_PRINTED = 30_000;
 
-type Try = Extract<Entry, { step: Step }>;
+type Try = Extract<Entry, { step: ProofStep }>;
 
 /** A best-first search over goal states. It is rebuilt for each attempt, and what is remembered costs nothing. */
 export class Search {
@@ -30,16 +30,16 @@ export class Search {
   private readonly nodes = new Map<string, Node>();
 
   constructor(
-    private readonly lab: Lab,
-    site: Site,
-    readonly knowledge: Knowledge,
+    private readonly session: SearchSession,
+    site: ProofSite,
+    readonly environment: LeanEnvironment,
     private readonly methods: readonly Method[],
   ) {
     this.root = this.nodeFor(site.goal, { site, path: [], seconds: site.seconds }, []);
   }
 
   /**
-   * Works until the goal is solved, the lab has spent `until`, all that is left costs more than `maxCost`, or
+   * Works until the goal is solved, the session has spent `until`, all that is left costs more than `maxCost`, or
    * `maxEffort` seconds have gone on goals that are still unsolved.
    */
   async run(until: number, maxCost = MAX_COST, maxEffort = Infinity): Promise<boolean> {
@@ -47,32 +47,32 @@ export class Search {
       const { cost, nodes, effort } = choose(this.root);
       if (this.root.solution) return true;
       // The free steps of the first goal are tried on any budget.
-      if (cost > maxCost || effort > maxEffort || (this.lab.spent >= until && (cost > 0 || nodes.length > 1)))
+      if (cost > maxCost || effort > maxEffort || (this.session.spent >= until && (cost > 0 || nodes.length > 1)))
         return false;
       const node = nodes.at(-1)!;
       const entry = node.agenda.shift()!;
       if ('method' in entry) await this.ask(node, entry.method);
       else {
         const seconds = await this.attempt(node, entry, until);
-        if (entry.step.kind !== 'safe') node.waste += Math.min(seconds, MAX_BLAME);
+        if (entry.step.kind !== 'safe') node.wasted += Math.min(seconds, MAX_WASTED_A_STEP);
       }
     }
   }
 
-  private nodeFor(goal: Goal, spot: Spot, history: string[]): Node {
+  private nodeFor(goal: GoalState, position: GoalPosition, history: string[]): Node {
     const known = this.nodes.get(goal.key);
     if (known) return known;
-    const path = goal.renames.length > 0 ? [...spot.path, `rename_i ${goal.renames.join(' ')}`] : spot.path;
+    const path = goal.renames.length > 0 ? [...position.path, `rename_i ${goal.renames.join(' ')}`] : position.path;
     const agenda = this.methods.map((method) => ({ cost: method.cost, method })).sort((a, b) => a.cost - b.cost);
-    const node: Node = { goal, spot: { ...spot, path }, history, agenda, tried: [], branches: [], waste: 0 };
+    const node: Node = { goal, position: { ...position, path }, history, agenda, tried: [], branches: [], wasted: 0 };
     this.nodes.set(goal.key, node);
     return node;
   }
 
   private async ask(node: Node, method: Method): Promise<void> {
     const { goal, history } = node;
-    const proposed = this.lab.charged(() =>
-      unlessMisread(() => method.propose({ goal, history, knowledge: this.knowledge })),
+    const proposed = this.session.charged(() =>
+      unlessMisread(() => method.propose({ goal, history, environment: this.environment })),
     );
     for (const step of (await proposed) ?? []) {
       const closes = step.kind === 'quick' || step.kind === 'closer';
@@ -82,41 +82,41 @@ export class Search {
     }
   }
 
-  private digestOf(node: Node, step: Step): string {
+  private digestOf(node: Node, step: ProofStep): string {
     return digest(node.goal.key, step.tactic);
   }
 
   /** Gives the seconds that it took, now or when it was first tried. */
   private async attempt(node: Node, entry: Try, until: number): Promise<number> {
-    const { lab } = this;
+    const { session } = this;
     const key = this.digestOf(node, entry.step);
-    const failure = lab.progress.failures[key];
-    if (entry.step.kind !== 'quick' && !(await this.knowledge.canRun(entry.step.tactic))) return 0;
-    if (this.knowledge.isCircular(entry.step.tactic)) return 0;
+    const failure = session.progress.failures[key];
+    if (entry.step.kind !== 'quick' && !(await this.environment.canRun(entry.step.tactic))) return 0;
+    if (this.environment.isCircular(entry.step.tactic)) return 0;
     node.tried.push(entry.step.tactic);
     if (failure !== undefined && failure >= 0) return failure;
-    const success = lab.caches.successes.get(lab.context + key);
+    const success = session.caches.successes.get(session.context + key);
     if (success) return this.grow(node, entry.step, success);
-    const limit = Math.min(entry.limit, Math.max(until - lab.spent, SHORTEST_LIMIT));
+    const limit = Math.min(entry.limit, Math.max(until - session.spent, SHORTEST_LIMIT));
     if (failure !== undefined && limit < -failure * 1.5) {
       this.postpone(node, entry);
       return -failure;
     }
-    if (entry.step.preload) await lab.session.preload(entry.step.preload);
-    return this.tryOut(node, [entry, ...this.takeCompanions(node, entry)], limit);
+    if (entry.step.preload) await session.checker.preload(entry.step.preload);
+    return this.tryOut(node, [entry, ...this.takeBatch(node, entry)], limit);
   }
 
   /** The quick steps that can share a check with this one. */
-  private takeCompanions(node: Node, { step, cost }: Try): Try[] {
+  private takeBatch(node: Node, { step, cost }: Try): Try[] {
     const fits = (entry: Entry): entry is Try =>
       'step' in entry &&
       entry.step.kind === 'quick' &&
       entry.cost <= cost + BATCH_SPREAD &&
-      !(this.digestOf(node, entry.step) in this.lab.progress.failures);
-    const companions = step.kind === 'quick' ? node.agenda.filter(fits) : [];
-    node.tried.push(...companions.map((entry) => entry.step.tactic));
-    node.agenda = node.agenda.filter((entry) => !companions.includes(entry as Try));
-    return companions;
+      !(this.digestOf(node, entry.step) in this.session.progress.failures);
+    const others = step.kind === 'quick' ? node.agenda.filter(fits) : [];
+    node.tried.push(...others.map((entry) => entry.step.tactic));
+    node.agenda = node.agenda.filter((entry) => !others.includes(entry as Try));
+    return others;
   }
 
   private postpone(node: Node, entry: Try): void {
@@ -126,20 +126,20 @@ export class Search {
   }
 
   private async tryOut(node: Node, batch: Try[], limit: number): Promise<number> {
-    const { lab } = this;
+    const { session } = this;
     const steps = batch.map(({ step }) => step);
-    const result = await probe(lab, node.spot, this.knowledge.facts, steps, limit);
+    const result = await probe(session, node.position, this.environment.facts, steps, limit);
     const { seconds } = result;
-    const fail = (step: Step, time = seconds / batch.length): void => {
-      lab.progress.failures[this.digestOf(node, step)] = Math.round(time * 1000) / 1000;
+    const fail = (step: ProofStep, time = seconds / batch.length): void => {
+      session.progress.failures[this.digestOf(node, step)] = Math.round(time * 1000) / 1000;
     };
     if (result.kind === 'worked') {
       steps.slice(0, result.index).forEach((step) => fail(step));
       const step = steps[result.index]!;
       const tactic = step.suggests ? suggested(result.suggestions.at(-1)) : step.tactic;
-      if (tactic && this.knowledge.allows(tactic) && (!step.suggests || (await this.closes(node, tactic, limit)))) {
+      if (tactic && this.environment.allows(tactic) && (!step.suggests || (await this.closes(node, tactic, limit)))) {
         const success = { tactic, printed: result.printed, seconds };
-        lab.caches.successes.set(lab.context + this.digestOf(node, step), success);
+        session.caches.successes.set(session.context + this.digestOf(node, step), success);
         return this.grow(node, step, success);
       }
       fail(step);
@@ -158,21 +158,31 @@ export class Search {
   }
 
   private async closes(node: Node, tactic: string, limit: number): Promise<boolean> {
-    const result = await probe(this.lab, node.spot, this.knowledge.facts, [{ tactic, kind: 'closer' }], limit);
+    const result = await probe(
+      this.session,
+      node.position,
+      this.environment.facts,
+      [{ tactic, kind: 'closer' }],
+      limit,
+    );
     return result.kind === 'worked';
   }
 
-  private async grow(node: Node, step: Step, { tactic, printed, seconds }: Success): Promise<number> {
+  private async grow(node: Node, step: ProofStep, { tactic, printed, seconds }: Success): Promise<number> {
     if (printed.length > MAX_PRINTED) return seconds;
     const goals = readGoals(printed);
     if (goals.length > MAX_GOALS || goals.some(({ key }) => key === node.goal.key)) return seconds;
     for (const goal of step.risky ? goals : []) {
-      if ((await findCounterexample(this.knowledge, goal)).kind === 'found') return seconds;
+      if ((await findCounterexample(this.environment, goal)).kind === 'found') return seconds;
     }
     const children = goals.map((goal, index) => {
       const focus = goals.length > 1 ? [`rotate_left ${index + 1}`, ...goals.slice(1).map(() => 'sorry')] : [];
-      const spot = { ...node.spot, path: [...node.spot.path, tactic, ...focus], seconds: node.spot.seconds + seconds };
-      return { goal, node: this.nodeFor(goal, spot, [...node.history, tactic]) };
+      const position = {
+        ...node.position,
+        path: [...node.position.path, tactic, ...focus],
+        seconds: node.position.seconds + seconds,
+      };
+      return { goal, node: this.nodeFor(goal, position, [...node.history, tactic]) };
     });
     const branch: Branch = { step: { ...step, tactic }, digest: this.digestOf(node, step), seconds, children };
     if (step.kind === 'safe') [node.agenda, node.branches] = [[], []];

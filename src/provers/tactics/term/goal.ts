@@ -21,7 +21,7 @@ export interface Local {
   value?: Term;
 }
 
-export interface Goal {
+export interface GoalState {
   /** Equal for equal goals. */
   key: string;
   /** Its case name. */
@@ -76,17 +76,18 @@ function roleOf(name: string, type: Term, earlier: Local[]): Local['role'] {
   return isProposition(type, earlier) ? 'proof' : 'data';
 }
 
-const KIN = ['x y z w', 'xs ys zs ws', 'i j k'].map((names) => names.split(' '));
+const NAME_FAMILIES = ['x y z w', 'xs ys zs ws', 'i j k'].map((names) => names.split(' '));
 
 /** `base`, a name of its kind, or the first of `base1`, `base2`, … that is free. It is then taken. */
 export function fresh(taken: Set<string>, base: string): string {
-  let name = [base, ...(KIN.find((names) => names.includes(base)) ?? [])].find((each) => !taken.has(each)) ?? base;
+  let name =
+    [base, ...(NAME_FAMILIES.find((names) => names.includes(base)) ?? [])].find((each) => !taken.has(each)) ?? base;
   for (let count = 1; taken.has(name); count++) name = `${base}${count}`;
   taken.add(name);
   return name;
 }
 
-export function takenIn(goal: Goal): Set<string> {
+export function takenIn(goal: GoalState): Set<string> {
   return new Set(wordsOf(goal.key));
 }
 
@@ -113,7 +114,7 @@ function nameFor({ name, role, type }: Local, tag = ''): string {
   return base.replace(/^_+/, '') || 'x';
 }
 
-function readGoal(printed: string): Goal {
+function readGoal(printed: string): GoalState {
   const tag = /^case (.*)\n/.exec(printed)?.[1];
   const text = tag === undefined ? printed : printed.slice(printed.indexOf('\n') + 1);
   const contextOf = (goal: string): string => goal.slice(0, goal.search(/^⊢/m)).trimEnd();
@@ -134,13 +135,13 @@ function readGoal(printed: string): Goal {
 }
 
 /** Reads what `trace_state` prints. */
-export function readGoals(printed: string): Goal[] {
+export function readGoals(printed: string): GoalState[] {
   const plain = replaceWords(printed, (word) => MATHLIB_NAMES.get(word)).replaceAll('↦', '=>');
   return (plain.match(/(?:^(?!⊢)\S.*\n(?: .*\n)*)*^⊢.*(?:\n .*)*/gm) ?? []).map(readGoal);
 }
 
 /** The goal as it would be after `intro` of everything that its target takes. */
-export function introduce(goal: Goal): Goal {
+export function introduce(goal: GoalState): GoalState {
   const locals = [...goal.locals];
   const taken = new Set(locals.map(({ name }) => name));
   const everything = takenIn(goal);
@@ -158,21 +159,22 @@ export function introduce(goal: Goal): Goal {
   return { ...goal, locals, target };
 }
 
-export const hypotheses = (goal: Goal): Local[] => goal.locals.filter(({ role }) => role === 'proof');
-export const variables = (goal: Goal): Local[] => goal.locals.filter(({ role, value }) => role === 'data' && !value);
+export const hypotheses = (goal: GoalState): Local[] => goal.locals.filter(({ role }) => role === 'proof');
+export const variables = (goal: GoalState): Local[] =>
+  goal.locals.filter(({ role, value }) => role === 'data' && !value);
 
 /** The target, then the hypotheses. */
-export function propositions(goal: Goal): Term[] {
+export function propositions(goal: GoalState): Term[] {
   return [goal.target, ...hypotheses(goal).map(({ type }) => type)];
 }
 
 /** The distinct subterms of the target and the hypotheses that pass a test. */
-export function partsOf(goal: Goal, test: (term: Term) => boolean): Term[] {
+export function partsOf(goal: GoalState, test: (term: Term) => boolean): Term[] {
   return distinct(propositions(goal).flatMap(closedSubterms).filter(test));
 }
 
 /** The names of everything but locals, those of the target first. */
-export function constantsOf(goal: Goal): string[] {
+export function constantsOf(goal: GoalState): string[] {
   const locals = new Set(goal.locals.map(({ name }) => name));
   const terms = [...propositions(goal), ...goal.locals.flatMap(({ value }) => value ?? [])];
   return [...new Set(terms.flatMap(namesIn))].filter((name) => !locals.has(name));

@@ -1,5 +1,5 @@
-import type { Unfoldable } from '../knowledge/functions.js';
-import type { Knowledge } from '../knowledge/knowledge.js';
+import type { FunctionDefinition } from '../environment/functions.js';
+import type { LeanEnvironment } from '../environment/index.js';
 import { evaluate, Trials } from '../refute/evaluate.js';
 import { PREDICATES } from '../refute/samples.js';
 import { print } from '../term/print.js';
@@ -29,9 +29,9 @@ function typeName(type: Term, elements: string[]): string | undefined {
  * The claim that a function is one that the library can express, if it is on every trial. Once that is proved, all
  * that the library knows applies to the function.
  */
-export async function bridgeOf(
-  knowledge: Knowledge,
-  { parameters, call, result }: Unfoldable,
+export async function libraryFormOf(
+  environment: LeanEnvironment,
+  { parameters, call, result }: FunctionDefinition,
 ): Promise<Term | undefined> {
   const elements = ['Nat', 'Int', 'Char', ...parameters.flatMap(({ name, role }) => (role === 'type' ? name : []))];
   const given = parameters.filter(({ name, role }) => role !== 'type' && role !== 'instance' && mentions(call, name));
@@ -39,9 +39,9 @@ export async function bridgeOf(
   const isTest = result.head === 'Bool';
   const type = isTest ? 'Prop' : typeName(result, elements);
   if (!type || type.startsWith('Test') || !types.every((each) => each !== undefined)) return undefined;
-  const trials = await Trials.over(knowledge, parameters, TRIALS, true);
+  const trials = await Trials.over(environment, parameters, TRIALS, true);
   const printed =
-    trials && (await evaluate(knowledge, `IO.println (repr (${trials.each('map', trials.concrete(print(call)))}))`));
+    trials && (await evaluate(environment, `IO.println (repr (${trials.each('map', trials.concrete(print(call)))}))`));
   const line = /^\[(?:[-\d\s,#[\]]|true|false|'[^\\]')*\]$/m.exec(printed ?? '')?.[0];
   if (!trials || !line) return undefined;
   const values = read(line) as Value[];
@@ -53,6 +53,6 @@ export async function bridgeOf(
   }));
   // A function that is constant on small values is not likely to stay so.
   if (new Set(values.map(String)).size < 2) return undefined;
-  const found = knowledge.lab.charged(() => synthesise(inputs, componentsOver(elements), { type, values }));
+  const found = environment.session.charged(() => synthesise(inputs, componentsOver(elements), { type, values }));
   return found && (isTest ? operator('↔', operator('=', call, named('true')), found) : operator('=', call, found));
 }

@@ -8,7 +8,7 @@ import { digest, type Answer, type Caches, type Progress } from './memory.js';
 const OVERHEAD = 0.003;
 
 /** One call's use of Lean: the session, what has been spent in it, and what is remembered. */
-export class Lab {
+export class SearchSession {
   spent = 0;
   /** Stands for everything that Lean's answers depend on. */
   readonly context: string;
@@ -17,7 +17,7 @@ export class Lab {
     readonly piece: Workpiece,
     /** Where the session's prefix ends. */
     readonly offset: number,
-    readonly session: Session,
+    readonly checker: Session,
     public budget: number,
     readonly progress: Progress,
     readonly caches: Caches,
@@ -30,7 +30,7 @@ export class Lab {
   }
 
   async check(tail: string, seconds: number): Promise<Check> {
-    const result = await this.session.check(tail, seconds);
+    const result = await this.checker.check(tail, seconds);
     this.spent += result.spent + OVERHEAD;
     return result;
   }
@@ -61,6 +61,6 @@ export class Lab {
   }
 }
 
-export function said(diagnostics: Diagnostic[], severity: Diagnostic['severity']): string[] {
+export function messagesOf(diagnostics: Diagnostic[], severity: Diagnostic['severity']): string[] {
   return diagnostics.filter((found) => found.severity === severity).map(({ message }) => message);
 }

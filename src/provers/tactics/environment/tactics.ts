@@ -1,6 +1,6 @@
 import { headerKey } from '../../../core/leanText/header.js';
 import { settingKey } from '../../../lean/launch.js';
-import type { Lab } from '../search/lab.js';
+import type { SearchSession } from '../search/session.js';
 
 const parses = (use: string): string => `True := by first | exact True.intro | ${use}`;
 
@@ -19,10 +19,10 @@ const OPTIONAL = new Map([
 ]);
 
 /** The optional tactics that the file's imports lack. Lean is asked once for each set of imports. */
-export async function missingTactics(lab: Lab): Promise<Set<string>> {
-  const { file } = lab.piece;
+export async function missingTactics(session: SearchSession): Promise<Set<string>> {
+  const { file } = session.piece;
   const examples = [...OPTIONAL.values()].map((example) => `example : ${example}\n`);
-  const diagnostics = await lab.ask(
+  const diagnostics = await session.ask(
     `#print "tactics"\n${examples.join('')}`,
     10,
     settingKey(file) + headerKey(file.text),

@@ -1,8 +1,8 @@
 import { lastPart } from '../../../core/leanText/names.js';
-import type { Lab } from '../search/lab.js';
-import type { Fact } from '../search/memory.js';
+import type { SearchSession } from '../search/session.js';
+import type { HelperLemma } from '../search/memory.js';
 import type { Node } from '../search/node.js';
-import { probe, type Probe, type Spot } from '../search/probe.js';
+import { probe, type Probe, type GoalPosition } from '../search/probe.js';
 import { lemmaSite } from '../search/site.js';
 import { wordsOf } from '../term/term.js';
 import { layOut, leaf, scriptFor, type Tree } from './layout.js';
@@ -12,11 +12,11 @@ function timeOf({ solution }: Node): number {
   return solution!.children.reduce((sum, child) => sum + timeOf(child.node), solution!.seconds);
 }
 
-/** Shortens found proofs, one checked change at a time, until the lab has spent `until`. */
-export class Tidier {
+/** Shortens found proofs, one checked change at a time, until the session has spent `until`. */
+export class Minimiser {
   constructor(
-    private readonly lab: Lab,
-    private readonly facts: Fact[],
+    private readonly session: SearchSession,
+    private readonly facts: HelperLemma[],
     private readonly until: number,
   ) {}
 
@@ -26,7 +26,7 @@ export class Tidier {
     const [plain, neat] = [scriptFor(root.goal, tree, 'plain'), scriptFor(root.goal, tree, 'neat')];
     if (neat === plain) return plain;
     const steps = [{ tactic: neat, kind: 'closer' as const }];
-    const result = await probe(this.lab, { ...root.spot, path: [] }, this.facts, steps, 1 + 2 * timeOf(root));
+    const result = await probe(this.session, { ...root.position, path: [] }, this.facts, steps, 1 + 2 * timeOf(root));
     return result.kind === 'worked' ? neat : plain;
   }
 
@@ -34,9 +34,9 @@ export class Tidier {
   async helpersOf(script: string): Promise<void> {
     const used = new Set(wordsOf(script));
     for (const [at, fact] of [...this.facts.entries()].toReversed()) {
-      if (!used.has(fact.name) || this.lab.spent > this.until) continue;
-      const site = await lemmaSite(this.lab, fact.name, fact.statement);
-      const earlier = new Tidier(this.lab, this.facts.slice(0, at), this.until);
+      if (!used.has(fact.name) || this.session.spent > this.until) continue;
+      const site = await lemmaSite(this.session, fact.name, fact.statement);
+      const earlier = new Minimiser(this.session, this.facts.slice(0, at), this.until);
       if (site) fact.script = await earlier.trimmed({ site, path: [], seconds: site.seconds }, fact.script, 0.3);
       wordsOf(fact.script).forEach((word) => used.add(word));
     }
@@ -45,7 +45,7 @@ export class Tidier {
   private async tree(node: Node): Promise<Tree> {
     const { step, children, seconds } = node.solution!;
     if (step.tactic === 'with_reducible rfl') return leaf('rfl');
-    if (children.length === 0) return leaf(await this.trimmed(node.spot, step.tactic, seconds));
+    if (children.length === 0) return leaf(await this.trimmed(node.position, step.tactic, seconds));
     const trees: Tree['children'] = [];
     for (const child of children) trees.push({ goal: child.goal, tree: await this.tree(child.node) });
     const limit = 0.2 + 2 * timeOf(node);
@@ -53,37 +53,41 @@ export class Tidier {
     if (trees.length === 1) {
       // A closer that the search has seen fail here is not worth a second check.
       const skippable = !node.tried.includes(last.tactic) || last.children.length > 0;
-      if (skippable && (await this.works(node.spot, layOut(last, 'plain'), limit))) return last;
+      if (skippable && (await this.works(node.position, layOut(last, 'plain'), limit))) return last;
     } else if (trees.every(({ tree }) => tree.children.length === 0) && first.tactic !== last.tactic) {
       const strongest = trees.findLast(({ tree }) => tree.tactic.startsWith('grind'))?.tree ?? last;
       const merged = { tactic: step.tactic, children: trees.map(({ goal }) => ({ goal, tree: strongest })) };
       const script = layOut(merged, 'neat');
-      if (!script.includes('\n') && (await this.works(node.spot, script, limit))) return merged;
+      if (!script.includes('\n') && (await this.works(node.position, script, limit))) return merged;
     }
     return { tactic: step.tactic, children: trees };
   }
 
-  private async works(spot: Spot, tactic: string, limit: number): Promise<Probe | undefined> {
-    if (this.lab.spent > this.until) return undefined;
-    const result = await probe(this.lab, spot, this.facts, [{ tactic, kind: 'closer' }], limit);
+  private async works(position: GoalPosition, tactic: string, limit: number): Promise<Probe | undefined> {
+    if (this.session.spent > this.until) return undefined;
+    const result = await probe(this.session, position, this.facts, [{ tactic, kind: 'closer' }], limit);
     return result.kind === 'worked' ? result : undefined;
   }
 
   /** Lean's linter finds the unused arguments of `simp`. Those of `grind` are found by asking what it used. */
-  private async trimmed(spot: Spot, script: string, seconds: number): Promise<string> {
+  private async trimmed(position: GoalPosition, script: string, seconds: number): Promise<string> {
     const lists = listsIn(script);
     const spare = lists.some(({ tactic, items }) => tactic === 'grind' && items.length > 1) || script.includes('+lax');
     if (!spare) return script;
     const forSimp = lists.flatMap(({ tactic, items }) => items.map(() => tactic !== 'grind'));
     const limit = 0.3 + 3 * seconds;
-    const report = await this.works(spot, script.replace(/\bgrind(?=(?: \+\w+| \([^()]*\))* \[)/g, 'grind?'), limit);
+    const report = await this.works(
+      position,
+      script.replace(/\bgrind(?=(?: \+\w+| \([^()]*\))* \[)/g, 'grind?'),
+      limit,
+    );
     if (report?.kind !== 'worked' || report.suggestions.length === 0) return script;
     const used = new Set(report.suggestions.flatMap(wordsOf).flatMap((word) => word.split('.')));
     const shorter = keepItems(
       script,
       (item, at) => forSimp[at] || used.has(lastPart(wordsOf(item).at(-1) ?? '')),
     ).replaceAll(' +lax', '');
-    return shorter !== script && (await this.works(spot, shorter, limit)) ? shorter : script;
+    return shorter !== script && (await this.works(position, shorter, limit)) ? shorter : script;
   }
 }
 

@@ -1,7 +1,7 @@
 import { headerKey } from '../../../core/leanText/header.js';
 import { settingKey } from '../../../lean/launch.js';
 import type { Known, Module } from '../../library.js';
-import { said, type Lab } from '../search/lab.js';
+import { messagesOf, type SearchSession } from '../search/session.js';
 import { digest } from '../search/memory.js';
 import { PRINTING } from '../term/goal.js';
 import { parse } from '../term/parse.js';
@@ -46,19 +46,19 @@ export function within(modules: Module[], symbols: Set<string>, most: number): K
 }
 
 /** Each theorem's statement as Lean prints it, which is asked once. One that is not in scope is left out. */
-export async function statementsOf(lab: Lab, theorems: Known[], above = ''): Promise<Map<string, Term>> {
-  const { file } = lab.piece;
+export async function statementsOf(session: SearchSession, theorems: Known[], above = ''): Promise<Map<string, Term>> {
+  const { file } = session.piece;
   const setting = digest(settingKey(file), headerKey(file.text));
-  const { statements } = lab.caches;
+  const { statements } = session.caches;
   const keyOf = ({ name, statement }: Known): string => `${setting}${name} ${statement}`;
   const unknown = theorems.filter((theorem) => !statements.has(keyOf(theorem)));
   if (unknown.length > 0) {
     const queries = unknown.map(({ name }) => `#check @${name}\n`);
-    const result = await lab.check(
+    const result = await session.check(
       `${above}${PRINTING.replaceAll(' in ', '\n')}${queries.join('')}`,
-      Math.min(Math.max(lab.left, SECONDS.least), SECONDS.most),
+      Math.min(Math.max(session.left, SECONDS.least), SECONDS.most),
     );
-    const answers = said(result.kind === 'done' ? result.diagnostics : [], 'information');
+    const answers = messagesOf(result.kind === 'done' ? result.diagnostics : [], 'information');
     const printed = new Map(
       answers.map((answer) => /^@?(\S+) :\s([^]*)/.exec(answer)?.slice(1) as [string, string]).filter(Boolean),
     );

@@ -1,12 +1,12 @@
 import { lastPart } from '../../../core/leanText/names.js';
 import type { Definition } from '../../../core/goal/declaration.js';
 import type { Module } from '../../library.js';
-import { said, type Lab } from '../search/lab.js';
-import type { Fact } from '../search/memory.js';
-import { constantsOf, propositions, type Goal } from '../term/goal.js';
+import { messagesOf, type SearchSession } from '../search/session.js';
+import type { HelperLemma } from '../search/memory.js';
+import { constantsOf, propositions, type GoalState } from '../term/goal.js';
 import { isOwnNotation } from '../term/notation.js';
 import { subterms, wordsOf } from '../term/term.js';
-import { denotes, describe, type Unfoldable } from './functions.js';
+import { denotes, describe, type FunctionDefinition } from './functions.js';
 import { missingTactics } from './tactics.js';
 import { importedTheorems, isPredicate, lawsOf, theoremsIn, type Theorem } from './theorems.js';
 
@@ -19,10 +19,10 @@ const NOT_UNFOLDED =
   /^(?:\P{Ll}[^.]*|match|with|let|have|if|then|else|fun|do|(?:Bool|Prod|Decidable|Subtype|M(?:in|ax))\.\w+|Option\.(?:some|none)|Nat\.succ|\w+\.(?:toList|size|length)|panic|Fin\.val)$/u;
 
 /** What methods may ask about a goal's surroundings. Each answer is fetched when it is first needed. */
-export class Knowledge {
+export class LeanEnvironment {
   /** Open declarations that a proof must do without. */
   readonly avoided = new Set<string>();
-  private readonly described = new Map<string, Unfoldable | undefined>();
+  private readonly described = new Map<string, FunctionDefinition | undefined>();
   private missing: Promise<Set<string>> | undefined;
   private modules: Promise<Module[]> | undefined;
   private known: Promise<Theorem[]> | undefined;
@@ -30,14 +30,14 @@ export class Knowledge {
   /** A compiled function need not mention those that it is defined together with, so the text is asked. */
   private readonly mutual: Set<string>;
 
-  constructor(readonly lab: Lab) {
-    const blocks = lab.piece.file.text.slice(0, lab.offset).match(/^mutual\b[^]*?^end\b/gm) ?? [];
+  constructor(readonly session: SearchSession) {
+    const blocks = session.piece.file.text.slice(0, session.offset).match(/^mutual\b[^]*?^end\b/gm) ?? [];
     this.mutual = new Set(blocks.flatMap((block) => block.match(/(?<=\bdef (?:\S+\.)?)[^\s.]+(?=\s)/g) ?? []));
   }
 
   /** The helper lemmas proved so far. */
-  get facts(): Fact[] {
-    return this.lab.progress.facts.filter(({ script }) => this.allows(script));
+  get facts(): HelperLemma[] {
+    return this.session.progress.facts.filter(({ script }) => this.allows(script));
   }
 
   isOwn(name: string): boolean {
@@ -54,14 +54,14 @@ export class Knowledge {
     const found: string[] = [];
     for (const name of names) {
       const queries = endings.map((ending) => `#print sig ${name}${ending}\n`);
-      const answers = said(await this.lab.ask(queries.join('')), 'information');
+      const answers = messagesOf(await this.session.ask(queries.join('')), 'information');
       found.push(...answers.flatMap((answer) => /\btheorem ([^\s]+?)(?:\.\{| )/.exec(answer)?.[1] ?? []));
     }
     return found.filter((name) => this.allows(name));
   }
 
   get definitions(): Definition[] {
-    return this.lab.piece.target.definitions;
+    return this.session.piece.target.definitions;
   }
 
   /** The goal is about a program: one that the project defines by recursion or a loop, or has stated a property of. */
@@ -85,18 +85,18 @@ export class Knowledge {
 
   /** A method may cite a theorem of the library, where the goal is that very theorem. */
   isCircular(tactic: string): boolean {
-    const { name } = this.lab.piece.target;
+    const { name } = this.session.piece.target;
     return name.includes('.') && wordsOf(tactic).includes(name);
   }
 
   async canRun(tactic: string): Promise<boolean> {
-    const missing = await (this.missing ??= missingTactics(this.lab));
+    const missing = await (this.missing ??= missingTactics(this.session));
     return !wordsOf(tactic).some((word) => missing.has(word));
   }
 
   /** The project's definitions that a goal mentions, and those that they use, nearest first. */
-  async functionsOf(goal: Goal): Promise<Unfoldable[]> {
-    const found: Unfoldable[] = [];
+  async functionsOf(goal: GoalState): Promise<FunctionDefinition[]> {
+    const found: FunctionDefinition[] = [];
     // Notation may stand for any of the definitions.
     const isVeiled = propositions(goal).flatMap(subterms).some(isOwnNotation);
     let names = [...constantsOf(goal), ...(isVeiled ? this.definitions.map(({ name }) => name) : [])];
@@ -112,7 +112,7 @@ export class Knowledge {
   }
 
   /** The definitions from libraries that a goal mentions. */
-  async libraryFunctionsOf(goal: Goal): Promise<Unfoldable[]> {
+  async libraryFunctionsOf(goal: GoalState): Promise<FunctionDefinition[]> {
     const types = new Set(goal.locals.map(({ type, role }) => role !== 'proof' && type.head));
     const names = constantsOf(goal).filter((name) => !types.has(name) && this.isLibrary(name));
     return this.lookUp(names.slice(0, MAX_LIBRARY_FUNCTIONS));
@@ -124,7 +124,7 @@ export class Knowledge {
   }
 
   /** The project's inductive predicates that a goal mentions. */
-  predicatesOf(goal: Goal): string[] {
+  predicatesOf(goal: GoalState): string[] {
     const predicates = this.definitions.filter(isPredicate);
     return constantsOf(goal).filter((name) => predicates.some((own) => own.name === name));
   }
@@ -135,12 +135,12 @@ export class Knowledge {
 
   /** The sources of everything that the file imports. */
   library(): Promise<Module[]> {
-    return (this.modules ??= this.lab.caches.library(this.lab.piece.file));
+    return (this.modules ??= this.session.caches.library(this.session.piece.file));
   }
 
   private async readTheorems(): Promise<Theorem[]> {
-    const { file, premises, provedNames } = this.lab.piece;
-    const written = [...(await importedTheorems(file)), ...theoremsIn(file.text.slice(0, this.lab.offset))];
+    const { file, premises, provedNames } = this.session.piece;
+    const written = [...(await importedTheorems(file)), ...theoremsIn(file.text.slice(0, this.session.offset))];
     const proved = written.some(({ open }) => open) ? await provedNames?.() : undefined;
     return [
       ...written.map((theorem) => ({ ...theorem, open: theorem.open && !proved?.has(theorem.name) })),
@@ -149,9 +149,9 @@ export class Knowledge {
     ];
   }
 
-  private async lookUp(names: string[]): Promise<Unfoldable[]> {
+  private async lookUp(names: string[]): Promise<FunctionDefinition[]> {
     const unknown = names.filter((name) => !this.described.has(name));
-    const answers = unknown.length > 0 ? await describe(this.lab, unknown, this.mutual) : [];
+    const answers = unknown.length > 0 ? await describe(this.session, unknown, this.mutual) : [];
     for (const name of unknown) {
       this.described.set(
         name,

@@ -1,10 +1,10 @@
-import type { Unfoldable } from '../knowledge/functions.js';
-import { partsOf, propositions, variables, type Goal, type Local } from '../term/goal.js';
+import type { FunctionDefinition } from '../environment/functions.js';
+import { partsOf, propositions, variables, type GoalState, type Local } from '../term/goal.js';
 import { print } from '../term/print.js';
 import { closedSubterms, mentions, type Term } from '../term/term.js';
 import { hintsFor } from './hints.js';
 import { scrutinees } from './induction.js';
-import { times, withList, type Method, type Step } from './method.js';
+import { times, withList, type Method, type ProofStep } from './method.js';
 
 const FINITE = ['Bool', 'Option', 'Ordering', '×', '⊕', 'Except'];
 const WRAPPERS = ['Array', 'Vector', 'Fin', 'Subtype'];
@@ -22,11 +22,11 @@ const splitting = (names: string[]): string[] =>
 const leftmost = (term: Term): Term => (term.head === '++' ? leftmost(term.args[0]!) : term);
 
 /** Inducts on one list, and takes apart the other lists and counts that the same functions look into. */
-function inStep(goal: Goal, functions: Unfoldable[], used: Local[]): string[] {
+function inStep(goal: GoalState, functions: FunctionDefinition[], used: Local[]): string[] {
   const driving = [
-    ...functions.flatMap((unfoldable) =>
-      partsOf(goal, ({ head }) => head === unfoldable.name).flatMap((call) =>
-        unfoldable.matched.length > 0 ? scrutinees(call, unfoldable) : call.args,
+    ...functions.flatMap((definition) =>
+      partsOf(goal, ({ head }) => head === definition.name).flatMap((call) =>
+        definition.matched.length > 0 ? scrutinees(call, definition) : call.args,
       ),
     ),
     ...partsOf(goal, ({ head }) => head.startsWith('□[□]')).flatMap(({ args }) => args),
@@ -40,10 +40,10 @@ function inStep(goal: Goal, functions: Unfoldable[], used: Local[]): string[] {
 }
 
 /** The one-line proofs that most lemmas about library functions have: split or induct, then simplify every case. */
-export const sweep: Method = {
+export const caseSplits: Method = {
   cost: 1.4,
-  async propose({ goal, history, knowledge }) {
-    if (times(history, /induction |^cases |^simp_all|^split/) > 0 || (await knowledge.functionsOf(goal)).length > 0)
+  async propose({ goal, history, environment }) {
+    if (times(history, /induction |^cases |^simp_all|^split/) > 0 || (await environment.functionsOf(goal)).length > 0)
       return [];
     const used = variables(goal).filter(({ name }) => propositions(goal).some((term) => mentions(term, name)));
     const ofType = (heads: string[]): string[] =>
@@ -57,18 +57,18 @@ export const sweep: Method = {
       ...unwrapping,
     ];
     if (openings.length === 0) return [];
-    const functions = await knowledge.libraryFunctionsOf(goal);
+    const functions = await environment.libraryFunctionsOf(goal);
     const together = inStep(goal, functions, used);
-    const definitions = functions.filter(({ loops }) => !loops && !knowledge.isAboutPrograms).map(({ name }) => name);
-    const closing = (some: string[], names: string[], kind: Step['kind'], cost: number): Step[] =>
+    const definitions = functions.filter(({ loops }) => !loops && !environment.isAboutPrograms).map(({ name }) => name);
+    const closing = (some: string[], names: string[], kind: ProofStep['kind'], cost: number): ProofStep[] =>
       some.map((opening, at) => ({
-        tactic: `${opening} <;> ${kind === 'move' ? 'try ' : ''}${withList('simp_all', [...names, ...knowledge.erasures])}`,
+        tactic: `${opening} <;> ${kind === 'move' ? 'try ' : ''}${withList('simp_all', [...names, ...environment.erasures])}`,
         kind,
         cost: kind === 'quick' ? cost : cost + 0.4 * at,
-        toll: 0.3,
+        childCost: 0.3,
         seconds: 0.8,
       }));
-    const grinding = [...openings.slice(0, 2), ...together].map((opening): Step => ({
+    const grinding = [...openings.slice(0, 2), ...together].map((opening): ProofStep => ({
       tactic: `${opening} <;> grind`,
       kind: 'closer',
       cost: 1.9,
@@ -84,27 +84,31 @@ export const sweep: Method = {
 };
 
 /** After an induction, splits the variables that the functions are still stuck on, all in one step. */
-export const caseSweep: Method = {
+export const stuckCases: Method = {
   cost: 1.2,
-  async propose({ goal, history, knowledge }) {
+  async propose({ goal, history, environment }) {
     if (!/induction [^\n]*$/.test(history.at(-1) ?? '')) return [];
-    const own = await knowledge.functionsOf(goal);
-    const stuck = [...own, ...(await knowledge.libraryFunctionsOf(goal))].flatMap((unfoldable) =>
+    const own = await environment.functionsOf(goal);
+    const stuck = [...own, ...(await environment.libraryFunctionsOf(goal))].flatMap((definition) =>
       closedSubterms(goal.target)
-        .filter(({ head }) => head === unfoldable.name)
-        .flatMap((call) => scrutinees(call, unfoldable))
+        .filter(({ head }) => head === definition.name)
+        .flatMap((call) => scrutinees(call, definition))
         .flatMap((term) =>
-          term.head === '::' && / :: \S+ :: |\[\w+\]/.test(print(unfoldable.body)) ? term.args.slice(1) : term,
+          term.head === '::' && / :: \S+ :: |\[\w+\]/.test(print(definition.body)) ? term.args.slice(1) : term,
         ),
     );
     const names = variables(goal)
       .flatMap(({ name }) => (stuck.some(({ head }) => head === name) ? name : []))
       .slice(0, 3);
     if (names.length === 0) return [];
-    const { simp, grind } = await hintsFor(knowledge, goal);
+    const { simp, grind } = await hintsFor(environment, goal);
     const opening = names.map((name) => `cases ${name}`).join(' <;> ');
     return [
-      { tactic: `${opening} <;> ${withList('simp_all', [...simp, ...knowledge.erasures])}`, kind: 'closer', cost: 1.2 },
+      {
+        tactic: `${opening} <;> ${withList('simp_all', [...simp, ...environment.erasures])}`,
+        kind: 'closer',
+        cost: 1.2,
+      },
       { tactic: `${opening} <;> ${withList('grind', grind)}`, kind: 'closer', cost: 1.25, seconds: 0.8 },
     ];
   },
@@ -113,10 +117,10 @@ export const caseSweep: Method = {
 /** Goes through the shapes of a list that is known to have at most one element. */
 export const shortLists: Method = {
   cost: 0.85,
-  async propose({ goal, knowledge }) {
+  async propose({ goal, environment }) {
     const [, name] = /^\S+ : List\.length (\w+) (?:< \(2|≤ \(1) : Nat\)$/m.exec(goal.key) ?? [];
     if (!name) return [];
-    const simplifier = withList('simp_all', [...(await hintsFor(knowledge, goal)).simp, ...knowledge.erasures]);
+    const simplifier = withList('simp_all', [...(await hintsFor(environment, goal)).simp, ...environment.erasures]);
     return [{ tactic: `rcases ${name} with _ | ⟨_, _ | _⟩ <;> ${simplifier} <;> omega`, kind: 'closer', cost: 0.85 }];
   },
 };

@@ -1,22 +1,22 @@
 import { lastPart } from '../../../core/leanText/names.js';
-import { symbolsIn } from '../knowledge/symbols.js';
-import type { Unfoldable } from '../knowledge/functions.js';
+import { symbolsIn } from '../environment/symbols.js';
+import type { FunctionDefinition } from '../environment/functions.js';
 import { mentions } from '../term/term.js';
 import { hintsFor } from './hints.js';
 import { relevant } from './premises.js';
-import { times, withList, type Scene, type Step } from './method.js';
+import { times, withList, type MethodInput, type ProofStep } from './method.js';
 
 const MAX_EARLIER = 5;
 
 /** The likeliest inductions with one closer for every case, which takes one check and makes the shortest proof. */
-export async function atOnce(
-  { goal, history, knowledge }: Scene,
-  functions: Unfoldable[],
-  steps: Step[],
-): Promise<Step[]> {
+export async function oneLineInductions(
+  { goal, history, environment }: MethodInput,
+  functions: FunctionDefinition[],
+  steps: ProofStep[],
+): Promise<ProofStep[]> {
   if (functions.length === 0 || times(history, /induction /) > 0) return [];
-  const { simp, rewrites, grind, spare } = await hintsFor(knowledge, goal);
-  const simplifier = withList('simp_all', [...simp, ...rewrites, ...knowledge.erasures]);
+  const { simp, rewrites, grind, spare } = await hintsFor(environment, goal);
+  const simplifier = withList('simp_all', [...simp, ...rewrites, ...environment.erasures]);
   const likeliest = steps
     .filter(({ tactic, cost }) => tactic.includes('induction ') && cost < 3)
     .sort((a, b) => a.cost - b.cost);
@@ -24,15 +24,15 @@ export async function atOnce(
   const stuck = functions.filter(({ name, loops }) => loops && mentions(goal.target, name)).map(({ name }) => name);
   const opening = (tactic: string): string =>
     stuck.length > 0 && !tactic.startsWith('fun_') ? `${tactic} <;> unfold ${stuck.join(' ')}` : tactic;
-  const earlier = relevant(symbolsIn(goal), await knowledge.theorems())
+  const earlier = relevant(symbolsIn(goal), await environment.theorems())
     .filter(({ open, statement }) => !open && functions.some(({ name }) => statement.includes(lastPart(name))))
     .slice(0, MAX_EARLIER)
     .map(({ name }) => name);
   const helped = (earlier.length > 0 ? likeliest.slice(0, 2) : []).flatMap(({ tactic }, at) =>
     [
       withList('grind +lax', [...grind, ...earlier]),
-      `${withList('simp_all', [...simp, ...earlier, ...knowledge.erasures])} <;> grind`,
-    ].map((closer, variant): Step => ({
+      `${withList('simp_all', [...simp, ...earlier, ...environment.erasures])} <;> grind`,
+    ].map((closer, variant): ProofStep => ({
       tactic: `${tactic} <;> ${closer}`,
       kind: 'closer',
       cost: 1.76 + 0.3 * (at + variant),
@@ -43,7 +43,7 @@ export async function atOnce(
     [
       `${opening(tactic)} <;> ${withList('grind', tactic.startsWith('fun_') ? spare : grind)}`,
       `${tactic} <;> ${simplifier} <;> ${withList('grind', spare)}`,
-    ].map((whole, variant): Step => ({
+    ].map((whole, variant): ProofStep => ({
       tactic: whole,
       kind: 'closer',
       cost: at + variant < 2 ? 1.7 : cost + variant,

@@ -1,4 +1,4 @@
-import { propositions, type Goal } from '../term/goal.js';
+import { propositions, type GoalState } from '../term/goal.js';
 import { print } from '../term/print.js';
 
 const SYMBOL =
@@ -18,7 +18,7 @@ export function symbolsOf(text: string): Set<string> {
   );
 }
 
-export function symbolsIn(goal: Goal): Set<string> {
+export function symbolsIn(goal: GoalState): Set<string> {
   return symbolsOf(
     [...propositions(goal), ...goal.locals.map(({ type }) => type)].map((term) => print(term)).join(' '),
   );

@@ -1,5 +1,5 @@
 import { lastPart } from '../../../core/leanText/names.js';
-import { said, type Lab } from '../search/lab.js';
+import { messagesOf, type SearchSession } from '../search/session.js';
 import { SHOW_GOALS } from '../search/site.js';
 import { readGoals, type Local } from '../term/goal.js';
 import { parse } from '../term/parse.js';
@@ -7,7 +7,7 @@ import { print } from '../term/print.js';
 import { mentions, namesIn, sides, type Term } from '../term/term.js';
 
 /** A definition that can be unfolded, as its defining equation shows it. */
-export interface Unfoldable {
+export interface FunctionDefinition {
   /** As Lean prints it here. */
   name: string;
   parameters: Local[];
@@ -45,14 +45,18 @@ function scrutinised(body: string): string[] {
 }
 
 /** Asks Lean about some constants in one check, and leaves out those that have no defining equation. */
-export async function describe(lab: Lab, names: string[], mutual: Set<string>): Promise<Unfoldable[]> {
+export async function describe(
+  session: SearchSession,
+  names: string[],
+  mutual: Set<string>,
+): Promise<FunctionDefinition[]> {
   // Transitivity leaves a goal whose target is the type of the two sides.
   const queries = names.map(
     (name) =>
       `example : type_of% @${name}.eq_def := by\n  intros\n  trace "${MARK} ${name}"\n  ${SHOW_GOALS}\n` +
       `  apply Eq.trans\n  ${SHOW_GOALS}\n  all_goals sorry\n`,
   );
-  const messages = said(await lab.ask(queries.join('\n'), 5), 'information').map((message) =>
+  const messages = messagesOf(await session.ask(queries.join('\n'), 5), 'information').map((message) =>
     message.replaceAll('_root_.', ''),
   );
   return names.flatMap((name) => {
@@ -61,7 +65,7 @@ export async function describe(lab: Lab, names: string[], mutual: Set<string>): 
     const [call, body] = (goal && sides(goal.target, '=')) ?? [];
     const result = readGoals(messages[at + 2] ?? '').at(-1)?.target;
     if (!goal || !call || !body || !result) return [];
-    const definition = lab.piece.target.definitions.find((own) => denotes(name, own.name));
+    const definition = session.piece.target.definitions.find((own) => denotes(name, own.name));
     const recursive = Boolean(definition?.recursive) || mentions(body, call.head) || mutual.has(lastPart(name));
     const uses = [...new Set(namesIn(body))].filter((used) => !goal.locals.some((local) => local.name === used));
     const reducible = /@\[[^\]]*\breducible|\babbrev /.test(definition?.text.split(':=')[0] ?? '') && !recursive;
