@@ -12,11 +12,21 @@ interface Dependencies {
   checker: Checker;
   gate: Gate;
   library?: Library;
+  /** Is told of a bug in a method, after which the search goes on. Without it, the bug is thrown. */
+  report?: (line: string) => void;
 }
 
 /** The keyless prover: a best-first search over Lean's own tactics. */
-export function tacticsProver({ checker, gate, library = openLibrary() }: Dependencies): Prover {
+export function tacticsProver({ checker, gate, library = openLibrary(), report }: Dependencies): Prover {
   const caches = new Caches(library);
+  const reported = new Set<string | undefined>();
+
+  function onBug(goal: string, error: Error): void {
+    if (!report) throw error;
+    if (!reported.has(error.stack))
+      report(`A bug in unsorry cost ${goal} one proof method. The search goes on.\n${error.stack}`);
+    reported.add(error.stack);
+  }
 
   async function inSession<T>(
     assignment: Assignment,
@@ -29,7 +39,9 @@ export function tacticsProver({ checker, gate, library = openLibrary() }: Depend
       piece.file,
       offset,
       async (lean) => {
-        const session = new SearchSession(piece, offset, lean, budget, progress, caches);
+        const session = new SearchSession(piece, offset, lean, budget, progress, caches, (error) =>
+          onBug(piece.target.name, error),
+        );
         return { ...(await work(session)), spent: session.spent };
       },
       signal,

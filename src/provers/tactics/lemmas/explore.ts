@@ -2,7 +2,6 @@ import { lastPart } from '../../../core/leanText/names.js';
 import type { FunctionDefinition } from '../environment/functions.js';
 import type { LeanEnvironment } from '../environment/index.js';
 import { propositions, statementOf, type GoalState } from '../term/goal.js';
-import { unlessMisread } from '../term/misread.js';
 import type { Term } from '../term/term.js';
 import { libraryFormOf } from './libraryForm.js';
 import { prove } from './prove.js';
@@ -39,7 +38,8 @@ async function proveLibraryForms(
   const { session } = environment;
   const meanings: Term[] = [];
   for (const subject of functions) {
-    const claim = session.spent < until ? await unlessMisread(() => libraryFormOf(environment, subject)) : undefined;
+    const claim =
+      session.spent < until ? await session.reportingBugs(() => libraryFormOf(environment, subject)) : undefined;
     if (!claim) continue;
     const about = `${lastPart(subject.name)}_${claim.head === '=' ? 'eq' : 'iff'}`;
     const statement = statementOf(subject.parameters, claim);
@@ -64,7 +64,7 @@ export async function explore(environment: LeanEnvironment, goal: GoalState, unt
   for (const subject of functions.filter(({ loops, call }) => !loops || call.args.length < 3).slice(0, MAX_SUBJECTS)) {
     if (session.spent >= until) return;
     const short = lastPart(subject.name);
-    for (const { label, statement } of (await unlessMisread(() =>
+    for (const { label, statement } of (await session.reportingBugs(() =>
       conjectures(environment, goal, subject, functions, vocabulary),
     )) ?? []) {
       const about = label === short ? `${short}_spec` : `${label}_${short}`;

@@ -1,5 +1,5 @@
 import { compile, type Computation } from '../algebra/compute.js';
-import { samplePoints } from '../algebra/points.js';
+import { holdsAt, samplePoints } from '../algebra/points.js';
 import { monomialsUpTo, Polynomial, type Monomial } from '../algebra/polynomial.js';
 import { Ring } from '../algebra/ring.js';
 import { tuples, type NumberType } from '../algebra/types.js';
@@ -69,7 +69,7 @@ function search(
     }
   }
   for (const tuple of points.length > 0 ? tuples(pools) : []) {
-    if (points.every((point, index) => holds(point.concat(tuple.map(({ at }) => at[index]!))))) {
+    if (points.every((point, index) => holdsAt(holds, point.concat(tuple.map(({ at }) => at[index]!))))) {
       return tuple.map(({ value }, at) => ring.write(value, wanted[at]!.type.head as NumberType));
     }
   }

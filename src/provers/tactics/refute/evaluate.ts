@@ -2,7 +2,6 @@ import type { LeanEnvironment } from '../environment/index.js';
 import { withList } from '../methods/method.js';
 import { messagesOf } from '../search/session.js';
 import { hypotheses, type GoalState, type Local } from '../term/goal.js';
-import { unlessMisread } from '../term/misread.js';
 import { parse } from '../term/parse.js';
 import { print } from '../term/print.js';
 import { named, numeral, operator, replaceWords, rewrite, sides, type Term } from '../term/term.js';
@@ -146,7 +145,7 @@ export async function evaluate({ session, definitions }: LeanEnvironment, term: 
 
 /** Evaluates a goal on small values. This proves nothing, and only steers the search. */
 export async function findCounterexample(environment: LeanEnvironment, goal: GoalState): Promise<Tested> {
-  const trials = await unlessMisread(() => Trials.over(environment, goal.locals));
+  const trials = await environment.session.reportingBugs(() => Trials.over(environment, goal.locals));
   if (!trials) return { kind: 'unknown', trials };
   const predicates = (await environment.functionsOf(goal)).filter(
     ({ result, recursive }) => result.head === 'Prop' && !recursive,

@@ -2,7 +2,6 @@ import type { LeanEnvironment } from '../environment/index.js';
 import type { Method, ProofStep } from '../methods/method.js';
 import { findCounterexample } from '../refute/evaluate.js';
 import { readGoals, type GoalState } from '../term/goal.js';
-import { unlessMisread } from '../term/misread.js';
 import type { SearchSession } from './session.js';
 import { digest, type Success } from './memory.js';
 import { choose, schedule, type Branch, type Entry, type Node } from './node.js';
@@ -72,7 +71,7 @@ export class Search {
   private async ask(node: Node, method: Method): Promise<void> {
     const { goal, history } = node;
     const proposed = this.session.charged(() =>
-      unlessMisread(() => method.propose({ goal, history, environment: this.environment })),
+      this.session.reportingBugs(() => method.propose({ goal, history, environment: this.environment })),
     );
     for (const step of (await proposed) ?? []) {
       const closes = step.kind === 'quick' || step.kind === 'closer';

@@ -21,6 +21,7 @@ export class SearchSession {
     public budget: number,
     readonly progress: Progress,
     readonly caches: Caches,
+    private readonly onBug: (error: Error) => void,
   ) {
     this.context = digest(settingKey(piece.file), piece.file.text.slice(0, piece.target.span.end));
   }
@@ -42,6 +43,17 @@ export class SearchSession {
       return work();
     } finally {
       this.spent += process.cpuUsage(before).user / 1e6;
+    }
+  }
+
+  /** A bug in one method is reported, and gives nothing. The other methods may still prove the goal. */
+  async reportingBugs<T>(work: () => T | Promise<T>): Promise<T | undefined> {
+    try {
+      return await work();
+    } catch (error) {
+      if (!(error instanceof TypeError || error instanceof RangeError)) throw error;
+      this.onBug(error);
+      return undefined;
     }
   }
 
