@@ -1,8 +1,12 @@
+import { machineMemory } from './memory.js';
+
 /** A long-lived process. */
 export interface Warm {
-  /** False once it has died, grown too large or served long enough. */
+  /** False once it has died or grown too large. */
   readonly usable: boolean;
-  close(): Promise<void>;
+  /** The bytes that it holds of its own, as last seen. */
+  readonly memory: number;
+  close(reason: string): Promise<void>;
 }
 
 interface Idle<T> {
@@ -10,7 +14,13 @@ interface Idle<T> {
   process: T;
 }
 
-/** Keeps processes warm between uses, by what they have loaded, and never has more than `size` alive. */
+/** With a model, this many goals are in flight for each job, and each may have other imports. */
+const KEPT_PER_SLOT = 4;
+
+/**
+ * Keeps processes warm between uses, by what they have loaded. At most `size` are at work at once. More are kept
+ * alive while they fit in `memory` bytes, so that goals with different imports do not evict each other's processes.
+ */
 export class Pool<T extends Warm> {
   /** Least recently used first. */
   private readonly idle: Idle<T>[] = [];
@@ -19,7 +29,10 @@ export class Pool<T extends Warm> {
   private slotsTaken = 0;
   private closed = false;
 
-  constructor(private readonly size: number) {}
+  constructor(
+    private readonly size: number,
+    private readonly memory = machineMemory() / 4,
+  ) {}
 
   /** Lends a process for `key`, starting one if need be. `prefer` picks among several that are idle. */
   async use<R>(
@@ -39,7 +52,7 @@ export class Pool<T extends Warm> {
     } finally {
       if (process) this.busy.delete(process);
       if (process?.usable && !this.closed) this.idle.push({ key, process });
-      else await process?.close();
+      else await process?.close('it cannot be used again');
       const next = this.waiting.shift();
       if (next) next();
       else this.slotsTaken--;
@@ -49,7 +62,7 @@ export class Pool<T extends Warm> {
   async close(): Promise<void> {
     this.closed = true;
     const all = [...this.idle.splice(0).map((entry) => entry.process), ...this.busy];
-    await Promise.all(all.map((process) => process.close()));
+    await Promise.all(all.map((process) => process.close('the work is over')));
   }
 
   private takeIdle(key: string, prefer: (process: T) => boolean): T | undefined {
@@ -60,8 +73,15 @@ export class Pool<T extends Warm> {
   }
 
   private async startAnew(start: () => Promise<T>): Promise<T> {
-    const surplus = this.idle.splice(0, Math.max(0, this.idle.length + this.slotsTaken - this.size));
-    await Promise.all(surplus.map((entry) => entry.process.close()));
+    const evicted: T[] = [];
+    while (this.isOverfull()) evicted.push(this.idle.shift()!.process);
+    await Promise.all(evicted.map((process) => process.close('the pool needs its place')));
     return start();
+  }
+
+  private isOverfull(): boolean {
+    const count = this.idle.length + this.slotsTaken;
+    const held = [...this.idle.map((entry) => entry.process), ...this.busy].reduce((sum, one) => sum + one.memory, 0);
+    return count > this.size * (held > this.memory ? 1 : KEPT_PER_SLOT);
   }
 }

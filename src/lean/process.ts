@@ -2,10 +2,12 @@ import pidtree from 'pidtree';
 import pidusage from 'pidusage';
 import type { Unchecked } from '../core/goal/proof.js';
 import { killTree, tether, type Command, type Tethered } from '../tools/tether.js';
+import type { Tools } from '../tools/tools.js';
+import { MEMORY_READING_MS, ownMemory } from './memory.js';
 
 export interface Usage {
   cpuSeconds: number;
-  /** Resident bytes, which include the imports that processes share. */
+  /** The bytes that the process holds of its own, without the imports that it maps. */
   memory: number;
 }
 
@@ -36,11 +38,11 @@ const STALL_MS = 60_000;
 /** Lean holds more than this as soon as it has started, and what launches it far less. */
 const LEAST_LEAN_BYTES = 32 * 2 ** 20;
 
-async function usageOf(pids: number[]): Promise<Usage> {
+async function totalsOf(pids: number[]): Promise<{ cpuSeconds: number; resident: number }> {
   const all = Object.values(await pidusage(pids));
   return {
     cpuSeconds: all.reduce((sum, one) => sum + one.ctime / 1000, 0),
-    memory: all.reduce((sum, one) => sum + one.memory, 0),
+    resident: all.reduce((sum, one) => sum + one.memory, 0),
   };
 }
 
@@ -51,12 +53,20 @@ export class LeanProcess {
   private stderr = '';
   private loaded: number | undefined;
   private killed = false;
-  private last: Usage = { cpuSeconds: 0, memory: 0 };
+  private memoryReadAt = -Infinity;
+  /** As of the last call of `usage`. */
+  readonly last: Usage = { cpuSeconds: 0, memory: 0 };
 
-  constructor(command: Command) {
+  /** `role` names it in the log. */
+  constructor(
+    command: Command,
+    private readonly role: string,
+    private readonly debug: Tools['debug'],
+  ) {
     this.child = tether(command, { buffer: false });
     this.pids = [this.child.pid!];
     this.child.stderr.on('data', (chunk: Buffer) => (this.stderr = (this.stderr + chunk.toString()).slice(-2000)));
+    debug('Lean started', { role, leanPid: this.child.pid });
   }
 
   get alive(): boolean {
@@ -68,19 +78,26 @@ export class LeanProcess {
     return this.loaded === undefined ? 0 : this.last.memory - this.loaded;
   }
 
-  /** Call when the imports are in. Memory is capped from the first call on. */
+  /** Call when the imports, or an index of them, have been loaded. Growth is counted, and capped, from then on. */
   async markLoaded(): Promise<void> {
-    this.loaded ??= (await this.usage()).memory;
+    this.memoryReadAt = -Infinity;
+    this.loaded = (await this.usage()).memory;
   }
 
   /** The totals so far; for a process that has ended, the last ones seen. */
   async usage(): Promise<Usage> {
     try {
-      const known = await usageOf(this.pids);
-      if (known.memory >= LEAST_LEAN_BYTES) return (this.last = known);
-      // In the sandbox, Lean is a descendant of the process that we started. Each look for it starts `ps`.
-      this.pids = await pidtree(this.child.pid!, { root: true });
-      this.last = await usageOf(this.pids);
+      let totals = await totalsOf(this.pids);
+      if (totals.resident < LEAST_LEAN_BYTES) {
+        // In the sandbox, Lean is a descendant of the process that we started. Each look for it starts `ps`.
+        this.pids = await pidtree(this.child.pid!, { root: true });
+        totals = await totalsOf(this.pids);
+      }
+      this.last.cpuSeconds = Math.max(this.last.cpuSeconds, totals.cpuSeconds);
+      if (performance.now() - this.memoryReadAt >= MEMORY_READING_MS) {
+        this.memoryReadAt = performance.now();
+        this.last.memory = await ownMemory(this.pids);
+      }
     } catch {
       this.pids = [this.child.pid!];
     }
@@ -117,7 +134,8 @@ export class LeanProcess {
     }
   }
 
-  async close(): Promise<void> {
+  async close(reason: string): Promise<void> {
+    if (!this.killed) this.debug('Lean stopped', { role: this.role, leanPid: this.child.pid, reason, ...this.last });
     this.killed = true;
     killTree(this.child);
     this.child.stdout.resume();

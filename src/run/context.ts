@@ -1,5 +1,5 @@
-import { availableParallelism, totalmem } from 'node:os';
 import { readSettings, type Environment, type Settings } from '../core/settings/index.js';
+import { defaultJobs } from '../lean/memory.js';
 import { findTools } from '../tools/find.js';
 import type { Tools } from '../tools/tools.js';
 
@@ -13,20 +13,15 @@ export interface Context {
   report(line: string): void;
 }
 
-/** A job is a search process and the gate's two. They share their imports' pages, and grow by about this much. */
-const MEMORY_PER_JOB = 3 * 2 ** 30;
-
-function defaultJobs(): number {
-  const memory = Math.min(totalmem(), process.constrainedMemory() || Infinity);
-  return Math.max(1, Math.min(availableParallelism(), Math.floor(memory / MEMORY_PER_JOB)));
-}
-
 export function createContext(
   env: Environment,
   report: Context['report'],
   flags: Parameters<typeof readSettings>[1] = {},
 ): Context {
   const settings = readSettings(env, flags);
-  const tools = findTools({ env, sandbox: settings.sandbox, report });
+  // Loading the logger would slow down the commands that log nothing.
+  const log = settings.logLevel === 'debug' && import('./logger.js').then((m) => m.createLogger({ env, settings }));
+  const debug: Tools['debug'] = (message, fields) => void (log && log.then((one) => one.debug(fields, message)));
+  const tools = findTools({ env, sandbox: settings.sandbox, report, debug });
   return { env, settings, jobs: settings.jobs ?? defaultJobs(), tools, report };
 }

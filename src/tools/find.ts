@@ -13,6 +13,7 @@ import type { Sandbox, Tools } from './tools.js';
 interface FindOptions extends Omit<Host, 'cache'> {
   /** False for `--no-sandbox`. */
   sandbox: boolean;
+  debug?: Tools['debug'];
 }
 
 function cacheFolder(env: Host['env']): string {
@@ -21,12 +22,13 @@ function cacheFolder(env: Host['env']): string {
 }
 
 /** Does no work until a tool is asked for. */
-export function findTools({ sandbox, ...machine }: FindOptions): Tools {
+export function findTools({ sandbox, debug = () => {}, ...machine }: FindOptions): Tools {
   const host: Host = { ...machine, cache: cacheFolder(machine.env) };
   const toolchains = new Once<Toolchain>();
   const unconfined: Sandbox = (command) => command;
   return {
     cache: host.cache,
+    debug,
     toolchain: async (root) => {
       const pin = await readPin(root);
       return toolchains.get(JSON.stringify(pin ?? null), () => findToolchain(host, pin));

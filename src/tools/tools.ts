@@ -14,6 +14,8 @@ export type Sandbox = (command: Command, confinement: Confinement) => Command;
 export interface Tools {
   /** The per-user cache. */
   cache: string;
+  /** Logs what becomes of a process, at the level `debug`. */
+  debug(message: string, fields: object): void;
   /** The Lean for a project, which follows its `lean-toolchain` where it can and reports a mismatch. */
   toolchain(root: string): Promise<Toolchain>;
   /** The environment for running a toolchain's programs. It holds no keys. */

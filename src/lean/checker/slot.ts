@@ -1,6 +1,6 @@
 import type { Position } from 'vscode-languageserver-types';
 import type { Diagnostic } from '../../core/goal/declaration.js';
-import { InfrastructureError } from '../../core/errors.js';
+import { InfrastructureError, messageOf } from '../../core/errors.js';
 import { parseHeader, printName, type Header } from '../../core/leanText/header.js';
 import type { Unchecked } from '../../core/goal/proof.js';
 import { lineStart, width } from '../../core/leanText/text.js';
@@ -21,7 +21,6 @@ export interface Session {
   preload(tail: string): Promise<void>;
 }
 
-const LOAD_SECONDS = 1800;
 const SEVERITIES = ['error', 'error', 'warning', 'information', 'information'] as const;
 
 /** Lean keeps its imports only while the header stays exactly as it is, so every file's is written one way. */
@@ -74,6 +73,10 @@ export class CheckerSlot implements Warm {
     private readonly limits?: Limits,
   ) {}
 
+  get memory(): number {
+    return this.worker?.alive ? this.worker.memory : 0;
+  }
+
   /** Nothing starts before the first check. */
   session(file: LeanFile, upTo: number, signal?: AbortSignal): Session {
     const header = parseHeader(file.text);
@@ -93,44 +96,48 @@ export class CheckerSlot implements Warm {
       if (result.kind === 'done') {
         return { kind: 'done', diagnostics: place(tail, result.value), spent: worker.cpuSeconds - before };
       }
-      await (result.cause === 'deadline' ? worker.interrupt(from) : worker.close());
+      await (result.cause === 'deadline' ? worker.interrupt(from) : worker.close(result.reason));
       return { ...result, spent: worker.cpuSeconds - before };
     };
     const check = async (tail: string, cpuSeconds: number): Promise<Check> => {
-      try {
-        const result = await once(tail, cpuSeconds);
-        // Only a candidate that also kills a fresh process is to blame.
-        return result.kind === 'unchecked' && result.cause === 'crash' ? await once(tail, cpuSeconds) : result;
-      } catch (error) {
-        await this.worker?.close();
-        throw error;
-      }
+      const result = await once(tail, cpuSeconds);
+      // Only a candidate that also kills a fresh process is to blame.
+      return result.kind === 'unchecked' && result.cause === 'crash' ? once(tail, cpuSeconds) : result;
     };
     const preload = async (tail: string): Promise<void> => {
-      if (this.worker?.alive && this.preloaded.has(tail)) return;
-      await check(tail, LOAD_SECONDS);
-      this.preloaded.add(tail);
+      const worker = await this.ready(file, document, signal);
+      if (this.preloaded.has(tail)) return;
+      const result = await worker.load(from, tail, true, signal);
+      if (result.kind === 'done') this.preloaded.add(tail);
+      else await worker.close(result.reason);
     };
-    return { check, preload };
+    const abandon = async (error: unknown): Promise<never> => {
+      await this.worker?.close(messageOf(error));
+      throw error;
+    };
+    return {
+      check: (tail, cpuSeconds) => check(tail, cpuSeconds).catch(abandon),
+      preload: (tail) => preload(tail).catch(abandon),
+    };
   }
 
-  async close(): Promise<void> {
+  async close(reason: string): Promise<void> {
     this.usable = false;
-    await this.worker?.close();
+    await this.worker?.close(reason);
   }
 
   /** A sound worker that has elaborated `document`. Lean reuses every command that has not changed. */
   private async ready(file: LeanFile, document: string, signal?: AbortSignal): Promise<Worker> {
     signal?.throwIfAborted();
     if (!this.worker?.alive || this.worker.worn) {
-      await this.worker?.close();
+      await this.worker?.close(this.worker.alive ? 'it has grown too large' : 'it has ended');
       this.worker = await Worker.start(this.tools, file, this.limits);
       this.loaded = undefined;
       this.preloaded.clear();
     }
     if (!this.usable) throw new InfrastructureError('The checker is closed.');
     if (this.loaded === document) return this.worker;
-    const result = await this.worker.elaborate(START, document, LOAD_SECONDS, signal);
+    const result = await this.worker.load(START, document, false, signal);
     const fault =
       result.kind === 'done'
         ? result.value.find(({ range, severity }) => range.start.line === 0 && severity === 1)?.message

@@ -17,11 +17,12 @@ const FLAGS = [
   '-Dweak.warn.sorry=false',
 ];
 
-/** The growth in bytes that stops a check, and the growth or count of edits after which a process is replaced. */
-const LIMITS = { memoryCap: 4 * 2 ** 30, recycleGrowth: 2 * 2 ** 30, recycleEdits: 5000 };
-const QUIET_MS = 40;
-/** About what a new process would cost. */
-const GRACE_SECONDS = 1;
+/** The growth in bytes that stops a check, and the growth after which a process is replaced between checks. */
+const LIMITS = { memoryCap: 4 * 2 ** 30, recycleGrowth: 2 ** 30 };
+/** A process that uses no CPU for this long has stopped its work. On a busy machine it is watched for longer. */
+const QUIET_MS = { least: 40, most: 1000 };
+const LEAST_GRACE_SECONDS = 1;
+const LOAD_SECONDS = 1800;
 
 export type Limits = typeof LIMITS;
 export type Elaborated = { kind: 'done'; value: LeanDiagnostic[] } | Unchecked;
@@ -31,6 +32,10 @@ export class Worker {
   private readonly document: Document;
   /** As of the end of the last check. */
   cpuSeconds = 0;
+  /** The CPU time that went on imports and indexes, which a new process would spend again. */
+  private startSeconds = 0;
+  /** Seconds on the clock for each second of CPU time, in the last request. */
+  private slowdown = 1;
 
   private constructor(
     private readonly process: LeanProcess,
@@ -49,7 +54,7 @@ export class Worker {
       ...FLAGS,
       `-Dserver.reportDelayMs=${delay}`,
     ]);
-    return new Worker(new LeanProcess(command), delay, limits);
+    return new Worker(new LeanProcess(command, 'checker', tools.debug), delay, limits);
   }
 
   get alive(): boolean {
@@ -57,16 +62,32 @@ export class Worker {
   }
 
   get worn(): boolean {
-    return this.document.edits > this.limits.recycleEdits || this.process.growth > this.limits.recycleGrowth;
+    return this.process.growth > this.limits.recycleGrowth;
+  }
+
+  get memory(): number {
+    return this.process.last.memory;
+  }
+
+  /** Elaborates the user's own text, or a command that builds an index. Imports and indexes do not count as growth. */
+  async load(from: Position, text: string, isIndex: boolean, signal?: AbortSignal): Promise<Elaborated> {
+    const lasts = isIndex || this.document.edits === 0;
+    const before = this.cpuSeconds;
+    const result = await this.elaborate(from, text, LOAD_SECONDS, signal);
+    if (lasts) {
+      this.startSeconds += this.cpuSeconds - before;
+      await this.process.markLoaded();
+    }
+    return result;
   }
 
   /** Replaces everything from `from` on, and waits for all of the document's messages. */
   async elaborate(from: Position, text: string, cpuSeconds: number, signal?: AbortSignal): Promise<Elaborated> {
-    const first = this.document.edits === 0;
+    const began = { ms: performance.now(), cpuSeconds: this.cpuSeconds };
     const work = this.document.replace(from, text);
     const result = await this.process.within(work, { cpuSeconds, memoryGrowth: this.limits.memoryCap }, signal);
-    if (first) await this.process.markLoaded();
     await this.takeReading();
+    this.slowdown = (performance.now() - began.ms) / 1000 / Math.max(0.01, this.cpuSeconds - began.cpuSeconds);
     return result;
   }
 
@@ -75,21 +96,26 @@ export class Worker {
     this.cpuSeconds = (await this.process.usage()).cpuSeconds;
   }
 
-  /** Cancels the work from `from` on. Native code does not hear that, so a process that stays busy is ended. */
+  /**
+   * Cancels the work from `from` on. Some tactics hear that late and native code never, so a process that stays busy
+   * is ended, once waiting for it has cost as much as replacing it will.
+   */
   async interrupt(from: Position): Promise<void> {
-    const end = this.cpuSeconds + GRACE_SECONDS;
-    const stopped = await this.elaborate(from, '', GRACE_SECONDS);
-    while (stopped.kind === 'done' && this.cpuSeconds < end) {
+    const grace = Math.max(LEAST_GRACE_SECONDS, this.startSeconds);
+    const quietMs = Math.min(QUIET_MS.least * Math.max(1, this.slowdown), QUIET_MS.most);
+    const end = this.cpuSeconds + grace;
+    const stopped = await this.elaborate(from, '', grace);
+    while (stopped.kind === 'done' && this.cpuSeconds < end && this.process.growth <= this.limits.memoryCap) {
       const before = this.cpuSeconds;
-      await sleep(QUIET_MS);
+      await sleep(quietMs);
       await this.takeReading();
       if (this.cpuSeconds === before) return;
     }
-    await this.close();
+    await this.close('it did not stop a check that was cancelled');
   }
 
-  async close(): Promise<void> {
+  async close(reason: string): Promise<void> {
     this.document.dispose();
-    await this.process.close();
+    await this.process.close(reason);
   }
 }

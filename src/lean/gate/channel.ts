@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline';
+import { messageOf } from '../../core/errors.js';
 import type { Unchecked } from '../../core/goal/proof.js';
-import type { Command } from '../../tools/tether.js';
-import { LeanProcess } from '../process.js';
+import type { LeanProcess } from '../process.js';
 
 /** Lean gave no answer. */
 export class Interrupted extends Error {
@@ -23,15 +23,16 @@ const MEMORY_GROWTH = 6 * 2 ** 30;
 
 /** One role of the Lean program, which answers requests in turn. */
 export class Channel {
-  readonly process: LeanProcess;
   private answer: ((line: string) => void) | undefined;
   private states = 0;
   private readonly temporary = new Set<StateId>();
   private dropped: StateId[] = [];
 
   /** Lines that do not start with `marker` were printed by the code under elaboration. */
-  constructor(command: Command, marker: string) {
-    this.process = new LeanProcess(command);
+  constructor(
+    readonly process: LeanProcess,
+    marker: string,
+  ) {
     createInterface({ input: this.process.child.stdout }).on('line', (line) => {
       if (line.startsWith(marker)) this.answer?.(line.slice(marker.length));
     });
@@ -71,7 +72,7 @@ export class Channel {
       budget.seconds -= result.cpuSeconds;
       return result.value;
     } catch (error) {
-      await this.process.close();
+      await this.process.close(messageOf(error));
       throw error;
     }
   }

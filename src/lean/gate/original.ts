@@ -30,7 +30,8 @@ export class Original extends Version {
     const failed = errorsOf(header).length > 0;
     this.compiler.keep(this.push({ ...header, last: failed }).state);
     this.station.spoiled ||= failed;
-    this.station.modules ??= modules;
+    if (this.station.modules) return;
+    this.station.modules = modules;
     await this.compiler.process.markLoaded();
   }
 

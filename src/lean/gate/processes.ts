@@ -4,6 +4,7 @@ import type { LeanFile } from '../../core/goal/workpiece.js';
 import type { Tools } from '../../tools/tools.js';
 import { leanCommand } from '../launch.js';
 import type { Warm } from '../pool.js';
+import { LeanProcess } from '../process.js';
 import { Channel, type Budget, type StateId } from './channel.js';
 import { Original } from './original.js';
 import type { Name } from './wire.js';
@@ -46,6 +47,10 @@ export class GateProcesses implements Warm {
     return !this.spoiled && this.channels.every(({ process }) => process.alive && process.growth < RECYCLE_GROWTH);
   }
 
+  get memory(): number {
+    return this.channels.reduce((sum, { process }) => sum + process.last.memory, 0);
+  }
+
   generous(): Budget {
     return { seconds: OWN_SECONDS, signal: this.signal };
   }
@@ -77,9 +82,9 @@ export class GateProcesses implements Warm {
     if (++this.jobs % JOBS_BETWEEN_SAMPLES === 0) await Promise.all(this.channels.map((one) => one.process.usage()));
   }
 
-  async close(): Promise<void> {
+  async close(reason: string): Promise<void> {
     this.spoiled = true;
-    await Promise.all(this.channels.map((channel) => channel.process.close()));
+    await Promise.all(this.channels.map((channel) => channel.process.close(reason)));
   }
 
   private get channels(): Channel[] {
@@ -88,8 +93,9 @@ export class GateProcesses implements Warm {
 
   private async replaceCompiler(): Promise<void> {
     this.originals.clear();
-    await this.compiler?.process.close();
+    await this.compiler?.process.close('it may have run another file’s code');
     this.compiler = undefined;
+    this.modules = undefined;
   }
 
   private async startAuditor(): Promise<Auditor> {
@@ -106,7 +112,7 @@ export class GateProcesses implements Warm {
     const args = [role, this.setting.toolchain.prefix, marker, ...more];
     const command = await leanCommand(this.tools, this.setting, this.program, args, { readable: [this.program] });
     if (this.spoiled) throw new Error('The gate is closed.');
-    return new Channel(command, marker);
+    return new Channel(new LeanProcess(command, role, this.tools.debug), marker);
   }
 }
 

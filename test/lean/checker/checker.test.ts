@@ -59,11 +59,15 @@ test('places messages in the whole text, whatever the header and the characters'
   });
 });
 
-test('serves files with the same imports from one process, and drops it when their stamp changes', async () => {
+test('serves files with the same imports from one process, until their stamp changes', async () => {
   const first = await after('import Init.Core\ndef a := 1\n', pidIn);
   expect(await after('-- Another file.\nimport  Init.Core\ndef b := 2\n', pidIn, { path: 'B.lean' })).toBe(first);
   expect(await after('import Init.Core\ndef a := 1\n', pidIn, { stamp: 'new' })).not.toBe(first);
-  expect(await pidtree(process.pid)).not.toContain(first);
+});
+
+test('keeps a process for each set of imports, while goals from two sets take turns', async () => {
+  const inTurn = async () => [await after('import Init.Core\n', pidIn), await after('import Init.Data\n', pidIn)];
+  expect(await inTurn()).toEqual(await inTurn());
 });
 
 test('goes through a file once, however many goals it has', async () => {
@@ -108,7 +112,7 @@ describe('under small limits', () => {
   const small = openChecker({
     tools,
     jobs: 1,
-    limits: { memoryCap: 300 * MIB, recycleGrowth: 60 * MIB, recycleEdits: 12 },
+    limits: { memoryCap: 300 * MIB, recycleGrowth: 60 * MIB },
   });
   afterAll(() => small.close());
   const inSmall = (work) => small.use(leanFile('\n'), 1, work);
@@ -133,12 +137,21 @@ describe('under small limits', () => {
       expect(await pidtree(process.pid)).not.toContain(pid);
     }));
 
-  test('replaces a process that has had its share of edits', () =>
+  test('counts neither the imports’ mapped pages nor their index as growth', () =>
     inSmall(async (session) => {
-      const pids = [];
-      for (let edit = 0; edit < 14; edit++) pids.push(await pidIn(session));
-      expect(new Set(pids).size).toBe(2);
-    }));
+      const pid = await pidIn(session);
+      await session.preload(`#eval do return (← unsafe Runtime.markPersistent (${filled(100)})).size\n`);
+      expect(await pidIn(session)).toBe(pid);
+    }).then(() =>
+      small.use(leanFile('import Lean\n'), 12, async (session) => {
+        const pid = await pidIn(session);
+        // This reads the statement and the proof of every constant.
+        const read =
+          'run_meta Lean.logInfo m!"{(← Lean.getEnv).constants.fold (fun n _ c => n + c.type.hash + (c.value? true).elim 0 (·.hash)) 0}"\n';
+        expect(messages(await session.check(read, 60))).toEqual([expect.stringMatching(/^information/)]);
+        expect(await pidIn(session)).toBe(pid);
+      }),
+    ));
 });
 
 test('checks an untrusted file in the sandbox, where it reads and writes none of our files, and keeps its deadline', async () => {
