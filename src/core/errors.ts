@@ -26,3 +26,8 @@ export class InfrastructureError extends Error {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** An error, then its cause, and so on to the innermost. */
+export function causesOf(error: unknown): unknown[] {
+  return error instanceof Error && error.cause instanceof Error ? [error, ...causesOf(error.cause)] : [error];
+}
