@@ -45,7 +45,7 @@ export default ts.config(
   { languageOptions: { globals: globals.node } },
   { files: ['test/**'], languageOptions: { globals: globals.jest } },
   {
-    files: ['src/**'],
+    files: ['{src,bench,soak,page}/**/*.ts'],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],

@@ -65,4 +65,9 @@ async function bundleCommand(): Promise<void> {
   await writeLicences(Object.keys(metafile.inputs));
 }
 
-await Promise.all([bundleWorkflows(), bundleCommand()]);
+/** The script that the report carries. */
+async function bundlePage(): Promise<void> {
+  await build({ entryPoints: [fileURLToPath(packageFile('page/main.ts'))], outfile: inDist('page.js'), bundle: true });
+}
+
+await Promise.all([bundleWorkflows(), bundleCommand(), bundlePage()]);

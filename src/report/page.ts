@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { readdir, readFile } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { packageFile } from '../tools/packageFile.js';
@@ -12,26 +12,12 @@ const asset = (name: string): Promise<string> => readFile(new URL(name, ASSETS),
 /** With no `<` in it, no text can end its script element or open a comment there. */
 const embed = (value: unknown): string => JSON.stringify(value).replaceAll('<', '\\u003c');
 
-/** The page's modules import each other by name, and this map holds them all. */
-async function importMap(): Promise<string> {
-  const names = (await readdir(ASSETS)).filter((name) => name.endsWith('.js'));
-  const entries = names.map(async (name) => [
-    `page/${name}`,
-    `data:text/javascript;base64,${Buffer.from(await asset(name)).toString('base64')}`,
-  ]);
-  return embed({ imports: Object.fromEntries(await Promise.all(entries)) });
-}
-
 /** One HTML file, whose policy lets it load nothing from anywhere. */
 export async function renderPage(data: PageData): Promise<string> {
   const library = join(dirname(createRequire(import.meta.url).resolve('cytoscape')), 'cytoscape.min.js');
-  const scripts = Object.entries({
-    importmap: await importMap(),
-    'text/javascript': await readFile(library, 'utf8'),
-    module: "import 'page/main.js';",
-  });
-  const hashes = scripts.map(([, code]) => `'sha256-${createHash('sha256').update(code).digest('base64')}'`);
-  const policy = `default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src data: ${hashes.join(' ')}`;
+  const scripts = [await readFile(library, 'utf8'), await readFile(packageFile('dist/page.js'), 'utf8')];
+  const hashes = scripts.map((code) => `'sha256-${createHash('sha256').update(code).digest('base64')}'`);
+  const policy = `default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src ${hashes.join(' ')}`;
   return `<!doctype html>
 <html lang="en">
 <head>
@@ -45,7 +31,7 @@ export async function renderPage(data: PageData): Promise<string> {
 <body>
 ${await asset('body.html')}
 <script type="application/json" id="data">${embed(data)}</script>
-${scripts.map(([type, code]) => `<script type="${type}">${code}</script>`).join('\n')}
+${scripts.map((code) => `<script>${code}</script>`).join('\n')}
 </body>
 </html>
 `;

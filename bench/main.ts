@@ -1,0 +1,53 @@
+import { availableParallelism, cpus } from 'node:os';
+import { Command } from 'commander';
+import { board } from './suites/board.js';
+import { checker } from './suites/checker.js';
+import { commands } from './suites/commands.js';
+import { library } from './suites/library.js';
+import { statements } from './suites/statements.js';
+import { sweepPass } from './suites/sweep.js';
+import { scaling, throughput } from './suites/throughput.js';
+import { workers } from './suites/workers.js';
+import { manyFiles } from './support/goals.js';
+import { proving, toolchain } from './support/measure.js';
+import type { Options, Suite } from './support/suite.js';
+
+const SUITES: Record<string, Suite> = {
+  commands,
+  throughput,
+  scaling,
+  checker,
+  board,
+  sweep: sweepPass,
+  workers,
+  statements,
+  library,
+};
+
+function cell(figure: number | string): string {
+  if (typeof figure === 'string') return figure.padEnd(8);
+  return (Number.isInteger(figure) || figure >= 100 ? figure.toFixed(0) : figure.toPrecision(3)).padStart(7);
+}
+
+const program = new Command('npm run bench --')
+  .description('Measures the built command. CPU figures are for the whole machine, which must be quiet and run Linux.')
+  .argument('[suites...]', `any of: ${Object.keys(SUITES).join(', ')} (default: all)`)
+  .option('--statements <folder>', 'one-goal Lean files, in subfolders by source')
+  .option('--budgets <seconds>', 'the budgets to try them at, with commas between', '10')
+  .option('--no-peers', "leave out Lean's own try? and grind")
+  .option('--modules <names>', "modules of Lean's library to blank and prove, with commas between")
+  .option('--repl <program>', 'a build of leanprover-community/repl, to time beside the checker')
+  .parse();
+const unknown = program.args.find((name) => !(name in SUITES));
+if (unknown) program.error(`There is no suite "${unknown}".`);
+
+console.log(`${availableParallelism()} × ${cpus()[0]?.model}, Node ${process.version}, Lean ${toolchain.version}`);
+// The audit program is compiled on first use.
+await proving(1, manyFiles(1));
+for (const name of program.args.length > 0 ? program.args : Object.keys(SUITES)) {
+  console.log(`\n${name}`);
+  for (const { name: what, figures } of await SUITES[name]!(program.opts<Options>())) {
+    console.log(`  ${what.padEnd(60)} ${figures.map(cell).join(' ').trimEnd()}`);
+  }
+}
+process.exit();

@@ -1,0 +1,18 @@
+/** The options of `npm run bench`, which every suite gets. */
+export interface Options {
+  statements?: string;
+  budgets: string;
+  peers: boolean;
+  modules?: string;
+  repl?: string;
+}
+
+/** A line of results: a name, and then each value followed by its unit. */
+export interface Row {
+  name: string;
+  figures: (number | string)[];
+}
+
+export type Suite = (options: Options) => Promise<Row[]>;
+
+export const row = (name: string, ...figures: Row['figures']): Row => ({ name, figures });

@@ -1,0 +1,171 @@
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { execa } from 'execa';
+import { sql } from 'kysely';
+import type { Task } from '../src/board/schema.js';
+import type { Worker } from './fleet.js';
+import type { World } from './world.js';
+
+type Inject = (world: World) => unknown;
+
+export interface Fault {
+  /** How often it comes again, after each kind has come once. The cheap ones come most. */
+  weight: number;
+  /** Only a coding agent has a worktree. */
+  needsAgent?: boolean;
+  inject: Inject;
+}
+
+/** Past the lease, the graces and Temporal's heartbeat timeout. */
+const FREEZE_MS = 8000;
+/** Past SQLite's wait for a lock. */
+const LOCK_MS = 4500;
+const OUTAGE_MS = 2500;
+
+/** The gate's Lean program is named by its hash. */
+const LEAN = /^(?:lean|[0-9a-f]{15})$/;
+
+const anyWorker = (world: World): Worker => world.pick(world.fleet.workers);
+
+/** A task in progress whose step is waiting for the model, and so is certainly alive. */
+export function liveTask(world: World): Promise<Task> {
+  return world.until('a step to be running', async () => {
+    const held = world.model.held();
+    const ids = world.fleet.workers.map(({ id }) => id);
+    const live = (await world.tasks()).filter(
+      (task) => task.state === 'in-progress' && held.includes(task.goal) && ids.includes(task.worker!),
+    );
+    return live.length > 0 && world.pick(live);
+  });
+}
+
+export const workerOf = (world: World, task: Task): Worker =>
+  world.fleet.workers.find(({ id }) => id === task.worker) ?? anyWorker(world);
+
+const terminate = (world: World, { owner }: Pick<Task, 'owner'>): Promise<unknown> =>
+  world.until('Temporal to answer', () =>
+    world.temporal.client.workflow
+      .getHandle(owner!)
+      .terminate('soak')
+      .then(
+        () => true,
+        (error: Error) => error.name === 'WorkflowNotFoundError',
+      ),
+  );
+
+async function killWorker(world: World): Promise<void> {
+  const task = await liveTask(world);
+  world.kills.push({ goal: task.goal, at: Date.now() });
+  await world.fleet.restart(workerOf(world, task), 'SIGKILL');
+}
+
+async function killLean(world: World): Promise<void> {
+  const lean = await world.until('Lean to be running', async () => {
+    const found = (await world.fleet.descendants(anyWorker(world))).filter(({ name }) => LEAN.test(name));
+    return found.length > 0 && found;
+  });
+  await execa('kill', ['-9', ...lean.map(({ pid }) => `${pid}`)], { reject: false });
+}
+
+/** One of its cycles is ended meanwhile, so that it wakes with a claim which has passed on. */
+async function freezeWorker(world: World): Promise<void> {
+  const task = await liveTask(world);
+  const pid = workerOf(world, task).child.pid!;
+  process.kill(pid, 'SIGSTOP');
+  await Promise.all([terminate(world, task), sleep(FREEZE_MS)]).finally(() => process.kill(pid, 'SIGCONT'));
+}
+
+/** The old cycle is still running when the goal can be claimed again, and only its token tells it to stop. */
+async function takeClaimAway(world: World): Promise<void> {
+  const { goal } = await liveTask(world);
+  const { folder } = world.fleet.workers[0]!;
+  // It may have been proved since.
+  await world
+    .unsorry('pause', goal, folder)
+    .catch((error) => (error.exitCode === 2 ? undefined : Promise.reject(error)));
+  await world.unsorry('resume', goal, folder);
+}
+
+const spoilWorktree =
+  (spoil: (path: string) => void): Inject =>
+  async (world) => {
+    const { task, path } = await world.until('a worktree', async () => {
+      const task = await liveTask(world);
+      return existsSync(join(task.worktree!, '.git/HEAD')) && { task, path: task.worktree! };
+    });
+    spoil(path);
+    if (world.random() < 0.5) await terminate(world, task);
+  };
+
+function staleLock(world: World): void {
+  const refs = join(anyWorker(world).folder, '.unsorry/repo/refs');
+  for (const lock of ['heads/main.lock', 'seen/target.lock']) {
+    mkdirSync(join(refs, lock, '..'), { recursive: true });
+    writeFileSync(join(refs, lock), '');
+  }
+}
+
+async function lockDatabase(world: World): Promise<void> {
+  await world.board.transaction().execute(async (trx) => {
+    for (const until = Date.now() + LOCK_MS; Date.now() < until; await sleep(100)) await sql`select 1`.execute(trx);
+  });
+}
+
+/** No process of the worker's can write a byte to any file, until the limit is lifted. */
+async function fillDisk(world: World): Promise<void> {
+  const worker = anyWorker(world);
+  const limit = async (size: number | 'unlimited'): Promise<void> => {
+    const set = (pid: number): Promise<unknown> =>
+      execa('prlimit', [`--pid=${pid}`, `--fsize=${size}:`], { reject: false });
+    await set(worker.child.pid!);
+    await Promise.all((await world.fleet.descendants(worker)).map(({ pid }) => set(pid)));
+  };
+  await limit(0);
+  world.model.allowOneMore();
+  await sleep(OUTAGE_MS);
+  await limit('unlimited');
+}
+
+async function modelOutage({ model }: World): Promise<void> {
+  model.setDown(true);
+  await sleep(OUTAGE_MS);
+  model.setDown(false);
+}
+
+const crashAtCommit =
+  (side: 'before' | 'after'): Inject =>
+  async (world) => {
+    const trap = join(world.fleet.traps, side);
+    await Promise.all(world.fleet.workers.map(world.fleet.descendants));
+    writeFileSync(trap, '');
+    world.model.allowOneMore();
+    await world.until('a commit', () => !existsSync(trap));
+    await sleep(500);
+  };
+
+export const FAULTS: Record<string, Fault> = {
+  'kill-worker': { weight: 2, inject: killWorker },
+  'kill-lean': { weight: 4, inject: killLean },
+  'kill-temporal': { weight: 1, inject: ({ temporal }) => temporal.kill().then(temporal.start) },
+  'freeze-worker': { weight: 1, inject: freezeWorker },
+  'terminate-cycle': { weight: 6, inject: async (world) => terminate(world, await liveTask(world)) },
+  'terminate-swarm': { weight: 2, inject: (world) => terminate(world, { owner: 'unsorry-swarm' }) },
+  'pause-and-resume': { weight: 2, inject: takeClaimAway },
+  'delete-worktree': {
+    weight: 4,
+    needsAgent: true,
+    inject: spoilWorktree((path) => rmSync(path, { recursive: true, force: true, maxRetries: 3 })),
+  },
+  'corrupt-worktree': {
+    weight: 4,
+    needsAgent: true,
+    inject: spoilWorktree((path) => writeFileSync(join(path, '.git/HEAD'), 'garbage')),
+  },
+  'stale-git-lock': { weight: 3, inject: staleLock },
+  'lock-database': { weight: 1, inject: lockDatabase },
+  'full-disk': { weight: 2, inject: fillDisk },
+  'model-outage': { weight: 1, inject: modelOutage },
+  'crash-before-commit': { weight: 1, inject: crashAtCommit('before') },
+  'crash-after-commit': { weight: 1, inject: crashAtCommit('after') },
+};

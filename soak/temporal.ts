@@ -1,0 +1,50 @@
+import { join } from 'node:path';
+import { Client, Connection } from '@temporalio/client';
+import { execa, type ResultPromise } from 'execa';
+import getPort from 'get-port';
+
+const TUNING = [
+  ['--dynamic-config-value', 'history.transferProcessorMaxPollRPS=1000'],
+  ['--dynamic-config-value', 'frontend.enableServerVersionCheck=false'],
+  ['--sqlite-pragma', 'journal_mode=WAL'],
+  ['--sqlite-pragma', 'synchronous=NORMAL'],
+].flat();
+
+export interface Temporal {
+  address: string;
+  client: Client;
+  start(): Promise<void>;
+  kill(): Promise<void>;
+}
+
+/** A Temporal server apart from the workers, which keeps its port and its database when it is killed. */
+export async function startTemporal(program: string, folder: string): Promise<Temporal> {
+  const port = await getPort({ host: '127.0.0.1' });
+  const address = `127.0.0.1:${port}`;
+  const args = [
+    'server',
+    'start-dev',
+    '--headless',
+    '--ip',
+    '127.0.0.1',
+    '--port',
+    `${port}`,
+    '--log-level',
+    'error',
+    ...TUNING,
+  ];
+  let server: ResultPromise;
+  async function start(): Promise<void> {
+    const options = { env: { HOME: folder }, extendEnv: false, stderr: 'ignore', reject: false } as const;
+    server = execa(program, [...args, '--db-filename', join(folder, 'temporal.db')], options);
+    const up = new Promise((resolve) => server.stdout!.once('data', resolve));
+    await Promise.race([up, server.then(() => Promise.reject(new Error('The Temporal server did not start.')))]);
+  }
+  async function kill(): Promise<void> {
+    server.kill('SIGKILL');
+    await server;
+  }
+  await start();
+  const connection = Connection.lazy({ address });
+  return { address, client: new Client({ connection }), start, kill };
+}

@@ -1,0 +1,89 @@
+import { createHash } from 'node:crypto';
+import { mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { findTools } from '../src/tools/find.js';
+import { copyBuild, type Guard, type Programs } from './build.js';
+import { goalId, startModel, statement, type Model } from './model.js';
+import { startTemporal, type Temporal } from './temporal.js';
+
+/** What a soak has before any worker starts: a queue of easy goals in a scratch folder, a Temporal server and a model. */
+export interface Testbed {
+  folder: string;
+  queue: string;
+  goals: string[];
+  programs: Programs;
+  temporal: Temporal;
+  model: Model;
+  /** The environment of every command and worker. */
+  env: NodeJS.ProcessEnv;
+  /** `close` calls them, last first. */
+  closers: (() => unknown)[];
+  /** Both follow the seed. */
+  random(): number;
+  pick<T>(items: T[]): T;
+  log(line: string): void;
+  unsorry(...args: string[]): Promise<unknown>;
+  close(): Promise<void>;
+}
+
+export interface TestbedOptions {
+  seed: number;
+  goals: number;
+  without?: Guard;
+}
+
+/** Graces far shorter than a step's retry, so that sweeps often suspect tasks which are alive. */
+const SETTINGS = {
+  UNSORRY_LEASE_SECONDS: '3',
+  UNSORRY_SWEEP_SECONDS: '3',
+  UNSORRY_PROGRESS_GRACE_SECONDS: '3',
+  UNSORRY_REVIEW_GRACE_SECONDS: '3',
+  UNSORRY_DISK_GRACE_SECONDS: '3',
+  UNSORRY_DECAY_SECONDS: '3',
+  UNSORRY_DRAIN_SECONDS: '1',
+  UNSORRY_CYCLES: '4',
+  UNSORRY_MODEL: 'loopback',
+};
+const OWN_SETTINGS = /^(?:UNSORRY_(?!CACHE)|TEMPORAL_|OPENAI_|ANTHROPIC_|GIT_|GITHUB_|GH_)|_PROXY$/i;
+
+function seeded(seed: number): () => number {
+  let draws = 0;
+  return () => createHash('sha256').update(`${seed}/${draws++}`).digest().readUInt32BE() / 2 ** 32;
+}
+
+export async function createTestbed({ seed, goals, without }: TestbedOptions): Promise<Testbed> {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'unsorry-soak-')));
+  const programs = copyBuild(join(folder, 'product'), without);
+  const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !OWN_SETTINGS.test(name)));
+  const tools = findTools({ env: inherited, sandbox: true, report: console.error });
+  const temporal = await startTemporal(await tools.temporal(), folder);
+  const model = await startModel();
+  const began = Date.now();
+  const random = seeded(seed);
+
+  const testbed: Testbed = {
+    folder,
+    queue: join(folder, 'queue'),
+    goals: Array.from({ length: goals }, (_, index) => goalId(index + 1)),
+    programs,
+    temporal,
+    model,
+    env: { ...inherited, ...SETTINGS, TEMPORAL_ADDRESS: temporal.address, OPENAI_BASE_URL: model.url },
+    closers: [temporal.kill, model.close],
+    random,
+    pick: (items) => items[Math.floor(random() * items.length)]!,
+    log: (line) => console.error(`${String(Math.round((Date.now() - began) / 1000)).padStart(4)} s  ${line}`),
+    unsorry: (...args) => execa(process.execPath, [programs.unsorry, ...args], { env: testbed.env, extendEnv: false }),
+    async close() {
+      for (const closer of testbed.closers.splice(0).reverse()) await closer();
+    },
+  };
+
+  const source = join(folder, 'Goals.lean');
+  writeFileSync(source, testbed.goals.map((_, index) => `${statement(index + 1)}\n  sorry\n`).join('\n'));
+  await testbed.unsorry('init', testbed.queue);
+  await testbed.unsorry('add', source, testbed.queue);
+  return testbed;
+}

@@ -1,0 +1,67 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { openBoard } from '../src/board/database/open.js';
+import type { Board, Task } from '../src/board/schema.js';
+import { startFleet, type Fleet } from './fleet.js';
+import type { Testbed } from './testbed.js';
+import { waitFor, type Probe } from './wait.js';
+
+/** Where the workers run, and where their results go. */
+export interface Deployment {
+  /** One for each worker. */
+  folders: string[];
+  env: NodeJS.ProcessEnv;
+  /** The repository that has the results in the end. */
+  gitDir: string;
+  /** A shell pattern for the arguments of the git command that publishes a commit. */
+  publishes: string;
+}
+
+/** The testbed with its workers running: what the faults act on, and the judge looks at. */
+export interface World extends Testbed {
+  gitDir: string;
+  fleet: Fleet;
+  board: Board;
+  /** Each time that a worker was killed, with a goal that it was running. */
+  kills: { goal: string; at: number }[];
+  /** The goals that an outside agent added, and until when it held them. */
+  outsideClaims: { goal: string; until: number; affinity: number }[];
+  /** Those that are not done. */
+  tasks(): Promise<Task[]>;
+  proved(): Promise<number>;
+  worktrees(): string[];
+  isAtRest(): Promise<boolean>;
+  /** Waits for as long as goals are being proved. */
+  until<T>(what: string, probe: Probe<T>): Promise<T>;
+}
+
+export async function startWorld(testbed: Testbed, { folders, env, gitDir, publishes }: Deployment): Promise<World> {
+  Object.assign(testbed.env, env);
+  const fleet = startFleet(testbed, folders, publishes);
+  testbed.closers.push(() => fleet.stop('SIGKILL'));
+  await fleet.ready();
+  const stateDir = join(folders[0]!, '.unsorry');
+  const board = await openBoard({ stateDir, databaseUrl: env.UNSORRY_DATABASE_URL, report: testbed.log });
+  testbed.closers.push(() => board.destroy());
+
+  const world: World = {
+    ...testbed,
+    gitDir,
+    fleet,
+    board,
+    kills: [],
+    outsideClaims: [],
+    tasks: () => board.selectFrom('tasks').selectAll().where('state', '!=', 'done').orderBy('goal').execute(),
+    proved: async () => (await board.selectFrom('goals').select('id').where('outcome', '=', 'proved').execute()).length,
+    worktrees: () =>
+      [...new Set(folders.map((folder) => join(folder, '.unsorry/work')))]
+        .filter((work) => existsSync(work))
+        .flatMap((work) => readdirSync(work).map((name) => join(work, name))),
+    isAtRest: async () =>
+      (await world.proved()) === world.goals.length &&
+      (await world.tasks()).every(({ state }) => state === 'todo') &&
+      world.worktrees().length === 0,
+    until: (what, probe) => waitFor(what, probe, world.proved),
+  };
+  return world;
+}
