@@ -1,5 +1,6 @@
 import type { SpentStep } from '../board/tasks/attempts.js';
 import { recordEvent } from '../board/history/events.js';
+import { deferredBy } from '../board/spending/deferred.js';
 import type { Step, Ticket } from '../core/cycle/cycle.js';
 import type { Rung } from '../core/cycle/ladder.js';
 import type { Outcome } from '../provers/prover.js';
@@ -25,7 +26,12 @@ export function actOn(held: Held, outcome: Outcome, step: SpentStep): Promise<St
     case 'failed':
       return keepFailure(held, { ...step, failure: outcome.failure });
     case 'deferred':
-      return release(held.services, { ticket: held.ticket, reason: outcome.reason, as: 'passed' });
+      return release(held.services, {
+        ticket: held.ticket,
+        reason: outcome.reason,
+        as: 'passed',
+        heldBy: deferredBy(outcome.metCaps),
+      });
   }
 }
 

@@ -11,6 +11,8 @@ export interface ReleaseRequest {
   reason: string;
   /** `unfinished`: the goal has not had its turn. `passed`: it has. `unworkable`: its own text is at fault. */
   as: 'unfinished' | 'passed' | 'unworkable';
+  /** The task's `held_by`. With it, reports show the reason until the goal's next claim. */
+  heldBy?: string;
 }
 
 /** The folder of one claim's own. */
@@ -23,13 +25,17 @@ export async function clearWorktree(services: Services, ticket: Ticket): Promise
 }
 
 /** Gives a goal back with no record. Its spent attempts are kept, and a saved result stays in review. */
-export async function release(services: Services, { ticket, reason, as }: ReleaseRequest): Promise<Step> {
+export async function release(services: Services, request: ReleaseRequest): Promise<Step> {
+  const { ticket, reason, as, heldBy = null } = request;
   if (ticket.project !== services.project.id) return { kind: 'released', reason };
   await clearWorktree(services, ticket);
   try {
     const released = await asHolder(services.project.board, ticket, {}, async (trx, task) => {
       if (task.state !== 'in-progress') return false;
-      await moveTask(trx, task, 'todo', 'cycle', { reason: as === 'unworkable' ? reason : null });
+      await moveTask(trx, task, 'todo', 'cycle', {
+        reason: as === 'unworkable' || heldBy ? reason : null,
+        held_by: heldBy,
+      });
       if (as === 'unfinished') await markHandled(trx, ticket.goal, false);
       await recordEvent(trx, 'task:released', ticket.goal, { reason, as });
       return true;

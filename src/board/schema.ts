@@ -58,7 +58,7 @@ export interface TasksTable {
   claim: Json | null;
   /** Why it is paused, failed or cannot be worked on. */
   reason: string | null;
-  /** Who paused or failed it: `person`, or a sweep's stage. */
+  /** Who paused or failed it: `person`, or a sweep's stage. In `todo`, it marks a goal that was deferred. */
   held_by: string | null;
   /** The goal state where its last attempt stuck, and the context of that attempt. */
   stuck: string | null;

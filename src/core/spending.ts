@@ -12,9 +12,10 @@ export interface Usage {
 
 /**
  * `cut`: stopped at the token limit. `capped`: stopped sooner, by what was left under a cap. `deadline`: an agent ran
- * out of time. `interrupted`: an outage stopped an agent.
+ * out of time. `interrupted`: an outage stopped an agent. `refused`: the model or a content filter declined.
+ * `truncated`: the server dropped part of the prompt to make it fit.
  */
-export type Ending = 'complete' | 'cut' | 'capped' | 'deadline' | 'interrupted';
+export type Ending = 'complete' | 'cut' | 'capped' | 'deadline' | 'interrupted' | 'refused' | 'truncated';
 
 /** One prompt, and the reply that was bought for it. */
 export interface Exchange {
@@ -38,18 +39,34 @@ export interface Caps {
   session: number;
 }
 
+/** Dollars for a million tokens. */
+export interface Prices {
+  input: number;
+  cached: number;
+  output: number;
+}
+
+export function priced(usage: Usage, prices: Prices | undefined): Usage {
+  if (!prices) return usage;
+  const { input, cached, output } = usage;
+  return { ...usage, cost: ((input - cached) * prices.input + cached * prices.cached + output * prices.output) / 1e6 };
+}
+
 export interface Order {
   key: string;
   goal: string;
   session: string;
-  /** The most that the call can cost, and the least that makes it worth making. */
-  most: number;
-  least: number;
+  /** The prompt's estimated size. */
+  input: number;
+  /** The longest reply that is wanted, and the shortest that makes the call worth making. */
+  mostOutput: number;
+  leastOutput: number;
   caps: Caps;
+  prices: Prices | undefined;
 }
 
 export type Reservation =
-  | { kind: 'granted'; id: string; tokens: number }
+  | { kind: 'granted'; id: string; usage: Usage }
   | { kind: 'saved'; exchange: Exchange }
   /** Calls in flight hold this key, or tokens that they may give back. */
   | { kind: 'busy' }
@@ -57,10 +74,15 @@ export type Reservation =
 
 export interface Totals extends Usage {
   requests: number;
+  /** How many of them had no reported usage. Each is counted at all that it reserved. */
+  unreported?: number;
 }
 
-/** A reservation lapses unless it is renewed within this time, so a dead worker holds nothing for long. */
+/** A reservation that is not renewed within this time has lost its worker. It lapses, and counts as spent. */
 export const RESERVATION_MS = 15_000;
+
+/** What a call cost. It is `free` only when the provider certainly did no work for it. */
+export type Charge = Usage | 'free' | 'unknown';
 
 /** What counts towards a cap. Providers charge about a tenth for input that they read from their cache. */
 export function charged(usage: Usage): number {
@@ -73,8 +95,8 @@ export interface Ledger {
   /** Sets tokens aside for one call. However many workers ask, what is spent and reserved stays within the caps. */
   reserve(order: Order): Promise<Reservation>;
   renew(id: string): Promise<void>;
-  /** Ends a reservation with what the call used, if anything, and saves its reply. A key keeps its first reply. */
-  settle(id: string, usage: Usage | undefined, exchange?: Exchange): Promise<void>;
+  /** Ends a reservation, which is spent in full if the charge is unknown. Saves the key's first reply. */
+  settle(id: string, charge: Charge, exchange?: Exchange): Promise<void>;
   /** Records an outage, and gives the milliseconds to wait: `retryAfterMs`, or else longer for each outage in a row. */
   holdOff(service: string, retryAfterMs?: number): Promise<number>;
   /** The milliseconds until a service may be called again. */

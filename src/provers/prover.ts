@@ -1,6 +1,7 @@
 import type { Failure } from '../core/goal/failure.js';
 import type { Accepted, Proof, Refutation, Split, SplitRequest } from '../core/goal/proof.js';
 import type { Effort } from '../core/cycle/result.js';
+import type { Caps } from '../core/spending.js';
 import type { Workpiece } from '../core/goal/workpiece.js';
 
 export type { Failure };
@@ -33,13 +34,20 @@ export interface Assignment {
   signal: AbortSignal;
 }
 
+/** A cap, a refusal or the model's size stopped the attempt. That says nothing of the goal, which gets no record. */
+export interface Deferred {
+  kind: 'deferred';
+  reason: string;
+  /** A worker with a higher cap than one of these takes the goal up again. */
+  metCaps?: Partial<Caps>;
+}
+
 /** A proof or refutation is returned only with the gate's acceptance. Infrastructure faults are thrown. */
 export type Outcome = { spent: number } & (
   | { kind: 'proved'; proof: Proof; verdict: Accepted }
   | { kind: 'refuted'; refutation: Refutation }
   | { kind: 'failed'; failure: Failure }
-  /** A cap on spending was reached. That says nothing of the goal, which is released with no record. */
-  | { kind: 'deferred'; reason: string }
+  | Deferred
 );
 
 export interface SplitOutcome {

@@ -1,6 +1,7 @@
 import { join, relative } from 'node:path';
 import { fileProblems, type FileProblem, type GoalView } from '../board/goals/overview.js';
 import { awaitingMerge } from '../board/tasks/reviews.js';
+import { isDeferred } from '../board/spending/deferred.js';
 import type { Outcome } from '../board/schema.js';
 import type { Project } from '../project/project.js';
 import { namedGoals } from './names.js';
@@ -12,7 +13,7 @@ export interface GoalReport {
   line?: number | undefined;
   declaration: string;
   outcome: Outcome;
-  /** Why it was skipped. */
+  /** Why it was skipped, or left open without a full try. */
   reason?: string | undefined;
   /** The open declarations that its conditional proof uses. */
   restsOn?: string[] | undefined;
@@ -39,11 +40,12 @@ export function shownPath({ root, shownFrom }: Project, path: string): string {
 }
 
 /** What its author must mend: an edit since it was answered, or text that Lean refused when a cycle opened it. */
-function faultOf({ outdated, outcome, state, reason }: GoalView): string | undefined {
+function faultOf(goal: GoalView): string | undefined {
+  const { outdated, outcome, state, reason } = goal;
   if (outdated) {
     return `Its ${outdated} is of another statement, or other definitions. Undo the edit, and give the new statement a goal of its own with \`unsorry add\`.`;
   }
-  return outcome === 'open' && state === 'todo' ? (reason ?? undefined) : undefined;
+  return outcome === 'open' && state === 'todo' && !isDeferred(goal) ? (reason ?? undefined) : undefined;
 }
 
 export async function buildReport(project: Project, views?: GoalView[]): Promise<Report> {
@@ -58,7 +60,7 @@ export async function buildReport(project: Project, views?: GoalView[]): Promise
     line: goal.line ?? undefined,
     declaration: goal.declaration ?? goal.id,
     outcome: faultOf(goal) ? 'skipped' : goal.outcome,
-    reason: faultOf(goal) ?? goal.skipped,
+    reason: faultOf(goal) ?? goal.skipped ?? (goal.outcome === 'open' && isDeferred(goal) ? goal.reason! : undefined),
     restsOn: goal.outcome === 'conditional' ? goal.restsOn : undefined,
     counterexample: goal.outcome === 'refuted' ? goal.counterexample : undefined,
     stuck: goal.outcome === 'open' ? (goal.stuck ?? undefined) : undefined,

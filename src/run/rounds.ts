@@ -2,11 +2,14 @@ import { idleReason } from '../board/goals/idle.js';
 import { parentsUntriedBy } from '../board/goals/parents.js';
 import type { Board } from '../board/schema.js';
 import { candidates } from '../board/goals/selection.js';
+import { wakeCappedGoals } from '../board/spending/deferred.js';
 import { quietTasks } from '../board/tasks/tasks.js';
 import type { SwarmResult } from '../core/cycle/cycle.js';
+import { TACTICS } from '../core/cycle/ladder.js';
 import { reopenGoals, reopenParents } from '../layout/landing.js';
 import type { Change } from '../layout/layout.js';
 import type { Project } from '../project/project.js';
+import { readModelSettings } from '../provers/model/settings.js';
 import type { Context } from './context.js';
 import type { Engine } from './engine.js';
 import { settle } from './write.js';
@@ -21,9 +24,15 @@ export interface Work {
   allowConditional: boolean;
 }
 
-/** Reopens the parents that wait for no good reason. */
+/** Lets the goals that met a lower cap on tokens than this command's have another cycle. */
+export async function applyCaps({ settings, env }: Context, board: Board): Promise<void> {
+  if (settings.provider !== TACTICS) await wakeCappedGoals(board, readModelSettings(settings.provider, env).caps);
+}
+
+/** Reopens the goals that wait for no good reason. */
 export async function catchUp({ context, project, only }: Pick<Work, 'context' | 'project' | 'only'>): Promise<void> {
   const { provider } = context.settings;
+  await applyCaps(context, project.board);
   await reopenParents(project);
   const untried = await parentsUntriedBy(project.board, provider, project.scope);
   const wanted = untried.filter((goal) => only?.includes(goal) ?? true);

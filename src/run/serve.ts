@@ -10,12 +10,13 @@ import { closeAll } from './closeAll.js';
 import type { Context } from './context.js';
 import { startEngine, type Engine } from './engine.js';
 import { serveMetrics } from './metrics.js';
-import { catchUp } from './rounds.js';
+import { applyCaps, catchUp } from './rounds.js';
 
 /** What each worker does every few seconds, so that the swarm needs no leader. */
-async function tend({ settings }: Context, project: Project, engine: Engine): Promise<void> {
+async function tend(context: Context, project: Project, engine: Engine): Promise<void> {
   await engine.ensureSwarm();
-  await enterSession(project.board, settings.sessionHours);
+  await enterSession(project.board, context.settings.sessionHours);
+  await applyCaps(context, project.board);
   await project.layout.sync();
 }
 

@@ -1,12 +1,16 @@
+import { candidates, markHandled } from '../../src/board/goals/selection.js';
+import { deferredBy, wakeCappedGoals } from '../../src/board/spending/deferred.js';
+import { endSession, enterSession } from '../../src/board/tasks/session.js';
+import { ensureTask, moveTask } from '../../src/board/tasks/tasks.js';
 import { boardLedger } from '../../src/board/spending/tokens.js';
 import { RESERVATION_MS } from '../../src/core/spending.js';
-import { eachBoard } from '../support/boards.js';
+import { commitFacts, eachBoard, goalFact } from '../support/boards.js';
 
 eachBoard((newBoard) => {
-  let one, other, clock;
+  let board, one, other, clock;
 
   beforeEach(async () => {
-    const board = await newBoard();
+    board = await newBoard();
     clock = 1e12;
     [one, other] = [board, await newBoard(board)].map((each) =>
       boardLedger(each, { now: () => clock, keptBytes: 2500 }),
@@ -17,8 +21,9 @@ eachBoard((newBoard) => {
     key,
     goal,
     session,
-    most: 600,
-    least: 100,
+    input: 50,
+    mostOutput: 550,
+    leastOutput: 50,
     caps: { goal: 1000, session: 1500 },
   });
   const usage = (output, more = {}) => ({ input: 0, cached: 0, output, ...more });
@@ -30,7 +35,7 @@ eachBoard((newBoard) => {
 
   test('a saved reply is given to any worker in place of a reservation', async () => {
     const { id } = await one.reserve(order('a'));
-    expect(await other.reserve({ ...order('a'), most: 1 })).toEqual({ kind: 'busy' });
+    expect(await other.reserve({ ...order('a'), mostOutput: 1 })).toEqual({ kind: 'busy' });
     const saved = exchange('a', 'a NUL \0 and ⊢');
     await one.settle(id, usage(1), saved);
     expect(await other.reserve(order('a'))).toEqual({ kind: 'saved', exchange: saved });
@@ -42,27 +47,66 @@ eachBoard((newBoard) => {
     expect(await other.reserve(order('b'))).toEqual({ kind: 'busy' });
     await one.settle(id, usage(550));
     const second = await other.reserve(order('b'));
-    expect(second).toMatchObject({ kind: 'granted', tokens: 450 });
+    expect(second).toMatchObject({ kind: 'granted', usage: { output: 400 } });
     await other.settle(second.id, usage(400));
     expect(await one.reserve(order('c'))).toEqual({ kind: 'capped', cap: 'goal' });
     await buy('d', 'h', usage(500));
     expect(await other.reserve(order('e', 'i'))).toEqual({ kind: 'capped', cap: 'session' });
-    expect(await other.reserve(order('e', 'g', 'next'))).toMatchObject({ kind: 'granted', tokens: 600 });
+    expect(await other.reserve(order('e', 'g', 'next'))).toMatchObject({ kind: 'granted', usage: { output: 550 } });
   });
 
-  test('a reservation lasts while it is renewed, and lapses when its worker is dead', async () => {
+  test('a reservation lasts while it is renewed, and is spent when its worker is dead', async () => {
     const { id } = await one.reserve(order('a'));
     clock += RESERVATION_MS - 1;
     await one.renew(id);
     clock += RESERVATION_MS - 1;
     expect(await other.reserve(order('a'))).toEqual({ kind: 'busy' });
     clock += 1;
-    expect(await other.reserve(order('a'))).toMatchObject({ kind: 'granted', tokens: 600 });
+    expect(await other.reserve(order('a'))).toMatchObject({ kind: 'granted', usage: { output: 350 } });
+    expect(await other.totals('s')).toEqual({ requests: 1, unreported: 1, input: 50, cached: 0, output: 550 });
+  });
+
+  test('a call of unknown usage costs its reservation, at its prices, even if a renewal comes late', async () => {
+    const { id } = await one.reserve({ ...order('a'), prices: { input: 1e4, cached: 0, output: 1e5 } });
+    await one.settle(id, 'unknown');
+    await one.renew(id);
+    expect(await other.totals('s')).toMatchObject({ unreported: 1, output: 550, cost: 55.5 });
+    expect(await other.reserve(order('a'))).toMatchObject({ kind: 'granted', usage: { output: 350 } });
+  });
+
+  test('another budget or provider renews no cap, and the end of a session or of its hours does', async () => {
+    const left = async ({ id }) => {
+      const reservation = await one.reserve(order(`${clock++}`, 'g', id));
+      if (reservation.kind === 'granted') await one.settle(reservation.id, 'unknown');
+      return reservation.usage?.output ?? reservation.kind;
+    };
+    expect(await left(await enterSession(board, 24, 'openai, budget 1'))).toBe(550);
+    expect(await left(await enterSession(board, 24, 'openai, budget 2'))).toBe(350);
+    expect(await left(await enterSession(board, 24, 'anthropic, budget 1'))).toBe('capped');
+    const nextDay = await enterSession(board, 0);
+    expect(await left(nextDay)).toBe(550);
+    await endSession(board, nextDay);
+    expect(await left(await enterSession(board, 24, 'openai, budget 1'))).toBe(550);
+  });
+
+  test('a raised cap wakes the goals that met it, once, and no others', async () => {
+    const held = { a: deferredBy({ goal: 10 }), b: deferredBy({ session: 20 }), refused: deferredBy(), failed: null };
+    for (const [goal, held_by] of Object.entries(held)) {
+      await commitFacts(board, goalFact(goal));
+      const claimed = await moveTask(board, await ensureTask(board, goal), 'in-progress', 'cycle');
+      await markHandled(board, goal, true);
+      await moveTask(board, claimed, 'todo', 'cycle', { held_by });
+    }
+    const awakeWith = (caps) => wakeCappedGoals(board, caps).then(() => candidates(board, 'viable', { scope: '' }));
+    expect(await awakeWith({ goal: 10, session: 20 })).toEqual([]);
+    expect(await awakeWith({ goal: 11, session: 20 })).toEqual(['a']);
+    await markHandled(board, 'a', true);
+    expect(await awakeWith({ goal: 99, session: 99 })).toEqual(['b']);
   });
 
   test('totals count what was used, with a cost only where there is one', async () => {
     expect(await one.totals('s')).toEqual({ requests: 0, input: 0, cached: 0, output: 0 });
-    await buy('a', 'g', undefined);
+    await buy('a', 'g', 'free');
     await buy('b', 'g', usage(10, { input: 30, cached: 20, cost: 0.5 }));
     await buy('c', 'h', usage(5, { cost: 0.25 }));
     await one.reserve(order('d'));

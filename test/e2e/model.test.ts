@@ -66,7 +66,7 @@ test('a worker that is killed after its reply was saved causes no second request
   expect(server.requests).toHaveLength(1);
 });
 
-test('an outage, a bad key and a cap each leave no record, and a key alone sends nothing', async () => {
+test('an outage, a bad key, a cap and a refusal each leave no record, and a key alone sends nothing', async () => {
   let step = { status: 529, headers: { 'retry-after-ms': '10' } };
   const server = await modelServer(() => step);
   const project = scratch(FILES);
@@ -82,11 +82,33 @@ test('an outage, a bad key and a cap each leave no record, and a key alone sends
   expect([capped.exitCode, capped.outcomes]).toEqual([1, { goal: 'open' }]);
   expect(capped.stderr).toContain('UNSORRY_RUN_TOKENS');
 
+  expect(capped.report.goals[0].reason).toContain('UNSORRY_RUN_TOKENS');
+
+  step = { text: '', filtered: true };
+  const filtered = await run(project, server);
+  expect([filtered.exitCode, filtered.report.errors]).toEqual([1, []]);
+  expect(filtered.report.goals).toMatchObject([{ outcome: 'open', reason: expect.stringContaining('refused') }]);
+
   expect(await runs(project)).toEqual([]);
   expect(Object.values(await stored(project, 'goals')).join()).not.toMatch(/aff≜-/);
   expect((refused.stderr + (await everythingIn(project))).includes(KEY.slice(-12))).toBe(false);
   await runJson(project, [], { env: { ...server.env('openai'), ...server.env('anthropic') } });
-  expect(server.requests).toHaveLength(3);
+  expect(server.requests).toHaveLength(4);
+});
+
+test('a higher cap wakes a goal that met the old one in the same session', async () => {
+  const server = await modelServer([RIGHT]);
+  const project = scratch(FILES);
+  const env = { ...server.env('openai'), UNSORRY_GOAL_TOKENS: '10' };
+  const first = unsorry(['worker', project, ...flags('openai')], { env });
+  await eventually(
+    async () =>
+      existsSync(join(project, '.unsorry/board.db')) &&
+      (await unsorry(['events', project])).stdout.includes('UNSORRY_GOAL_TOKENS'),
+  );
+  first.kill('SIGTERM');
+  await first;
+  expect((await run(project, server)).outcomes).toEqual({ goal: 'proved' });
 });
 
 test('a second cycle’s prompt carries the first one’s lesson, unless lessons are off', async () => {

@@ -25,13 +25,13 @@ const PROTOCOLS = {
       type: 'error',
       error: { type: ANTHROPIC_TYPES[status] ?? 'invalid_request_error', message, ...more },
     }),
-    whole: ({ text, cut, input, cached, output }, model) => ({
+    whole: ({ text, cut, filtered, input, cached, output }, model) => ({
       id: 'msg_1',
       type: 'message',
       role: 'assistant',
       model,
       content: [{ type: 'text', text }],
-      stop_reason: cut ? 'max_tokens' : 'end_turn',
+      stop_reason: filtered ? 'refusal' : cut ? 'max_tokens' : 'end_turn',
       usage: { input_tokens: input - cached, cache_read_input_tokens: cached, output_tokens: output },
     }),
     events: ({ content, stop_reason, usage, ...message }) => [
@@ -57,15 +57,24 @@ const PROTOCOLS = {
     error: ({ status, message, ...more }) => ({
       error: { message, type: status >= 500 ? 'server_error' : 'invalid_request_error', code: null, ...more },
     }),
-    whole: ({ text, cut, input, cached, output }, model) => ({
+    whole: ({ text, cut, filtered, refusal, input, cached, output }, model) => ({
       id: 'chatcmpl-1',
       object: 'chat.completion',
       model,
-      choices: [{ index: 0, message: { role: 'assistant', content: text }, finish_reason: cut ? 'length' : 'stop' }],
+      choices: [
+        {
+          index: 0,
+          message: { role: 'assistant', content: text, refusal },
+          finish_reason: filtered ? 'content_filter' : cut ? 'length' : 'stop',
+        },
+      ],
       usage: { prompt_tokens: input, completion_tokens: output, prompt_tokens_details: { cached_tokens: cached } },
     }),
     events: ({ choices: [{ message, finish_reason }], usage }, request) => [
-      halves(message.content).map((content) => ({ choices: [{ index: 0, delta: { content } }] })),
+      [
+        ...halves(message.content).map((content) => ({ content })),
+        ...(message.refusal ? [{ refusal: message.refusal }] : []),
+      ].map((delta) => ({ choices: [{ index: 0, delta }] })),
       [
         { choices: [{ index: 0, delta: {}, finish_reason }] },
         ...(request.stream_options?.include_usage ? [{ choices: [], usage }] : []),
@@ -85,6 +94,7 @@ function respond(response, protocol, body, step) {
   const json = (status, value, headers = {}) =>
     response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(value));
   if (step.hang) return;
+  if (step.drop) return response.destroy();
   if (step.status) {
     const { headers, ...error } = step;
     return json(step.status, protocol.error({ message: 'Try again later.', ...error }), headers);
@@ -103,8 +113,8 @@ function respond(response, protocol, body, step) {
 /**
  * A loopback stand-in for Anthropic's Messages API and for chat completions. Its script is a list of steps, whose last
  * repeats, or a function of the request and its number. A step is a reply's text, or one of:
- * `{ text, cut, input, cached, output }`, `{ text, breaks: 'socket' | 'early' | 'error' }`,
- * `{ status, message, headers, ...fields of the error }` and `{ hang: true }`.
+ * `{ text, cut, filtered, refusal, input, cached, output }`, `{ text, breaks: 'socket' | 'early' | 'error' }`,
+ * `{ status, message, headers, ...fields of the error }`, `{ hang: true }` and `{ drop: true }`.
  */
 export async function modelServer(script) {
   const requests = [];
@@ -124,7 +134,12 @@ export async function modelServer(script) {
     anthropic: { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: KEY },
     openai: { OPENAI_BASE_URL: `${url}/v1`, OPENAI_API_KEY: KEY, UNSORRY_MODEL: 'local-prover' },
   };
-  return { url, requests, env: (provider) => variables[provider] };
+  return {
+    url,
+    requests,
+    close: () => new Promise((resolve) => server.close(resolve)),
+    env: (provider) => variables[provider],
+  };
 }
 
 /** A reply with this code in a block. */

@@ -52,7 +52,7 @@ test("events shows a goal's story with its prompts and replies, and follows new 
   const { root } = swarm.project;
   await Promise.all(['a', 'b'].map((goal) => swarm.claim(goal)));
   const exchange = { key: 'k', goal: 'a', prompt: 'Prove it.', reply: 'by \u001b[31momega', at: Date.now() };
-  await boardLedger(swarm.board).settle('none', undefined, exchange);
+  await boardLedger(swarm.board).settle('none', 'free', exchange);
   const story = await said('events', root, '--goal', 'a', '--replies');
   expect(story).toMatch(/ a {2}task:moved {2}from=todo[^]*--- prompt\n +Prove it.\n +--- reply\n +by omega\n$/);
   expect(story).not.toContain(' b ');

@@ -18,6 +18,7 @@ export interface GoalView extends GoalNote {
   state: TaskState | null;
   /** Why its task is paused, failed or cannot be worked on. */
   reason: string | null;
+  held_by: string | null;
   stuck: string | null;
 }
 
@@ -30,7 +31,7 @@ export async function goalViews(board: Board, scope: string): Promise<GoalView[]
     .leftJoin('places', 'places.goal', 'goals.id')
     .leftJoin('tasks', 'tasks.goal', 'goals.id')
     .select(['id', 'outcome', 'affinity', 'status', 'parent', 'note', 'places.file', 'declaration', 'line'])
-    .select(['state', 'reason', 'stuck'])
+    .select(['state', 'reason', 'held_by', 'stuck'])
     .orderBy('goals.file')
     .orderBy('goals.position')
     .orderBy('id')

@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import type { Kysely } from 'kysely';
-import { charged, RESERVATION_MS } from '../../core/spending.js';
-import type { Exchange, Ledger, Order, Reservation, Totals, Usage } from '../../core/spending.js';
+import type { Kysely, SelectQueryBuilder } from 'kysely';
+import { charged, priced, RESERVATION_MS } from '../../core/spending.js';
+import type { Charge, Exchange, Ledger, Order, Reservation, Totals } from '../../core/spending.js';
 import type { LedgerTables } from '../migrations/ledger.js';
 import type { Board } from '../schema.js';
+import { sessionsSharingCaps } from '../tasks/session.js';
 
 type Books = Kysely<LedgerTables>;
 
@@ -23,50 +24,46 @@ async function saved(books: Books, key: string): Promise<Exchange | undefined> {
   return row && (JSON.parse(row.body) as Exchange);
 }
 
-async function spent(books: Books, session: string, goal?: string): Promise<number> {
-  const { tokens } = await books
-    .selectFrom('charges')
-    .select(({ fn }) => fn.sum<number | null>('tokens').as('tokens'))
-    .where('session', '=', session)
-    .where('lapses_at', 'is', null)
-    .$if(goal !== undefined, (query) => query.where('goal', '=', goal!))
-    .executeTakeFirstOrThrow();
-  return tokens ?? 0;
+/** The charges that are final: settled ones, and reservations that have lapsed. */
+function finalCharges(books: Books, now: number): SelectQueryBuilder<LedgerTables, 'charges', object> {
+  return books.selectFrom('charges').where((row) => row('lapses_at', 'is', null).or('lapses_at', '<=', now));
 }
 
 async function reserve(trx: Books, order: Order, now: number): Promise<Reservation> {
-  const { key, goal, session, caps } = order;
+  const { key, goal, session, caps, input } = order;
   const exchange = await saved(trx, key);
   if (exchange) return { kind: 'saved', exchange };
   const live = await trx.selectFrom('charges').selectAll().where('lapses_at', '>', now).execute();
   if (live.some((row) => row.key === key)) return { kind: 'busy' };
-  const left = {
-    goal: caps.goal - (await spent(trx, session, goal)),
-    session: caps.session - (await spent(trx, session)),
-  };
-  const cap = (['session', 'goal'] as const).find((name) => left[name] < order.least);
+  const sessions = await sessionsSharingCaps(trx as unknown as Board, session);
+  const spent = await finalCharges(trx, now)
+    .where('session', 'in', sessions)
+    .select(({ fn }) => [fn.sum('tokens').as('session'), fn.sum('tokens').filterWhere('goal', '=', goal).as('goal')])
+    .executeTakeFirstOrThrow();
+  const left = { goal: caps.goal - Number(spent.goal), session: caps.session - Number(spent.session) };
+  const cap = (['session', 'goal'] as const).find((name) => left[name] < input + order.leastOutput);
   if (cap) return { kind: 'capped', cap };
-  const tokens = Math.min(order.most, left.goal, left.session);
-  for (const row of live.filter((other) => other.session === session)) {
+  const tokens = Math.min(input + order.mostOutput, left.goal, left.session);
+  for (const row of live.filter((other) => sessions.includes(other.session))) {
     left.session -= row.tokens;
     if (row.goal === goal) left.goal -= row.tokens;
   }
   if (tokens > Math.min(left.goal, left.session)) return { kind: 'busy' };
   const id = randomUUID();
-  const unused = { input: 0, cached: 0, output: 0 };
+  const usage = priced({ input, cached: 0, output: tokens - input }, order.prices);
   await trx
     .insertInto('charges')
-    .values({ id, key, goal, session, tokens, lapses_at: now + RESERVATION_MS, at: now, ...unused })
+    .values({ id, key, goal, session, tokens, lapses_at: now + RESERVATION_MS, at: now, ...usage })
     .execute();
-  return { kind: 'granted', id, tokens };
+  return { kind: 'granted', id, usage };
 }
 
-async function settle(trx: Books, id: string, usage: Usage | undefined, exchange?: Exchange): Promise<void> {
-  if (usage) {
-    const amounts = { ...usage, tokens: charged(usage), lapses_at: null };
-    await trx.updateTable('charges').set(amounts).where('id', '=', id).execute();
-  } else {
+async function settle(trx: Books, id: string, charge: Charge, exchange?: Exchange): Promise<void> {
+  if (charge === 'free') {
     await trx.deleteFrom('charges').where('id', '=', id).execute();
+  } else {
+    const amounts = charge === 'unknown' ? { lapses_at: 0 } : { ...charge, tokens: charged(charge), lapses_at: null };
+    await trx.updateTable('charges').set(amounts).where('id', '=', id).execute();
   }
   if (!exchange) return;
   const body = JSON.stringify(exchange);
@@ -91,19 +88,18 @@ async function holdOff(trx: Books, service: string, retryAfterMs: number | undef
   return until - now;
 }
 
-async function totals(books: Books, session: string): Promise<Totals> {
-  const sums = await books
-    .selectFrom('charges')
+async function totals(books: Books, session: string, now: number): Promise<Totals> {
+  const sums = await finalCharges(books, now)
     .select(({ fn }) => (['input', 'cached', 'output', 'cost'] as const).map((name) => fn.sum(name).as(name)))
-    .select(({ fn }) => fn.countAll().as('requests'))
+    .select(({ fn }) => [fn.countAll().as('requests'), fn.count('lapses_at').as('unreported')])
     .where('session', '=', session)
-    .where('lapses_at', 'is', null)
     .executeTakeFirstOrThrow();
   return {
     requests: Number(sums.requests),
     input: Number(sums.input),
     cached: Number(sums.cached),
     output: Number(sums.output),
+    ...(Number(sums.unreported) > 0 && { unreported: Number(sums.unreported) }),
     ...(sums.cost !== null && { cost: Number(sums.cost) }),
   };
 }
@@ -129,16 +125,16 @@ export function boardLedger(board: Board, { now = Date.now, keptBytes = KEPT_BYT
     reserve: (order) => books.transaction().execute((trx) => reserve(trx, order, now())),
     async renew(id) {
       const later = { lapses_at: now() + RESERVATION_MS };
-      await books.updateTable('charges').set(later).where('id', '=', id).where('lapses_at', 'is not', null).execute();
+      await books.updateTable('charges').set(later).where('id', '=', id).where('lapses_at', '>', 0).execute();
     },
-    settle: (id, usage, exchange) => books.transaction().execute((trx) => settle(trx, id, usage, exchange)),
+    settle: (id, charge, exchange) => books.transaction().execute((trx) => settle(trx, id, charge, exchange)),
     holdOff: (service, retryAfterMs) =>
       books.transaction().execute((trx) => holdOff(trx, service, retryAfterMs, now())),
     heldFor: async (service) => Math.max(0, (await readHold(books, service)).until - now()),
     async recovered(service) {
       await books.deleteFrom('holds').where('service', '=', service).where('until', '<=', now()).execute();
     },
-    totals: (session) => totals(books, session),
+    totals: (session) => totals(books, session, now()),
     async exchanges(goal) {
       const rows = await books.selectFrom('exchanges').select('body').where('goal', '=', goal).orderBy('at').execute();
       return rows.map((row) => JSON.parse(row.body) as Exchange);

@@ -11,6 +11,8 @@ export interface Session {
   kind: string;
   began: number;
   ended: boolean;
+  /** The unfinished sessions that it replaced, whose tokens count towards its caps. */
+  replaced?: string[];
 }
 
 export function sessionKind({ provider, budget }: Settings): string {
@@ -22,16 +24,29 @@ export async function currentSession(board: Board): Promise<Session | undefined>
   return saved === undefined ? undefined : (JSON.parse(saved) as Session);
 }
 
+/** The sessions whose tokens count towards the same caps as this one's. */
+export async function sessionsSharingCaps(board: Board, id: string): Promise<string[]> {
+  const current = await currentSession(board);
+  const sharing = current ? [current.id, ...(current.replaced ?? [])] : [];
+  return sharing.includes(id) ? sharing : [id];
+}
+
 /**
  * Resumes a session of this kind that was cut short, so that no goal is demoted twice for it; else begins one. With no
- * kind, any will do. No session lasts longer than `hours`.
+ * kind, any will do. No session lasts longer than `hours`. A change of kind renews neither the hours nor the caps.
  */
 export async function enterSession(board: Board, hours: number, kind?: string): Promise<Session> {
   return board.transaction().execute(async (trx) => {
     const last = await currentSession(trx);
-    if (last && !last.ended && (kind ?? last.kind) === last.kind && Date.now() - last.began < hours * 3_600_000)
-      return last;
-    const session = { id: randomUUID(), kind: kind ?? last?.kind ?? '', began: Date.now(), ended: false };
+    const open = last && !last.ended && Date.now() - last.began < hours * 3_600_000 ? last : undefined;
+    if (open && (kind ?? open.kind) === open.kind) return open;
+    const session: Session = {
+      id: randomUUID(),
+      kind: kind ?? last?.kind ?? '',
+      began: open?.began ?? Date.now(),
+      ended: false,
+      ...(open && { replaced: [...(open.replaced ?? []), open.id] }),
+    };
     // A cycle that is still in flight is its goal's turn in the new session.
     const inFlight = trx.selectFrom('tasks').select('goal').where('state', 'in', IN_FLIGHT);
     await trx

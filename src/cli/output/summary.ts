@@ -30,7 +30,7 @@ function detailOf(goal: GoalReport): string | undefined {
   if (inReview) return 'waits for its pull request to be merged';
   if (restsOn) return `rests on ${restsOn.join(', ')}`;
   if (outcome === 'refuted') return counterexample ? `false for ${counterexample}` : 'its negation is proved';
-  if (!stuck) return reason;
+  if (reason || !stuck) return reason;
   // The target is at the end of a goal state.
   const lines = stuck.split('\n');
   const shown = lines.length > MAX_DETAIL_LINES ? ['…', ...lines.slice(-MAX_DETAIL_LINES)] : lines;
@@ -58,9 +58,12 @@ export function errorLines({ errors }: Report, colours: Colours): string[] {
   });
 }
 
-function usageLine({ requests, input, cached, output, cost }: Totals): string {
+function usageLine({ requests, unreported, input, cached, output, cost }: Totals): string {
   const tokens = `${plural(input, 'token')} in (${grouped(cached)} cached), ${grouped(output)} out`;
-  return `Model: ${plural(requests, 'request')}, ${tokens}${cost === undefined ? '' : `, $${cost.toFixed(2)}`}.`;
+  const unknown = unreported
+    ? ` That counts all that was reserved for ${plural(unreported, 'request')} of unknown usage.`
+    : '';
+  return `Model: ${plural(requests, 'request')}, ${tokens}${cost === undefined ? '' : `, $${cost.toFixed(2)}`}.${unknown}`;
 }
 
 /** The goals that a run answers for: the named ones, or else all of the user's. */

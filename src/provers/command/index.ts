@@ -41,7 +41,7 @@ export function commandProver(dependencies: Dependencies): Prover {
     const agentEnv = { ...inherited, ...own, PWD: worktree, PATH: [bin, env.PATH].join(delimiter) };
     const input = promptText(prompt);
     const ran = await runAgent({ ...program, cwd: worktree, env: agentEnv }, input, settings.deadlineSeconds, signal);
-    return answerFrom(ran, await readEdit(worktree, piece), input, settings);
+    return answerFrom(ran, await readEdit(worktree, piece), settings);
   };
 
   return askingProver({ ...dependencies, library, source: { kind: 'agent', call } });

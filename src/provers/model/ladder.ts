@@ -1,14 +1,14 @@
 import type { Failure } from '../../core/goal/failure.js';
 import type { Ending, Exchange } from '../../core/spending.js';
 import type { Gate } from '../../lean/gate.js';
-import type { Assignment, Outcome, Prover, SplitOutcome } from '../prover.js';
-import { asker } from './ask.js';
+import type { Assignment, Deferred, Outcome, Prover, SplitOutcome } from '../prover.js';
+import { asker, RAISE_CONTEXT } from './ask.js';
 import type { Bench } from './check/bench.js';
 import { judge, type Judgement } from './check/judge.js';
 import { splitFrom, type Parted } from './check/split.js';
 import type { Brief } from './prompt/index.js';
 import type { Library } from '../library.js';
-import type { Deferred, Market } from './purchase.js';
+import { REFUSED, type Market } from './purchase.js';
 import { pose } from './reply/goal.js';
 import { readReply } from './reply/index.js';
 
@@ -24,7 +24,9 @@ const NO_PROOF: Record<Ending, string> = {
   cut: 'The reply reached the token limit before it held a proof.',
   capped: 'A cap on tokens cut the reply short. Raise UNSORRY_GOAL_TOKENS or UNSORRY_RUN_TOKENS.',
   deadline: 'The agent ran out of time before it wrote a proof.',
-  interrupted: 'The agent was interrupted before it wrote a proof.',
+  interrupted: 'Outages interrupted the agent twice.',
+  refused: `${REFUSED} Try another model.`,
+  truncated: `The server drops part of even the shortest prompt for this goal. ${RAISE_CONTEXT}`,
 };
 
 /** The prover that models and agents share. Only where replies come from differs. */
@@ -37,7 +39,10 @@ export function askingProver(parts: Parts): Prover {
     return { gate, tactics, assignment, posed: pose(piece, assignment.goal), spent: 0 };
   }
 
-  /** Asks, and once more if the reply was of no use because it was stopped short, which is not the goal's doing. */
+  /**
+   * Asks until a reply succeeds or counts as a failure. A reply that was stopped short is not the goal's doing: it is
+   * asked for once more, or the goal is deferred. A later cycle reads past such replies, and asks afresh.
+   */
   async function consult<T>(
     { assignment, posed }: Bench,
     step: string,
@@ -45,22 +50,26 @@ export function askingProver(parts: Parts): Prover {
     use: (exchange: Exchange) => Promise<T>,
     succeeded: (result: T) => boolean,
   ): Promise<T | Deferred> {
-    let before: Ending | undefined;
-    for (;;) {
-      const wasCut = before === 'cut';
+    let [wasCut, askedAgain] = [false, false];
+    for (let key = `${assignment.key}/${step}`; ; key += '/again') {
       const brief = async (): Promise<Brief> => {
         const modules = await library(posed.piece.file);
         return { ...about, posed, modules, wasCut, reader: source.kind, lessons: assignment.lessons };
       };
-      const bought = await ask({ key: `${assignment.key}/${step}${before ? '/again' : ''}`, assignment, brief });
+      const bought = await ask({ key, assignment, brief });
       if (bought.kind === 'deferred') return bought;
       const { ending } = bought.exchange;
       const result = await use(bought.exchange);
       if (succeeded(result) || ending === 'complete' || ending === 'deadline') return result;
-      if (ending === 'capped') return { kind: 'deferred', reason: NO_PROOF.capped };
-      if (before && ending === 'cut') return result;
-      if (before) return { kind: 'deferred', reason: 'Outages interrupted the agent twice.' };
-      before = ending;
+      if (ending === 'cut') {
+        if (wasCut) return result;
+        wasCut = true;
+      } else if (bought.fresh) {
+        const deferred: Deferred = { kind: 'deferred', reason: NO_PROOF[ending] };
+        if (ending === 'capped') return { ...deferred, metCaps: settings.caps };
+        if (ending === 'refused' || askedAgain) return deferred;
+        askedAgain = true;
+      }
     }
   }
 

@@ -1,15 +1,8 @@
 import * as z from 'zod';
 import { UsageError } from '../../core/errors.js';
-import type { Caps } from '../../core/spending.js';
+import type { Caps, Prices } from '../../core/spending.js';
 import { redact, secretsOf } from '../../core/settings/secrets.js';
 import type { Environment } from '../../core/settings/index.js';
-
-/** Dollars for a million tokens. */
-export interface Prices {
-  input: number;
-  cached: number;
-  output: number;
-}
 
 /** Keys are held in closures, so that printing or serialising the settings shows none. */
 export interface SharedSettings {

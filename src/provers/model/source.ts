@@ -1,4 +1,4 @@
-import type { Ending, Usage } from '../../core/spending.js';
+import type { Charge, Ending } from '../../core/spending.js';
 import type { Assignment } from '../prover.js';
 
 export interface Prompt {
@@ -15,13 +15,15 @@ export interface Call {
   replyTokens: number;
 }
 
-export type Answer =
-  | { kind: 'reply'; text: string; ending: Ending; usage: Usage }
+/** Why a call gave no reply. */
+export type NoReply =
   /** `shared`: the limit is on the prompt and the reply together, so a shorter reply would do too. */
   | { kind: 'too-long'; shared: boolean; message: string }
-  /** `usage` is what a stream had cost when it broke. */
-  | { kind: 'outage'; message: string; retryAfterMs?: number; usage?: Usage }
+  | { kind: 'refused'; message: string }
+  | { kind: 'outage'; message: string; retryAfterMs?: number }
   | { kind: 'fatal'; message: string };
+
+export type Answer = { charge: Charge } & ({ kind: 'reply'; text: string; ending: Ending } | NoReply);
 
 /** Where replies come from: a provider's API, or a coding agent. */
 export interface Source {
@@ -34,7 +36,13 @@ export function promptText(prompt: Prompt): string {
   return [prompt.system, prompt.context, prompt.task].join('\n\n');
 }
 
-/** For use before a call, and where a server reports no count. Lean's symbols take several bytes, and more tokens. */
+/** For use before a call. Lean's symbols take several bytes, and more tokens. */
 export function estimateTokens(text: string): number {
   return Math.ceil(Buffer.byteLength(text) / 3);
+}
+
+/** Whether a reply declines in plain words and holds no code. One that says that it found no proof does not. */
+export function declines(reply: string): boolean {
+  const refusal = /\bI(?: can(?:not|['’]t)| won['’]t|(?:['’]m| am) (?:not |un)able to) (?:help|assist|comply) with th/;
+  return reply.length < 500 && refusal.test(reply) && !/`|:=/.test(reply);
 }

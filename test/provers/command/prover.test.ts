@@ -84,6 +84,11 @@ test.each([
   ['crashes', 'kill -9 $$', { fatal: false, retryAfterMs: 1000 }],
   ['reports a rate limit and ends normally', 'echo API Error: 429', { fatal: false }],
   ['reports an error', claude({ is_error: true, result: 'Something broke' }), { fatal: false }],
+  [
+    'is refused',
+    claude({ is_error: true, result: 'API Error: this appears to violate our Usage Policy' }),
+    { kind: 'deferred' },
+  ],
   ['has a turn fail', codex({ type: 'turn.failed', error: { message: 'You hit your usage limit' } }), { fatal: true }],
   [
     'is signed out',

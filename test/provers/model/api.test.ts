@@ -56,9 +56,74 @@ describe.each(['anthropic', 'openai'])('%s', (provider) => {
     expect(await ledger.exchanges('goal')).toEqual([]);
   });
 
-  test('silence until the deadline is an outage', async () => {
-    const { fault } = await connect(provider, [{ hang: true }], { UNSORRY_MODEL_TIMEOUT: '1' });
-    expect(await fault()).toMatchObject({ fatal: false, message: expect.stringContaining('UNSORRY_MODEL_TIMEOUT') });
+  test.each([
+    ['silence until the deadline', { hang: true }, { UNSORRY_MODEL_TIMEOUT: '1' }],
+    ['a connection dropped before any answer', { drop: true }, {}],
+    ['a connection dropped before any text', { text: '', breaks: 'socket' }, {}],
+    ['an error after some text', { text: 'omega', breaks: 'error' }, {}],
+    ['a gateway’s timeout', { status: 504 }, {}],
+  ])('%s is an outage that costs its reservation, so a retry meets the cap', async (_, step, env) => {
+    const { fault, ledger, requests } = await connect(provider, [step], { UNSORRY_RUN_TOKENS: '20000', ...env });
+    expect(await fault()).toMatchObject({
+      fatal: false,
+      message: expect.stringMatching(step.hang ? /MODEL_TIMEOUT/ : /./),
+    });
+    const { input, output, unreported } = await ledger.totals('session');
+    expect([input + output, unreported]).toEqual([20_000, 1]);
+    expect(await fault()).toMatchObject({ kind: 'deferred', metCaps: { session: 20_000 } });
+    expect(requests).toHaveLength(1);
+  });
+
+  test('a reply with no usage costs its reservation', async () => {
+    const { ask, ledger } = await connect(provider, [{ text: 'omega', input: 0, output: 0 }]);
+    expect((await ask()).exchange).toMatchObject({ reply: 'omega', ending: 'complete' });
+    expect(await ledger.totals('session')).toMatchObject({ unreported: 1, output: 32_000 });
+  });
+
+  test('an error status costs nothing, nor does a server that is down', async () => {
+    const [busy, down] = [await connect(provider, [{ status: 529 }]), await connect(provider, [])];
+    await down.close();
+    for (const { fault, ledger } of [busy, down]) {
+      expect(await fault()).toMatchObject({ fatal: false });
+      expect((await ledger.totals('session')).requests).toBe(0);
+    }
+  });
+
+  test.each([
+    { status: 400, message: 'Output blocked by content filtering policy' },
+    {
+      status: 400,
+      code: 'invalid_prompt',
+      message: 'Invalid prompt: flagged as potentially violating our usage policy',
+    },
+    { status: 400, code: 'content_filter', message: 'The response was filtered' },
+    { status: 403, message: 'Forbidden', metadata: { reasons: ['violence'], flagged_input: 'out of credits' } },
+  ])('the filter’s error %j defers this goal alone', async (step) => {
+    const { ask, requests } = await connect(provider, [step, 'omega']);
+    expect(await ask()).toEqual({ kind: 'deferred', reason: expect.stringMatching(`refused.*${step.message}`) });
+    expect([(await ask()).kind, requests.length]).toEqual(['bought', 2]);
+  });
+
+  test.each([
+    [{ text: '', filtered: true, output: 0 }, 'refused'],
+    [{ text: 'Let us', filtered: true }, 'refused'],
+    [{ text: 'I’m sorry, but I can’t help with that.' }, 'refused'],
+    [{ text: 'I cannot prove this.' }, 'complete'],
+    ...(provider === 'openai' ? [[{ text: '', refusal: 'No.' }, 'refused']] : []),
+  ])('the reply %j ends as %s, at its reported usage', async (step, ending) => {
+    const { ask } = await connect(provider, [step]);
+    expect((await ask()).exchange).toMatchObject({ ending, usage: { input: 1000 } });
+  });
+
+  test.each([
+    ['to the context', 2048],
+    ['to half of it', 1026],
+    ['to a context of an odd size', 1250],
+  ])('a prompt that the server cuts %s is noticed, and later ones fit', async (_, kept) => {
+    const script = ({ prompt }) => ({ text: 'omega', input: Math.min(kept, Math.ceil(prompt.length / 2.5)) });
+    const { ask, requests } = await connect(provider, script);
+    expect([(await ask()).exchange.ending, (await ask()).exchange.ending]).toEqual(['truncated', 'complete']);
+    expect(requests[1].prompt).toContain('theorem goal');
   });
 
   test('one call’s outage holds back the others', async () => {
@@ -108,12 +173,12 @@ describe.each(['anthropic', 'openai'])('%s', (provider) => {
     expect(results.filter(({ reason }) => reason?.includes('UNSORRY_RUN_TOKENS'))).toHaveLength(2);
   });
 
-  test('a cancelled call gives its tokens back', async () => {
+  test('a cancelled call costs its reservation', async () => {
     const cancel = new AbortController();
     const script = (_, index) => (index > 0 ? 'omega' : (cancel.abort(new Error('stop')), { hang: true }));
     const { ask } = await connect(provider, script, { UNSORRY_GOAL_TOKENS: '20000' });
     await expect(ask({ signal: cancel.signal })).rejects.toThrow('stop');
-    expect((await ask()).kind).toBe('bought');
+    expect((await ask()).kind).toBe('deferred');
   });
 });
 

@@ -52,6 +52,34 @@ test('a wrong proof fails with Lean’s error, which the next attempt’s one re
   expect(requests.map(({ prompt }) => prompt.includes(failure.error))).toEqual([false, true]);
 });
 
+test('a refusal defers the goal after one request, and its next cycle asks afresh', async () => {
+  const { attempt, split, requests } = await setUp(GOAL, [
+    { text: '', filtered: true },
+    { text: '', filtered: true },
+    lean('omega'),
+  ]);
+  const deferred = { kind: 'deferred', reason: expect.stringContaining('refused') };
+  expect([await attempt({ key: 'same' }), (await split()).instead]).toMatchObject([deferred, deferred]);
+  expect([(await attempt({ key: 'same' })).kind, requests.length]).toEqual(['proved', 3]);
+});
+
+test('a reply that a cap cut short is asked for again once the cap is higher', async () => {
+  const [script, ledger] = [[{ text: 'Let us', cut: true }], await newLedger()];
+  const low = await setUp(GOAL, script, { UNSORRY_GOAL_TOKENS: '9000' }, { ledger });
+  expect(await low.attempt({ key: 'same' })).toMatchObject({ kind: 'deferred', metCaps: { goal: 9000 } });
+  const high = await setUp(GOAL, [lean('omega')], {}, { ledger });
+  expect((await high.attempt({ key: 'same' })).kind).toBe('proved');
+});
+
+test.each([
+  ['is kept if it is right', [{ text: lean('omega'), input: 256 }], { kind: 'proved' }, 1],
+  ['is asked for again if it is not', [{ text: 'What?', input: 256 }, lean('omega')], { kind: 'proved' }, 2],
+  ['never counts as a failure', [{ text: 'What?', input: 256 }], { reason: expect.stringContaining('OLLAMA') }, 2],
+])('the reply to a truncated prompt %s', async (_, script, expected, count) => {
+  const { attempt, requests } = await setUp(GOAL.replace(':=', `/- ${'long '.repeat(200)}-/ :=`), script);
+  expect([await attempt(), requests.length]).toMatchObject([expected, count]);
+});
+
 test('repairs see the last error, samples start afresh, and a retry buys none of them again', async () => {
   const { attempt, requests } = await setUp(GOAL, [lean('exact nope')], { UNSORRY_SAMPLES: '2', UNSORRY_REPAIRS: '1' });
   const first = await attempt({ key: 'same' });

@@ -1,6 +1,6 @@
 import { messageOf } from '../../../core/errors.js';
 import type { ApiSettings } from '../settings.js';
-import type { Answer } from '../source.js';
+import type { NoReply } from '../source.js';
 
 /** An error from a provider: an HTTP status, an event in a stream, or a connection that failed. */
 export interface Fault {
@@ -15,6 +15,14 @@ export interface Fault {
 /** Both providers use 429, and Anthropic also 400, for money that has run out. Waiting does not mend that. */
 export const SPENT =
   /insufficient_quota|credit.balance|spend.limit|usage.limit|billing_(?:error|hard_limit)|(?:insufficient|out of) credits/i;
+/** How Anthropic, OpenAI, Azure, OpenRouter and the agents that use them say that a filter blocked the text. */
+export const FILTERED =
+  /content.?(?:filter|policy|management)|usage polic|policy.?violation|(?:cyber|bio)_policy|invalid_prompt|flagged_input|(?:was|been) flagged|requires moderation|for safety reasons/i;
+/** The connection was never made, so the provider never saw the request. */
+const UNSENT =
+  /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(?:HOST|NET)UNREACH|connect E[A-Z]+|Connect Timeout|bad port|certificate|wrong version number|Proxy response|before secure TLS/i;
+/** A gateway has stopped waiting for a model that may still be at work. */
+const GATEWAY_TIMEOUTS = [504, 524];
 const TOO_LONG =
   /context.(?:length|window|size|limit)|(?:prompt|input) is too long|request.too.large|max(?:imum)?.model.len/i;
 const NO_MODEL =
@@ -44,17 +52,25 @@ function retryAfter({ headers }: Fault): number | undefined {
   return wait === undefined ? undefined : Math.ceil(Math.min(Math.max(wait, 0), LONGEST_WAIT_MS));
 }
 
-/** Decides between waiting, stopping the run, and asking for less. */
-export function classify(fault: Fault, settings: ApiSettings): Exclude<Answer, { kind: 'reply' }> {
+/** Whether the provider certainly did no work, given that no stream had begun. */
+export function isFree({ status, message }: Fault): boolean {
+  return status === undefined
+    ? UNSENT.test(message)
+    : !GATEWAY_TIMEOUTS.includes(status) && !/output blocked/i.test(message);
+}
+
+/** Decides between waiting, stopping the run, leaving the goal, and asking for less. */
+export function classify(fault: Fault, settings: ApiSettings): NoReply {
   const { status, detail } = fault;
   const prefix = settings.provider.toUpperCase();
   const words = settings.redact(fault.message).replace(/\s+/g, ' ').trim().slice(0, 400);
   const message = `${new URL(settings.baseUrl).host} ${status ? `answered ${status}` : 'failed'}: ${words}`;
-  const fatal = (remedy: string): Extract<Answer, { kind: 'fatal' }> => ({
+  const fatal = (remedy: string): NoReply => ({
     kind: 'fatal',
     message: `${message.replace(/\.?$/, '.')} ${remedy}`,
   });
   const retryAfterMs = retryAfter(fault);
+  if (status !== 401 && status !== 429 && FILTERED.test(detail)) return { kind: 'refused', message };
   if (status === 402 || SPENT.test(detail)) return fatal('Add credit or raise the spending limit, and run again.');
   if (status === 401) return fatal(`Set ${prefix}_API_KEY to a valid key.`);
   if (status === 403) return fatal(`Check that ${prefix}_API_KEY may use the model ${settings.model}.`);

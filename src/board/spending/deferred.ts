@@ -1,0 +1,28 @@
+import type { Caps } from '../../core/spending.js';
+import type { Board, Task } from '../schema.js';
+
+/** Starts the `held_by` of a task that a model's prover gave back untried. The caps that it met follow, if any. */
+const DEFERRED = 'deferred';
+
+export function deferredBy(metCaps: Partial<Caps> = {}): string {
+  return DEFERRED + JSON.stringify(metCaps);
+}
+
+/** Whether the task's `reason` concerns the provider, and not the goal's own text. */
+export function isDeferred({ held_by }: Pick<Task, 'held_by'>): boolean {
+  return held_by?.startsWith(DEFERRED) ?? false;
+}
+
+/** Gives another cycle in this session to each goal that met a cap lower than these. */
+export async function wakeCappedGoals(board: Board, caps: Caps): Promise<void> {
+  const deferred = board.selectFrom('tasks').where('state', '=', 'todo').where('held_by', 'like', `${DEFERRED}%`);
+  for (const { held_by } of await deferred.select('held_by').distinct().execute()) {
+    const met = JSON.parse(held_by!.slice(DEFERRED.length)) as Partial<Caps>;
+    if (caps.goal <= (met.goal ?? Infinity) && caps.session <= (met.session ?? Infinity)) continue;
+    const woken = deferred.where('held_by', '=', held_by).select('goal');
+    await board.transaction().execute(async (trx) => {
+      await trx.updateTable('goals').set({ handled: 0 }).where('id', 'in', woken).execute();
+      await trx.updateTable('tasks').set({ held_by: null, reason: null }).where('goal', 'in', woken).execute();
+    });
+  }
+}
