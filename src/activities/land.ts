@@ -2,6 +2,7 @@ import { lastOutcome, waitingRuns } from '../board/tasks/results.js';
 import { readTask } from '../board/tasks/tasks.js';
 import type { CycleOutcome, Ticket } from '../core/cycle/cycle.js';
 import { InfrastructureError } from '../core/errors.js';
+import { Unlandable } from '../layout/landing.js';
 import type { Services } from './services.js';
 
 /** Has the single writer commit the cycle's saved result, with any others that wait, and says how it turned out. */
@@ -17,7 +18,8 @@ export async function land({ project, landSaved }: Services, ticket: Ticket): Pr
   // A fault with another result is not this cycle's.
   if (task?.state !== 'in-review' || task.token !== ticket.token)
     return (await lastOutcome(board, ticket.goal)) ?? 'released';
-  if (!(await waitingRuns(board)).includes(task.run_id!)) return 'in-review';
+  // Sweeps see to a result that is at fault itself. To fail its cycle would count towards stopping the swarm.
+  if (fault instanceof Unlandable || !(await waitingRuns(board)).includes(task.run_id!)) return 'in-review';
   throw fault ?? new InfrastructureError(`The result for ${ticket.goal} is saved, and has not landed yet.`);
 }
 

@@ -34,13 +34,14 @@ function judgeAt(project: Project, snapshot: Snapshot, site: Site, kept: Kept): 
     return finding.kind === 'proved' ? project.gate.proof(piece, proof) : project.gate.split(piece, finding.split);
   };
   return async (finding, premises = []) => {
-    const verdict = await verdictOn(finding, premises).catch((error: unknown) => {
-      if (!(error instanceof UnworkableGoal)) throw error;
+    const verdict = await verdictOn(finding, premises).catch((error: unknown): Verdict | undefined => {
+      if (error instanceof UnworkableGoal) return undefined;
+      if (!(error instanceof InfrastructureError) || error.fatal) throw error;
+      return { kind: 'unchecked', cause: 'crash', reason: error.message };
     });
     if (verdict?.kind === 'accepted') return { accepted: verdict, context };
     if (verdict?.kind !== 'unchecked') return { context };
     const message = `A result in ${site.path} is kept, but could not be checked again: ${verdict.reason}`;
-    if (verdict.cause === 'crash') throw new InfrastructureError(message);
     if (needsNoMore) return { context };
     project.report(message);
     project.givenUp.add(doubtKey(site));

@@ -1,5 +1,6 @@
 import { InfrastructureError, UsageError } from '../core/errors.js';
 import type { Sources } from '../lake/workspace.js';
+import { Interrupted } from '../lean/gate/channel.js';
 import type { Standing } from './imports.js';
 import { inParallel } from './parallel.js';
 import type { Project } from './project.js';
@@ -8,8 +9,8 @@ import { inWarmOrder, NOTHING, someFiles, surveyFile } from './survey.js';
 
 export const MAX_GOALS = 100_000;
 
-/** When Lean fails on more files than this, the fault is not in the files. */
-const MAX_UNFINISHED = 3;
+/** When Lean cannot even be started on more files than this, the fault is not in the files. */
+const MAX_UNSTARTED = 3;
 
 interface Batch {
   paths: string[];
@@ -26,6 +27,7 @@ export async function surveyAll(project: Project, batch: Batch, surveys: Map<str
   const { paths, sources, standings } = batch;
   let { otherGoals: count, leanHasWorked } = batch;
   const unfinished = new Map<string, InfrastructureError>();
+  let unstarted = 0;
   if (paths.length > 0) project.report(`Looking for holes in ${someFiles(paths)}`);
   const order = inWarmOrder(paths, (path) => standings.get(path)!.depth, sources);
   await inParallel(project.jobs, order, async (path) => {
@@ -38,7 +40,8 @@ export async function surveyAll(project: Project, batch: Batch, surveys: Map<str
       leanHasWorked ||= survey.module !== undefined;
       surveys.set(path, survey);
     } catch (error) {
-      if (!(error instanceof InfrastructureError) || error.fatal || unfinished.size >= MAX_UNFINISHED) throw error;
+      if (!(error instanceof InfrastructureError) || error.fatal) throw error;
+      if (!(error.cause instanceof Interrupted) && ++unstarted > MAX_UNSTARTED) throw error;
       unfinished.set(path, error);
     }
   });

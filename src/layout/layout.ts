@@ -37,6 +37,8 @@ export interface Settlement {
   changes: Change[];
   /** Goals whose proofs were taken back, since they no longer check or would break other code. They are open again. */
   revoked: { goal: string; reason: string }[];
+  /** Goals whose proofs are kept but left out of the changes, since Lean could not finish a file that they bear on. */
+  unchecked?: { goal: string; reason: string }[];
 }
 
 /** A goal's Lean text, for people to read. */

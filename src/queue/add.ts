@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Declaration } from '../core/goal/declaration.js';
-import { UsageError } from '../core/errors.js';
+import { InfrastructureError, UsageError } from '../core/errors.js';
 import { codeOf } from '../core/leanText/mask.js';
 import { checkSize, decode, normalise } from '../core/leanText/source.js';
 import type { Gate } from '../lean/gate.js';
@@ -111,7 +111,14 @@ export async function addGoals({ root, file, workspace, gate }: AddRequest): Pro
     return skipped(reason);
   }
 
-  const outcomes = [];
-  for (const declaration of declarations) outcomes.push(await add(declaration));
+  const outcomes: Added[] = [];
+  for (const target of declarations) {
+    try {
+      outcomes.push(await add(target));
+    } catch (error) {
+      if (!(error instanceof InfrastructureError) || error.fatal) throw error;
+      outcomes.push({ declaration: target.name, kind: 'skipped', reason: error.message });
+    }
+  }
   return outcomes;
 }

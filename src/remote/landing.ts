@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { BATCH, savedResults, waitingRuns } from '../board/tasks/results.js';
+import { savedResults, waitingRuns } from '../board/tasks/results.js';
 import type { Board } from '../board/schema.js';
 import { inTurn } from '../board/database/locks.js';
 import type { Result } from '../core/cycle/result.js';
@@ -21,21 +21,24 @@ const POLL_MS = 100;
 export async function landOnRemote(board: Board, { claims, leaseMs, send }: Way): Promise<number> {
   const owed = await waitingRuns(board);
   const sent = new Set<string>();
-  const goals: string[] = [];
+  const taken: Result[] = [];
   const unsent = async (): Promise<string[]> => (await waitingRuns(board)).filter((run) => !sent.has(run));
 
   async function sendWaiting(): Promise<void> {
     await claims.look();
-    const runs = (await unsent()).slice(0, BATCH);
+    const runs = await unsent();
     for (const run of runs) sent.add(run);
     const batch = await savedResults(board, runs);
-    goals.push(...batch.map(({ goal }) => goal));
+    taken.push(...batch);
     await send(batch);
   }
 
-  for (let left = new Set(await unsent()); owed.some((run) => left.has(run)); left = new Set(await unsent())) {
-    if (!(await inTurn(board, 'landing', leaseMs, sendWaiting))) await sleep(POLL_MS);
+  try {
+    for (let left = new Set(await unsent()); owed.some((run) => left.has(run)); left = new Set(await unsent())) {
+      if (!(await inTurn(board, 'landing', leaseMs, sendWaiting))) await sleep(POLL_MS);
+    }
+  } finally {
+    await Promise.all(taken.map(({ goal }) => claims.withdraw(goal)));
   }
-  await Promise.all(goals.map((goal) => claims.withdraw(goal)));
   return new Set([...owed, ...sent]).size;
 }

@@ -1,6 +1,6 @@
-import { dropResult, finishResults } from '../board/tasks/results.js';
+import { BATCH, dropResult, finishResults } from '../board/tasks/results.js';
 import type { Result } from '../core/cycle/result.js';
-import { commitMessage, reopenParents, writeResult, type Target } from '../layout/landing.js';
+import { commitMessage, landInBatches, reopenParents, writeResult, type Target } from '../layout/landing.js';
 import { recheck, standingOf } from './recheck.js';
 
 /** Lands checked results in one push. Gives those that the branch overtook during it. */
@@ -23,17 +23,16 @@ async function push(target: Target, sound: Result[]): Promise<Result[]> {
   return late;
 }
 
-/** A result that cannot be checked holds up no other. Its fault is thrown once they have landed. */
-export async function pushBatch(target: Target, results: Result[]): Promise<void> {
-  const faults: unknown[] = [];
-  for (let left = results; left.length > 0;) {
-    const sound: Result[] = [];
-    for (const result of left) {
-      const checked = await recheck(target, result).catch((error: unknown) => void faults.push(error));
-      if (checked?.kind === 'sound') sound.push(checked.result);
-      else if (checked) await dropResult(target.board, result, checked.reason);
+export function pushBatch(target: Target, results: Result[]): Promise<void> {
+  return landInBatches(target.board, results, BATCH, async (batch) => {
+    for (let left = batch; left.length > 0;) {
+      const sound: Result[] = [];
+      for (const result of left) {
+        const checked = await recheck(target, result);
+        if (checked.kind === 'sound') sound.push(checked.result);
+        else await dropResult(target.board, result, checked.reason);
+      }
+      left = sound.length > 0 ? await push(target, sound) : [];
     }
-    left = sound.length > 0 ? await push(target, sound) : [];
-  }
-  if (faults.length > 0) throw faults[0];
+  });
 }

@@ -6,7 +6,7 @@ import type { Verdict } from '../core/goal/proof.js';
 import type { Finding, Result } from '../core/cycle/result.js';
 import type { Workpiece } from '../core/goal/workpiece.js';
 import type { Gate } from '../lean/gate.js';
-import type { Target } from '../layout/landing.js';
+import { Unlandable, type Target } from '../layout/landing.js';
 import type { Tree } from '../git/tree.js';
 import { stillHolds } from '../queue/land.js';
 import { leanPath } from '../queue/paths.js';
@@ -40,9 +40,6 @@ export async function standingOf(tree: Tree, result: Result): Promise<Standing> 
     ? 'current'
     : 'outdated';
 }
-
-/** The gate could give no verdict on one result. */
-export class Unjudged extends InfrastructureError {}
 
 export type Recheck = { kind: 'sound'; result: Result } | { kind: 'unsound'; reason: string };
 
@@ -83,6 +80,6 @@ export async function recheck(target: Target, result: Result): Promise<Recheck> 
   if (standing !== 'outdated') return { kind: 'sound', result };
   return throughGate(target, result).catch((error: unknown) => {
     const what = `The result for ${result.goal} is kept, but cannot be checked on the branch as it is now.`;
-    throw new Unjudged(`${what} ${messageOf(error)}`);
+    throw new Unlandable(`${what} ${messageOf(error)}`);
   });
 }

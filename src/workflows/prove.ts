@@ -9,7 +9,7 @@ const SUMMARIES: Partial<Record<CycleOutcome, string>> = {
   conditional: 'has a proof that rests on goals which are still open.',
   refuted: 'is false: its negation is proved.',
   decomposed: 'was split into sub-lemmas.',
-  'in-review': 'waits for its pull request to be merged.',
+  'in-review': 'has a saved result, which waits for its pull request to be merged or for a later landing.',
   demoted: 'was not proved, and has been demoted.',
 };
 

@@ -29,8 +29,8 @@ test('an edit below a goal leaves its proof unquestioned', async () => {
   expect(await p.outcomes()).toEqual({ small: 'proved' });
 });
 
-test.each(['deadline', 'memory'])(
-  'a proof whose second check meets the %s limit comes back with no edit',
+test.each(['deadline', 'crash'])(
+  'a proof whose second check ends in a %s comes back with no edit',
   async (cause) => {
     const p = await synced({ 'A.lean': DEFINITION + GOAL });
     await p.prove('small', 'decide');

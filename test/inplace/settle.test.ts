@@ -47,12 +47,29 @@ test('proofs that add warnings are revoked, and two that chose one helper name b
   expect(p.read('A.lean')).toContain('theorem d : 1 < 2 := by exact aux_2');
 });
 
-test('when the proofs cannot be checked, none is revoked', async () => {
-  const p = await synced({ 'A.lean': hole('a') });
-  await p.prove('a', 'decide');
-  p.hooks.file = () => ({ kind: 'unchecked', cause: 'crash', reason: 'Lean was killed.' });
-  await expect(p.layout.settle({ allowConditional: false })).rejects.toThrow(InfrastructureError);
-  expect(await p.outcomes()).toEqual({ a: 'proved' });
+test('a file that cannot be checked keeps its proofs and those that rest on them, and the others are written', async () => {
+  const p = await synced({
+    'A.lean': hole('a'),
+    'B.lean': `import A\n${holes('fromA', 'b')}`,
+    'C.lean': hole('c'),
+    'D.lean': 'import C\n',
+  });
+  for (const name of ['a', 'b', 'c']) await p.prove(name, 'decide');
+  await p.prove('fromA', 'exact a');
+  p.hooks.file = ({ path }) =>
+    path === 'A.lean' ? { kind: 'unchecked', cause: 'deadline', reason: 'It ran out of time.' } : undefined;
+  p.hooks.survey = ({ path }) => (path === 'D.lean' ? Promise.reject(new InfrastructureError('killed')) : undefined);
+  const { changes, revoked, unchecked } = await p.layout.settle({ allowConditional: false });
+  expect(changes).toMatchObject([
+    { path: 'B.lean', after: `import A\n${hole('fromA')}${hole('b').replace('sorry', 'decide')}` },
+  ]);
+  expect(revoked).toEqual([]);
+  expect(Object.fromEntries(unchecked.map(({ goal, reason }) => [goal, reason]))).toEqual({
+    [await p.idOf('a')]: expect.stringMatching(/^A\.lean .*out of time/),
+    [await p.idOf('fromA')]: expect.stringMatching(/^A\.lean /),
+    [await p.idOf('c')]: expect.stringMatching(/^D\.lean .*killed/),
+  });
+  expect(Object.values(await p.outcomes())).toEqual(Array(4).fill('proved'));
 });
 
 test('a second settling starts no Lean, and writing the proofs puts no other result in doubt', async () => {

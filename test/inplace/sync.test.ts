@@ -4,6 +4,7 @@ import { execa } from 'execa';
 import { InfrastructureError, UsageError } from '../../src/core/errors.js';
 import { MAX_GOALS } from '../../src/inplace/surveyAll.js';
 import { SMALL_SCOPE } from '../../src/inplace/sync.js';
+import { Interrupted } from '../../src/lean/gate/channel.js';
 import { toolchain, tools } from '../support/lean.js';
 import { fixtures, scratch } from '../support/scratch.js';
 import { gate, project, synced } from './harness.js';
@@ -121,4 +122,13 @@ test('a file that kills Lean is reported and left to the next command, unless Le
   expect(await p.leanCalls(() => p.layout.sync())).toEqual([]);
   await p.layoutFor().sync();
   expect(await p.outcomes()).toEqual({ a: 'open', b: 'open' });
+});
+
+test('however many files run out of time, the others are still worked on', async () => {
+  const p = await project(Object.fromEntries([...'ABCDE'].map((name) => [`${name}.lean`, hole(name)])));
+  const cause = new Interrupted({ kind: 'unchecked', cause: 'deadline', reason: 'Too slow.' });
+  p.hooks.survey = ({ path }) =>
+    path === 'E.lean' ? undefined : Promise.reject(new InfrastructureError('Too slow.', { cause }));
+  await p.layout.sync();
+  expect(await p.outcomes()).toEqual({ E: 'open' });
 });

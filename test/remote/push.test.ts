@@ -104,6 +104,17 @@ test('a proof is kept while its import does not compile, and holds up no other',
   expect(await ours.state('two')).toBe('done');
 });
 
+test('a result that the remote refuses holds up no other in its push', async () => {
+  const remote = newRemote();
+  const ours = await pod(remote);
+  await ours.save('one');
+  await ours.save('two');
+  remote.onPush('read old new ref; ! git diff --name-only $old $new | grep One.lean');
+  await expect(ours.land()).rejects.toThrow(InfrastructureError);
+  expect([await ours.state('one'), await ours.state('two')]).toEqual(['in-review', 'done']);
+  expect(await ours.events('result:deferred')).toMatchObject([{ goal: 'one' }]);
+});
+
 test('a failure on text that has changed demotes nothing, and an outside proof or split stands', async () => {
   const remote = newRemote();
   const [ours, theirs] = [await pod(remote), await pod(remote)];

@@ -2,6 +2,7 @@ import type { CycleOutcome } from '../../core/cycle/cycle.js';
 import { Result } from '../../core/cycle/result.js';
 import { chunks } from '../database/chunks.js';
 import { recordEvent } from '../history/events.js';
+import { mark } from '../history/marks.js';
 import { proposedRuns } from './reviews.js';
 import type { Board, Goal, Schema, Task } from '../schema.js';
 import { markHandled, readGoal } from '../goals/selection.js';
@@ -25,6 +26,13 @@ export async function replaceResult(board: Board, result: Result): Promise<void>
     .where('run_id', '=', result.run.id)
     .execute();
   await recordEvent(board, 'result:rechecked', result.goal, { run: result.run.id });
+}
+
+/** Sends a result that failed to land to the back of the line. Each new reason is reported once. */
+export async function deferResult(board: Board, { goal, run }: Result, reason: string): Promise<void> {
+  await board.updateTable('results').set({ saved_at: Date.now() }).where('run_id', '=', run.id).execute();
+  if ((await mark(board, 'deferred', goal, `${run.id} ${reason}`)) > 1) return;
+  await recordEvent(board, 'result:deferred', goal, { run: run.id, reason });
 }
 
 /** Bounds one commit's size and time. */
@@ -81,7 +89,7 @@ function landedOutcome({ finding }: Result, goal: Goal | undefined): CycleOutcom
 }
 
 /** Removes a saved result with its attempts, and gives it. Nothing when it was gone already. */
-async function endPassage(trx: Board, runId: string): Promise<Schema['results'] | undefined> {
+async function removeResult(trx: Board, runId: string): Promise<Schema['results'] | undefined> {
   const row = await trx.deleteFrom('results').where('run_id', '=', runId).returningAll().executeTakeFirst();
   if (!row) return undefined;
   await trx.deleteFrom('attempts').where('run_id', '=', runId).execute();
@@ -94,12 +102,12 @@ async function endPassage(trx: Board, runId: string): Promise<Schema['results'] 
   return row;
 }
 
-/** Ends the passages of results that git now holds, and the board has indexed. */
+/** Takes results off the board once git holds them and the board has indexed that, and moves their tasks out of review. */
 export async function finishResults(board: Board, results: Result[]): Promise<void> {
   await board.transaction().execute(async (trx) => {
     for (const result of results) {
       const { goal: id, run } = result;
-      if (!(await endPassage(trx, run.id))) continue;
+      if (!(await removeResult(trx, run.id))) continue;
       const [task, goal] = [await readTask(trx, id), await readGoal(trx, id)];
       const settled = goal?.outcome === 'proved' || goal?.outcome === 'refuted';
       if (settled) await trx.deleteFrom('notes').where('goal', '=', id).execute();
@@ -120,7 +128,7 @@ export async function finishResults(board: Board, results: Result[]): Promise<vo
  * False when it was gone already.
  */
 export async function discardResult(trx: Board, runId: string, reason: string): Promise<boolean> {
-  const row = await endPassage(trx, runId);
+  const row = await removeResult(trx, runId);
   if (!row) return false;
   await markHandled(trx, row.goal, false);
   const { finding } = JSON.parse(row.body) as Result;

@@ -1,7 +1,7 @@
 import { withImports } from '../imports.js';
 import type { Project } from '../project.js';
 import type { Snapshot } from '../snapshot.js';
-import { checkFile, type Blame, type Fault } from './check.js';
+import { checkFile, type Fault } from './check.js';
 import { byCommand, type Splice } from './plan.js';
 import { versionWith } from './version.js';
 
@@ -15,8 +15,8 @@ export async function blame(
   splices: Splice[],
   path: string,
   fault: Fault,
-): Promise<Blame[]> {
-  if (fault.kind === 'known') return fault.blamed;
+): Promise<Fault> {
+  if (fault.kind === 'known' || fault.kind === 'unchecked') return fault;
   const seen = new Set(withImports(snapshot.graph, [path]));
   const imported = splices.filter(({ file }) => file !== path && seen.has(file));
   const [sound, suspects] =
@@ -29,9 +29,9 @@ export async function blame(
     const middle = (passes + fails) >>> 1;
     const version = await versionWith(snapshot, [...sound, ...suspects.slice(0, middle).flat()]);
     const found = await checkFile(project, snapshot, version, path);
-    if (found?.kind === 'known') return found.blamed;
+    if (found?.kind === 'known' || found?.kind === 'unchecked') return found;
     if (found) [fails, reason] = [middle, found.reason];
     else passes = middle;
   }
-  return [{ splice: suspects[fails - 1]!.at(-1)!, reason }];
+  return { kind: 'known', blamed: [{ splice: suspects[fails - 1]!.at(-1)!, reason }] };
 }

@@ -13,8 +13,12 @@ export interface Blame {
   reason: string;
 }
 
-/** What went wrong in a file: through a proof in one of its imports, through one of its own, or through these. */
-export type Fault = { kind: 'imports' | 'own'; reason: string } | { kind: 'known'; blamed: Blame[] };
+/**
+ * - `imports`, `own`: some proof breaks the file, in one of its imports or in the file itself.
+ * - `known`: these proofs do.
+ * - `unchecked`: Lean could not finish the file, which is no evidence about any proof.
+ */
+export type Fault = { kind: 'imports' | 'own' | 'unchecked'; reason: string } | { kind: 'known'; blamed: Blame[] };
 
 const firstLine = (text: string): string => text.trim().split('\n', 1)[0]!;
 
@@ -50,11 +54,7 @@ async function checkProofs(
 ): Promise<Fault | undefined> {
   const { path } = original;
   const verdict = await project.gate.file(original, finished);
-  if (verdict.kind === 'unchecked') {
-    throw new InfrastructureError(
-      `The proofs in ${path} are kept, but could not be checked together: ${verdict.reason}`,
-    );
-  }
+  if (verdict.kind === 'unchecked') return verdict;
   if (verdict.kind === 'rejected') return { kind: 'own', reason: `it breaks ${path}: ${firstLine(verdict.reason)}` };
 
   const warned = verdict.warnings.map(({ span, message }) => ({
@@ -75,8 +75,7 @@ async function checkProofs(
   );
 }
 
-/** Checks one file as it would be in this version of the project. */
-export async function checkFile(
+async function findFault(
   project: Project,
   snapshot: Snapshot,
   version: Version,
@@ -94,12 +93,19 @@ export async function checkFile(
   if (file instanceof BrokenImport) {
     const fault: Fault = { kind: 'imports', reason: `it breaks an import of ${path}: ${firstLine(file.message)}` };
     if (!((await prepare(project, version.base, path)) instanceof BrokenImport)) return fault;
-    if (spliced) throw new InfrastructureError(`The proofs in ${path} cannot be checked: ${file.message}`);
-    return undefined;
+    return spliced && { kind: 'unchecked', reason: file.message };
   }
   const original = { ...file, text: version.base.texts.get(path)! };
   // The gate forgives the errors of the original, so those that new imports cause in it are looked for first.
   const error = importsChanged && (await newError(project, snapshot, path, await project.gate.survey(original)));
   if (error) return { kind: 'imports', reason: `it breaks ${path}:${error.line}: ${firstLine(error.message)}` };
   return spliced && checkProofs(project, original, version.sources.texts.get(path)!, spliced);
+}
+
+/** Checks one file as it would be in this version of the project. */
+export function checkFile(...request: Parameters<typeof findFault>): Promise<Fault | undefined> {
+  return findFault(...request).catch((error: unknown) => {
+    if (!(error instanceof InfrastructureError) || error.fatal) throw error;
+    return { kind: 'unchecked', reason: error.message };
+  });
 }

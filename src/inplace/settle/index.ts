@@ -105,25 +105,43 @@ async function changesOnDisk(project: Project, snapshot: Snapshot, version: Vers
   });
 }
 
+/** The proofs that cannot be written while a file is unchecked: its own, or if it has none, those in its imports. */
+function provedFor(snapshot: Snapshot, splices: Splice[], path: string): Splice[] {
+  const own = splices.filter(({ file }) => file === path);
+  const imports = new Set(withImports(snapshot.graph, [path]));
+  return own.length > 0 ? own : splices.filter(({ file }) => imports.has(file));
+}
+
 export async function settle(project: Project, allowConditional: boolean): Promise<Settlement> {
   const revoked: Settlement['revoked'] = [];
+  const withheld = new Map<string, string>();
+  const outcome = (changes: Change[]): Settlement => ({
+    changes,
+    revoked,
+    unchecked: Array.from(withheld, ([goal, reason]) => ({ goal, reason })),
+  });
   for (;;) {
     await sync(project);
     const snapshot = await project.snapshot();
-    const splices = await plan(snapshot, project.scope, allowConditional);
-    if (splices.length === 0) return { changes: [], revoked };
+    const splices = await plan(snapshot, project.scope, allowConditional, withheld);
+    if (splices.length === 0) return outcome([]);
     const version = await versionWith(snapshot, splices);
     const faults = await findFaults(project, snapshot, version);
     for (const [file, fault] of faults) {
       // A fault in an import may be the cause of this one, which the next round will show.
       const imports = withImports(snapshot.graph, [file]).slice(0, -1);
       if (imports.some((path) => faults.has(path))) continue;
-      revoked.push(...(await revoke(project, snapshot, file, await blame(project, snapshot, splices, file, fault))));
+      const found = await blame(project, snapshot, splices, file, fault);
+      if (found.kind === 'known') revoked.push(...(await revoke(project, snapshot, file, found.blamed)));
+      else {
+        const reason = `${file} could not be checked, so the proofs that bear on it are kept and not written. ${found.reason}`;
+        for (const { goal } of provedFor(snapshot, splices, file)) withheld.set(goal.id, reason);
+      }
     }
     if (faults.size > 0) continue;
     const joint = splices.filter(({ standing }) => standing === 'joint');
     if (joint.length > 0) await promoteTogether(project, joint);
     const changes = joint.length > 0 ? undefined : await changesOnDisk(project, snapshot, version);
-    if (changes) return { changes, revoked };
+    if (changes) return outcome(changes);
   }
 }

@@ -36,8 +36,16 @@ async function markJoint(snapshot: Snapshot, command: Splice[], keptOf: Map<stri
   for (const splice of command) if (waits.has(splice.goal.id)) splice.standing = 'joint';
 }
 
-/** The proofs in scope and those that they rest on, each after all that it can use. */
-export async function plan(snapshot: Snapshot, scope: string, allowConditional: boolean): Promise<Splice[]> {
+/**
+ * The proofs in scope and those that they rest on, each after all that it can use. Those that are `withheld` are left
+ * out, and any that rests on one joins them.
+ */
+export async function plan(
+  snapshot: Snapshot,
+  scope: string,
+  allowConditional: boolean,
+  withheld: Map<string, string>,
+): Promise<Splice[]> {
   const scoped = Object.entries(snapshot.manifest.files).filter(([file]) => isInScope(scope, file));
   const wanted = new Set(scoped.flatMap(([, entry]) => entry.surveyed?.goals ?? []));
   const keptOf = new Map<string, Kept>();
@@ -56,6 +64,14 @@ export async function plan(snapshot: Snapshot, scope: string, allowConditional: 
     for (const { goal } of kept.proof!.restsOn) if (goal !== undefined) reachable.add(goal);
   }
   for (const command of byCommand([...splices.values()])) await markJoint(snapshot, command, keptOf);
+
+  // Iteration reaches the entries that it adds.
+  for (const [id, reason] of withheld) {
+    splices.delete(id);
+    for (const user of keptOf.get(id)?.dependents ?? []) {
+      if (keptOf.get(user)?.proof!.restsOn.some(({ goal }) => goal === id)) withheld.set(user, reason);
+    }
+  }
 
   const chosen: Splice[] = [];
   for (const id of wanted) {

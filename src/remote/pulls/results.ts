@@ -3,8 +3,8 @@ import { dropResult, finishResults } from '../../board/tasks/results.js';
 import { readReview, saveReview, type Review } from '../../board/tasks/reviews.js';
 import { readTask } from '../../board/tasks/tasks.js';
 import type { Result } from '../../core/cycle/result.js';
-import { reopenParents, writeResult } from '../../layout/landing.js';
-import { recheck, standingOf, Unjudged, type Standing } from '../recheck.js';
+import { landInBatches, reopenParents, writeResult } from '../../layout/landing.js';
+import { recheck, standingOf, type Standing } from '../recheck.js';
 import { ensurePull, putOnBranch, retire } from './branch.js';
 import type { PullRequestContext } from './context.js';
 import { tryMerge } from './merge.js';
@@ -12,8 +12,6 @@ import { branchOf, messageOf } from './wording.js';
 
 /** A target branch that keeps moving is left to a later sweep. */
 const MAX_BUILDS = 3;
-/** This many are the remote's doing, and the rest would fail too. */
-const MAX_FAULTS = 3;
 
 export const standingNow = async ({ store }: PullRequestContext, result: Result): Promise<Standing> =>
   standingOf(await store.head(), result);
@@ -85,11 +83,6 @@ async function advance(desk: PullRequestContext, saved: Result): Promise<void> {
 }
 
 /** One result's fault, such as a branch that the remote refuses, holds up no other. The first is thrown afterwards. */
-export async function advanceAll(desk: PullRequestContext, results: Result[]): Promise<void> {
-  const faults: unknown[] = [];
-  for (const result of results) {
-    await advance(desk, result).catch((error: unknown) => faults.push(error));
-    if (faults.filter((fault) => !(fault instanceof Unjudged)).length === MAX_FAULTS) break;
-  }
-  if (faults.length > 0) throw faults[0];
+export function advanceAll(desk: PullRequestContext, results: Result[]): Promise<void> {
+  return landInBatches(desk.board, results, 1, ([result]) => advance(desk, result!));
 }
