@@ -23,20 +23,20 @@ function nothing({ remote }: Project): string {
 
 export function diffCommand(terminal: Terminal, path: string, flags: ChangeFlags): Promise<number> {
   return withProject(terminal, path, flags, async (project, context) => {
-    const { changes } = await settle(context, project, flags.allowConditional ?? false);
+    const { changes, unchecked } = await settle(context, project, flags.allowConditional ?? false);
     if (changes.length === 0) terminal.report(nothing(project));
     else terminal.print(formatPatch(changes, { prefix: await pathInRepository(project.root) }));
-    return EXIT.done;
+    return unchecked.length > 0 ? EXIT.infrastructure : EXIT.done;
   });
 }
 
 export function applyCommand(terminal: Terminal, path: string, flags: ChangeFlags): Promise<number> {
   return withProject(terminal, path, flags, async (project, context) => {
     const { allowConditional = false } = flags;
-    const { changes } = await settle(context, project, allowConditional);
+    const { changes, unchecked } = await settle(context, project, allowConditional);
     const written = await write(context, project, changes, allowConditional);
     terminal.print(written.map((file) => `${shownPath(project, file)}\n`).join(''));
     terminal.report(written.length === 0 ? nothing(project) : `Wrote ${plural(written.length, 'file')}.`);
-    return EXIT.done;
+    return unchecked.length > 0 ? EXIT.infrastructure : EXIT.done;
   });
 }

@@ -52,7 +52,9 @@ export async function writeResult({ board, layout }: Target, draft: Draft, resul
   const subsProved = (await readGoal(board, result.goal))?.split === 'done';
   await layout.land(draft, result, subsProved ? { affinityFloor: VIABILITY_FLOOR } : {}).catch((cause: unknown) => {
     if (cause instanceof InfrastructureError) throw cause;
-    throw new Unlandable(`The result for ${result.goal} is kept, but cannot be written: ${messageOf(cause)}`, { cause });
+    throw new Unlandable(`The result for ${result.goal} is kept, but cannot be written: ${messageOf(cause)}`, {
+      cause,
+    });
   });
 }
 

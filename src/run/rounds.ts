@@ -56,11 +56,12 @@ export async function workToRest(work: Work, named: string[]): Promise<SwarmResu
     const result = await engine.swarm({ only, named: round === 1 ? named : [], maxCycles: once ? 1 : undefined });
     if (result.ended === 'interrupted') return { ...result, changes: [] };
     result.faults.push(...(await unlanded(project.board)));
-    const { changes } = await settle(context, project, allowConditional);
+    const { changes, unchecked } = await settle(context, project, allowConditional);
     const more = await candidates(project.board, 'viable', { scope: project.scope, under: only, limit: 1 });
-    if (once || result.faults.length > 0) return { ...result, changes };
+    const ended = { ...result, faults: [...result.faults, ...unchecked], changes };
+    if (once || result.faults.length > 0) return ended;
     if (more.length > 0 && round < MAX_ROUNDS) continue;
     if (more.length === 0 && !only) context.report(await idleReason(project.board, project.scope));
-    return { ...result, changes };
+    return ended;
   }
 }

@@ -159,8 +159,8 @@ class Run {
 
   private async afterOthers(): Promise<RunReport> {
     if (this.options.signal.aborted) return this.finish({ ...AT_REST, ended: 'interrupted', changes: [] });
-    const { changes } = await settle(this.context, this.project, this.options.allowConditional ?? false);
-    return this.finish({ ...AT_REST, changes });
+    const { changes, unchecked } = await settle(this.context, this.project, this.options.allowConditional ?? false);
+    return this.finish({ ...AT_REST, faults: unchecked, changes });
   }
 
   private async finish({ changes, ...result }: SwarmResult & { changes: Change[] }): Promise<RunReport> {

@@ -5,10 +5,15 @@ import type { Project } from '../project/project.js';
 import type { Context } from './context.js';
 
 /** What `apply` would write into the user's files as they are now. */
-export async function settle({ report }: Context, { layout }: Project, allowConditional: boolean): Promise<Settlement> {
-  const { changes, revoked } = await layout.settle({ allowConditional });
+export async function settle(
+  { report }: Context,
+  { layout }: Project,
+  allowConditional: boolean,
+): Promise<Required<Settlement>> {
+  const { changes, revoked, unchecked = [] } = await layout.settle({ allowConditional });
   for (const { goal, reason } of revoked) report(`The proof of ${goal} was taken back: ${reason}`);
-  return { changes, revoked };
+  for (const reason of new Set(unchecked.map((proof) => proof.reason))) report(reason);
+  return { changes, revoked, unchecked };
 }
 
 /** Each try checks the proofs against the user's latest text. */

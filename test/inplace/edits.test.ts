@@ -29,21 +29,18 @@ test('an edit below a goal leaves its proof unquestioned', async () => {
   expect(await p.outcomes()).toEqual({ small: 'proved' });
 });
 
-test.each(['deadline', 'crash'])(
-  'a proof whose second check ends in a %s comes back with no edit',
-  async (cause) => {
-    const p = await synced({ 'A.lean': DEFINITION + GOAL });
-    await p.prove('small', 'decide');
-    p.write({ 'A.lean': `def k : Nat := 3\n${GOAL}` });
-    p.hooks.proof = () => ({ kind: 'unchecked', cause, reason: 'It was cut short.' });
-    expect((await p.apply()).changes).toEqual([]);
-    expect(await p.record('small')).toMatchObject({ status: 'open', affinity: 0 });
-    expect(await p.leanCalls(() => p.layout.sync())).toEqual([]);
-    delete p.hooks.proof;
-    await p.layoutFor().sync();
-    expect(await p.outcomes()).toEqual({ small: 'proved' });
-  },
-);
+test.each(['deadline', 'crash'])('a proof whose second check ends in a %s comes back with no edit', async (cause) => {
+  const p = await synced({ 'A.lean': DEFINITION + GOAL });
+  await p.prove('small', 'decide');
+  p.write({ 'A.lean': `def k : Nat := 3\n${GOAL}` });
+  p.hooks.proof = () => ({ kind: 'unchecked', cause, reason: 'It was cut short.' });
+  expect((await p.apply()).changes).toEqual([]);
+  expect(await p.record('small')).toMatchObject({ status: 'open', affinity: 0 });
+  expect(await p.leanCalls(() => p.layout.sync())).toEqual([]);
+  delete p.hooks.proof;
+  await p.layoutFor().sync();
+  expect(await p.outcomes()).toEqual({ small: 'proved' });
+});
 
 test('an edit to an import reopens the goal with no demotion, and undoing it brings the proof back', async () => {
   const p = await synced({ 'K.lean': DEFINITION, 'A.lean': `import K\n${GOAL}` });
