@@ -15,7 +15,7 @@ export interface Provers {
 
 async function chosenProver(
   context: Context,
-  { board, gate }: Project,
+  { board, gate, untrusted }: Project,
   tactics: Prover,
   library: Library,
 ): Promise<Prover> {
@@ -24,7 +24,8 @@ async function chosenProver(
   if (settings.provider === TACTICS) return tactics;
   if (settings.provider === 'command') {
     const { commandProver } = await import('../provers/command/index.js');
-    return commandProver({ ...shared, settings: readModelSettings('command', env), tools, env });
+    const confined = untrusted && settings.sandbox;
+    return commandProver({ ...shared, settings: readModelSettings('command', env), tools, env, confined });
   }
   const { modelProver } = await import('../provers/model/index.js');
   return modelProver({ ...shared, settings: readModelSettings(settings.provider, env) });

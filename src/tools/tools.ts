@@ -5,6 +5,8 @@ import type { Command } from './tether.js';
 export interface Confinement {
   readable: string[];
   writable: string[];
+  /** Leaves it the network, which a coding agent needs to reach its model. */
+  network?: boolean;
 }
 
 /** Wraps a command so that it has no network, no home folder, and only the given folders. */

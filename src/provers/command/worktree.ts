@@ -1,11 +1,12 @@
-import { lstat, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { lstat, mkdir, readFile, realpath, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { InfrastructureError } from '../../core/errors.js';
 import { MAX_SOURCE_BYTES, normalise } from '../../core/leanText/source.js';
 import { lineStart } from '../../core/leanText/text.js';
 import type { LeanFile, Workpiece } from '../../core/goal/workpiece.js';
 import { leanCommand, leanFlags } from '../../lean/launch.js';
-import { tether } from '../../tools/tether.js';
+import { isWithin } from '../../tools/files.js';
+import { tether, type Command } from '../../tools/tether.js';
 import type { Tools } from '../../tools/tools.js';
 import type { Module } from '../library.js';
 
@@ -33,19 +34,24 @@ export async function makeWorktree(
   if (git.failed) throw new InfrastructureError(`git could not make the agent's worktree: ${git.stderr}`);
 }
 
-/**
- * Writes a `lean` that has the project's imports and options, and none of the agent's keys, and gives its folder. That
- * lies under `.git`, which agents do not let a model edit.
- */
-export async function installLean(tools: Tools, folder: string, file: LeanFile, confine: boolean): Promise<string> {
+/** The folder that leads the agent's `PATH`. It lies under `.git`, which agents do not let a model edit. */
+export const binOf = (worktree: string): string => join(worktree, '.git', 'unsorry');
+
+/** The agent's `lean`: it has the project's imports and options, and none of the agent's keys. */
+export function leanFor(tools: Tools, worktree: string, file: LeanFile, sandboxed: boolean): Promise<Command> {
   const program = join(file.toolchain.prefix, 'bin', 'lean');
-  const inFolder = { ...file, root: folder, untrusted: confine };
-  const command = await leanCommand(tools, inFolder, program, leanFlags(file), { readable: [folder] });
-  const variables = Object.entries(command.env).flatMap(([name, value]) => (value ? [`${name}=${value}`] : []));
-  const words = ['env', '-i', ...variables, command.file, ...command.args].map(quoted);
-  const bin = join(folder, '.git', 'unsorry');
-  await write(join(bin, 'lean'), `#!/bin/sh\ncd ${quoted(folder)} && exec ${words.join(' ')} "$@"\n`, 0o755);
-  return bin;
+  const inWorktree = { ...file, root: worktree, untrusted: sandboxed };
+  return leanCommand(tools, inWorktree, program, leanFlags(file), { readable: [worktree] });
+}
+
+export async function installLean(worktree: string, lean: Command): Promise<void> {
+  const variables = Object.entries(lean.env).flatMap(([name, value]) => (value ? [`${name}=${value}`] : []));
+  const words = ['env', '-i', ...variables, lean.file, ...lean.args].map(quoted);
+  await write(
+    join(binOf(worktree), 'lean'),
+    `#!/bin/sh\ncd ${quoted(worktree)} && exec ${words.join(' ')} "$@"\n`,
+    0o755,
+  );
 }
 
 /** The goal's file as the agent left it, from its first change or the goal on. Nothing when it is unchanged. */
@@ -53,7 +59,9 @@ export async function readEdit(folder: string, { file, target }: Workpiece): Pro
   const path = join(folder, file.path);
   const entry = await lstat(path).catch(() => undefined);
   if (!entry?.isFile() || entry.size > MAX_SOURCE_BYTES) return undefined;
-  const text = normalise(await readFile(path, 'utf8'));
+  // The agent may have made one of the file's folders a link to somewhere outside its sandbox.
+  if (!isWithin(await realpath(folder), await realpath(path))) return undefined;
+  const text = normalise(await readFile(path, 'utf8').catch(() => file.text));
   if (text === file.text) return undefined;
   const above = file.text.slice(0, lineStart(file.text, target.span.start));
   const below = file.text.slice(target.span.end);

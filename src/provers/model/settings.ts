@@ -28,6 +28,9 @@ export interface CommandSettings extends SharedSettings {
   model: string | undefined;
   /** A preset's name, or a line for the shell. */
   command: string;
+  /** What a confined agent is given beside its program: the names of variables, and paths to read. */
+  variables: string[] | undefined;
+  paths: string[];
 }
 
 export type ModelSettings = ApiSettings | CommandSettings;
@@ -96,6 +99,16 @@ const OpenAi = z
 const Agent = z.object({
   UNSORRY_COMMAND: z.string({ error: 'Set it to claude, codex, or a shell command that reads a prompt on its input.' }),
   UNSORRY_MODEL: z.string().optional(),
+  UNSORRY_COMMAND_ENV: z
+    .string()
+    .regex(/^\w+(?: *, *\w+)*$/, { error: 'Set it to the names of variables, with commas between them.' })
+    .transform((names) => names.split(/ *, */))
+    .optional(),
+  UNSORRY_COMMAND_PATHS: z
+    .string()
+    .regex(/^\/[^:]*(?::\/[^:]*)*$/, { error: 'Set it to full paths, with colons between them.' })
+    .transform((paths) => paths.split(':'))
+    .default([]),
 });
 
 function parse<T>(schema: z.ZodType<T>, env: Environment): T {
@@ -105,7 +118,7 @@ function parse<T>(schema: z.ZodType<T>, env: Environment): T {
   const issue = result.error.issues[0]!;
   const name = String(issue.path[0]);
   const value = given[name];
-  const shown = name.endsWith('_KEY')
+  const shown = /_(?:KEY|ENV)$/.test(name)
     ? 'not usable'
     : JSON.stringify(value?.replace(/(?<=\/\/).*(?=@)|(?<=\?).*/g, '…'));
   throw new UsageError(
@@ -146,8 +159,15 @@ export function readModelSettings(provider: ModelSettings['provider'], env: Envi
       return { ...shared, provider, model, baseUrl, apiKey: () => apiKey };
     }
     case 'command': {
-      const { UNSORRY_MODEL: model, UNSORRY_COMMAND: command } = parse(Agent, env);
-      return { ...shared, provider, model, command };
+      const { UNSORRY_MODEL: model, UNSORRY_COMMAND: command, ...given } = parse(Agent, env);
+      return {
+        ...shared,
+        provider,
+        model,
+        command,
+        variables: given.UNSORRY_COMMAND_ENV,
+        paths: given.UNSORRY_COMMAND_PATHS,
+      };
     }
   }
 }

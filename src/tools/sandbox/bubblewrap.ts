@@ -14,6 +14,14 @@ const SYSTEM = [
   '/nix/store',
 ];
 
+/** What a program reads to resolve a host's name, check its certificate, and know its own user. */
+const NETWORK = [
+  ...['resolv.conf', 'hosts', 'nsswitch.conf', 'passwd', 'ssl/certs', 'ssl/cert.pem'].map((name) => `/etc/${name}`),
+  ...['tls/certs', 'tls/cert.pem', 'ca-trust'].map((name) => `/etc/pki/${name}`),
+  '/etc/ca-certificates',
+  '/usr/share/ca-certificates',
+];
+
 type Bind = Mount & { flag: '--ro-bind' | '--bind' };
 
 /** Outer folders first. What an outer one shows already, or reaches by a link that it holds, is left out. */
@@ -29,16 +37,19 @@ function layered(binds: Bind[]): Bind[] {
 /** The tether has left the terminal's session already, and needs the program to stay in its process group. */
 export function bubblewrap(bwrap: string): Sandbox {
   const system = mountsOf(SYSTEM);
-  return (command, { readable, writable }) => {
+  return (command, { readable, writable, network }) => {
+    const shown = [...readable, command.file, ...(network ? NETWORK : [])];
     const binds = layered([
-      ...[...system, ...mountsOf([...readable, command.file].filter((path) => path.startsWith('/')))].map(
-        (mount): Bind => ({ ...mount, flag: '--ro-bind' }),
-      ),
+      ...[...system, ...mountsOf(shown.filter((path) => path.startsWith('/')))].map((mount): Bind => ({
+        ...mount,
+        flag: '--ro-bind',
+      })),
       ...mountsOf(writable).map((mount): Bind => ({ ...mount, flag: '--bind' })),
     ]);
     const cwd = command.cwd ?? '/tmp';
     const args = [
       ...['--unshare-all', '--die-with-parent', '--cap-drop', 'ALL'],
+      ...(network ? ['--share-net'] : []),
       ...['--proc', '/proc', '--dev', '/dev', '--tmpfs', '/tmp', '--dir', cwd],
       ...binds.flatMap(({ flag, real, path }) => [flag, real, path]),
       ...['--remount-ro', '/proc', '--remount-ro', '/', '--chdir', cwd],

@@ -1,5 +1,5 @@
-import { chmodSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { chmodSync, readFileSync, symlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pidtree from 'pidtree';
 import { openGate } from '../../../src/lean/gate/index.js';
@@ -7,7 +7,7 @@ import { commandProver } from '../../../src/provers/command/index.js';
 import { openLibrary } from '../../../src/provers/library.js';
 import { readModelSettings } from '../../../src/provers/model/settings.js';
 import { tools, workpiece } from '../../support/lean.js';
-import { KEY } from '../../support/modelServer.js';
+import { KEY, modelServer } from '../../support/modelServer.js';
 import { scratch } from '../../support/scratch.js';
 import { assignmentFor, newLedger } from '../model/support.js';
 
@@ -119,4 +119,71 @@ test('the preset for Codex reads its last message and its tokens, past an error 
   expect((await attempt({ effort: 'max' })).kind).toBe('proved');
   expect(read('args')).toMatch(/^exec .*model_reasoning_effort="xhigh" -\n/);
   expect(await ledger.totals('session')).toEqual({ requests: 1, input: 50, cached: 10, output: 5 });
+});
+
+describe('an agent that is given a queue’s goal', () => {
+  /** Installed as npm does it: a link on `PATH` to a script that loads a module beside its real path. */
+  async function confined(name, script, more = {}) {
+    const home = scratch({
+      'notes.txt': 'private',
+      'bin/other': 'private',
+      'shared/config': 'shown',
+      'lib/node_modules/agent/cli.js': "#!/usr/bin/env node\nrequire('./main.js');",
+      'lib/node_modules/agent/main.js': `require('child_process').spawnSync('/bin/bash', ['-c', ${JSON.stringify(script)}], { stdio: 'inherit' });`,
+    });
+    chmodSync(join(home, 'lib/node_modules/agent/cli.js'), 0o755);
+    symlinkSync('../lib/node_modules/agent/cli.js', join(home, 'bin', name));
+    const env = {
+      PATH: `${home}/bin:${dirname(process.execPath)}:/usr/bin:/bin`,
+      HOME: home,
+      ...Object.fromEntries(KEYS.map((key) => [key, 'set'])),
+      UNSORRY_COMMAND: name,
+      UNSORRY_COMMAND_PATHS: join(home, 'shared'),
+      ...more,
+    };
+    const ledger = await newLedger();
+    const settings = readModelSettings('command', env);
+    const prover = commandProver({ settings, gate, library, ledger, tools, env, confined: true, report: () => {} });
+    const outcome = await prover.attempt(assignmentFor(piece)).catch((error) => error);
+    return { outcome, said: (await ledger.exchanges('goal'))[0]?.reply.split('```')[0].trim().split('\n') };
+  }
+  const KEYS = ['ANTHROPIC_API_KEY', 'CLAUDE_CODE_OAUTH_TOKEN', 'CODEX_API_KEY', 'MY_KEY', 'AWS_SECRET_ACCESS_KEY'];
+  const LIST_KEYS = "env | grep '=set$'";
+
+  test('has its program, its key and its model’s server, and none of the user’s other files or keys', async () => {
+    const { url } = await modelServer([]);
+    const connect = `: < /dev/tcp/127.0.0.1/${new URL(url).port} && echo connected`;
+    const script = [
+      'home=$(cut -d: -f2 <<< "$PATH")/..; cat "$home"/{notes.txt,bin/other,shared/config}; echo',
+      LIST_KEYS,
+      connect,
+      'echo >> .git/config || echo read-only',
+      // Its Lean runs the stranger's code, so that has neither the key nor the network.
+      `echo '#eval do IO.print (← IO.Process.run {cmd := "/bin/bash", args := #["-c", "${connect}; grep -l MY_KE[Y]=set /proc/*/environ; echo lean"]})' | lean --stdin`,
+      PROVE,
+      'lean Missing.lean || echo failed',
+    ];
+    const { outcome, said } = await confined('agent', script.join('\n'), { UNSORRY_COMMAND_ENV: 'MY_KEY' });
+    expect(outcome.kind).toBe('proved');
+    expect(said.filter(Boolean)).toEqual(['shown', 'MY_KEY=set', 'connected', 'read-only', 'lean', 'failed']);
+  });
+
+  test.each([
+    ['claude', 'ANTHROPIC_API_KEY=set'],
+    ['codex', 'CODEX_API_KEY=set'],
+    ['agent', ''],
+  ])('%s gets one credential at most', async (name, key) => {
+    expect((await confined(name, LIST_KEYS)).said).toEqual([key]);
+  });
+
+  test('is told where its key must be when it is signed out', async () => {
+    const { outcome } = await confined('claude', 'echo Not logged in');
+    expect(outcome).toMatchObject({ fatal: true, message: expect.stringContaining('CLAUDE_CODE_OAUTH_TOKEN') });
+  });
+
+  test('has no file read for it through a link', async () => {
+    const outside = scratch({ 'Goal.lean': TEXT.replace('  sorry', '  omega') });
+    const { outcome } = await confined('agent', `rm -r 'My Code'; ln -s '${outside}' 'My Code'`);
+    expect(outcome.kind).toBe('failed');
+  });
 });
