@@ -42,15 +42,26 @@ async function serveGit(remote, request, response, url, body) {
   return response.writeHead(200, Object.fromEntries(headers)).end(stdout.slice(end + 4), 'latin1');
 }
 
+function paged(url, items) {
+  const { page = '1', per_page = '30' } = Object.fromEntries(url.searchParams);
+  const size = Math.min(100, Number(per_page));
+  const next = new URL(url);
+  next.searchParams.set('page', `${Number(page) + 1}`);
+  const headers = items.length > page * size ? { link: `<${next}>; rel="next"` } : {};
+  return [200, items.slice((page - 1) * size, page * size), headers];
+}
+
 /**
  * Speaks GitHub's API for pull requests, and git over HTTP, for a real bare repository. Tests steer it by its fields:
- * `unknownReads` answers of `mergeable: null` for each pull request, `checksPending`, and `intercept(call, answer)`,
- * which may give `[status, body, headers]` in place of `answer()`.
+ * `unknownReads` answers of `mergeable: null` for each pull request, `checksPending` for a required check,
+ * `checksOf(ref)` for a commit's `check-runs`, `check-suites` and `statuses`, `mergeableState` for what is otherwise
+ * `clean`, and `intercept(call, answer)`, which may give `[status, body, headers]` in place of `answer()`.
  */
 export async function githubServer(remote) {
   const at = (...args) => git(remote.path, ...args);
   const pulls = [];
   const hub = { pulls, calls: [], unknownReads: 0, checksPending: false, intercept: undefined };
+  Object.assign(hub, { checksOf: () => ({}), mergeableState: 'clean' });
 
   function mergedTree(pull) {
     try {
@@ -61,8 +72,9 @@ export async function githubServer(remote) {
   }
 
   function shown(pull) {
-    const { number, title, state, merged_at = null } = pull;
-    return { number, title, state, merged_at, head: { ref: pull.head, sha: pull.tip }, base: { ref: pull.base } };
+    const { number, title, state, merged_at = null, updated_at } = pull;
+    const ends = { head: { ref: pull.head, sha: pull.tip }, base: { ref: pull.base } };
+    return { number, title, state, merged_at, updated_at, ...ends };
   }
 
   /** A pull request follows its branch, and closes when that is deleted. */
@@ -70,8 +82,9 @@ export async function githubServer(remote) {
     const listed = at('for-each-ref', '--format=%(refname:short) %(objectname)', 'refs/heads');
     const tips = new Map(listed.split('\n').map((line) => line.split(' ')));
     for (const pull of pulls.filter(({ state, fromFork }) => state === 'open' && !fromFork)) {
-      if (tips.has(pull.head)) pull.tip = tips.get(pull.head);
-      else pull.state = 'closed';
+      if (!tips.has(pull.head)) pull.state = 'closed';
+      else if (pull.tip !== tips.get(pull.head))
+        Object.assign(pull, { tip: tips.get(pull.head), updated_at: new Date().toISOString() });
     }
     return tips;
   }
@@ -98,28 +111,30 @@ export async function githubServer(remote) {
   };
 
   function list(url) {
-    const { state = 'open', head, base, page = '1', per_page = '30' } = Object.fromEntries(url.searchParams);
+    const { state = 'open', head, base } = Object.fromEntries(url.searchParams);
     const matching = pulls.filter(
       (pull) =>
         [pull.state, 'all'].includes(state) &&
         [undefined, `owner:${pull.head}`].includes(head) &&
         [undefined, pull.base].includes(base),
     );
-    const size = Math.min(100, Number(per_page));
-    const next = new URL(url);
-    next.searchParams.set('page', `${Number(page) + 1}`);
-    const headers = matching.length > page * size ? { link: `<${next}>; rel="next"` } : {};
+    return paged(url, matching.reverse().map(shown));
+  }
+
+  function listChecks(url, ref, kind) {
+    const all = hub.checksOf(ref)[kind] ?? [];
+    const [status, items, headers] = paged(url, all);
     return [
-      200,
-      matching
-        .reverse()
-        .slice((page - 1) * size, page * size)
-        .map(shown),
+      status,
+      kind === 'statuses' ? items : { total_count: all.length, [kind.replace('-', '_')]: items },
       headers,
     ];
   }
 
   function answer(method, url, body) {
+    const [, ref, kind] =
+      /^\/repos\/owner\/queue\/commits\/(\w+)\/(check-runs|check-suites|statuses)$/.exec(url.pathname) ?? [];
+    if (kind) return listChecks(url, ref, kind);
     const [, owned, listing, number, merging] =
       /^(\/repos\/owner\/queue)(\/pulls(?:\/(\d+)(\/merge)?)?)?$/.exec(url.pathname) ?? [];
     const pull = pulls[number - 1];
@@ -131,13 +146,20 @@ export async function githubServer(remote) {
       const taken = pulls.some(({ head, state }) => head === body.head && state === 'open');
       if (taken || !tips.has(body.head)) return [422, { message: 'Validation Failed' }];
       pulls.push({ ...body, number: pulls.length + 1, state: 'open', tip: tips.get(body.head), reads: 0 });
+      pulls.at(-1).updated_at = new Date().toISOString();
       return [201, shown(pulls.at(-1))];
     }
     if (method === 'PATCH') return [200, shown(Object.assign(pull, body))];
     const clean = pull.state === 'open' && mergedTree(pull) !== undefined;
     if (!merging) {
       const known = pull.state === 'open' && ++pull.reads > hub.unknownReads;
-      const mergeable_state = !known ? 'unknown' : !clean ? 'dirty' : hub.checksPending ? 'blocked' : 'clean';
+      const mergeable_state = !known
+        ? 'unknown'
+        : !clean
+          ? 'dirty'
+          : hub.checksPending
+            ? 'blocked'
+            : hub.mergeableState;
       return [200, { ...shown(pull), mergeable: known ? clean : null, mergeable_state }];
     }
     if (body.sha !== pull.tip) return [409, { message: 'Head branch was modified.' }];

@@ -25,7 +25,7 @@ export class Refusal extends InfrastructureError {
 /** The token's limit is the whole swarm's, so a wait is kept on the board. */
 const LIMIT = 'github-limit';
 const DEADLINE_MS = 30_000;
-const CACHED_ANSWERS = 256;
+const CACHED_ANSWERS = 1024;
 
 const limited = (retryAfterMs: number): Error =>
   new InfrastructureError(`GitHub's rate limit lifts in ${Math.ceil(retryAfterMs / 1000)} s.`, { retryAfterMs });
@@ -71,7 +71,8 @@ export function openClient(site: GitHubSite, board: Board, pauseMs: number, clos
       options.request = { ...options.request, signal: AbortSignal.any([closed, AbortSignal.timeout(DEADLINE_MS)]) };
       try {
         const response = await request(options);
-        if (key !== undefined) cache.set(key, response);
+        // The cache keeps a copy, and gives copies, because pagination rewrites an answer in place.
+        if (key !== undefined) cache.set(key, structuredClone(response));
         await heed(response);
         return response;
       } catch (error) {
@@ -79,7 +80,7 @@ export function openClient(site: GitHubSite, board: Board, pauseMs: number, clos
         const wait = response ? await heed({ ...response, message }) : 0;
         // A page can be as it was, and yet have a new page after it.
         if (cached && response?.status === 304)
-          return { ...cached, headers: { ...cached.headers, ...response.headers } };
+          return { ...structuredClone(cached), headers: { ...cached.headers, ...response.headers } };
         throw faultOf(error as Error, wait);
       } finally {
         if (key === undefined) nextWrite = Date.now() + pauseMs;

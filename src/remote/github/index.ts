@@ -1,5 +1,6 @@
 import type { Board } from '../../board/schema.js';
 import type { GitHubSite } from '../origin.js';
+import { readChecks, type CommitCheck } from './checks.js';
 import { openClient, Refusal } from './client.js';
 
 export interface Pull {
@@ -15,16 +16,25 @@ export interface Pull {
 /**
  * - `unknown`: GitHub is still working it out.
  * - `stale`: it conflicts, or the target branch takes only what is up to date.
- * - `blocked`: a required check or review is outstanding, or it is a draft.
+ * - `blocked`: a check has not passed, a required review is outstanding, or it is a draft.
  */
 export type Mergeability = 'ready' | 'unknown' | 'stale' | 'blocked';
+
+export interface PullDetails extends Pull {
+  mergeability: Mergeability;
+  /** Milliseconds since it was opened or last changed, by GitHub's clock. */
+  quietMs: number;
+}
 
 /** The pull requests of one repository into one branch. Any failure is an `InfrastructureError`. */
 export interface GitHub {
   listOpen(): Promise<Pull[]>;
   /** All that have been opened from a branch, newest first. */
   listFrom(branch: string): Promise<Pull[]>;
-  read(number: number): Promise<Pull & { mergeability: Mergeability }>;
+  read(number: number): Promise<PullDetails>;
+  checks(commit: string): Promise<CommitCheck[]>;
+  /** Whether a check has been seen on the target branch, or on any commit that was asked about. */
+  usesChecks(): Promise<boolean>;
   /** Gives the one that is open already, if another worker was first. */
   create(branch: string, title: string, body: string): Promise<Pull>;
   /** False when GitHub will not. */
@@ -48,9 +58,10 @@ function toPull({ number, title, state, merged_at, head, base }: Listed): Pull {
 }
 
 function mergeabilityOf(mergeable: boolean | null, state: string): Mergeability {
-  if (mergeable === null) return 'unknown';
+  if (mergeable === null || state === 'unknown') return 'unknown';
   if (!mergeable || state === 'behind') return 'stale';
-  return state === 'blocked' || state === 'draft' ? 'blocked' : 'ready';
+  // GitHub would also merge one that is `unstable`, which means that a check which is not required has not passed.
+  return state === 'clean' || state === 'has_hooks' ? 'ready' : 'blocked';
 }
 
 function refusal(error: unknown, ...statuses: number[]): string {
@@ -65,6 +76,14 @@ export function openGitHub(site: GitHubSite, base: string, board: Board, pauseMs
     (await client.paginate('GET /repos/{owner}/{repo}/pulls', { owner, repo, per_page: 100, ...filter })).map(toPull);
   const listFrom = (branch: string): Promise<Pull[]> => list({ head: `${owner}:${branch}`, state: 'all' });
 
+  let usesChecks: boolean | undefined;
+
+  async function checks(ref: string): Promise<CommitCheck[]> {
+    const found = await readChecks(client, { owner, repo, ref });
+    if (found.length > 0) usesChecks = true;
+    return found;
+  }
+
   async function mergeMethod(): Promise<'squash' | 'merge' | 'rebase'> {
     const { data } = await client.request('GET /repos/{owner}/{repo}', { owner, repo });
     if (data.allow_squash_merge !== false) return 'squash';
@@ -76,13 +95,16 @@ export function openGitHub(site: GitHubSite, base: string, board: Board, pauseMs
     listOpen: () => list({ state: 'open', base }),
     listFrom,
     async read(pull_number) {
-      const { data } = await client.request('GET /repos/{owner}/{repo}/pulls/{pull_number}', {
+      const { data, headers } = await client.request('GET /repos/{owner}/{repo}/pulls/{pull_number}', {
         owner,
         repo,
         pull_number,
       });
-      return { ...toPull(data), mergeability: mergeabilityOf(data.mergeable, data.mergeable_state) };
+      const quietMs = (Date.parse(headers.date ?? '') || Date.now()) - Date.parse(data.updated_at);
+      return { ...toPull(data), mergeability: mergeabilityOf(data.mergeable, data.mergeable_state), quietMs };
     },
+    checks,
+    usesChecks: async () => (usesChecks ??= (await checks(base)).length > 0),
     async create(head, title, body) {
       try {
         return toPull(

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { recordEvent } from '../../board/history/events.js';
 import { mark } from '../../board/history/marks.js';
 import type { Review } from '../../board/tasks/reviews.js';
+import type { PullDetails } from '../github/index.js';
 import { decline } from './branch.js';
 import type { PullRequestContext } from './context.js';
 
@@ -14,7 +15,37 @@ export const REFUSED = 'pull:refused';
 /** After these, a later sweep asks again. */
 const ASKS = 4;
 
-/** Merges a review's own commit once GitHub allows it, if `stillSound` holds of the target branch just before. */
+/** How long CI is given to report its first check on a new head. */
+const CI_START_MS = 120_000;
+const CHECKS_FAILED = 'pull:checks-failed';
+
+async function expectsChecks({ github, store }: PullRequestContext): Promise<boolean> {
+  return (await (await store.head()).list('.github/workflows')).length > 0 || github.usesChecks();
+}
+
+/** Whether an open pull request waits for a review, or for a check, required or not. A failed check gets one event. */
+export async function isBlocked(
+  context: PullRequestContext,
+  review: Review,
+  pull: PullDetails,
+  { dryRun = false } = {},
+): Promise<boolean> {
+  // It has to be rebuilt, and then its checks run again.
+  if (pull.mergeability === 'stale') return false;
+  const { board, github } = context;
+  const checks = await github.checks(pull.tip);
+  const failed = checks.flatMap(({ name, state }) => (state === 'failed' ? name : [])).sort();
+  if (failed.length > 0 && !dryRun) {
+    const isNew = (await mark(board, CHECKS_FAILED, review.goal ?? review.branch, [pull.tip, ...failed].join())) === 1;
+    const reason = `Pull request #${pull.number} is not merged while these checks fail: ${JSON.stringify(failed)}.`;
+    if (isNew) await recordEvent(board, CHECKS_FAILED, review.goal, { pull: pull.number, reason });
+  }
+  if (pull.mergeability === 'blocked' || checks.some(({ state }) => state !== 'passed')) return true;
+  // GitHub calls a pull request clean until the first check is reported.
+  return checks.length === 0 && pull.quietMs < CI_START_MS && expectsChecks(context);
+}
+
+/** Merges a review's own commit once its checks have passed and GitHub allows it, if `stillSound` holds of the target branch just before. */
 export async function tryMerge(
   desk: PullRequestContext,
   review: Review,
@@ -30,7 +61,7 @@ export async function tryMerge(
   }
   if (pull.state === 'closed') return decline(desk, review).then(() => 'declined');
   if (pull.state === 'open') {
-    if (isSettling() || pull.mergeability === 'blocked' || pull.base !== mirror.branch) return 'waiting';
+    if (isSettling() || pull.base !== mirror.branch || (await isBlocked(desk, review, pull))) return 'waiting';
     await mirror.refresh();
     if (pull.mergeability === 'stale' || !(await stillSound())) return 'rebuild';
     const reason = await github.merge(pull.number, review.tip);

@@ -1,4 +1,5 @@
 import { allReviews, type Review } from '../../board/tasks/reviews.js';
+import { isBlocked } from '../../remote/pulls/merge.js';
 import { mergeRecords } from '../../remote/pulls/records.js';
 import { advanceAll, finish, standingNow } from '../../remote/pulls/results.js';
 import { mending, type Finding, type MendingSweep, type Pass } from '../sweep.js';
@@ -57,24 +58,29 @@ export const reviveFailedGate = advancing('revive-failed-gate', async (pass, { r
   );
 });
 
-export const mergePullRequest = advancing('merge-pull-request', async (pass, { review }) => {
-  const { state, mergeability, number } = await deskOf(pass).github.read(review.pull!);
+/** Why a pull request needs attention. False while it waits for a check or a review. */
+async function whyDue(pass: Pass, review: Review): Promise<string | false> {
+  const pull = await deskOf(pass).github.read(review.pull!);
+  const { state, mergeability, number } = pull;
   if (state !== 'open') return `Pull request #${number} has been ${state}.`;
   if (mergeability === 'stale') return `Pull request #${number} must be brought up to date.`;
-  return mergeability !== 'blocked' && `Pull request #${number} waits for no check or review.`;
-});
+  return (
+    !(await isBlocked(deskOf(pass), review, pull, pass)) && `Pull request #${number} waits for no check or review.`
+  );
+}
+
+export const mergePullRequest = advancing('merge-pull-request', (pass, { review }) => whyDue(pass, review));
 
 export const mergeRecordChanges = mending<Finding & { review: Review }>({
   stage: 'merge-records',
   direction: 'retry',
   async find(pass) {
     if (!pass.settings.autoMerge || !byPullRequest(pass)) return [];
-    const { board, github } = deskOf(pass);
+    const { board } = deskOf(pass);
     const found = [];
     for (const review of (await allReviews(board)).filter((one) => one.run_id === null && isOpen(one))) {
-      const { state, mergeability, number } = await github.read(review.pull!);
-      if (state === 'open' && mergeability === 'blocked') continue;
-      found.push({ goal: null, review, reason: `Pull request #${number} waits for no check or review.` });
+      const reason = await whyDue(pass, review);
+      if (reason) found.push({ goal: null, review, reason });
     }
     return found;
   },
