@@ -13,26 +13,33 @@ function telescope({ constant }: Terms): { binders: number[]; conclusion: number
 /** A hash of a statement that does not depend on the order of its binders, or on which are implicit. */
 export function unorderedHash(terms: Terms): string {
   const { binders, conclusion } = telescope(terms);
+  const hashAt = (position: number, label: (binder: number) => string): string =>
+    terms.hashUnder(binders[position] ?? conclusion, (variable) => label(position - 1 - variable));
   // Variables are numbered as they are met, starting from the conclusion.
   const met: number[] = [];
-  const numberOf = (binder: number): string =>
-    String(met.includes(binder) ? met.indexOf(binder) : met.push(binder) - 1);
-  const hashAt = (position: number, label = numberOf): string =>
-    terms.hashUnder(binders[position] ?? conclusion, (variable) => label(position - 1 - variable));
-  const parts = [hashAt(binders.length)];
-  const soFar = (binder: number): string => String(met.indexOf(binder));
+  const numbers = binders.map(() => -1);
+  /** For each binder, those whose types refer to it. */
+  const users = binders.map(() => new Set<number>());
+  /** The hash of each binder's type by the numbers given so far, until one that it refers to gets its number. */
+  const drafts: (string | undefined)[] = [];
+  const draftOf = (binder: number): string =>
+    (drafts[binder] ??= hashAt(binder, (other) => users[other]!.add(binder) && String(numbers[other])));
+  const numberOf = (binder: number): string => {
+    if (numbers[binder] === -1) {
+      numbers[binder] = met.push(binder) - 1;
+      for (const user of users[binder]!) drafts[user] = undefined;
+    }
+    return String(numbers[binder]);
+  };
+  binders.forEach((_, binder) => draftOf(binder));
+  const parts = [hashAt(binders.length, numberOf)];
   for (let done = 0; done < binders.length; done++) {
     if (done === met.length) {
-      const rest = [...binders.keys()].filter((binder) => !met.includes(binder));
       // A binder that nothing refers to comes before those that it refers to.
-      const used = new Set<number>();
-      const hashes = rest.map((binder) => ({
-        binder,
-        hash: hashAt(binder, (other) => used.add(other) && soFar(other)),
-      }));
-      met.push(hashes.filter(({ binder }) => !used.has(binder)).sort((a, b) => (a.hash < b.hash ? -1 : 1))[0]!.binder);
+      const unused = [...binders.keys()].filter((binder) => numbers[binder] === -1 && users[binder]!.size === 0);
+      numberOf(unused.reduce((least, binder) => (draftOf(binder) < draftOf(least) ? binder : least)));
     }
-    parts.push(hashAt(met[done]!));
+    parts.push(hashAt(met[done]!, numberOf));
   }
   return hashOf(parts);
 }

@@ -53,19 +53,28 @@ export class Terms {
     return this.hashes[index]!;
   }
 
-  /** The hash of a term under binders, whose variables `label` names by their de Bruijn indices. */
+  /**
+   * The hash of a term under binders, whose variables `label` names by their de Bruijn indices. It meets them from left
+   * to right. Terms can be nested deeper than calls can, so it keeps its own stack.
+   */
   hashUnder(index: number, label: (variable: number) => string): string {
     const known = new Map<string, string>();
-    const visit = (at: number, depth: number): string => {
+    const hashAt = (at: number, depth: number): string | undefined =>
+      this.reach[at]! <= depth ? this.hash(at) : known.get(`${at} ${depth}`);
+    const pending: [at: number, depth: number][] = [[index, 0]];
+    while (hashAt(index, 0) === undefined) {
+      const [at, depth] = pending.at(-1)!;
       const node = this.constant.nodes[at]!;
-      if (this.reach[at]! <= depth) return this.hash(at);
-      if (node[0] === 'var') return label(node[1] - depth);
-      const key = `${at} ${depth}`;
-      const result = known.get(key) ?? this.combine(node, (part, binders) => visit(part, depth + binders));
-      known.set(key, result);
-      return result;
-    };
-    return visit(index, 0);
+      const missing = partsOf(node).find(([part, binders]) => hashAt(part, depth + binders) === undefined);
+      if (missing) {
+        pending.push([missing[0], depth + missing[1]]);
+        continue;
+      }
+      const hashPart = (part: number, binders: number): string => hashAt(part, depth + binders)!;
+      known.set(`${at} ${depth}`, node[0] === 'var' ? label(node[1] - depth) : this.combine(node, hashPart));
+      pending.pop();
+    }
+    return hashAt(index, 0)!;
   }
 
   private level(level: Level): Level {
