@@ -48,3 +48,24 @@ globs = ["${library}.+"]
     ...files,
   });
 }
+
+/** Mathlib's everyday tactics and the real numbers, for which only a part of it need be built. */
+export const MATHLIB_IMPORTS = [
+  'Data.Real.Basic',
+  'Tactic.Common',
+  'Tactic.Linarith',
+  'Tactic.Positivity',
+  'Tactic.Ring',
+]
+  .map((name) => `import Mathlib.${name}\n`)
+  .join('');
+
+/** The folders of Mathlib's and its dependencies' compiled modules. */
+export function mathlibSearchPath() {
+  return JSON.parse(mathlibManifest('any')).packages.map(({ dir }) => join(dir, '.lake/build/lib/lean'));
+}
+
+/** A Lean text with `MATHLIB_IMPORTS` at the top of its header. */
+export function withMathlib(text) {
+  return /^module\s/.test(text) ? text.replace(/^module\s+/, `$&${MATHLIB_IMPORTS}`) : MATHLIB_IMPORTS + text;
+}

@@ -196,9 +196,10 @@ export class Candidate extends Version {
     return step;
   }
 
-  private run(read: Read, budget: Budget): Promise<Step> {
+  private async run(read: Read, budget: Budget): Promise<Step> {
     const problem = this.influence.wouldRun(read.command);
     if (problem) throw forbidden(read, problem);
+    await this.original.buildIndexes(read.command);
     return this.elaborate(read, budget);
   }
 

@@ -32,10 +32,14 @@ const PASSING_OPTION =
 const RUNS_CODE = new RegExp(
   `^(?:${[
     'run_\\w+|by_elab\\w*|eval\\w*%|include_\\w+%?|unsafe|idbg|dbg_trace|sleep|#[a-z_]{3,}\\S*',
+    // These evaluate the terms that they are given.
+    'success_if_fail_with_msg|from_lrat|with_panel_widgets|sudo',
     // These compile a goal, or hand it to another program.
     'native_\\w+|bv_(?:decide|check)\\??|plausible|slim_check|polyrith',
   ].join('|')})$`,
 );
+/** Mathlib's tactics that evaluate their arguments, which is harmless for literals. */
+const EVALUATES = /^(?:trace|pi_(?:lower|upper)_bound)$/;
 const ADMITS = /^(?:sorry|admit|stop)$/;
 const TRUSTS_COMPILER = /(?:^|\.)(?:(?:ofR|r)educe(?:Bool|Nat)|trustCompiler)$/;
 
@@ -44,7 +48,7 @@ const EFFECTFUL =
   /^(?:(?:Base|E)?IO|unsafe(?:Base|E)?IO|dbg(?:Trace\w*|Sleep|StackTrace)|Lean\.(?:Core|Meta|Elab|Macro)\b.*\.(?:\w*M|\w*Elab|Tactic$|D?Simproc))(?:\.|$)/;
 
 /** Lean evaluates a tactic's settings, so they are held to literals and constructors. */
-const LITERAL_KIND = /^(?:null|group|num|str|hygieneInfo|term_[+*^]_|term\[_\]|term\{\})$/;
+const LITERAL_KIND = /^(?:null|group|num|scientific|str|hygieneInfo|term_[+*/^]_|term\[_\]|term\{\})$/;
 const LITERAL_TERM = /^Lean\.Parser\.Term\.(?:structInst\w*|optEllipsis|dotIdent|app|paren|hygienicLParen)$/;
 const LITERAL_NAME =
   /^(?:true|false|none|some)$|^(?:Lean\.)?(?:Meta\.)?(?:(?:Occurrences|TransparencyMode|ApplyNewGoals)\.\w+|Simp\.neutralConfig)$/;
@@ -104,6 +108,9 @@ function tokenHazard(token: Token, parent: Tree): Hazard | undefined {
   if (parent[0].endsWith('.phaseUnsafe')) return undefined;
   if (isIdentifier ? TRUSTS_COMPILER.test(text) : RUNS_CODE.test(text)) {
     return hazard(parent, `\`${text}\` runs code`, true);
+  }
+  if (!isIdentifier && EVALUATES.test(text) && !parent[1].slice(1).every(isLiteral)) {
+    return hazard(parent, `\`${text}\` runs its argument as code unless it is a literal`, true);
   }
   return text === 'deriving' ? hazard(parent, '`deriving` adds instances', false) : undefined;
 }

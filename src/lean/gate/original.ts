@@ -1,11 +1,16 @@
 import type { LeanFile } from '../../core/goal/workpiece.js';
+import type { Command } from './command.js';
 import { Ledger } from './replay.js';
 import { hazardsOf } from './hazards.js';
 import { activeParts } from './screen.js';
+import { tokensOf } from './syntax.js';
 import { errorsOf, Version, type Step } from './version.js';
 
 /** How many commands before a change the parser may read differently, as Lean's own editor support assumes. */
 const LOOKAHEAD = 2;
+
+/** The search tactics that index all the imports on first use, each with the tactics that share its index. */
+const INDEXES = { 'exact?': /^(?:exact\?%?|apply\?|try\?|hint|observe\??)$/, 'rw?': /^rw\?$/ };
 
 export function commonPrefix(a: string, b: string): number {
   let length = 0;
@@ -52,6 +57,23 @@ export class Original extends Version {
   async stepAt(offset: number): Promise<Step> {
     while (this.steps.at(-1)!.to.offset <= offset && (await this.step(this.steps.length)));
     return this.steps[Math.min(this.countBefore(offset), this.steps.length - 1)]!;
+  }
+
+  /** Builds the indexes that a command needs. With a large library, that takes longer than a reply may. */
+  async buildIndexes({ syntax }: Command): Promise<void> {
+    const header = this.steps[0]!;
+    const tokens = tokensOf(syntax);
+    for (const [tactic, users] of Object.entries(INDEXES)) {
+      if (this.station.indexes.has(tactic) || !tokens.some(([text]) => users.test(text))) continue;
+      const text = `${header.text.slice(0, header.to.offset)}\nexample (a b : Nat) : a * b = b * a := by ${tactic}\n`;
+      const search = new Version(this.station, this.compiler, { ...this.file, text });
+      await search.elaborate(
+        await search.readNext(header, header.to, this.station.generous()),
+        this.station.generous(),
+      );
+      await this.compiler.process.markLoaded();
+      this.station.indexes.add(tactic);
+    }
   }
 
   /** How many steps are sure to read the same, whatever is written from an offset on. */

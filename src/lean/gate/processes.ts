@@ -31,6 +31,8 @@ export class GateProcesses implements Warm {
   spoiled = false;
   /** The imports, as the compiler gave them before it elaborated anything. */
   modules: Name[] | undefined;
+  /** The search tactics whose indexes the compiler has built. */
+  readonly indexes = new Set<string>();
   private compiler: Channel | undefined;
   private auditing: Channel | undefined;
   private audit: Promise<Auditor> | undefined;
@@ -96,6 +98,7 @@ export class GateProcesses implements Warm {
     await this.compiler?.process.close('it may have run another file’s code');
     this.compiler = undefined;
     this.modules = undefined;
+    this.indexes.clear();
   }
 
   private async startAuditor(): Promise<Auditor> {

@@ -231,3 +231,13 @@ describe('when Lean does not answer', () => {
     expect(await gate.proof(piece, proofOf('trivial'))).toMatchObject(restsOn());
   });
 });
+
+test.each([
+  ['a sum', `(a : Nat) : 0 ≤ ${'a + '.repeat(1000)}a`, 'exact Nat.zero_le _'],
+  ['a call', `(f : Nat → Nat) (a : Nat) : 0 ≤ ${'f ('.repeat(1000)}a${')'.repeat(1000)}`, 'exact Nat.zero_le _'],
+  ['an implication', `(p : Prop) : ${'p → '.repeat(1000)}p`, 'intros\nassumption'],
+  ['a bracket', `: ${'('.repeat(1000)}True${')'.repeat(1000)}`, `exact ${'('.repeat(1000)}trivial${')'.repeat(1000)}`],
+])('proves a statement with %s nested 1,000 deep', async (_, statement, fill) => {
+  const text = `set_option maxRecDepth 100000\ntheorem goal ${statement} := sorry`;
+  expect(await prove(text, fill)).toMatchObject(restsOn());
+});

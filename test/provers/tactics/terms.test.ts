@@ -38,6 +38,16 @@ test('reads any text without throwing', () => {
 });
 
 test.each([
+  ['calls', `${'f ('.repeat(10_000)}a${')'.repeat(10_000)}`],
+  ['sums', `${'a + '.repeat(10_000)}a`],
+  ['arrows', `${'p → '.repeat(10_000)}p`],
+  ['binders', `∀ ${'(a : Nat) '.repeat(10_000)}, p`],
+  ['projections', `(f a)${'.1'.repeat(10_000)}`],
+])('keeps as text %s that are nested 10,000 deep', (_, printed) => {
+  expect(parse(printed)).toEqual({ form: 'raw', head: printed, args: [] });
+});
+
+test.each([
   ['(2 : Int) ^ n + (-3 : Int)', '(2 : Int) ^ n + -3'],
   ['(↑n : Int) ∣ z ^ (2 : Nat)', '(n : Int) ∣ z ^ 2'],
   ['∀ (i : Nat), i < Array.size a → a[i + (1 : Nat)]! = b[i]?', '∀ (i : Nat), i < Array.size a → a[i + 1]! = b[i]?'],

@@ -13,7 +13,15 @@ const UNREAD = new Set(['match', 'let', 'have', 'do', 'by']);
 const KEYWORDS = new Set([...UNREAD, 'if', 'bif', 'then', 'else', 'with', 'fun']);
 const CLOSERS = new Set(Object.values(CLOSER));
 
+/** Everything that walks a term is recursive, so one that is nested deeper than this is kept as text. */
+const MAX_DEPTH = 200;
+
 class Unreadable extends Error {}
+class TooDeep extends Error {}
+
+function isDeeperThan(term: Term, depth: number): boolean {
+  return depth < 0 || term.args.some((arg) => isDeeperThan(arg, depth - 1));
+}
 
 const template = (head: string, ...args: Term[]): Term => ({ form: 'template', head, args });
 
@@ -27,6 +35,7 @@ function typedLiteral(term: Term, type: string): Term | undefined {
 
 class Parser {
   private at = 0;
+  private depth = 0;
   private readonly tokens: RegExpExecArray[];
 
   constructor(private readonly text: string) {
@@ -54,11 +63,37 @@ class Parser {
   }
 
   expression(least = 0): Term {
-    let left = this.leading();
+    let left = this.nested(() => this.leading());
     for (let infix = infixOf(this.next); infix && infix.level >= least; infix = infixOf(this.next)) {
-      left = operator(this.take(), left, this.expression(infix.right));
+      const { right } = infix;
+      left = operator(
+        this.take(),
+        left,
+        this.nested(() => this.expression(right)),
+      );
     }
     return left;
+  }
+
+  /** Reads the text's one term with `read`. */
+  whole(read: () => Term): Term {
+    try {
+      const term = read();
+      if (!isDeeperThan(term, MAX_DEPTH)) return term;
+    } catch (error) {
+      if (!(error instanceof TooDeep)) throw error;
+    }
+    this.at = 0;
+    return raw(this.rest());
+  }
+
+  private nested(read: () => Term): Term {
+    try {
+      if (++this.depth > MAX_DEPTH) throw new TooDeep();
+      return read();
+    } finally {
+      this.depth--;
+    }
   }
 
   private get next(): string {
@@ -131,7 +166,7 @@ class Parser {
     this.take(CLOSER[bracket]);
     return names.reduceRight<Term>(
       (body, name) => ({ form: 'binder', head, args: [type, body], bound: { name, bracket } }),
-      this.binders(head),
+      this.nested(() => this.binders(head)),
     );
   }
 
@@ -179,11 +214,11 @@ class Parser {
 /** The term that some text starts with. */
 export function parsePrefix(text: string): Term {
   const parser = new Parser(text);
-  return parser.orRest(() => parser.expression());
+  return parser.whole(() => parser.orRest(() => parser.expression()));
 }
 
 /** Never fails: what it cannot read is kept as text. */
 export function parse(printed: string): Term {
   const parser = new Parser(printed.replace(/\s*\n\s*/g, ' '));
-  return parser.enclosed(() => parser.expression());
+  return parser.whole(() => parser.enclosed(() => parser.expression()));
 }
