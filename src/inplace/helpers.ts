@@ -1,16 +1,12 @@
 import { commandsOf, namesOf } from '../core/leanText/commands.js';
 import type { Declaration } from '../core/goal/declaration.js';
+import { wholeWords } from '../core/leanText/lexer.js';
 import { lastPart } from '../core/leanText/names.js';
 import { lemmaText, type Lemma, type Proof } from '../core/goal/proof.js';
 import { proofEdits } from '../core/leanText/render.js';
 import { applyEdits } from '../core/leanText/text.js';
 
-const LETTER = String.raw`[\p{L}\p{N}_'!?]`;
-
-function word(name: string): RegExp {
-  const last = lastPart(name).replace(/[$()*+?[\\\]^{|}]/g, '\\$&');
-  return new RegExp(`(?<!${LETTER})${last}(?!${LETTER})`, 'gu');
-}
+const word = (name: string): RegExp => wholeWords(lastPart(name));
 
 /** Goes by the name's last part, which is all that dot notation or an open namespace shows. */
 export function mentions(texts: string[], name: string): boolean {

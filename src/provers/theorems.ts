@@ -1,6 +1,5 @@
 import { parseHeader } from '../core/leanText/header.js';
-import { withoutComments } from '../core/leanText/mask.js';
-import { NAME } from '../core/leanText/tokens.js';
+import { NAME, withoutComments } from '../core/leanText/lexer.js';
 
 export interface WrittenTheorem {
   /** With its namespaces. */

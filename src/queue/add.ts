@@ -2,7 +2,7 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Declaration } from '../core/goal/declaration.js';
 import { InfrastructureError, UsageError } from '../core/errors.js';
-import { codeOf } from '../core/leanText/mask.js';
+import { codeOf } from '../core/leanText/lexer.js';
 import { checkSize, decode, normalise } from '../core/leanText/source.js';
 import type { Gate } from '../lean/gate.js';
 import { applyChanges } from '../layout/changes/index.js';

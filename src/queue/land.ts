@@ -1,4 +1,4 @@
-import { codeOf } from '../core/leanText/mask.js';
+import { codeOf } from '../core/leanText/lexer.js';
 import { refutationText } from '../core/leanText/negation.js';
 import type { Proof, Split } from '../core/goal/proof.js';
 import { renderThrough } from '../core/leanText/render.js';

@@ -1,5 +1,5 @@
 import type { FileFact } from '../core/cycle/facts.js';
-import { mask } from '../core/leanText/mask.js';
+import { mask, NAME } from '../core/leanText/lexer.js';
 import { normalise } from '../core/leanText/source.js';
 
 const GOAL_FILE = /^(?:packages\/[^/]+\/)?goals\/([a-z0-9][a-z0-9-]*)\.lean$/;
@@ -13,7 +13,7 @@ export function readPlace(path: string, raw: string): FileFact {
   const text = normalise(raw);
   const keyword = [...mask(text).matchAll(THEOREM)].at(-1);
   const at = keyword ? keyword.index + keyword[0].length : 0;
-  const name = keyword && /^(?:«[^»]*»|[^\s:({[⦃])+/.exec(text.slice(at))?.[0].replace(/\.$/, '');
+  const name = keyword && new RegExp(`^${NAME}`, 'u').exec(text.slice(at))?.[0];
   const place = { goal, declaration: name ?? goal, line: text.slice(0, at).split('\n').length, position: 0 };
   return { kind: 'file', file: path, places: [place], errors: [] };
 }

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { codeOf } from '../core/leanText/mask.js';
+import { codeOf } from '../core/leanText/lexer.js';
 import type { Tree } from '../git/tree.js';
 import { sha256 } from '../records/index.js';
 import { withImported } from './imports.js';

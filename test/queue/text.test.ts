@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { fileCommands } from '../../src/core/leanText/commands.js';
-import { codeOf, mask } from '../../src/core/leanText/mask.js';
+import { codeOf, mask } from '../../src/core/leanText/lexer.js';
 import { privateHelper } from '../../src/core/leanText/render.js';
 import { withImports } from '../../src/queue/text/compose.js';
 import { closersOf, isContext } from '../../src/queue/text/scopes.js';

@@ -76,9 +76,10 @@ function headAt(text: string, tokens: Token[], from: number): Head | undefined {
   return undefined;
 }
 
-/** Back at the margin after an indented proof stands a command that Lean or the project adds, or a model's prose. */
-function isStranger(token: Token, { tokens }: Command, margin: number): boolean {
-  if (!isName(token) || CLAUSE_STARTS.has(token.text) || UNFINISHED.has(tokens.at(-1)!.text)) return false;
+/** A word at the margin after an indented proof starts a command that is not listed here, or a model's prose. */
+function startsUnknownCommand(token: Token, { tokens }: Command, margin: number): boolean {
+  const isWord = isName(token) || /^\p{L}/u.test(token.text);
+  if (!isWord || CLAUSE_STARTS.has(token.text) || UNFINISHED.has(tokens.at(-1)!.text)) return false;
   const isFlush = (one: Token, index: number): boolean => index > 0 && one.first && one.column <= margin && isName(one);
   const flush = tokens.findLastIndex(isFlush);
   const body = bodyIndex(flush < 0 ? tokens : tokens.slice(flush));
@@ -97,8 +98,8 @@ export function commandsOf(text: string): Command[] {
     // An indented `open` is a tactic, and an indented `private` is on a field, unless what it follows has no body.
     const mayStart = token.first && !inMutual && (token.indent <= margin || /^(?:theorem|lemma|def)$/.test(token.text));
     const head = mayStart ? headAt(text, tokens, at) : undefined;
-    const mayBeStranger = mayStart && !head && current && isDeclaration(current) && token.depth === base;
-    const isUnknown = mayBeStranger && isStranger(token, current, margin);
+    const mayBeUnknown = mayStart && !head && current && isDeclaration(current) && token.depth === base;
+    const isUnknown = mayBeUnknown && startsUnknownCommand(token, current, margin);
     if (head || isUnknown || !current) {
       const { modifiers = [], prefixes = [] } = head ?? {};
       at = head?.at ?? at;

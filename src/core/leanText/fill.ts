@@ -1,5 +1,7 @@
+import { endsInComment } from './lexer.js';
 import type { Surroundings } from './surroundings.js';
 import { hang, width } from './text.js';
+import { isName } from './tokens.js';
 
 /** Lean's own library keeps to this, and Mathlib has a linter for it. */
 const LINE_LIMIT = 100;
@@ -9,12 +11,10 @@ const BLOCK_OPENER = /(?:^|\s)(?:by|=>|decreasing_by|all_goals)\s+$/;
 const TERM_OPENER = /(?::=|=>|↦|<\||[(⟨,]|\s(?:exact|from))$/;
 /** A tactic with no part that could swallow what follows it, or be split by a combinator before it. */
 const CLOSED_TACTIC = /^[\w']+(?: only| [+-]\w+)*(?: \[[^[\]\n]*\])?$/u;
-const NAME = /^[\p{L}_][\p{L}\p{N}_'!?.]*$/u;
 const ANONYMOUS_CONSTRUCTOR = /^⟨[^⟨⟩]*⟩$/;
 /** These reach past the goal that a `sorry` would close. */
 const WIDE_TACTIC = /\b(?:all_goals|any_goals|repeat|rotate_left|rotate_right|done)\b/;
 
-const endsInComment = (script: string): boolean => /--[^\n]*$/.test(script);
 const isOneLine = (script: string): boolean => !script.includes('\n') && !endsInComment(script);
 const lastTactic = (script: string): string =>
   script
@@ -70,7 +70,7 @@ export function termFill(script: string, around: Surroundings, bare: boolean): s
   // `:= rfl` would also mark a theorem as a definitional rewrite, and so change how later proofs read.
   const canBeBare = bare && isOneLine(script) && !script.includes(';') && !/^exact \(?(?:Eq\.)?rfl\)?$/.test(script);
   const term = canBeBare && !isContinued ? /^exact (.+)$/.exec(script)?.[1] : undefined;
-  if (term && (NAME.test(term) || ANONYMOUS_CONSTRUCTOR.test(term))) return term;
+  if (term && (isName({ text: term.replace(/\.\d+/g, '') }) || ANONYMOUS_CONSTRUCTOR.test(term))) return term;
   if (!TERM_OPENER.test(around.previous) || !endsCleanly(script, column + 2, around)) {
     return term ? `(${term})` : bracketed('by ', script, column);
   }

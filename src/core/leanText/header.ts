@@ -1,3 +1,5 @@
+import { COMMENT, commentEnd, ID_FIRST, ID_REST, NAME } from './lexer.js';
+
 /** One `import` line. */
 export interface Import {
   /** The components of the module's name, without `«»`. */
@@ -16,14 +18,10 @@ export interface Header {
   end: number;
 }
 
-const LETTER_LIKE = 'α-κμ-ωΑ-ΟΡ\\u03a2Τ-Ωϊ-ϻἀ-῾℀-⅏𝒜-𝖟À-ÖØ-öø-ſ';
-const FIRST = `[A-Za-z_${LETTER_LIKE}]`;
-const REST = `[\\w'!?${LETTER_LIKE}₀-₉ₐ-ₜᵢ-ᵪⱼ]`;
-const PART = `«[^»]*»|${FIRST}${REST}*`;
-const IDENTIFIER = new RegExp(`(?:${PART})(?:\\.(?:${PART}))*`, 'uy');
-const PLAIN = new RegExp(`^${FIRST}${REST}*$`, 'u');
+const IDENTIFIER = new RegExp(NAME, 'uy');
+const PLAIN = new RegExp(`^${ID_FIRST}${ID_REST}*$`, 'u');
 /** `/--` and `/-!` open doc comments, which are commands and so end the header. */
-const TRIVIA = /[ \t\r\n]+|--[^\n]*|(\/-[^-!])/y;
+const TRIVIA = new RegExp(`[ \t\r\n]+|(?!/-[-!])(?:${COMMENT})`, 'y');
 
 /** A name as Lean prints it, with `«»` around components that are not identifiers. */
 export function printName(name: readonly string[]): string {
@@ -34,18 +32,6 @@ export function parseName(printed: string): string[] {
   return [...printed.matchAll(/«([^»]*)»|[^.]+/g)].map(([part, escaped]) => escaped ?? part);
 }
 
-/** The offset after the block comment that is open at `from`, which may hold others. */
-export function commentEnd(text: string, from: number): number {
-  const mark = /\/-|-\//g;
-  mark.lastIndex = from;
-  for (let depth = 1; depth > 0;) {
-    const found = mark.exec(text);
-    if (!found) return text.length;
-    depth += found[0] === '/-' ? 1 : -1;
-  }
-  return mark.lastIndex;
-}
-
 /** The identifier or keyword that follows an offset, which is empty when something else does. */
 function wordAfter(text: string, from: number): { word: string; end: number } {
   let at = from;
@@ -53,7 +39,7 @@ function wordAfter(text: string, from: number): { word: string; end: number } {
     TRIVIA.lastIndex = at;
     const trivia = TRIVIA.exec(text);
     if (!trivia) break;
-    at = trivia[1] ? commentEnd(text, TRIVIA.lastIndex) : TRIVIA.lastIndex;
+    at = trivia[0] === '/-' ? commentEnd(text, at) : TRIVIA.lastIndex;
   }
   IDENTIFIER.lastIndex = at;
   const word = IDENTIFIER.exec(text)?.[0] ?? '';

@@ -1,6 +1,6 @@
 /** All of a name that dot notation or an open namespace leaves to be seen. */
 export function lastPart(name: string): string {
-  return name.slice(name.lastIndexOf('.') + 1);
+  return name.slice(name.endsWith('»') ? name.lastIndexOf('«') : name.lastIndexOf('.') + 1);
 }
 
 /** Whether two names could be one, written from different namespaces. */

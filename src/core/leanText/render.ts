@@ -1,15 +1,13 @@
 import type { Declaration } from '../goal/declaration.js';
+import { commandsOf } from './commands.js';
 import { tacticFill, termFill } from './fill.js';
 import { parseHeader } from './header.js';
-import { mask } from './mask.js';
+import { mask, withoutComments } from './lexer.js';
 import type { Proof } from '../goal/proof.js';
 import { columnAt, surroundings } from './surroundings.js';
 import { applyEdits, indent, lineEnd, lineStart, type Edit, type Span } from './text.js';
 
 type Target = Pick<Declaration, 'span' | 'holes' | 'privateHelpers'>;
-
-/** Commands such as `open List in`, which stand before a declaration and hold for it alone. */
-const PREFIX = /\s*(?:--.*\s*)*((open|set_option|variable|include|omit|attribute|unseal)\s[^]*?\sin)(?=\s)/gy;
 
 /** Lean allows neither tabs nor a stray carriage return. */
 function tidy(text: string): string {
@@ -48,8 +46,8 @@ export function privateHelper(helper: string): string {
 
 /** Helpers as they will stand. They are written in the target's terms, so they get its `open … in` too. */
 export function helperTexts(text: string, { span, privateHelpers }: Target, helpers: string[]): string[] {
-  const prefixes = [...text.slice(span.start, span.end).matchAll(PREFIX)];
-  const opens = prefixes.flatMap(([, command, word]) => (word === 'open' ? command! : []));
+  const prefixes = commandsOf(text.slice(span.start, span.end))[0]?.prefixes ?? [];
+  const opens = prefixes.flatMap((prefix) => (/^open\s/.test(prefix) ? `${prefix} in` : []));
   return helpers
     .map((helper) => (privateHelpers ? privateHelper(tidy(helper)) : tidy(helper)))
     .map((helper) => [...opens.filter((open) => !helper.includes(open)), helper].join('\n'));
@@ -69,7 +67,7 @@ export function helperEdit(text: string, target: Target, helpers: string[]): Edi
 /** Whether a block starts later on the hole's line and goes on below, so that the rest of the line must not move. */
 function holdsAlignment(text: string, command: Span, hole: Span): boolean {
   const end = lineEnd(text, hole.end);
-  if (!/(?:\bby|\bcalc|·|=>|\{) +(?!--)\S/.test(text.slice(hole.end, end).replace(/--.*/, ''))) return false;
+  if (!/(?:\bby|\bcalc|·|=>|\{) +\S/.test(withoutComments(text.slice(hole.end, end)))) return false;
   const below = /^\s*\n( *)\S/.exec(text.slice(end, command.end))?.[1];
   return below !== undefined && below.length > columnAt(text, hole.end);
 }

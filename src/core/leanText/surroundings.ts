@@ -1,3 +1,4 @@
+import { withoutComments } from './lexer.js';
 import { lineEnd, lineStart, width, type Span } from './text.js';
 
 /** What stands around a hole. Lean's blocks go by columns, so this decides where a fill's lines may start. */
@@ -16,8 +17,6 @@ export interface Surroundings {
   blockColumn: number | undefined;
 }
 
-const COMMENT = /\/-[^]*?-\/|--.*/g;
-const TRIVIA = /^(?:\s|--.*|\/-[^]*?-\/)*/;
 const MARGIN = /^(?: |[·.] )*/;
 const BRACKETED = /\([^()]*\)|⟨[^⟨⟩]*⟩|\[[^[\]]*\]|\{[^{}]*\}/g;
 const LAST_OPENER = /(?:(?::=|=>|↦)\s*)?(?:by|decreasing_by|all_goals)?\s*$/;
@@ -43,13 +42,13 @@ function blockColumn(text: string, command: Span, hole: Span, before: string, pr
 }
 
 export function surroundings(text: string, command: Span, hole: Span, before: string): Surroundings {
-  const previous = text.slice(command.start, hole.start).replace(COMMENT, ' ').trimEnd();
+  const previous = withoutComments(text.slice(command.start, hole.start)).trimEnd();
   const rest = text.slice(hole.end, command.end);
-  const gap = TRIVIA.exec(rest)![0];
+  const gap = rest.slice(0, withoutComments(rest).search(/\S|$/));
   const next = rest.slice(gap.length, gap.length + 8);
   const after = text.slice(hole.end, lineEnd(text, hole.end));
   const column = gap.includes('\n') ? width(gap.slice(gap.lastIndexOf('\n') + 1)) : undefined;
-  const endsLine = after.replace(COMMENT, '').trim() === '';
+  const endsLine = withoutComments(after).trim() === '';
   const nextColumn = next === '' && endsLine ? -1 : column;
   const block = blockColumn(text, command, hole, before, previous);
   const fits = block !== undefined && nextColumn !== undefined && nextColumn < block;

@@ -1,4 +1,4 @@
-import { commentEnd } from './header.js';
+import { COMMENT, commentEnd, LITERAL, NAME } from './lexer.js';
 import { width, type Span } from './text.js';
 
 /** Enough of Lean's lexical structure to cut text at the right places. What the text means is for Lean to say. */
@@ -14,12 +14,8 @@ export interface Token extends Span {
   depth: number;
 }
 
-const PART = String.raw`(?:«[^»\n]*»|(?![λΠΣ])[\p{L}_](?:(?![λΠΣ])[\p{L}\p{N}_'!?])*)`;
-export const NAME = String.raw`${PART}(?:\.${PART})*`;
-const TOKEN = new RegExp(
-  String.raw`\s+|--.*|/-|r(#*)"[^]*?"\1|"(?:[^"\\]|\\[^])*"|'(?:[^'\\\n]|\\.[^'\n]{0,5})'|#?${NAME}|\d+|:=|=>|<;>|<\||\|>|\|\||@\[|[^]`,
-  'uy',
-);
+const TOKEN = new RegExp(String.raw`\s+|${COMMENT}|${LITERAL}|#?${NAME}|\d+|:=|=>|<;>|<\||\|>|\|\||@\[|[^]`, 'uy');
+const WHOLE_NAME = new RegExp(`^${NAME}$`, 'u');
 const OPENERS = new Set(['(', '[', '{', '⟨', '⦃', '⟦', '@[']);
 const CLOSERS = new Set([')', ']', '}', '⟩', '⦄', '⟧']);
 
@@ -30,7 +26,7 @@ export function tokenize(text: string): Token[] {
   while (start < text.length) {
     TOKEN.lastIndex = start;
     const matched = TOKEN.exec(text)![0];
-    const piece = matched === '/-' ? text.slice(start, commentEnd(text, start + 2)) : matched;
+    const piece = matched === '/-' ? text.slice(start, commentEnd(text, start)) : matched;
     const isTrivia = /^(?:\s|--|\/-)/.test(piece);
     if (!isTrivia) {
       if (CLOSERS.has(piece)) depth = Math.max(0, depth - 1);
@@ -46,8 +42,8 @@ export function tokenize(text: string): Token[] {
   return tokens;
 }
 
-export function isName(token: Token): boolean {
-  return /^[«\p{L}_]/u.test(token.text);
+export function isName({ text }: Pick<Token, 'text'>): boolean {
+  return WHOLE_NAME.test(text);
 }
 
 export function isHole(token: Token): boolean {

@@ -1,3 +1,4 @@
+import { parseName } from '../../core/leanText/header.js';
 import type { Command } from './command.js';
 import { childrenOf, COMMAND, kindOf, textOf, tokensOf } from './syntax.js';
 import type { Syntax } from './wire.js';
@@ -13,7 +14,7 @@ export function isBinder(command: Syntax): boolean {
 /** `end A.B` closes two scopes, and a bare `end` one. */
 function depthOf(bracket: Syntax): number {
   const name = tokensOf(bracket).find(([, , , isIdentifier]) => isIdentifier)?.[0] ?? '';
-  return name.replace(/«.*?»/g, '').split('.').length;
+  return Math.max(1, parseName(name).length);
 }
 
 /** The namespaces and sections that a reply has opened. Once they are closed, nothing in them bears on later code. */

@@ -1,16 +1,17 @@
 import type { Proof } from '../../core/goal/proof.js';
+import { wholeWords } from '../../core/leanText/lexer.js';
 import { proofEdits } from '../../core/leanText/render.js';
 import { applyEdits, type Edit, type Span } from '../../core/leanText/text.js';
 import type { Workpiece } from '../../core/goal/workpiece.js';
 
 const BETWEEN_HELPERS = '\n\x01\n';
-const LETTER = String.raw`[\p{L}\p{N}_']`;
 
 /** Each place where a text has these words, however they are spaced. */
 function placesOf(words: string, text: string): Span[] {
-  const pattern = words.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&').replace(/\s+/g, '\\s+');
-  const found = text.matchAll(new RegExp(`(?<!${LETTER})${pattern}(?!${LETTER})`, 'gu'));
-  return Array.from(found, ({ index, 0: match }) => ({ start: index, end: index + match.length }));
+  return Array.from(text.matchAll(wholeWords(words)), ({ index, 0: match }) => ({
+    start: index,
+    end: index + match.length,
+  }));
 }
 
 /** Rendering changes only white space and a few keywords, so an occurrence has the same number in both texts. */

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Diagnostic } from '../../core/goal/declaration.js';
 import type { Proof } from '../../core/goal/proof.js';
+import { ID_REST, NAME_PART } from '../../core/leanText/lexer.js';
 import { renderThrough } from '../../core/leanText/render.js';
 import type { Edit } from '../../core/leanText/text.js';
 import type { Workpiece } from '../../core/goal/workpiece.js';
@@ -17,7 +18,7 @@ const ROUNDS = 6;
 const GAP = '\0';
 const DEPRECATED = /has been deprecated(?:: Use `([^`]+)` instead)?/;
 const FORBIDDEN = /^Forbidden variable appearing as an? (`\w+` name|index).*: (\S+)$/m;
-const WORD = /(?<![.\p{L}\p{N}_'])[\p{L}_][\p{L}\p{N}_']*/gu;
+const WORD = new RegExp(`(?<!\\.|${ID_REST})${NAME_PART}`, 'gu');
 const NOT_SIMP = /does not have .*simp.* attribute/;
 
 /** Lean ends each linter's message, but for a deprecation, with the option that turns it off. */

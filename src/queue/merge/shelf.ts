@@ -1,5 +1,5 @@
 import { groupBy } from '../../board/database/chunks.js';
-import { codeOf } from '../../core/leanText/mask.js';
+import { codeOf } from '../../core/leanText/lexer.js';
 import { digest } from '../../tools/files.js';
 import type { Draft, Tree } from '../../git/tree.js';
 import { readRecordFact, rootOf } from '../../records/index.js';

@@ -1,4 +1,4 @@
-import { codeOf } from '../../core/leanText/mask.js';
+import { codeOf } from '../../core/leanText/lexer.js';
 import { normalise } from '../../core/leanText/source.js';
 import type { Tree } from '../../git/tree.js';
 import { readRecordFact } from '../../records/index.js';

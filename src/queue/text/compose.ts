@@ -1,10 +1,13 @@
 import { fileCommands, type Command } from '../../core/leanText/commands.js';
 import { parseHeader } from '../../core/leanText/header.js';
-import { mask } from '../../core/leanText/mask.js';
+import { ID_REST, mask } from '../../core/leanText/lexer.js';
 import { lemmaText, type Lemma } from '../../core/goal/proof.js';
 import { applyEdits, type Edit, type Span } from '../../core/leanText/text.js';
 import { moduleName } from '../paths.js';
 import { closersOf, isContext, scopesOf } from './scopes.js';
+
+const PRIVATE = new RegExp(String.raw`(?<!${ID_REST}|\.)private\s+`, 'gu');
+const LOCAL_INSTANCE = new RegExp(String.raw`(?<!${ID_REST}|[.[])local\s+(?=instance\s)`, 'gu');
 
 /** A goal file, and the span of its theorem. */
 export interface GoalText {
@@ -51,12 +54,10 @@ export function definitionsOf(goal: GoalText): string | undefined {
   const commands = above(goal);
   if (commands.every(isContext)) return undefined;
   const edits = [
-    ...commands.flatMap((command) =>
-      isContext(command) ? [] : removals(goal.text, command, /(?<![\w.'])private\s+/g),
-    ),
+    ...commands.flatMap((command) => (isContext(command) ? [] : removals(goal.text, command, PRIVATE))),
     ...scopesOf(commands)
       .flatMap((scope) => scope.commands)
-      .flatMap((command) => removals(goal.text, command, /(?<![\w.'[])local\s+(?=instance\s)/g)),
+      .flatMap((command) => removals(goal.text, command, LOCAL_INSTANCE)),
   ];
   return paragraphs(applyEdits(goal.text.slice(0, goal.span.start), edits).trimEnd(), closing(goal));
 }

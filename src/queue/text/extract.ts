@@ -1,7 +1,7 @@
 import { fileCommands, namesOf, type Command } from '../../core/leanText/commands.js';
 import type { Declaration } from '../../core/goal/declaration.js';
 import { parseHeader } from '../../core/leanText/header.js';
-import { mask } from '../../core/leanText/mask.js';
+import { endsInComment, mask, NAME_PART } from '../../core/leanText/lexer.js';
 import { proofStarts } from '../../core/leanText/statement.js';
 import { lineEnd } from '../../core/leanText/text.js';
 import { paragraphs } from './compose.js';
@@ -10,7 +10,7 @@ import { closersOf, isContext } from './scopes.js';
 /** How many places to try for the start of a proof. */
 const MAX_CUTS = 3;
 
-const wordsOf = (text: string): string[] => text.match(/«[^»]*»|[\p{L}\p{N}_'!?]+/gu) ?? [];
+const wordsOf = (text: string): string[] => text.match(new RegExp(NAME_PART, 'gu')) ?? [];
 
 interface Part {
   command: Command;
@@ -75,7 +75,7 @@ export function goalExtractor(text: string, open: Declaration[]): (target: Decla
       .slice(0, MAX_CUTS)
       .flatMap((cut) => {
         const statement = text.slice(target.span.start, cut).trimEnd();
-        const theorem = `${statement}${/--.*$/.test(statement) ? '\n   ' : ''} := by\n  sorry`;
+        const theorem = `${statement}${endsInComment(statement) ? '\n   ' : ''} := by\n  sorry`;
         return [needed(above, statement), above].map((chosen) =>
           paragraphs(text.slice(0, headerEnd), ...chosen.map((part) => part.text), theorem, closers),
         );

@@ -1,5 +1,6 @@
 import type { Failure } from '../../../core/goal/failure.js';
 import type { Accepted, Proof, Rejected, Unchecked } from '../../../core/goal/proof.js';
+import { withoutComments } from '../../../core/leanText/lexer.js';
 import { hasHole } from '../../../core/leanText/tokens.js';
 import { BARRED, errorsIn, type Checked } from '../../polish/index.js';
 import { clip } from '../prompt/fit.js';
@@ -29,9 +30,7 @@ function failureOf(bench: Bench, { proof, verdict }: Checked<Rejected | Unchecke
   );
   return {
     tried: clip(
-      proof.fills
-        .join('\n')
-        .replace(/--.*/g, '')
+      withoutComments(proof.fills.join('\n'))
         .replace(/\s*\n\s*/g, ', ')
         .trim(),
       200,
