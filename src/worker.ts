@@ -11,10 +11,11 @@ import { TACTICS } from './core/cycle/ladder.js';
 import { redact, secretsOf } from './core/settings/secrets.js';
 import { lander } from './layout/landing.js';
 import type { Project } from './project/project.js';
-import type { Context } from './run/context.js';
+import { writtenFolders, type Context } from './run/context.js';
 import type { Provers } from './run/provers.js';
 import type { Temporal } from './run/temporal.js';
 import { packageFile } from './tools/packageFile.js';
+import { warnOnce } from './tools/timers.js';
 
 export const WORKFLOW_BUNDLE = fileURLToPath(packageFile('dist/workflow-bundle.js'));
 
@@ -93,22 +94,26 @@ export async function createWorker(parts: WorkerParts): Promise<SwarmWorker> {
     settings: context.settings,
     client: temporal.client,
     provers: provers.byName,
-    worker: { id, active: new Set() },
+    worker: { id, active: new Map(), draining: false },
+    report: context.report,
+    folders: writtenFolders(context, project.root),
     landSaved: lander(project),
     interrupted,
     observe: (step) => listeners.forEach((listener) => listener(step)),
     redact: (text) => redact(text, secrets),
   };
   const workers = await temporalWorkers(parts, services, slots);
-  let draining = false;
+  const { worker: state } = services;
   let serving: Promise<void> | undefined;
 
   const announce = (): Promise<void> =>
-    announceWorker(project.board, { id, slots: draining ? 0 : slots, active: [...services.worker.active] });
+    announceWorker(project.board, { id, slots: state.draining ? 0 : slots, active: [...state.active.keys()] });
 
   async function serve(): Promise<void> {
     // A missed beat is made up by the next.
-    const beat = (): Promise<void> => announce().catch(() => undefined);
+    const warn = warnOnce(context.report, 'The worker could not announce itself on the board');
+    const beat = (): Promise<void> =>
+      announce().catch((error: unknown) => (interrupted.aborted ? undefined : warn(error)));
     const beating = setInterval(() => void beat(), HEARTBEAT_MS);
     try {
       await Promise.all([beat(), ...workers.map((worker) => worker.run())]);
@@ -124,7 +129,7 @@ export async function createWorker(parts: WorkerParts): Promise<SwarmWorker> {
     onStep: (listener) => void listeners.push(listener),
     run: () => (serving ??= serve()),
     async stop() {
-      draining = true;
+      state.draining = true;
       // The SDK lets go of the connection only when a worker has run and ended.
       serving ??= serve();
       for (const worker of workers) if (worker.getState() === 'RUNNING') worker.shutdown();

@@ -3,6 +3,7 @@ import { recordEvent } from '../board/history/events.js';
 import { Superseded } from '../board/tasks/tasks.js';
 import { FAILURE } from '../core/cycle/cycle.js';
 import { InfrastructureError, messageOf, UsageError } from '../core/errors.js';
+import { explainFullDisk } from '../tools/diskSpace.js';
 import type { Services } from './services.js';
 
 export const HEARTBEAT_MS = 1500;
@@ -42,12 +43,14 @@ export function guarded<Request, Answer>(
       return answer;
     } catch (error) {
       if (context.cancellationSignal.aborted) throw new CancelledFailure('The step was cancelled.');
-      const failure = failureFor(services, error);
+      const failure = failureFor(services, explainFullDisk(error, services.folders));
       services.observe({ step, outcome: 'fault', seconds: (Date.now() - began) / 1000 });
       if (!failure.nonRetryable) {
         const detail = { step, try: context.info.attempt, reason: failure.message };
-        // The board may be what has failed.
-        await recordEvent(services.project.board, 'step:faulted', null, detail).catch(() => undefined);
+        // The board may be what has failed, and then its events cannot tell the user.
+        await recordEvent(services.project.board, 'step:faulted', null, detail).catch(() =>
+          services.report(`${step} failed on try ${detail.try}, and no goal is blamed: ${detail.reason}`),
+        );
       }
       throw failure;
     } finally {

@@ -1,8 +1,11 @@
+import { once } from 'node:events';
 import { Context } from '@temporalio/activity';
 import type { Task } from '../board/schema.js';
 import { asHolder, Superseded, type TaskPatch } from '../board/tasks/tasks.js';
 import type { Step, Ticket } from '../core/cycle/cycle.js';
 import { UnworkableGoal, type Opened } from '../layout/layout.js';
+import { describeOwner } from '../sweeps/proofs/session.js';
+import { repeat, warnOnce } from '../tools/timers.js';
 import { HEARTBEAT_MS } from './guard.js';
 import { release, worktreeOf } from './release.js';
 import type { Services } from './services.js';
@@ -20,32 +23,61 @@ export interface Held {
   signal: AbortSignal;
 }
 
-/** Runs a step under a claim, and keeps its lease alive. A step repeated after its result was saved does nothing. */
+/**
+ * Runs a step under a claim, and keeps its lease alive. A step repeated after its result was saved does nothing.
+ *
+ * Temporal times a step out while the machine sleeps, and schedules it again. The first try goes on all the same, since
+ * it may hold much search or a paid request. The second waits for it, and then finds its outcome on the board.
+ */
 export async function holding(services: Services, ticket: Ticket, step: (held: Held) => Promise<Step>): Promise<Step> {
   const { project, settings, worker } = services;
-  if (ticket.project !== project.id) throw new Superseded(ticket.goal);
-  const renew = (patch: TaskPatch = {}): Promise<Task> => {
+  const { goal, token } = ticket;
+  if (ticket.project !== project.id) throw new Superseded(goal);
+  const context = Context.current();
+  const stop = new AbortController();
+  const signal = AbortSignal.any([stop.signal, services.interrupted]);
+  const timedOut = (): boolean =>
+    Boolean(context.cancellationDetails?.timedOut || context.cancellationDetails?.notFound);
+  context.cancelled.catch((cancelled: unknown) => timedOut() || stop.abort(cancelled));
+
+  function renew(patch: TaskPatch = {}): Promise<Task> {
     const lease_until = Date.now() + settings.leaseSeconds * 1000;
     return asHolder(project.board, ticket, { ...patch, lease_until }, async (_, task) => task);
-  };
-  const task = await renew({ worker: worker.id, worktree: worktreeOf(services, ticket) });
-  if (task.state === 'in-review') return { kind: 'saved' };
+  }
 
-  const lost = new AbortController();
-  const signal = AbortSignal.any([lost.signal, services.interrupted, Context.current().cancellationSignal]);
-  const renewing = setInterval(() => {
-    // Any other fault is the board's, and the next beat tries again.
-    renew().catch((error: unknown) => error instanceof Superseded && lost.abort(error));
-  }, HEARTBEAT_MS);
-  worker.active.add(ticket.goal);
-  try {
+  async function beat(): Promise<void> {
+    const task = await renew();
+    if (!timedOut()) return;
+    const ours = task.worker === worker.id && !worker.draining;
+    if (!ours || (await describeOwner(services, task))?.status.name !== 'RUNNING')
+      stop.abort(context.cancellationSignal.reason);
+  }
+
+  async function work(earlierTry: Promise<unknown> | undefined): Promise<Step> {
+    let task = await renew({ worker: worker.id, worktree: worktreeOf(services, ticket) });
+    if (earlierTry && !signal.aborted)
+      task = await Promise.race([earlierTry, once(signal, 'abort')]).then(() => renew());
+    if (task.state === 'in-review') return { kind: 'saved' };
     signal.throwIfAborted();
-    return await step({ services, ticket, task, runId: task.run_id!, signal });
+    return step({ services, ticket, task, runId: task.run_id!, signal });
+  }
+
+  const earlier = worker.active.get(goal);
+  const result = work(earlier?.token === token ? earlier.ended : undefined);
+  const entry = { token, ended: Promise.allSettled([result]) };
+  worker.active.set(goal, entry);
+  const done = new AbortController();
+  const warn = warnOnce(services.report, `The claim on ${goal} could not be checked`);
+  void repeat(HEARTBEAT_MS, done.signal, beat, (error) =>
+    error instanceof Superseded ? stop.abort(error) : warn(error),
+  );
+  try {
+    return await result;
   } catch (error) {
-    throw lost.signal.aborted ? lost.signal.reason : error;
+    throw stop.signal.aborted ? stop.signal.reason : error;
   } finally {
-    clearInterval(renewing);
-    worker.active.delete(ticket.goal);
+    done.abort();
+    if (worker.active.get(goal) === entry) worker.active.delete(goal);
   }
 }
 

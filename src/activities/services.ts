@@ -18,8 +18,10 @@ export interface Services {
   provers: ReadonlyMap<string, Prover>;
   worker: {
     id: string;
-    /** The goals that it is running a step of. */
-    active: Set<string>;
+    /** The goals that it is running a step of, each with the claim's token and the end of that step. */
+    active: Map<string, { token: number; ended: Promise<unknown> }>;
+    /** It is stopping, and takes no more work. */
+    draining: boolean;
   };
   /** Lands every saved result, and says how many. */
   landSaved(): Promise<number>;
@@ -27,6 +29,9 @@ export interface Services {
   interrupted: AbortSignal;
   /** Counts an activity that has ended. */
   observe(step: StepSample): void;
+  report(line: string): void;
+  /** The folders that steps write to, the state folder first. */
+  folders: string[];
   /** Takes keys out of text that is about to be stored. */
   redact(text: string): string;
 }

@@ -1,3 +1,5 @@
+import { tmpdir } from 'node:os';
+import { explainFullDisk } from '../tools/diskSpace.js';
 import { check } from './check.js';
 import { printable, type Terminal } from './output/terminal.js';
 import { contextFor, type SettingFlags } from '../run/withProject.js';
@@ -8,7 +10,10 @@ export async function checkCommand(
   reply: string,
   flags: SettingFlags & { declaration?: string },
 ): Promise<number> {
-  const { exitCode, message } = await check(goal, reply, flags, contextFor(terminal, flags));
+  const context = contextFor(terminal, flags);
+  const { exitCode, message } = await check(goal, reply, flags, context).catch((error: unknown) => {
+    throw explainFullDisk(error, [tmpdir(), context.tools.cache]);
+  });
   terminal.print(`${printable(message)}\n`);
   return exitCode;
 }

@@ -4,6 +4,7 @@ import { UsageError } from '../core/errors.js';
 import { addGoals } from '../queue/add.js';
 import { initQueue, isQueue } from '../queue/index.js';
 import { findRoot } from '../lake/root.js';
+import { assertRoom } from '../tools/diskSpace.js';
 import { EXIT } from './exit.js';
 import { printable, type Terminal } from './output/terminal.js';
 import { contextFor, withProject, type SettingFlags } from '../run/withProject.js';
@@ -11,6 +12,7 @@ import { contextFor, withProject, type SettingFlags } from '../run/withProject.j
 export async function initCommand(terminal: Terminal, path: string): Promise<number> {
   const root = resolve(path);
   const toolchain = await contextFor(terminal, {}).tools.toolchain(existsSync(root) ? root : process.cwd());
+  assertRoom(root);
   const written = initQueue(root, toolchain);
   terminal.report(
     `${path} ${written.length > 0 ? 'is now' : 'was already'} a queue. \`unsorry add FILE.lean\` puts goals in it.`,

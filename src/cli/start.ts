@@ -17,7 +17,9 @@ function fail(error: unknown): number {
 }
 
 // A reader such as `head` may close the pipe early.
-process.stdout.on('error', () => undefined);
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') process.exit(fail(new Error(`Standard output cannot be written: ${error.message}`)));
+});
 process.on('uncaughtException', (error) => process.exit(fail(error)));
 
 try {

@@ -1,5 +1,8 @@
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { readSettings, type Environment, type Settings } from '../core/settings/index.js';
 import { defaultJobs } from '../lean/memory.js';
+import { STATE_FOLDER } from '../project/project.js';
 import { findTools } from '../tools/find.js';
 import type { Tools } from '../tools/tools.js';
 
@@ -24,4 +27,9 @@ export function createContext(
   const debug: Tools['debug'] = (message, fields) => void (log && log.then((one) => one.debug(fields, message)));
   const tools = findTools({ env, sandbox: settings.sandbox, report, debug });
   return { env, settings, jobs: settings.jobs ?? defaultJobs(), tools, report };
+}
+
+/** Where a command writes, the state folder first. Any of them may be on a disk of its own. */
+export function writtenFolders({ tools }: Context, root: string): string[] {
+  return [join(root, STATE_FOLDER), root, tools.cache, tmpdir()];
 }

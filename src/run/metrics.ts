@@ -5,6 +5,7 @@ import { collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
 import { tally } from '../board/goals/overview.js';
 import { poolSize, tasksAtWork } from '../board/goals/selection.js';
 import { messageOf, UsageError } from '../core/errors.js';
+import { warnOnce } from '../tools/timers.js';
 import type { SwarmWorker } from '../worker.js';
 
 const DEFAULT_PORT = 9464;
@@ -54,6 +55,7 @@ function registryFor(worker: SwarmWorker): Registry {
 export async function serveMetrics(worker: SwarmWorker, ready: () => boolean): Promise<{ url: string; close(): void }> {
   const { metricsHost: host, metricsPort } = worker.services.settings;
   const registry = registryFor(worker);
+  const warn = warnOnce(worker.services.report, 'The metrics could not be read');
   async function answer(path: string | undefined): Promise<[number, string]> {
     if (path === '/metrics') return [200, await registry.metrics()];
     if (path === '/healthz') return [200, 'ok\n'];
@@ -62,7 +64,10 @@ export async function serveMetrics(worker: SwarmWorker, ready: () => boolean): P
   }
   const server = createServer((request, response) => {
     void answer(request.url?.split('?')[0])
-      .catch((): [number, string] => [503, 'The board cannot be read.\n'])
+      .catch((error: unknown): [number, string] => {
+        warn(error);
+        return [503, 'The board cannot be read.\n'];
+      })
       .then(([status, body]) => response.writeHead(status, { 'content-type': registry.contentType }).end(body));
   });
   const listen = (port: number): Promise<unknown> => once(server.listen(port, host), 'listening');

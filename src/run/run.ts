@@ -9,8 +9,9 @@ import type { Totals } from '../core/spending.js';
 import type { Change } from '../layout/layout.js';
 import type { Project } from '../project/project.js';
 import { findDevServer } from '../tools/devServer.js';
+import { DiskFull, explainFullDisk } from '../tools/diskSpace.js';
 import { tryLock } from '../tools/lock.js';
-import type { Context } from './context.js';
+import { writtenFolders, type Context } from './context.js';
 import { startEngine, type Engine } from './engine.js';
 import { follow } from './follow.js';
 import { resolveGoal } from './names.js';
@@ -43,6 +44,9 @@ export interface RunReport extends Report, SwarmResult {
 }
 
 const AT_REST: SwarmResult = { ended: 'finished', faults: [] };
+
+/** After a sleep, live workers look gone until their next heartbeat. This many polls take longer than that. */
+const MISSES_TO_TAKE_OVER = 12;
 
 class Run {
   private named: string[] = [];
@@ -79,7 +83,7 @@ class Run {
     try {
       if (read.status === 'rejected') throw read.reason;
       if (engine.status === 'rejected') throw engine.reason;
-      return await this.lead(engine.value, joined);
+      return await engine.value.unlessFailed(this.lead(engine.value, joined, stopping));
     } finally {
       over.abort();
       if (engine.status === 'fulfilled') await engine.value.close();
@@ -96,7 +100,7 @@ class Run {
     this.named = await Promise.all((this.options.goals ?? []).map((name) => resolveGoal(this.project, name)));
   }
 
-  private async lead(engine: Engine, joined: Session | undefined): Promise<RunReport> {
+  private async lead(engine: Engine, joined: Session | undefined, stopping: AbortSignal): Promise<RunReport> {
     const { context, project, options, named } = this;
     if (engine.uiUrl) context.report(`Temporal Web UI: ${engine.uiUrl}`);
     if (await engine.isStanding()) {
@@ -104,9 +108,13 @@ class Run {
       context.report(
         "Workers serve this project as a standing swarm, and this run follows it, under the workers' settings.",
       );
-      const gone = async (): Promise<true | undefined> => ((await engine.isStanding()) ? undefined : true);
+      let misses = 0;
+      const gone = async (): Promise<true | undefined> => {
+        misses = (await engine.isStanding()) ? 0 : misses + 1;
+        return misses > MISSES_TO_TAKE_OVER || undefined;
+      };
       for (const goal of named) await engine.startCycle(goal);
-      if (!(await follow(context, project, options.signal, gone))) return this.afterOthers();
+      if (!(await follow(context, project, stopping, gone))) return this.afterOthers();
       context.report('The workers are gone, so this run takes over.');
     }
     const kind = sessionKind(context.settings);
@@ -118,34 +126,36 @@ class Run {
     await catchUp(work);
     await engine.begin();
     const report = options.watch
-      ? await this.watch(work, options.watch)
+      ? await this.watch(work, options.watch, stopping)
       : await this.finish(await workToRest(work, named));
     if (report.ended === 'finished') await endSession(project.board, session);
     await boardLedger(project.board).prune();
     return report;
   }
 
-  private async watch(work: Work, atRest: (report: RunReport) => void): Promise<RunReport> {
-    const { context, project, options } = this;
+  private async watch(work: Work, atRest: (report: RunReport) => void, stopping: AbortSignal): Promise<RunReport> {
+    const { context, project } = this;
     const { watchSaves, followChanges } = await import('./watch.js');
     // The user's next save may mend it, so a broken lakefile or an empty folder does not end the watch.
     const complain = (error: unknown): void => {
-      if (lossOf(project.board)) throw error;
+      const explained = explainFullDisk(error, writtenFolders(context, project.root));
+      if (lossOf(project.board) || explained instanceof DiskFull) throw explained;
       context.report(messageOf(error));
     };
     const saves = await watchSaves(
       project.root,
-      options.signal,
+      stopping,
+      // This only brings the save into a round that is running. The merge after that round reports any failure.
       () => void project.layout.sync().catch(() => undefined),
     );
     try {
       let report = await this.finish(await workToRest(work, this.named));
-      while (!options.signal.aborted && report.ended !== 'stopped') {
+      while (!stopping.aborted && report.ended !== 'stopped') {
         // The run's own writes are no news to the goals below them.
         if (report.written.length > 0) await followChanges(project, 'note').catch(complain);
         atRest(report);
         await saves.next();
-        if (options.signal.aborted) break;
+        if (stopping.aborted) break;
         // A model is not paid again for each save.
         await followChanges(project, context.settings.provider === TACTICS ? 'retry' : 'note')
           .then(async () => (report = await this.finish(await workToRest(work, []))))

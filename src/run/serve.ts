@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import { idleReason } from '../board/goals/idle.js';
 import { candidates } from '../board/goals/selection.js';
@@ -6,6 +5,7 @@ import { enterSession, sessionKind } from '../board/tasks/session.js';
 import { lossOf, whenLost } from '../board/database/sqlite.js';
 import { messageOf } from '../core/errors.js';
 import type { Project } from '../project/project.js';
+import { pause } from '../tools/timers.js';
 import { closeAll } from './closeAll.js';
 import type { Context } from './context.js';
 import { startEngine, type Engine } from './engine.js';
@@ -49,23 +49,27 @@ export async function serve(context: Context, project: Project, log: Logger, sig
 
     const tending = async (): Promise<void> => {
       let idle: string | undefined;
-      while (await sleep(settings.syncSeconds * 1000, true, { signal }).catch(() => false)) {
-        const now = await tend(context, project, engine).then(() => undefined, messageOf);
+      while (await pause(settings.syncSeconds * 1000, signal)) {
+        const now = await tend(context, project, engine)
+          .then(async () => {
+            const state = await idleState(project);
+            if (state !== undefined && state !== idle) log.info(state);
+            idle = state;
+            return undefined;
+          })
+          .catch(messageOf);
         if (lossOf(project.board)) return;
         if (now !== problem)
           log.warn({ reason: now }, now ? 'The worker cannot tend the swarm.' : 'The worker has recovered.');
         problem = now;
-        const state = now ? idle : await idleState(project).catch(() => idle);
-        if (state !== undefined && state !== idle) log.info(state);
-        idle = state;
       }
     };
     const stopped = new Promise((resolve) =>
       signal.aborted ? resolve(true) : signal.addEventListener('abort', resolve),
     );
-    await Promise.race([tending(), stopped, engine.worker.run(), whenLost(project.board)]);
+    await engine.unlessFailed(Promise.race([tending(), stopped, engine.worker.run(), whenLost(project.board)]));
   } finally {
-    await closeAll(closers);
+    await closeAll(closers, context.report);
   }
   log.info('The worker has stopped.');
 }

@@ -8,6 +8,7 @@ import {
 import { swarmId, type SwarmInput, type SwarmResult } from '../core/cycle/cycle.js';
 import { UsageError } from '../core/errors.js';
 import type { Project } from '../project/project.js';
+import { resultOf, untilAnswered } from './outages.js';
 
 export interface SwarmMemo {
   project: string;
@@ -21,7 +22,7 @@ export async function runningSwarm(
   project: Project,
 ): Promise<SwarmMemo | undefined> {
   try {
-    const { status, memo } = await client.workflow.getHandle(swarmId(taskQueue)).describe();
+    const { status, memo } = await untilAnswered(() => client.workflow.getHandle(swarmId(taskQueue)).describe());
     if (status.name !== 'RUNNING') return undefined;
     if (memo?.project === project.id) return memo as unknown as SwarmMemo;
   } catch (error) {
@@ -37,15 +38,17 @@ export async function runningSwarm(
 /** Starts the standing swarm unless a swarm is running. However many workers call this at once, one results. */
 export async function ensureSwarm(client: Client, taskQueue: string, project: Project): Promise<void> {
   if (await runningSwarm(client, taskQueue, project)) return;
-  await client.workflow.start('swarm', {
-    taskQueue,
-    workflowId: swarmId(taskQueue),
-    workflowIdConflictPolicy: 'USE_EXISTING',
-    // A starved worker must be able to replay the history within this, or the swarm would never get another task done.
-    workflowTaskTimeout: '30 seconds',
-    memo: { project: project.id, standing: true } satisfies SwarmMemo,
-    args: [{ standing: true } satisfies SwarmInput],
-  });
+  await untilAnswered(() =>
+    client.workflow.start('swarm', {
+      taskQueue,
+      workflowId: swarmId(taskQueue),
+      workflowIdConflictPolicy: 'USE_EXISTING',
+      // A starved worker must be able to replay the history within this, or the swarm would never get another task done.
+      workflowTaskTimeout: '30 seconds',
+      memo: { project: project.id, standing: true } satisfies SwarmMemo,
+      args: [{ standing: true } satisfies SwarmInput],
+    }),
+  );
   // The one that won may be another project's.
   await runningSwarm(client, taskQueue, project);
 }
@@ -54,6 +57,10 @@ type Swarm = (input: SwarmInput) => Promise<SwarmResult>;
 
 /** How long stopped cycles get to release their goals. Any that have not are resumed by the next run. */
 const WIND_DOWN_MS = 4000;
+
+function unlessEnded(error: unknown): void {
+  if (!(error instanceof WorkflowNotFoundError)) throw error;
+}
 
 /** Runs a swarm to its end. One that a killed run left behind is replaced, and its cycles go on. */
 export async function runSwarm(
@@ -64,13 +71,15 @@ export async function runSwarm(
   interrupted: AbortSignal,
 ): Promise<SwarmResult> {
   const start = (workflowIdConflictPolicy: 'FAIL' | 'TERMINATE_EXISTING'): Promise<WorkflowHandle<Swarm>> =>
-    client.workflow.start<Swarm>('swarm', {
-      taskQueue,
-      workflowId: swarmId(taskQueue),
-      workflowIdConflictPolicy,
-      memo: { project: project.id, standing: false } satisfies SwarmMemo,
-      args: [input],
-    });
+    untilAnswered(() =>
+      client.workflow.start<Swarm>('swarm', {
+        taskQueue,
+        workflowId: swarmId(taskQueue),
+        workflowIdConflictPolicy,
+        memo: { project: project.id, standing: false } satisfies SwarmMemo,
+        args: [input],
+      }),
+    );
   const handle = await start('FAIL').catch(async (error: unknown) => {
     if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
     await runningSwarm(client, taskQueue, project);
@@ -81,14 +90,18 @@ export async function runSwarm(
     if (!interrupted.aborted) {
       await new Promise((resolve) => interrupted.addEventListener('abort', resolve, { signal: over.signal }));
     }
-    await handle.signal('stop').catch(() => undefined);
+    await handle.signal('stop').catch(unlessEnded);
     await sleep(WIND_DOWN_MS, undefined, { signal: over.signal });
-    await handle.terminate('The run was stopped.').catch(() => undefined);
+    await handle.terminate('The run was stopped.').catch(unlessEnded);
     return { ended: 'interrupted', faults: [] };
   };
   try {
-    return await Promise.race([client.withAbortSignal(over.signal, () => handle.result()), windDown()]);
+    return await Promise.race([resultOf(handle), windDown()]);
+  } catch (error) {
+    if (!(error instanceof WorkflowNotFoundError)) throw error;
   } finally {
     over.abort();
   }
+  // The server has come back without its database. Sweeps free the claims of the cycles that were lost with it.
+  return runSwarm(client, taskQueue, project, input, interrupted);
 }

@@ -7,10 +7,11 @@ import { lander } from '../layout/landing.js';
 import type { Project } from '../project/project.js';
 import { DISK_SWEEPS } from '../sweeps/catalogue/index.js';
 import { runSweeps } from '../sweeps/runner.js';
+import { assertRoom } from '../tools/diskSpace.js';
 import { tryLock } from '../tools/lock.js';
 import { WORKFLOW_BUNDLE } from '../worker.js';
 import { closeAll } from './closeAll.js';
-import type { Context } from './context.js';
+import { writtenFolders, type Context } from './context.js';
 import { executePass } from './healing.js';
 import { projectServer } from './server.js';
 import { runningSwarm } from './swarmHandle.js';
@@ -25,6 +26,7 @@ export async function sweepByHand(context: Context, project: Project, dryRun: bo
   const release = tryLock(join(project.stateDir, 'run.lock'));
   const closers: (() => unknown)[] = [() => release?.()];
   try {
+    assertRoom(project.stateDir);
     const server = await projectServer(context, project.stateDir);
     closers.push(() => server?.close());
     const { client, close } = await connect(context, server);
@@ -36,7 +38,9 @@ export async function sweepByHand(context: Context, project: Project, dryRun: bo
       settings,
       client,
       provers: new Map(),
-      worker: { id: taskQueue, active: new Set() },
+      worker: { id: taskQueue, active: new Map(), draining: false },
+      report: context.report,
+      folders: writtenFolders(context, project.root),
       landSaved: lander(project),
       interrupted: new AbortController().signal,
       observe: () => {},
@@ -49,6 +53,6 @@ export async function sweepByHand(context: Context, project: Project, dryRun: bo
     const entries = [...disk.entries, ...(await executePass(services, taskQueue, request)).entries];
     return { summary: summarise(entries), entries };
   } finally {
-    await closeAll(closers);
+    await closeAll(closers, context.report);
   }
 }

@@ -3,6 +3,7 @@ import { createActivities } from '../activities/index.js';
 import type { Services } from '../activities/services.js';
 import { diskQueue } from '../core/sweep/sweep.js';
 import { diskId } from '../sweeps/worktrees.js';
+import { warnOnce } from '../tools/timers.js';
 
 export interface Sweeper {
   stop(): Promise<void>;
@@ -22,7 +23,7 @@ export async function startSweeper(services: Services, options: Omit<WorkerOptio
     ...options,
   });
   // If it fails, what is sent to its queue times out.
-  const running = worker.run().catch(() => undefined);
+  const running = worker.run().catch(warnOnce(services.report, `The worker of ${options.taskQueue} has failed`));
   return {
     async stop() {
       if (worker.getState() === 'RUNNING') worker.shutdown();

@@ -1,8 +1,14 @@
 import { Client, isGrpcServiceError } from '@temporalio/client';
-import { DefaultLogger, NativeConnection, Runtime, type NativeConnectionOptions } from '@temporalio/worker';
+import {
+  DefaultLogger,
+  IllegalStateError,
+  NativeConnection,
+  Runtime,
+  type NativeConnectionOptions,
+} from '@temporalio/worker';
 import { SEARCH_ATTRIBUTES } from '../core/cycle/cycle.js';
 import { InfrastructureError, messageOf, UsageError } from '../core/errors.js';
-import type { DevServer } from '../tools/devServer.js';
+import type { ServerAddress } from '../tools/devServer.js';
 import type { Context } from './context.js';
 import { createLogger } from './logger.js';
 
@@ -15,6 +21,11 @@ export interface Temporal {
 
 const KEYWORD = 2;
 const NOT_FOUND = 5;
+/**
+ * ALREADY_EXISTS, when another worker was first. PERMISSION_DENIED, UNIMPLEMENTED and UNAUTHENTICATED, where the
+ * operator service is closed to us, as on Temporal Cloud, and the attributes are registered by hand.
+ */
+const EXPECTED_REFUSALS = [6, 7, 12, 16];
 
 /** The SDK's runtime is one for the process, and would otherwise take over its signals and write to its terminal. */
 function installRuntime(context: Context): void {
@@ -25,12 +36,13 @@ function installRuntime(context: Context): void {
   try {
     const logging = { filter: { core: 'WARN', other: 'WARN' }, forward: {} } as const;
     Runtime.install({ logger, shutdownSignals: [], telemetryOptions: { logging } });
-  } catch {
+  } catch (error) {
     // An earlier run in this process, or the program that embeds us, has installed one.
+    if (!(error instanceof IllegalStateError)) throw error;
   }
 }
 
-async function target({ env }: Context, server: DevServer | undefined): Promise<[NativeConnectionOptions, string]> {
+async function target({ env }: Context, server: ServerAddress | undefined): Promise<[NativeConnectionOptions, string]> {
   if (server) return [{ address: server.address }, 'default'];
   const { loadClientConnectConfig } = await import('@temporalio/envconfig');
   try {
@@ -43,7 +55,7 @@ async function target({ env }: Context, server: DevServer | undefined): Promise<
   }
 }
 
-async function registerAttributes({ connection, namespace }: Temporal): Promise<void> {
+async function registerAttributes({ connection, namespace }: Temporal, { report }: Context): Promise<void> {
   const { operatorService } = connection;
   try {
     const { customAttributes } = await operatorService.listSearchAttributes({ namespace });
@@ -51,15 +63,16 @@ async function registerAttributes({ connection, namespace }: Temporal): Promise<
     const searchAttributes = Object.fromEntries(missing.map((name) => [name, KEYWORD]));
     if (missing.length > 0) await operatorService.addSearchAttributes({ namespace, searchAttributes });
   } catch (error) {
-    // Where the operator service is closed to us, as on Temporal Cloud, the attributes are registered by hand.
-    if (isGrpcServiceError(error) && error.code === NOT_FOUND) {
+    if (!isGrpcServiceError(error)) throw error;
+    if (error.code === NOT_FOUND) {
       throw new UsageError(`Temporal has no namespace "${namespace}". Create it, or change TEMPORAL_NAMESPACE.`);
     }
+    if (!EXPECTED_REFUSALS.includes(error.code)) report(`Temporal refused the search attributes: ${error.details}`);
   }
 }
 
 /** Connects to the project's dev server or, without one, as Temporal's standard environment settings say. */
-export async function connect(context: Context, server: DevServer | undefined): Promise<Temporal> {
+export async function connect(context: Context, server: ServerAddress | undefined): Promise<Temporal> {
   installRuntime(context);
   const [options, namespace] = await target(context, server);
   const connection = await NativeConnection.connect(options).catch((error: unknown) => {
@@ -77,7 +90,7 @@ export async function connect(context: Context, server: DevServer | undefined): 
     close: () => connection.close(),
   };
   if (server) return temporal;
-  await registerAttributes(temporal).catch(async (error: unknown) => {
+  await registerAttributes(temporal, context).catch(async (error: unknown) => {
     await temporal.close();
     throw error;
   });

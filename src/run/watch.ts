@@ -3,6 +3,7 @@ import { basename, relative, sep } from 'node:path';
 import { watch } from 'chokidar';
 import { refund } from '../board/spending/cpu.js';
 import { markHandled, noteContext, triedGoals } from '../board/goals/selection.js';
+import { UnworkableGoal } from '../layout/layout.js';
 import type { Project } from '../project/project.js';
 
 const WATCHED = /\.(?:lean|aisp)$|^(?:lakefile\.toml|lake-manifest\.json|lean-toolchain)$/;
@@ -59,7 +60,9 @@ export async function watchSaves(root: string, signal: AbortSignal, onSave: () =
 export async function followChanges({ board, layout, scope }: Project, how: 'retry' | 'note'): Promise<void> {
   await layout.sync();
   for (const { id, root, context } of await triedGoals(board, scope)) {
-    const opened = await layout.open(id).catch(() => undefined);
+    const opened = await layout.open(id).catch((error: unknown) => {
+      if (!(error instanceof UnworkableGoal)) throw error;
+    });
     if (!opened || opened.context === context) continue;
     await noteContext(board, id, opened.context);
     if (how === 'note') continue;

@@ -2,7 +2,9 @@ import { BoardLost } from '../board/database/damage.js';
 import { lossOf } from '../board/database/sqlite.js';
 import type { Settings } from '../core/settings/index.js';
 import { openProject, type Project } from '../project/project.js';
-import { createContext, type Context } from './context.js';
+import { findRoot } from '../lake/root.js';
+import { explainFullDisk } from '../tools/diskSpace.js';
+import { createContext, writtenFolders, type Context } from './context.js';
 
 /** A command's terminal, or a program that uses the API. */
 type Caller = Pick<Context, 'env' | 'report'>;
@@ -35,7 +37,8 @@ export async function withProject<T>(
     } catch (error) {
       // Every command can be repeated, and opening the project rebuilds a lost board.
       const loss = error instanceof BoardLost ? error : project && lossOf(project.board);
-      if (!loss || rebuilds === MAX_REBUILDS) throw error;
+      if (!loss || rebuilds === MAX_REBUILDS)
+        throw explainFullDisk(error, writtenFolders(context, project?.root ?? (await findRoot(path))));
       context.report(loss.message);
     } finally {
       await project?.close();

@@ -8,7 +8,7 @@ const MIN_FREE_BYTES = 256 * 2 ** 10;
 const LITTLE_FREE_BYTES = 2 ** 30;
 
 /** How Node, git, Lean and SQLite put it. The code ENOSPC alone is also Linux's error for too many watched files. */
-export const NO_SPACE = /no space left on device|dis[kc] quota exceeded|database or disk is full/i;
+export const NO_SPACE = /no space left on device|out of diskspace|dis[kc] quota exceeded|database or disk is full/i;
 
 function nearestExisting(path: string): string {
   return existsSync(path) ? realpathSync(path) : nearestExisting(dirname(resolve(path)));

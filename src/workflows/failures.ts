@@ -1,7 +1,7 @@
 import { ApplicationFailure, CancelledFailure, defineSignal, TerminatedFailure } from '@temporalio/workflow';
 import * as z from 'zod';
 import { FAILURE, type Fault } from '../core/cycle/cycle.js';
-import { messageOf } from '../core/errors.js';
+import { causesOf, messageOf } from '../core/errors.js';
 
 /** Bad input fails the workflow at once. Any other error would have Temporal retry its task for ever. */
 export function parseInput<T>(schema: z.ZodType<T>, input: unknown, example: string): T {
@@ -12,9 +12,7 @@ export function parseInput<T>(schema: z.ZodType<T>, input: unknown, example: str
 }
 
 /** The innermost failure, under the wrappers that activities and child workflows add. */
-function rootCause(error: unknown): unknown {
-  return error instanceof Error && error.cause instanceof Error ? rootCause(error.cause) : error;
-}
+const rootCause = (error: unknown): unknown => causesOf(error).at(-1);
 
 export function rootFailure(error: unknown): { type: string | undefined; message: string } {
   const cause = rootCause(error);

@@ -1,34 +1,68 @@
-import { ActivityCancellationType, proxyActivities, proxyLocalActivities, workflowInfo } from '@temporalio/workflow';
+import {
+  ActivityCancellationType,
+  ActivityFailure,
+  patched,
+  proxyLocalActivities,
+  scheduleActivity,
+  TimeoutFailure,
+  workflowInfo,
+  type ActivityOptions,
+} from '@temporalio/workflow';
 import type { Activities } from '../activities/index.js';
 import { provingQueue } from '../core/cycle/cycle.js';
 
-/** Four missed heartbeats: how soon another worker takes over from a dead one. */
-const heartbeatTimeout = '6 seconds';
+function missedHeartbeats(error: unknown): boolean {
+  const cause = error instanceof ActivityFailure ? error.cause : undefined;
+  return cause instanceof TimeoutFailure && cause.timeoutType === 'HEARTBEAT';
+}
+
+/**
+ * `proxyActivities`, except that a step whose worker goes silent is scheduled again at once, and uses up no try. The
+ * worker has died, or its machine has slept, which may happen any number of times in one step.
+ */
+function steps({ retry, ...rest }: ActivityOptions): Activities {
+  const options: ActivityOptions = {
+    ...rest,
+    // Four missed heartbeats: how soon another worker takes over from a dead one.
+    heartbeatTimeout: '6 seconds',
+    cancellationType: ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
+    retry: { ...retry, nonRetryableErrorTypes: ['TemporalTimeout:Heartbeat'] },
+  };
+  async function run(name: string, args: unknown[]): Promise<unknown> {
+    for (;;) {
+      try {
+        return await scheduleActivity(name, args, options);
+      } catch (error) {
+        if (!missedHeartbeats(error) || !patched('reschedule-silent-step')) throw error;
+      }
+    }
+  }
+  return new Proxy({} as Activities, {
+    get:
+      (_, name: string) =>
+      (...args: unknown[]) =>
+        run(name, args),
+  });
+}
 
 /** A query or a transaction on the board. Retries outlast a database restart. */
-export const bookkeeping = proxyActivities<Activities>({
+export const bookkeeping = steps({
   startToCloseTimeout: '1 minute',
-  heartbeatTimeout,
-  cancellationType: ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
   retry: { initialInterval: '200 ms', maximumInterval: '15 seconds', maximumAttempts: 12 },
 });
 
 /** A commit. If it keeps failing, the result stays saved on the board for a later landing. */
-export const landing = proxyActivities<Activities>({
+export const landing = steps({
   startToCloseTimeout: '10 minutes',
-  heartbeatTimeout,
-  cancellationType: ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
   retry: { initialInterval: '500 ms', maximumInterval: '15 seconds', maximumAttempts: 8 },
 });
 
 /** A prover's work. Each prover keeps its own deadlines, so the timeout is only a last resort. */
 export function proving(tries: number, summary: string): Activities {
-  return proxyActivities<Activities>({
+  return steps({
     summary,
     taskQueue: provingQueue(workflowInfo().taskQueue),
     startToCloseTimeout: '2 days',
-    heartbeatTimeout,
-    cancellationType: ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
     retry: { initialInterval: '1 second', maximumInterval: '1 minute', maximumAttempts: tries },
   });
 }

@@ -3,12 +3,12 @@ import { once } from 'node:events';
 import { closeSync, cpSync, openSync, readFileSync, rmSync, symlinkSync, writeFileSync, writeSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { transformFileSync } from '@swc/core';
 import { Client, Connection } from '@temporalio/client';
 import Database from 'libsql';
 import { globSync } from 'tinyglobby';
 import { findDevServer, openDevServer } from '../../src/tools/devServer.js';
+import { eventually } from '../support/cli.js';
 import { tools } from '../support/lean.js';
 import { checkout, scratch, writeFiles } from '../support/scratch.js';
 
@@ -67,7 +67,7 @@ function owner(stateDir) {
   return spawn(process.execPath, args, { cwd: folder, stdio: ['ignore', 'pipe', 'inherit'] });
 }
 
-test('the server dies with its owner on kill -9, and what it leaves is not taken for a live one', async () => {
+test('the server dies with its owner on kill -9, and a command that was attached puts its own at that address', async () => {
   const [stateDir, copy] = [scratch(), scratch()];
   const command = owner(stateDir);
   await once(command.stdout, 'data');
@@ -82,20 +82,26 @@ test('the server dies with its owner on kill -9, and what it leaves is not taken
   const dropped = new Promise((resolve) => socket.on('error', resolve).on('close', resolve));
   command.kill('SIGKILL');
   await Promise.all([once(command, 'exit'), dropped]);
+  expect(await eventually(() => status(attached).catch(() => false))).toBe('RUNNING');
+  await attached.close();
   expect(await findDevServer(stateDir)).toBeUndefined();
-  expect(await status(await open(stateDir))).toBe('RUNNING');
 });
 
-test('a server that is killed comes back at the same address', async () => {
+test('a server that is killed comes back at the same address, however often', async () => {
   const folder = scratch();
   const file = join(folder, 'temporal');
   writeFileSync(file, `#!/bin/sh\necho $$ > ${folder}/pid\nexec '${await tools.temporal()}' "$@"\n`, { mode: 0o755 });
   const server = await open(scratch(), { tools: { cache: folder, temporal: () => Promise.resolve(file) } });
   await begin(server);
-  process.kill(Number(readFileSync(join(folder, 'pid'), 'utf8')), 'SIGKILL');
-  let seen;
-  while (!(seen = await status(server).catch(() => sleep(100))));
-  expect(seen).toBe('RUNNING');
+  const pid = () => Number(readFileSync(join(folder, 'pid'), 'utf8'));
+  // The later kills fall while it is starting.
+  for (let kills = 0; kills < 4; kills++) {
+    const killed = pid();
+    process.kill(killed, 'SIGKILL');
+    await eventually(() => ![0, killed].includes(pid()));
+  }
+  expect(await eventually(() => status(server).catch(() => false))).toBe('RUNNING');
+  expect(server.failed.aborted).toBe(false);
 });
 
 test('a damaged database is set aside', async () => {

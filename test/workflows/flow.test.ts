@@ -1,4 +1,5 @@
 import { ApplicationFailure } from '@temporalio/common';
+import { resultOf } from '../../src/run/outages.js';
 import { eventually } from '../support/cli.js';
 import { temporalServer } from '../support/temporal.js';
 import { claimOn, scriptedWorker } from './support.js';
@@ -64,6 +65,16 @@ describe('a prove cycle', () => {
     await expect(cycle.handle.result()).rejects.toThrow();
     expect(cycle.steps()).toBe('select claim attempt attempt release');
     expect(cycle.calls.at(-1)[1]).toMatchObject({ as: 'unfinished', reason: 'It broke.' });
+  });
+
+  test('is waited for across a long poll that breaks, as one does in a sleep', async () => {
+    let prove;
+    const proved = new Promise((resolve) => (prove = resolve));
+    const { handle } = await worker.start('proveCycle', undefined, { attempt: () => proved.then(saved) });
+    const brokenPoll = () => server.client.withDeadline(Date.now() + 100, () => handle.result()).finally(prove);
+    expect(await resultOf({ ...handle, result: inTurn(brokenPoll, () => handle.result()) })).toMatchObject({
+      outcome: 'proved',
+    });
   });
 
   test('recovers a parked goal in a child workflow when no viable one is free', async () => {

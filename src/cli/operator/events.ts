@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { eventsAfter, type BoardEvent } from '../../board/history/events.js';
 import { boardLedger } from '../../board/spending/tokens.js';
 import { UsageError } from '../../core/errors.js';
@@ -6,6 +5,7 @@ import type { Exchange } from '../../core/spending.js';
 import { describeProofs } from '../../core/sweep/tripleProof.js';
 import type { Project } from '../../project/project.js';
 import { resolveGoal } from '../../run/names.js';
+import { pause } from '../../tools/timers.js';
 import { EXIT } from '../exit.js';
 import { onInterrupt } from '../interrupt.js';
 import { plural, printable, type Terminal } from '../output/terminal.js';
@@ -67,7 +67,7 @@ export function eventsCommand(terminal: Terminal, path: string, flags: EventFlag
       show(replies.length === 0 ? events : [...events, ...replies.map(asLine)].sort((a, b) => a.at - b.at));
       // A reader such as `head` may have gone.
       if (process.stdout.destroyed) break;
-      if (events.length === 0 && !(signal && (await sleep(POLL_MS, true, { signal }).catch(() => false)))) break;
+      if (events.length === 0 && !(signal && (await pause(POLL_MS, signal)))) break;
     }
     const unshown = flags.replies ? 0 : (await exchanges()).length;
     if (unshown > 0)

@@ -1,9 +1,9 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { createLogUpdate } from 'log-update';
 import { eventsAfter, lastEventId, type BoardEvent } from '../../board/history/events.js';
 import { tally } from '../../board/goals/overview.js';
 import type { Project } from '../../project/project.js';
 import { labelOf } from '../../run/names.js';
+import { pause, warnOnce } from '../../tools/timers.js';
 import { cycleRows, Cycles } from './cycles.js';
 import { countsLine } from './summary.js';
 import { coloursFor, printable, type Terminal } from './terminal.js';
@@ -33,7 +33,7 @@ export async function showProgress(terminal: Terminal, project: Project): Promis
   const { stderr } = process;
   const colours = coloursFor(stderr, terminal.env);
   const live = stderr.isTTY && terminal.env.TERM !== 'dumb' ? createLogUpdate(stderr, { showCursor: true }) : undefined;
-  const cycles = new Cycles((goal) => labelOf(project, goal).catch(() => goal));
+  const cycles = new Cycles((goal) => labelOf(project, goal));
   let after = await lastEventId(board);
   let heading: string[] = [];
   let stopped = false;
@@ -72,12 +72,13 @@ export async function showProgress(terminal: Terminal, project: Project): Promis
       stderr.write(`${line}\n`);
     });
   }
+  const warn = warnOnce(terminal.report, 'Progress cannot be shown');
   const stop = new AbortController();
   const polling = (async () => {
     for (let polls = 0; !stopped; polls++) {
-      await sleep(POLL_MS, undefined, { signal: stop.signal }).catch(() => (stopped = true));
+      stopped = !(await pause(POLL_MS, stop.signal));
       // A display that misses a poll catches up on the next.
-      await poll(polls % POLLS_PER_COUNT === 0).catch(() => undefined);
+      await poll(polls % POLLS_PER_COUNT === 0).catch(warn);
     }
   })();
   return async () => {

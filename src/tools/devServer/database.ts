@@ -13,7 +13,8 @@ export function isDamaged(path: string): boolean {
       INSERT INTO verdict SELECT * FROM pragma_quick_check(1); SELECT 1 FROM namespaces LIMIT 1`);
     return false;
   } catch (error) {
-    return /^SQLITE_(CORRUPT|NOTADB|CONSTRAINT|ERROR)/.test((error as { code?: string }).code ?? '');
+    if (/^SQLITE_(CORRUPT|NOTADB|CONSTRAINT|ERROR)/.test((error as { code?: string }).code ?? '')) return true;
+    throw error;
   } finally {
     database.close();
   }

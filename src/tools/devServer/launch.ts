@@ -3,6 +3,7 @@ import getPort from 'get-port';
 import { fileStamp, remembered } from '../files.js';
 import { run } from '../run.js';
 import { killTree, tether, type Tethered } from '../tether.js';
+import { setAwakeTimeout } from '../timers.js';
 import type { Tools } from '../tools.js';
 
 export const LOOPBACK = '127.0.0.1';
@@ -28,7 +29,7 @@ export interface Launch {
   searchAttributes: string[];
 }
 
-export type Launched = { kind: 'ready'; child: Tethered } | { kind: 'failed'; output: string };
+export type Launched = { kind: 'ready'; child: Tethered } | { kind: 'failed'; output: string; killed: boolean };
 
 /** The program reads profiles from its home folder, and writes its cluster's id there. */
 function environment(database: string): Record<string, string> {
@@ -45,9 +46,10 @@ export async function freePorts(preferred?: Ports): Promise<Ports> {
 
 /** Versions whose Web UI fetches news have a flag against it, which the others refuse. */
 async function newsFlags(tools: Tools, file: string, env: Record<string, string>): Promise<string[]> {
+  // A program that cannot give its help cannot start either, and says why then.
   const help = await remembered(join(tools.cache, 'temporal-help'), [file, fileStamp(file)], () =>
-    run({ file, args: ['server', 'start-dev', '--help'], env }).catch(() => ''),
-  );
+    run({ file, args: ['server', 'start-dev', '--help'], env }),
+  ).catch(() => '');
   return help.includes(NO_NEWS) ? [NO_NEWS] : [];
 }
 
@@ -62,8 +64,12 @@ export async function launch({ tools, database, searchAttributes }: Launch, port
     ...searchAttributes.flatMap((name) => ['--search-attribute', `${name}=Keyword`]),
   ];
   const child = tether({ file, args, cwd: env.HOME, env }, { buffer: false });
-  const deadline = setTimeout(() => killTree(child), START_MS);
   let output = '';
+  let late = false;
+  const deadline = setAwakeTimeout(() => {
+    late = true;
+    killTree(child);
+  }, START_MS);
   return new Promise<Launched>((resolve) => {
     const hear = (chunk: Buffer): void => {
       if (output.length < 10_000) output += chunk.toString();
@@ -73,7 +79,9 @@ export async function launch({ tools, database, searchAttributes }: Launch, port
       hear(chunk);
       if (chunk.includes(`:${ports.ui}`)) resolve({ kind: 'ready', child });
     });
-    void child.then(() => resolve({ kind: 'failed', output: output.trim() || 'it gave no reason' }));
+    void child.then(({ isTerminated }) =>
+      resolve({ kind: 'failed', output: output.trim() || 'it gave no reason', killed: isTerminated && !late }),
+    );
   }).finally(() => clearTimeout(deadline));
 }
 

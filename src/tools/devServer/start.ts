@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { InfrastructureError, messageOf } from '../../core/errors.js';
 import type { Report } from '../host.js';
 import { killTree, type Tethered } from '../tether.js';
@@ -7,44 +8,20 @@ import { addSearchAttributes, freePorts, launch, type Launch, type Ports } from 
 
 const DEFAULT_PORTS: Ports = { grpc: 7233, ui: 8233 };
 const TRIES = 5;
-const RESTARTS = 3;
+const RETRY_MS = 200;
 
-export interface Running {
-  ports: Ports;
-  /** Settles when the server has been stopped, or has died for good. */
-  ended: Promise<void>;
-  stop: () => void;
-}
-
-/** Clients hold the address, so a server that dies is started again on the same ports. */
-function supervise(options: Launch, ports: Ports, first: Tethered, report: Report): Running {
-  let child = first;
-  let stopped = false;
-  const watch = async (): Promise<void> => {
-    for (let restarts = 0; ; restarts++) {
-      await child;
-      if (stopped) return;
-      const next = restarts < RESTARTS ? await launch(options, ports) : undefined;
-      if (next?.kind !== 'ready') return report('The Temporal server stopped. Run the command again to resume.');
-      child = next.child;
-      if (stopped) killTree(child);
-    }
-  };
-  const stop = (): void => {
-    stopped = true;
-    // Its database commits to a write-ahead log, so there is nothing to wait for.
-    killTree(child);
-  };
-  return { ports, ended: watch(), stop };
-}
-
-export async function start(options: Launch, report: Report): Promise<Running> {
+/** Starts a server on the `wanted` ports, or on any that are free. */
+export async function start(
+  options: Launch,
+  wanted: Ports | undefined,
+  report: Report,
+): Promise<{ ports: Ports; child: Tethered }> {
   if (isDamaged(options.database)) {
     const kept = await setAside(options.database);
     report(`Temporal's database was damaged, and is now ${kept}. Workflow history starts afresh; no proof is lost.`);
   }
   for (let tries = 1; ; tries++) {
-    const ports = await freePorts(tries === 1 ? DEFAULT_PORTS : undefined);
+    const ports = wanted ?? (await freePorts(tries === 1 ? DEFAULT_PORTS : undefined));
     const isNew = !existsSync(options.database);
     const launched = await launch(options, ports);
     if (launched.kind === 'ready') {
@@ -52,18 +29,19 @@ export async function start(options: Launch, report: Report): Promise<Running> {
         killTree(launched.child);
         throw new InfrastructureError(`Temporal refused the search attributes: ${messageOf(error)}`, { fatal: true });
       });
-      return supervise(options, ports, launched.child, report);
+      return { ports, child: launched.child };
     }
     // A first start that is cut short leaves part of a schema, which the server never completes.
     const unfinished = /no such (table|column)/.test(launched.output);
-    // Another program can take a port between our look and the server's.
+    // Another program can take a port between our look and the server's, and a server that is ending still has its own.
     const raced = /address already in use|can't set .*port/.test(launched.output);
-    if (tries === TRIES || !(unfinished || raced)) {
+    if (tries === TRIES || !(unfinished || raced || launched.killed)) {
       throw new InfrastructureError(
         `The Temporal server did not start: ${launched.output.slice(0, 600)}\nUpdate \`temporal\`, remove ${options.database} (it holds no proofs), or set TEMPORAL_ADDRESS to another server.`,
         { fatal: true },
       );
     }
     if (unfinished || isDamaged(options.database)) await setAside(options.database);
+    await sleep(tries * RETRY_MS);
   }
 }
