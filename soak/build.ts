@@ -8,11 +8,7 @@ const CHECKOUT = fileURLToPath(new URL('..', import.meta.url));
 /** Each takes one guard out, to show that the soak notices. */
 export const MUTATIONS = {
   fencing: ['board/tasks/tasks.js', 'seen?.token === ticket.token', 'seen'],
-  'dead-session': [
-    'sweeps/proofs/session.js',
-    'const lease =',
-    "return { verdict: 'holds', evidence: '' };\nconst lease =",
-  ],
+  'dead-session': ['sweeps/proofs.js', 'const lease =', "return { verdict: 'holds', evidence: '' };\nconst lease ="],
 } as const;
 
 export type Guard = keyof typeof MUTATIONS;

@@ -4,7 +4,7 @@ import type { Task } from '../board/schema.js';
 import { asHolder, Superseded, type TaskPatch } from '../board/tasks/tasks.js';
 import type { Step, Ticket } from '../core/cycle/cycle.js';
 import { UnworkableGoal, type Opened } from '../layout/layout.js';
-import { describeOwner } from '../sweeps/proofs/session.js';
+import { describeOwner } from '../sweeps/proofs.js';
 import { repeat, warnOnce } from '../tools/timers.js';
 import { HEARTBEAT_MS } from './guard.js';
 import { release, worktreeOf } from './release.js';

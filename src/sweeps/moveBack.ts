@@ -1,28 +1,29 @@
 import { recordEvent } from '../board/history/events.js';
+import { recordOnce } from '../board/history/marks.js';
 import { markHandled } from '../board/goals/selection.js';
 import { moveTask, readTask } from '../board/tasks/tasks.js';
 import type { Suspect, SweepEntry } from '../core/sweep/sweep.js';
-import { answersOf, describeProofs, gate, type Probes } from '../core/sweep/tripleProof.js';
-import { noAction, recordOnce } from './runner.js';
+import { answersOf, describeProofs, issueProof, type Probes } from '../core/sweep/tripleProof.js';
+import { noAction } from './runner.js';
 import type { BackwardSweep, SweepContext } from './sweep.js';
 
-export interface Case {
+export interface MoveRequest {
   suspect: Suspect;
   probes: Probes;
   dryRun: boolean;
 }
 
-/** Every backward action. It keeps the task's spent attempts, and leaves its goal's affinity alone. */
+/** Moves a task backward if its three proofs hold, or records why not. Its spent attempts and affinity are kept. */
 export async function moveBack(
   { project: { board } }: Pick<SweepContext, 'project'>,
   sweep: BackwardSweep,
-  { suspect, probes, dryRun }: Case,
+  { suspect, probes, dryRun }: MoveRequest,
 ): Promise<SweepEntry> {
   const { stage, goal, reason, to } = suspect;
   const entry = (outcome: SweepEntry['outcome'], words: string): SweepEntry => {
     return { stage, goal, outcome, words: `${reason} ${words}` };
   };
-  const proof = gate(suspect, probes);
+  const proof = issueProof(suspect, probes);
   if (proof && dryRun) return entry('due', `All three proofs hold, so it would move to ${to}.`);
 
   const moved =
@@ -32,7 +33,7 @@ export async function moveBack(
       if (task?.version !== suspect.version) return false;
       await moveTask(trx, task, to, proof, to === 'todo' ? { reason: null } : { reason, held_by: stage });
       await markHandled(trx, goal, false);
-      await sweep.alongside?.(trx, task);
+      await sweep.onMove?.(trx, task, suspect);
       await recordEvent(trx, `task:${stage}`, goal, { reason, to });
       return true;
     }));

@@ -1,14 +1,13 @@
+import { once } from 'node:events';
 import { setImmediate } from 'node:timers/promises';
 import { recordEvent } from '../board/history/events.js';
-import { mark, readMarks, WHOLE_BOARD } from '../board/history/marks.js';
-import type { Board } from '../board/schema.js';
-import { messageOf } from '../core/errors.js';
-import type { Survey, Suspect, SweepEntry } from '../core/sweep/sweep.js';
-import { withinDeadline } from './deadline.js';
-import { lastRun, waitsForPerson } from './policy.js';
-import type { AnnotatingSweep, BackwardSweep, MendingSweep, Pass, Sweep } from './sweep.js';
+import { mark, readMarks, recordOnce, WHOLE_BOARD } from '../board/history/marks.js';
+import { InfrastructureError, messageOf } from '../core/errors.js';
+import type { Suspect, SweepEntry, SweepScan } from '../core/sweep/sweep.js';
+import { withAwakeTimeout } from '../tools/timers.js';
+import { lastRun, waitsForPerson, type BackwardSweep, type Sweep, type SweepPass } from './sweep.js';
 
-/** These bound a pass's history. What is left over waits for the next. */
+/** These bound the size of the workflow's history. What is left over waits for the next pass. */
 const MAX_SUSPECTS = 100;
 const MAX_ENTRIES = 100;
 const MAX_WORDS = 500;
@@ -17,88 +16,87 @@ const SWEEP_SECONDS = 120;
 
 export const noAction = (stage: string): string => `task:${stage}-no-action`;
 
-/** Records an event, unless the last of its type for this goal had the same signature. */
-export async function recordOnce(
-  board: Board,
-  type: string,
-  goal: string | null,
-  signature: string,
-  detail: object,
-): Promise<void> {
-  await board.transaction().execute(async (trx) => {
-    if ((await mark(trx, type, goal ?? WHOLE_BOARD, signature)) === 1) await recordEvent(trx, type, goal, detail);
-  });
+/** Stops waiting for a sweep that takes too long. The sweep itself goes on. */
+function withinDeadline<T>(work: Promise<T>): Promise<T> {
+  const late = (): Promise<never> =>
+    Promise.reject(new InfrastructureError(`It gave no answer in ${SWEEP_SECONDS} s.`));
+  return withAwakeTimeout(SWEEP_SECONDS * 1000, (signal) => Promise.race([work, once(signal, 'abort').then(late)]));
 }
 
-async function mend(pass: Pass, sweep: MendingSweep): Promise<SweepEntry[]> {
-  const { stage } = sweep;
-  const findings = await sweep.find(pass);
-  if (findings.length > 0 && !pass.dryRun) {
-    await sweep.act(pass, findings);
-    for (const { goal, reason } of findings) await recordEvent(pass.project.board, `task:${stage}`, goal, { reason });
-  }
-  return findings.map(({ goal, reason }) => ({ stage, goal, outcome: pass.dryRun ? 'due' : 'acted', words: reason }));
-}
-
-async function annotate(pass: Pass, sweep: AnnotatingSweep): Promise<SweepEntry[]> {
-  const { board } = pass.project;
-  const { stage } = sweep;
-  const findings = await sweep.find(pass);
-  const goals = findings.map(({ goal }) => goal ?? WHOLE_BOARD);
-  const before = await readMarks(board, noAction(stage), goals);
-  for (const { goal, reason } of pass.dryRun ? [] : findings) {
-    if (before.get(goal ?? WHOLE_BOARD)?.signature === reason) continue;
-    await recordOnce(board, noAction(stage), goal, reason, { reason });
-  }
-  return findings.map(({ goal, reason }) => ({ stage, goal, outcome: 'noted', words: reason }));
-}
-
-type Waiting = { suspect: Suspect; examined: number };
-
-async function suspect(pass: Pass, sweep: BackwardSweep): Promise<Waiting[]> {
-  const { stage } = sweep;
-  const findings = (await sweep.find(pass)).filter(({ task }) => !waitsForPerson(task, pass.settings));
-  const goals = findings.map(({ task }) => task.goal);
-  const marks = await readMarks(pass.project.board, noAction(stage), goals);
-  return findings.map(({ task: { goal, version }, reason, to }) => ({
-    suspect: { stage, goal, version, to, reason: reason.slice(0, MAX_WORDS) },
-    examined: marks.get(goal)?.at ?? 0,
-  }));
-}
-
-/** Runs sweeps in order. It acts for all but the backward ones, whose tasks it gives back to be proved dead. */
-export async function runSweeps(pass: Pass, sweeps: readonly Sweep[]): Promise<Survey> {
-  const { board } = pass.project;
+/** Runs sweeps in order, and carries on past one that fails. The tasks that backward sweeps find are only listed. */
+export async function runSweeps(pass: SweepPass, sweeps: readonly Sweep[]): Promise<SweepScan> {
+  const { project, settings, dryRun } = pass;
+  const { board } = project;
   const entries: SweepEntry[] = [];
-  const waiting = new Map<string, Waiting>();
+  /** By goal, with the time that its proofs last fell short. The first sweep to name a goal keeps it. */
+  const suspects = new Map<string, { suspect: Suspect; examined: number }>();
+
+  async function addSuspects(sweep: BackwardSweep): Promise<void> {
+    const moves = (await sweep.find(pass)).filter(({ task }) => !waitsForPerson(task, settings));
+    for (const stage of sweep.stages) {
+      const ofStage = moves.filter((move) => (move.stage ?? sweep.stages[0]) === stage);
+      const goals = ofStage.map(({ task }) => task.goal);
+      const marks = await readMarks(board, noAction(stage), goals);
+      for (const { task, reason, to } of ofStage) {
+        const { goal, version } = task;
+        const suspect = { stage, goal, version, to, reason: reason.slice(0, MAX_WORDS) };
+        if (!suspects.has(goal)) suspects.set(goal, { suspect, examined: marks.get(goal)?.at ?? 0 });
+      }
+    }
+  }
+
+  /** Skips the write for one that is recorded already, as most are. */
+  async function annotate(stage: string, found: SweepEntry[]): Promise<void> {
+    const goals = found.map(({ goal }) => goal ?? WHOLE_BOARD);
+    const marks = await readMarks(board, noAction(stage), goals);
+    for (const { goal, words: reason } of found) {
+      if (marks.get(goal ?? WHOLE_BOARD)?.signature === reason) continue;
+      await recordOnce(board, noAction(stage), goal, reason, { reason });
+    }
+  }
+
+  async function failure(stages: string[], error: unknown): Promise<SweepEntry[]> {
+    const reason = pass.redact(messageOf(error)).slice(0, MAX_WORDS);
+    for (const stage of dryRun ? [] : stages) {
+      // The board may be what has failed.
+      await recordOnce(board, `task:${stage}-failed`, null, reason, { reason }).catch(() => undefined);
+    }
+    return stages.map((stage) => ({ stage, goal: null, outcome: 'failed', words: reason }));
+  }
 
   async function run(sweep: Sweep): Promise<SweepEntry[]> {
+    const [first] = sweep.stages;
     if (sweep.due && !(await sweep.due(pass))) return [];
-    if (sweep.due && !pass.dryRun) await mark(board, lastRun(sweep.stage), WHOLE_BOARD, '');
-    if (sweep.direction === 'tidy') return pass.dryRun ? [] : sweep.act(pass).then(() => []);
-    if (sweep.direction === 'annotation') return annotate(pass, sweep);
-    if (sweep.direction !== 'backward') return mend(pass, sweep);
-    for (const one of await suspect(pass, sweep))
-      if (!waiting.has(one.suspect.goal)) waiting.set(one.suspect.goal, one);
-    return [];
+    if (sweep.due && !dryRun) await mark(board, lastRun(first), WHOLE_BOARD, '');
+    if (sweep.kind === 'tidy') return dryRun ? [] : sweep.act(pass).then(() => []);
+    if (sweep.kind === 'backward') return addSuspects(sweep).then(() => []);
+
+    const anomalies = await sweep.find(pass);
+    const outcome = sweep.kind === 'annotation' ? 'noted' : dryRun ? 'due' : 'acted';
+    const found = anomalies.map(({ stage = first, goal, reason }): SweepEntry => ({
+      stage,
+      goal,
+      outcome,
+      words: reason,
+    }));
+    if (dryRun || found.length === 0) return found;
+    if (sweep.kind === 'annotation') return annotate(first, found).then(() => found);
+    try {
+      await sweep.act(pass, anomalies);
+    } catch (error) {
+      return failure([...new Set(found.map(({ stage }) => stage))], error);
+    }
+    for (const { stage, goal, words } of found) await recordEvent(board, `task:${stage}`, goal, { reason: words });
+    return found;
   }
 
   for (const sweep of sweeps) {
     // SQLite's queries never yield, and the worker's other steps have heartbeats to send.
     await setImmediate();
-    const { stage } = sweep;
-    const found = await withinDeadline(SWEEP_SECONDS, run(sweep)).catch(
-      async (error: unknown): Promise<SweepEntry[]> => {
-        const reason = pass.redact(messageOf(error)).slice(0, MAX_WORDS);
-        // The board may be what has failed.
-        if (!pass.dryRun)
-          await recordOnce(board, `task:${stage}-failed`, null, reason, { reason }).catch(() => undefined);
-        return [{ stage, goal: null, outcome: 'failed', words: reason }];
-      },
-    );
+    const found = await withinDeadline(run(sweep)).catch((error: unknown) => failure(sweep.stages, error));
     entries.push(...found.slice(0, MAX_ENTRIES).map((entry) => ({ ...entry, words: entry.words.slice(0, MAX_WORDS) })));
   }
   // Those that were examined longest ago go first, so that live tasks cannot crowd out dead ones.
-  const suspects = [...waiting.values()].sort((a, b) => a.examined - b.examined).slice(0, MAX_SUSPECTS);
-  return { entries, suspects: suspects.map((one) => one.suspect), probeSeconds: pass.settings.probeSeconds };
+  const next = [...suspects.values()].sort((a, b) => a.examined - b.examined).slice(0, MAX_SUSPECTS);
+  return { entries, suspects: next.map(({ suspect }) => suspect), probeSeconds: settings.probeSeconds };
 }

@@ -13,13 +13,13 @@ const WORK = 'work';
 const SAVED = 'saved';
 const KEPT_WORKTREES = 20;
 
-/** The same for workers that see the same state folder. Nothing is written, so a full disk or a copy cannot upset it. */
+/** Identifies the state folder, for all workers that share it. It is stored nowhere, so a copy of the folder has another. */
 export function diskId(stateDir: string): string {
   const { ino, birthtimeMs } = statSync(stateDir);
   return createHash('sha256').update([hostname(), stateDir, ino, birthtimeMs].join()).digest('hex').slice(0, 12);
 }
 
-/** The recorded path is never followed: in a project that was copied, it leads into the original. */
+/** The task's own `worktree` path is never used: in a project that was copied, it leads into the original. */
 export function worktreeName({ goal, token }: Task): string {
   return `${goal}.${token}`;
 }
@@ -32,7 +32,7 @@ export async function listWorktrees(stateDir: string): Promise<{ name: string; g
   });
 }
 
-/** A worktree is a scratch folder, or a repository with a commit. A look that fails throws, and shows nothing. */
+/** A worktree is a scratch folder, or a repository with a commit. Throws when it cannot be inspected. */
 export async function classify(stateDir: string, name: string): Promise<'missing' | 'corrupt' | 'usable'> {
   const folder = join(stateDir, WORK, name);
   const entry = await unlessMissing(lstat(folder));

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { ensureTask, moveTask, readTask } from '../../src/board/tasks/tasks.js';
 import { openSqliteBoard } from '../../src/board/database/sqlite.js';
 import { mayMove } from '../../src/core/cycle/lifecycle.js';
-import { covers, gate } from '../../src/core/sweep/tripleProof.js';
+import { covers, issueProof } from '../../src/core/sweep/tripleProof.js';
 import { scratch } from '../support/scratch.js';
 
 const holding = (seen) => {
@@ -10,7 +10,7 @@ const holding = (seen) => {
   return { session: probe, worktree: probe, activity: probe };
 };
 
-test('the gate opens only when three proofs hold on the very version of the very task', () => {
+test('a triple proof is issued only when three proofs hold on the very version of the very task', () => {
   const often = (usual, ...others) =>
     fc.oneof({ weight: 5, arbitrary: fc.constant(usual) }, fc.constantFrom(...others));
   const task = { goal: 'a', version: 1 };
@@ -20,17 +20,17 @@ test('the gate opens only when three proofs hold on the very version of the very
   });
   const property = fc.property(fc.record({ session: probe, worktree: probe, activity: probe }), (probes) => {
     const sound = Object.values(probes).every(({ verdict, seen }) => verdict === 'holds' && seen === task);
-    return (gate(task, probes) !== undefined) === sound;
+    return (issueProof(task, probes) !== undefined) === sound;
   });
   fc.assert(property, { seed: 1, numRuns: 500 });
 });
 
-test('a task moves backward only with the value that the gate gave for it', async () => {
+test('a task moves backward only with the proof that was issued for it', async () => {
   const board = await openSqliteBoard(`${scratch()}/board.db`);
   const task = await moveTask(board, await ensureTask(board, 'a'), 'in-progress', 'cycle');
-  const proof = gate(task, holding(task));
+  const proof = issueProof(task, holding(task));
   const stale = { ...task, version: task.version - 1 };
-  for (const forged of ['proven-sweep', { ...proof }, Object.create(proof), gate(stale, holding(stale))]) {
+  for (const forged of ['proven-sweep', { ...proof }, Object.create(proof), issueProof(stale, holding(stale))]) {
     await expect(moveTask(board, task, 'todo', forged)).rejects.toThrow(/without its triple proof/);
   }
   await expect(moveTask(board, task, 'todo', 'sweep')).rejects.toThrow(/may not move/);

@@ -1,6 +1,5 @@
-import { REMOTE_SWEEPS } from '../../src/sweeps/remote/index.js';
 import { runSweeps } from '../../src/sweeps/runner.js';
-import { FAILED, onGitHub } from './support.js';
+import { FAILED, onGitHub, REMOTE_SWEEPS } from './support.js';
 
 const ACTIONS = { id: 1, slug: 'github-actions' };
 let ids = 0;

@@ -1,4 +1,4 @@
-import { waitingResults } from '../../src/board/tasks/results.js';
+import { waitingRuns } from '../../src/board/tasks/results.js';
 import { resumeTask } from '../../src/board/tasks/savedWork.js';
 import { awaitingMerge } from '../../src/board/tasks/reviews.js';
 import { readTask } from '../../src/board/tasks/tasks.js';
@@ -46,7 +46,7 @@ test('with automatic merging off a task waits, holding no cycle, until git shows
   await ours.save('one');
   await ours.land();
   await ours.layout.sync();
-  expect([(await awaitingMerge(ours.board)).sort(), await waitingResults(ours.board)]).toEqual([['both', 'one'], []]);
+  expect([(await awaitingMerge(ours.board)).sort(), await waitingRuns(ours.board)]).toEqual([['both', 'one'], []]);
   expect([await ours.land(), remote.log(), await ours.state('one')]).toEqual([0, ['Seed'], 'in-review']);
 
   hub.merge(1);

@@ -7,12 +7,16 @@ import { lander } from '../../src/layout/landing.js';
 import { openProject } from '../../src/project/project.js';
 import { inlineBlock, renderRecord } from '../../src/records/aisp.js';
 import { statementSha } from '../../src/records/index.js';
+import * as pullRequestSweeps from '../../src/sweeps/catalogue/pullRequests.js';
+import { CATALOGUE } from '../../src/sweeps/catalogue/index.js';
 import { githubServer } from '../support/githubServer.js';
 import { gitRemote } from '../support/gitRemote.js';
 import { tools } from '../support/lean.js';
 import { goalFiles } from '../support/queues.js';
 import { scratch } from '../support/scratch.js';
 import { ENDED, result } from '../records/samples.js';
+
+export const REMOTE_SWEEPS = CATALOGUE.filter((sweep) => Object.values(pullRequestSweeps).includes(sweep));
 
 export const GOALS = {
   one: 'theorem one : 1 = 1 := by\n  sorry\n',

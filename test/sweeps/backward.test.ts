@@ -10,7 +10,7 @@ import { asHolder, Superseded } from '../../src/board/tasks/tasks.js';
 import { announceWorker, registerDisk } from '../../src/board/tasks/workers.js';
 import { serveDisk } from '../../src/run/sweeper.js';
 import { CATALOGUE } from '../../src/sweeps/catalogue/index.js';
-import { REMOTE_SWEEPS } from '../../src/sweeps/remote/index.js';
+import { failedProposals } from '../../src/sweeps/catalogue/pullRequests.js';
 import { diskId } from '../../src/sweeps/worktrees.js';
 import { scratch } from '../support/scratch.js';
 import { acted, closeAll, goalFiles, HOUR, swarmWith, useTemporal, withDeadTask } from './support.js';
@@ -50,8 +50,8 @@ const BACKWARD = {
 };
 
 test('the table above has every backward sweep that needs no pull request', () => {
-  const local = CATALOGUE.filter((sweep) => sweep.direction === 'backward' && !REMOTE_SWEEPS.includes(sweep));
-  expect(local.map(({ stage }) => stage).sort()).toEqual(Object.keys(BACKWARD).sort());
+  const local = CATALOGUE.filter((sweep) => sweep.kind === 'backward' && sweep !== failedProposals);
+  expect(local.flatMap(({ stages }) => stages).sort()).toEqual(Object.keys(BACKWARD).sort());
 });
 
 /** Named for which of the three proofs hold. */

@@ -16,8 +16,9 @@ const rows = readFileSync(join(checkout, 'docs/sweeps.md'), 'utf8')
 const rowOf = (name) => rows.find(([first]) => first?.includes(`\`${name}\``));
 
 test('the docs give each sweep its direction, and each setting its default', () => {
-  for (const { stage, direction } of [...CATALOGUE, ...DISK_SWEEPS]) {
-    expect([stage, rowOf(stage)?.[1].replaceAll('*', '')]).toEqual([stage, direction]);
+  for (const { stages, kind } of [...CATALOGUE, ...DISK_SWEEPS]) {
+    const direction = expect.stringMatching(kind === 'repair' ? /^(?:forward|retry|reconcile)$/ : kind);
+    for (const stage of stages) expect([stage, rowOf(stage)?.[1]]).toEqual([stage, direction]);
   }
   const defaults = readSettings({});
   for (const name of Object.keys(sweepSettings))

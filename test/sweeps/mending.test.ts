@@ -249,7 +249,7 @@ describe('with Lean', () => {
     const swarm = await swarmWith(['a']);
     await swarm.claim('a');
     await swarm.save('a');
-    const broken = { stage: 'broken', direction: 'annotation', find: () => Promise.reject(new Error('Oops')) };
+    const broken = { stages: ['broken'], kind: 'annotation', find: () => Promise.reject(new Error('Oops')) };
     const { entries } = await runSweeps({ ...swarm.services, occasion: 'hand', dryRun: false }, [broken, ...CATALOGUE]);
     expect(entries.map(({ stage, outcome }) => [stage, outcome])).toEqual([
       ['broken', 'failed'],

@@ -1,12 +1,10 @@
 import type { Task } from '../../board/schema.js';
 import { readTask } from '../../board/tasks/tasks.js';
-import { diskQueue, type Survey, type Suspect, type SweepEntry, type SweepRequest } from '../../core/sweep/sweep.js';
+import { diskQueue, type SweepScan, type Suspect, type SweepEntry, type SweepRequest } from '../../core/sweep/sweep.js';
 import type { Answer, Probe } from '../../core/sweep/tripleProof.js';
 import { backwardSweep, CATALOGUE } from '../../sweeps/catalogue/index.js';
-import { moveBack, type Case } from '../../sweeps/moveBack.js';
-import { noRecentActivity } from '../../sweeps/proofs/activity.js';
-import { deadSession } from '../../sweeps/proofs/session.js';
-import { unusableWorktree } from '../../sweeps/proofs/worktree.js';
+import { moveBack, type MoveRequest } from '../../sweeps/moveBack.js';
+import { deadSession, noRecentActivity, unusableWorktree } from '../../sweeps/proofs.js';
 import { runSweeps } from '../../sweeps/runner.js';
 import type { SweepContext } from '../../sweeps/sweep.js';
 
@@ -22,7 +20,7 @@ async function probe<A extends Answer>(
 
 export const SWEEP_ACTIVITIES = {
   /** Runs every sweep that needs no proof, and finds the tasks of those that do. */
-  survey: (context: SweepContext, request: SweepRequest): Promise<Survey> =>
+  survey: (context: SweepContext, request: SweepRequest): Promise<SweepScan> =>
     runSweeps({ ...context, ...request }, CATALOGUE),
 
   proveDeadSession: (context: SweepContext, suspect: Suspect): Promise<Probe> =>
@@ -39,7 +37,7 @@ export const SWEEP_ACTIVITIES = {
       noRecentActivity(context.project.board, task, backwardSweep(suspect.stage).grace(context.settings)),
     ),
 
-  /** Hands the probes to the gate, and moves the task or records why not. */
-  decide: (context: SweepContext, heard: Case): Promise<SweepEntry> =>
-    moveBack(context, backwardSweep(heard.suspect.stage), heard),
+  /** Moves the task if its three proofs hold, or records why not. */
+  decide: (context: SweepContext, request: MoveRequest): Promise<SweepEntry> =>
+    moveBack(context, backwardSweep(request.suspect.stage), request),
 };

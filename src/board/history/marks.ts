@@ -1,5 +1,6 @@
 import { chunks } from '../database/chunks.js';
 import type { Board, Schema } from '../schema.js';
+import { recordEvent } from './events.js';
 
 export type Mark = Schema['marks'];
 
@@ -27,6 +28,20 @@ export async function mark(board: Board, name: string, goal: string, signature: 
     .returning('count')
     .executeTakeFirstOrThrow();
   return count;
+}
+
+/** Records an event, unless the last of its type for this goal, or for this `key`, had the same signature. */
+export async function recordOnce(
+  board: Board,
+  type: string,
+  goal: string | null,
+  signature: string,
+  detail: object,
+  key = goal ?? WHOLE_BOARD,
+): Promise<void> {
+  await board.transaction().execute(async (trx) => {
+    if ((await mark(trx, type, key, signature)) === 1) await recordEvent(trx, type, goal, detail);
+  });
 }
 
 /** By goal. */

@@ -52,7 +52,7 @@ export async function waitingRuns(board: Board): Promise<string[]> {
 }
 
 /** Nothing for a damaged one, which must not hold up the rest. A sweep sets it aside. */
-function parseResult(body: string): Result | undefined {
+export function parseResult(body: string): Result | undefined {
   try {
     return Result.parse(JSON.parse(body));
   } catch {
@@ -73,11 +73,6 @@ export async function savedResults(board: Board, runs: string[]): Promise<Result
     results.push(...rows.flatMap((row) => parseResult(row.body) ?? []));
   }
   return results;
-}
-
-/** The next batch of results to land. */
-export async function waitingResults(board: Board): Promise<Result[]> {
-  return savedResults(board, (await waitingRuns(board)).slice(0, BATCH));
 }
 
 function landedOutcome({ finding }: Result, goal: Goal | undefined): CycleOutcome {

@@ -5,10 +5,8 @@ import { messageOf } from '../../core/errors.js';
 import { describeProofs, type Answer, type ProofName } from '../../core/sweep/tripleProof.js';
 import type { Project } from '../../project/project.js';
 import type { Context } from '../../run/context.js';
-import { waitsForPerson } from '../../sweeps/policy.js';
-import { noRecentActivity } from '../../sweeps/proofs/activity.js';
-import { deadSession } from '../../sweeps/proofs/session.js';
-import { unusableWorktree } from '../../sweeps/proofs/worktree.js';
+import { deadSession, noRecentActivity, unusableWorktree } from '../../sweeps/proofs.js';
+import { waitsForPerson } from '../../sweeps/sweep.js';
 
 export interface StuckTask {
   goal: string;

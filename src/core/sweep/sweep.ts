@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Seen } from './tripleProof.js';
+import type { TaskVersion } from './tripleProof.js';
 
 /**
  * Why a pass runs: a person asked, the schedule fired, a run or worker has begun, or a run is waiting on a quiet task.
@@ -14,12 +14,13 @@ export const SweepInput = z
 export type SweepRequest = z.infer<typeof SweepInput>;
 
 /** A task that a backward sweep would move, if the three proofs held. */
-export interface Suspect extends Seen {
+export interface Suspect extends TaskVersion {
   stage: string;
   reason: string;
   to: 'todo' | 'paused' | 'failed';
 }
 
+/** One line of a pass's report. */
 export interface SweepEntry {
   stage: string;
   goal: string | null;
@@ -28,7 +29,8 @@ export interface SweepEntry {
   words: string;
 }
 
-export interface Survey {
+/** What a pass has done without proofs, and the tasks that it must now take proofs for. */
+export interface SweepScan {
   entries: SweepEntry[];
   suspects: Suspect[];
   probeSeconds: number;
@@ -45,22 +47,22 @@ export function diskQueue(taskQueue: string, disk: string): string {
   return `${taskQueue}-disk-${disk}`;
 }
 
-const COUNTED: Record<SweepEntry['outcome'], string> = {
+const HEADINGS: Record<SweepEntry['outcome'], string> = {
   acted: 'Mended',
   due: 'Would mend',
   noted: 'Noted',
   'no-action': 'Left alone',
   failed: 'Could not sweep',
 };
-const NAMED = 5;
+const MAX_NAMED = 5;
 
 export function summarise(entries: SweepEntry[]): string {
-  const sentences = Object.entries(COUNTED).flatMap(([outcome, verb]) => {
+  const sentences = Object.entries(HEADINGS).flatMap(([outcome, verb]) => {
     const names = entries
       .filter((entry) => entry.outcome === outcome)
       .map(({ goal, stage }) => (goal === null ? stage : `${goal} (${stage})`));
-    const more = names.length > NAMED ? ', and more' : '';
-    return names.length === 0 ? [] : [`${verb}: ${names.slice(0, NAMED).join(', ')}${more}.`];
+    const more = names.length > MAX_NAMED ? ', and more' : '';
+    return names.length === 0 ? [] : [`${verb}: ${names.slice(0, MAX_NAMED).join(', ')}${more}.`];
   });
   return sentences.join(' ') || 'The board is healthy: nothing is stuck.';
 }

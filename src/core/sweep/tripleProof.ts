@@ -9,28 +9,29 @@ export type ProofName = keyof typeof PROOFS;
 export type Answer = { verdict: 'holds' | 'fails' | 'unknown'; evidence: string };
 
 /** A task, as of one write. */
-export interface Seen {
+export interface TaskVersion {
   goal: string;
   version: number;
 }
 
 /** An answer, with the task as the probe read it. That is absent when the probe never ran. */
-export type Probe = Answer & { seen?: Seen };
+export type Probe = Answer & { seen?: TaskVersion };
 export type Probes = Record<ProofName, Probe>;
 
-const same = (seen: Seen | undefined, task: Seen): boolean => seen?.goal === task.goal && seen.version === task.version;
+const same = (seen: TaskVersion | undefined, task: TaskVersion): boolean =>
+  seen?.goal === task.goal && seen.version === task.version;
 
-const ISSUED = new WeakMap<object, Seen>();
+const ISSUED = new WeakMap<object, TaskVersion>();
 declare const brand: unique symbol;
 
-/** The right to move one version of one task backward. Only `gate` makes one, and a copy of it is worthless. */
+/** The right to move one version of one task backward. Only `issueProof` makes one, and a copy of it is refused. */
 export interface TripleProof {
   readonly [brand]: true;
   readonly probes: Probes;
 }
 
-/** The one gate. It opens when all three proofs hold, and all were taken on this very version of the task. */
-export function gate(task: Seen, probes: Probes): TripleProof | undefined {
+/** Gives the triple proof only when all three proofs hold, and all were taken on this very version of the task. */
+export function issueProof(task: TaskVersion, probes: Probes): TripleProof | undefined {
   const names = Object.keys(PROOFS) as ProofName[];
   if (!names.every((name) => probes[name].verdict === 'holds' && same(probes[name].seen, task))) return undefined;
   const proof = Object.freeze({ probes }) as TripleProof;
@@ -38,7 +39,7 @@ export function gate(task: Seen, probes: Probes): TripleProof | undefined {
   return proof;
 }
 
-export function covers(proof: TripleProof, task: Seen): boolean {
+export function covers(proof: TripleProof, task: TaskVersion): boolean {
   return same(ISSUED.get(proof), task);
 }
 

@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { recordEvent } from '../../board/history/events.js';
-import { mark } from '../../board/history/marks.js';
+import { recordOnce } from '../../board/history/marks.js';
 import type { Review } from '../../board/tasks/reviews.js';
 import type { PullDetails } from '../github/index.js';
 import { decline } from './branch.js';
@@ -19,6 +18,17 @@ const ASKS = 4;
 const CI_START_MS = 120_000;
 const CHECKS_FAILED = 'pull:checks-failed';
 
+/** A change of records has no goal, so its branch tells its events from another's. */
+function recordWhyUnmerged(
+  { board }: PullRequestContext,
+  type: string,
+  { goal, branch, pull }: Review,
+  reason: string,
+  signature = reason,
+): Promise<void> {
+  return recordOnce(board, type, goal, signature, { pull, reason }, goal ?? branch);
+}
+
 async function expectsChecks({ github, store }: PullRequestContext): Promise<boolean> {
   return (await (await store.head()).list('.github/workflows')).length > 0 || github.usesChecks();
 }
@@ -32,13 +42,11 @@ export async function isBlocked(
 ): Promise<boolean> {
   // It has to be rebuilt, and then its checks run again.
   if (pull.mergeability === 'stale') return false;
-  const { board, github } = context;
-  const checks = await github.checks(pull.tip);
+  const checks = await context.github.checks(pull.tip);
   const failed = checks.flatMap(({ name, state }) => (state === 'failed' ? name : [])).sort();
   if (failed.length > 0 && !dryRun) {
-    const isNew = (await mark(board, CHECKS_FAILED, review.goal ?? review.branch, [pull.tip, ...failed].join())) === 1;
     const reason = `Pull request #${pull.number} is not merged while these checks fail: ${JSON.stringify(failed)}.`;
-    if (isNew) await recordEvent(board, CHECKS_FAILED, review.goal, { pull: pull.number, reason });
+    await recordWhyUnmerged(context, CHECKS_FAILED, review, reason, pull.tip + reason);
   }
   if (pull.mergeability === 'blocked' || checks.some(({ state }) => state !== 'passed')) return true;
   // GitHub calls a pull request clean until the first check is reported.
@@ -51,7 +59,7 @@ export async function tryMerge(
   review: Review,
   stillSound: () => Promise<boolean>,
 ): Promise<Merging> {
-  const { board, github, mirror, pauseMs } = desk;
+  const { github, mirror, pauseMs } = desk;
   let pull = await github.read(review.pull!);
   const isSettling = (): boolean =>
     pull.state === 'open' && (pull.mergeability === 'unknown' || pull.tip !== review.tip);
@@ -66,8 +74,7 @@ export async function tryMerge(
     if (pull.mergeability === 'stale' || !(await stillSound())) return 'rebuild';
     const reason = await github.merge(pull.number, review.tip);
     if (reason !== undefined) {
-      const isNew = (await mark(board, REFUSED, review.goal ?? review.branch, reason)) === 1;
-      if (isNew) await recordEvent(board, REFUSED, review.goal, { pull: pull.number, reason });
+      await recordWhyUnmerged(desk, REFUSED, review, reason);
       return 'waiting';
     }
   }

@@ -1,17 +1,19 @@
 import type { Task } from '../../board/schema.js';
 import { quietTasks } from '../../board/tasks/tasks.js';
 import { lapsedWorkers, liveWorkers, retireWorker } from '../../board/tasks/workers.js';
-import { describeOwner } from '../proofs/session.js';
-import { mending, type Finding, type Pass } from '../sweep.js';
+import { describeOwner } from '../proofs.js';
+import type { Anomaly, RepairSweep, SweepPass } from '../sweep.js';
 
-type Stray = Finding & { close(): Promise<unknown> };
+/** A cycle or a worker that should be ended, with the call that ends it. */
+type Leftover = Anomaly & { close(): Promise<unknown> };
 
-/** Temporal retries a workflow task for ever, as when a new release cannot replay an old history. */
-const WEDGED_TRIES = 4;
+/** Temporal would retry a failing workflow task for ever, as when a new release cannot replay an old history. */
+const MAX_WORKFLOW_TASK_TRIES = 4;
+/** Temporal's `TASK_QUEUE_TYPE_WORKFLOW`. */
 const WORKFLOW_QUEUE = 1;
 const MAX_DESCRIBED = 100;
 
-async function isServed({ client, project, settings }: Pass, name: string): Promise<boolean> {
+async function isServed({ client, project, settings }: SweepPass, name: string): Promise<boolean> {
   const { namespace } = client.options;
   const queue = await client.workflowService.describeTaskQueue({
     namespace,
@@ -23,21 +25,22 @@ async function isServed({ client, project, settings }: Pass, name: string): Prom
 }
 
 /** A cycle that Temporal calls running, and that can never take another step. Ending it moves no task. */
-async function wedged(pass: Pass, task: Task): Promise<Stray[]> {
+async function stuckCycle(pass: SweepPass, task: Task): Promise<Leftover[]> {
   const cycle = task.lease_until > Date.now() ? undefined : await describeOwner(pass, task);
   if (cycle?.status.name !== 'RUNNING') return [];
   const { workflowId, runId, taskQueue, raw } = cycle;
-  const ended = (reason: string): Stray[] => [
+  const ended = (reason: string): Leftover[] => [
     { goal: task.goal, reason, close: () => pass.client.workflow.getHandle(workflowId, runId).terminate(reason) },
   ];
-  if ((raw.pendingWorkflowTask?.attempt ?? 0) >= WEDGED_TRIES) return ended(`No worker can replay ${workflowId}.`);
+  if ((raw.pendingWorkflowTask?.attempt ?? 0) >= MAX_WORKFLOW_TASK_TRIES)
+    return ended(`No worker can replay ${workflowId}.`);
   // By hand, the queue in the settings may not be the one that the project is run with.
   if (pass.occasion === 'hand' || taskQueue === pass.settings.taskQueue || (await isServed(pass, taskQueue))) return [];
   return ended(`${workflowId} waits on the task queue ${taskQueue}, which no worker serves.`);
 }
 
 /** Cycles that are still at work on a goal which someone else has settled. */
-async function outrun({ project, client }: Pass): Promise<Stray[]> {
+async function needlessCycles({ project, client }: SweepPass): Promise<Leftover[]> {
   const tasks = await project.board
     .selectFrom('tasks')
     .innerJoin('goals', 'goals.id', 'tasks.goal')
@@ -53,24 +56,24 @@ async function outrun({ project, client }: Pass): Promise<Stray[]> {
   }));
 }
 
-export const reconcileAgents = mending({
-  stage: 'reconcile-agents',
-  direction: 'reconcile',
+export const reconcileAgents: RepairSweep<Leftover> = {
+  stages: ['reconcile-agents'],
+  kind: 'repair',
   async find(pass) {
     const { project, settings } = pass;
     const { board } = project;
     const lapsed = await lapsedWorkers(board, settings.leaseSeconds + settings.diskGraceSeconds);
     const quiet = await quietTasks(board, ['in-progress'], settings.progressGraceSeconds);
-    const strays = await Promise.all([
-      outrun(pass),
-      ...quiet.slice(0, MAX_DESCRIBED).map((task) => wedged(pass, task)),
+    const leftovers = await Promise.all([
+      needlessCycles(pass),
+      ...quiet.slice(0, MAX_DESCRIBED).map((task) => stuckCycle(pass, task)),
     ]);
     const gone = lapsed.map((id) => ({
       goal: null,
       reason: `The worker ${id} is gone.`,
       close: () => retireWorker(board, id),
     }));
-    return [...strays.flat(), ...gone];
+    return [...leftovers.flat(), ...gone];
   },
-  act: (_, strays) => Promise.all(strays.map((stray) => stray.close())),
-});
+  act: (_, leftovers) => Promise.all(leftovers.map((one) => one.close())),
+};

@@ -1,12 +1,11 @@
 import { pruneBoard } from '../../board/history/retention.js';
 import { checkBoard } from '../../board/database/sqlite.js';
 import { quietTasks } from '../../board/tasks/tasks.js';
-import { chore, isOverdue } from '../policy.js';
-import type { AnnotatingSweep, TidyingSweep } from '../sweep.js';
+import { chore, isOverdue, type AnnotationSweep, type TidySweep } from '../sweep.js';
 
-export const surfaceWaiting: AnnotatingSweep = {
-  stage: 'surface-waiting',
-  direction: 'annotation',
+export const surfaceWaiting: AnnotationSweep = {
+  stages: ['surface-waiting'],
+  kind: 'annotation',
   async find({ project: { board }, settings }) {
     const long = await quietTasks(board, ['in-review', 'paused', 'failed'], settings.waitingSeconds);
     const blocked = await board
@@ -17,7 +16,7 @@ export const surfaceWaiting: AnnotatingSweep = {
       .where('outcome', 'in', ['open', 'conditional'])
       .orderBy('other')
       .execute();
-    // A goal has one reason at a time, or two would each be news on every pass.
+    // One reason for each goal: with two, each would replace the other, and be recorded on every pass.
     const reasons = new Map([
       ...blocked.map(({ id, other }) => [id, `It waits on ${other}, which is paused or failed.`] as const),
       ...long.map(
@@ -28,16 +27,16 @@ export const surfaceWaiting: AnnotatingSweep = {
   },
 };
 
-export const boardIntegrity: AnnotatingSweep = {
+export const boardIntegrity: AnnotationSweep = {
   ...chore('board-integrity'),
-  direction: 'annotation',
-  // Damage is thrown, like that which any query meets, and the command then rebuilds the board.
+  kind: 'annotation',
+  // Damage is thrown as an error, as it is from any query, and the command then rebuilds the board.
   find: ({ project }) => checkBoard(project.board).then(() => []),
 };
 
-export const retention: TidyingSweep = {
-  stage: 'retention',
-  direction: 'tidy',
+export const retention: TidySweep = {
+  stages: ['retention'],
+  kind: 'tidy',
   due: (pass) => isOverdue(pass, 'retention'),
   act: ({ project, settings }) => pruneBoard(project.board, settings.keptEvents),
 };

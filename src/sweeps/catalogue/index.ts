@@ -1,34 +1,29 @@
-import { REMOTE_SWEEPS } from '../remote/index.js';
 import type { BackwardSweep, Sweep } from '../sweep.js';
 import { reconcileAgents } from './agents.js';
 import { boardIntegrity, retention, surfaceWaiting } from './board.js';
-import { inProgressLimbo, noProgress, partialProgress, scopeDecay } from './progress.js';
+import { pausedDependencies, stalledCycles } from './progress.js';
+import { failedProposals, mergedResults, openPullRequests, recordChanges, spentBranches } from './pullRequests.js';
 import { dependencyRepair, doneIntegrity, unblockParents } from './records.js';
-import * as review from './review.js';
+import { pausedLandings, stalledReviews, unlandedResults } from './review.js';
 import { orphanDetected, reconcileWorktrees } from './worktrees.js';
 
-const isBackward = (sweep: Sweep): sweep is BackwardSweep => sweep.direction === 'backward';
-
-/** One pass, in order. Whatever can go forward does so before any task is suspected. */
+/** The sweeps of one pass, in order. Whatever can go forward does so before any task is considered for moving back. */
 export const CATALOGUE: readonly Sweep[] = [
   boardIntegrity,
-  review.clearMisclassifiedFailure,
-  review.finalizeLanded,
-  review.landApprovedPlan,
-  review.requeueMergeable,
-  ...REMOTE_SWEEPS.filter((sweep) => !isBackward(sweep)),
+  pausedLandings,
+  unlandedResults,
+  mergedResults,
+  openPullRequests,
+  recordChanges,
+  spentBranches,
   unblockParents,
   doneIntegrity,
   dependencyRepair,
   reconcileAgents,
-  ...REMOTE_SWEEPS.filter(isBackward),
-  review.staleIncompleteReview,
-  review.ghostReview,
-  review.stuckMergeDeadlock,
-  inProgressLimbo,
-  noProgress,
-  partialProgress,
-  scopeDecay,
+  failedProposals,
+  stalledReviews,
+  stalledCycles,
+  pausedDependencies,
   surfaceWaiting,
   retention,
 ];
@@ -37,7 +32,7 @@ export const CATALOGUE: readonly Sweep[] = [
 export const DISK_SWEEPS: readonly Sweep[] = [orphanDetected, reconcileWorktrees];
 
 export function backwardSweep(stage: string): BackwardSweep {
-  const sweep = CATALOGUE.filter(isBackward).find((one) => one.stage === stage);
-  if (!sweep) throw new Error(`This worker has no backward sweep called ${stage}.`);
+  const sweep = CATALOGUE.find(({ stages }) => stages.includes(stage));
+  if (sweep?.kind !== 'backward') throw new Error(`This worker has no backward sweep called ${stage}.`);
   return sweep;
 }

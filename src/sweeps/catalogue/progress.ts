@@ -1,63 +1,41 @@
-import { stepsOf } from '../../board/tasks/attempts.js';
 import { mark, readMarks } from '../../board/history/marks.js';
-import type { Board, Task } from '../../board/schema.js';
+import type { Board } from '../../board/schema.js';
+import { stepsOf } from '../../board/tasks/attempts.js';
 import { quietTasks } from '../../board/tasks/tasks.js';
-import type { Settings } from '../../core/settings/index.js';
-import type { BackwardFinding, BackwardSweep, Pass } from '../sweep.js';
-
-const grace = (settings: Settings): number => settings.progressGraceSeconds;
+import type { BackwardMove, BackwardSweep } from '../sweep.js';
 
 /** Bounds the queries of one pass. The tasks that it frees make room for the rest. */
 const MAX_EXAMINED = 2000;
 
-/** The quiet tasks in progress, each with the number of steps that its passage has finished. */
-async function stalled({ project: { board }, settings }: Pass): Promise<{ task: Task; steps: number }[]> {
-  const found = [];
-  for (const task of (await quietTasks(board, ['in-progress'], grace(settings))).slice(0, MAX_EXAMINED)) {
-    found.push({ task, steps: (await stepsOf(board, task.run_id ?? '')).length });
-  }
-  return found;
-}
-
-export const inProgressLimbo: BackwardSweep = {
-  stage: 'in-progress-limbo',
-  direction: 'backward',
-  grace,
-  find: async (pass) =>
-    (await stalled(pass))
-      .filter(({ task }) => task.worktree === null)
-      .map(({ task }) => ({ task, to: 'todo', reason: 'It was claimed, and no step has begun.' })),
-};
-
-export const noProgress: BackwardSweep = {
-  stage: 'no-progress-no-task-done',
-  direction: 'backward',
-  grace,
-  find: async (pass) =>
-    (await stalled(pass))
-      .filter(({ task, steps }) => task.worktree !== null && steps === 0)
-      .map(({ task }) => ({ task, to: 'todo', reason: 'Its cycle went quiet in its first step.' })),
-};
-
+const PARTIAL = 'partial-progress-no-task-done';
+/** The mark that counts how often one run of a task has gone back to todo with steps finished. */
 const RETURNS = 'returns';
 const MAX_RETURNS = 3;
 
-export const partialProgress: BackwardSweep = {
-  stage: 'partial-progress-no-task-done',
-  direction: 'backward',
-  grace,
-  async find(pass) {
-    const found = (await stalled(pass)).filter(({ task, steps }) => task.worktree !== null && steps > 0);
-    const goals = found.map(({ task }) => task.goal);
-    const returns = await readMarks(pass.project.board, RETURNS, goals);
-    return found.map(({ task }): BackwardFinding => {
+/** Tasks in progress that have gone quiet. The stage says how far the cycle got. */
+export const stalledCycles: BackwardSweep = {
+  stages: ['in-progress-limbo', 'no-progress-no-task-done', PARTIAL],
+  kind: 'backward',
+  grace: (settings) => settings.progressGraceSeconds,
+  async find({ project: { board }, settings }) {
+    const tasks = (await quietTasks(board, ['in-progress'], settings.progressGraceSeconds)).slice(0, MAX_EXAMINED);
+    const goals = tasks.map(({ goal }) => goal);
+    const returns = await readMarks(board, RETURNS, goals);
+    const moves: BackwardMove[] = [];
+    for (const task of tasks) {
+      const add = (stage: string, to: BackwardMove['to'], reason: string): number =>
+        moves.push({ stage, task, to, reason });
       const before = returns.get(task.goal);
-      return before?.signature === task.run_id && before.count >= MAX_RETURNS
-        ? { task, to: 'paused', reason: `Its cycle went quiet part-way, as ${before.count} before it did.` }
-        : { task, to: 'todo', reason: 'Its cycle went quiet part-way, and its finished steps are kept.' };
-    });
+      if (task.worktree === null) add('in-progress-limbo', 'todo', 'It was claimed, and no step has begun.');
+      else if ((await stepsOf(board, task.run_id ?? '')).length === 0)
+        add('no-progress-no-task-done', 'todo', 'Its cycle went quiet in its first step.');
+      else if (before?.signature === task.run_id && before.count >= MAX_RETURNS)
+        add(PARTIAL, 'paused', `Its cycle went quiet part-way, as ${before.count} before it did.`);
+      else add(PARTIAL, 'todo', 'Its cycle went quiet part-way, and its finished steps are kept.');
+    }
+    return moves;
   },
-  alongside: (trx, task) => mark(trx, RETURNS, task.goal, task.run_id ?? ''),
+  onMove: async (trx, task, { stage }) => stage === PARTIAL && mark(trx, RETURNS, task.goal, task.run_id ?? ''),
 };
 
 /** Whether an unproved goal depends on this one, or was split into it. */
@@ -74,14 +52,15 @@ async function isAwaited(board: Board, goal: string): Promise<boolean> {
   return waiter !== undefined;
 }
 
-export const scopeDecay: BackwardSweep = {
-  stage: 'auto-rebound-scope-decay',
-  direction: 'backward',
+/** Gives another chance to a task that `stalledCycles` paused, if other goals need it. */
+export const pausedDependencies: BackwardSweep = {
+  stages: ['auto-rebound-scope-decay'],
+  kind: 'backward',
   grace: (settings) => settings.decaySeconds,
   async find({ project: { board }, settings }) {
-    const found: BackwardFinding[] = [];
+    const found: BackwardMove[] = [];
     for (const task of await quietTasks(board, ['paused'], settings.decaySeconds)) {
-      if (task.held_by !== partialProgress.stage || !(await isAwaited(board, task.goal))) continue;
+      if (task.held_by !== PARTIAL || !(await isAwaited(board, task.goal))) continue;
       found.push({ task, to: 'todo', reason: 'A sweep paused it, and other goals wait on it.' });
     }
     return found;

@@ -5,24 +5,23 @@ import { backEdges } from '../../core/cycle/backEdges.js';
 import { reopenParents } from '../../layout/landing.js';
 import { NONE, type Fields } from '../../records/aisp.js';
 import { editGoal } from '../../records/goals.js';
-import { chore } from '../policy.js';
-import { mending, type Pass } from '../sweep.js';
+import { chore, type Anomaly, type RepairSweep, type SweepPass } from '../sweep.js';
 
-export const unblockParents = mending({
-  stage: 'unblock-parents',
-  direction: 'reconcile',
+export const unblockParents: RepairSweep = {
+  stages: ['unblock-parents'],
+  kind: 'repair',
   find: async ({ project }) =>
     (await parentsToReopen(project.board)).map((goal) => ({
       goal,
       reason: 'Its split is over, and it was still blocked.',
     })),
   act: ({ project }) => reopenParents(project),
-});
+};
 
 /** What to set in a goal's record, or else the task to finish. */
 type Disagreement = { goal: string; reason: string; fields?: Fields; task?: Task };
 
-async function disagreements({ project: { board, store }, dryRun }: Pass): Promise<Disagreement[]> {
+async function disagreements({ project: { board, store }, dryRun }: SweepPass): Promise<Disagreement[]> {
   if (!dryRun) await store.catchUp();
   const goals = board.selectFrom('goals').where('present', '=', 1);
   const unmarked = await goals
@@ -58,19 +57,19 @@ async function disagreements({ project: { board, store }, dryRun }: Pass): Promi
   ];
 }
 
-export const doneIntegrity = mending({
+export const doneIntegrity: RepairSweep<Disagreement> = {
   ...chore('done-integrity'),
-  direction: 'reconcile',
+  kind: 'repair',
   find: disagreements,
-  async act({ project: { board, store } }, findings) {
-    for (const { task } of findings) {
+  async act({ project: { board, store } }, found) {
+    for (const { task } of found) {
       if (task) await board.transaction().execute((trx) => moveTask(trx, task, 'done', 'git', { reason: null }));
     }
-    const edits = findings.filter(({ fields }) => fields);
+    const edits = found.filter(({ fields }) => fields);
     if (edits.length === 0) return;
     await store.write('Make goal records agree with the index', async (draft) => {
       for (const { goal, fields } of edits) {
-        // A proof may have landed, or been taken back, since the look.
+        // A proof may have landed, or been taken back, since `find` ran.
         const indexed = await board
           .selectFrom('facts')
           .select('path')
@@ -81,11 +80,11 @@ export const doneIntegrity = mending({
       }
     });
   },
-});
+};
 
-export const dependencyRepair = mending({
+export const dependencyRepair: RepairSweep<Anomaly & { goal: string; other: string }> = {
   ...chore('dependency-repair'),
-  direction: 'reconcile',
+  kind: 'repair',
   async find({ project }) {
     const edges = await project.board
       .selectFrom('edges')
@@ -98,10 +97,10 @@ export const dependencyRepair = mending({
       .execute();
     return backEdges(edges).map((edge) => ({ ...edge, reason: `Its dependency on ${edge.other} closes a cycle.` }));
   },
-  act: ({ project }, findings) =>
+  act: ({ project }, found) =>
     project.store.write('Drop dependencies that close a cycle', async (draft) => {
-      for (const { goal, other } of findings) {
+      for (const { goal, other } of found) {
         await editGoal(draft, goal, ({ deps }) => ({ deps: `⟨${deps.filter((dep) => dep !== other).join(',')}⟩` }));
       }
     }),
-});
+};

@@ -1,151 +1,119 @@
 import { recordEvent } from '../../board/history/events.js';
 import { mark, readMarks } from '../../board/history/marks.js';
-import { waitingResults } from '../../board/tasks/results.js';
-import { hasRunRecord, quietReviews, resumeTask } from '../../board/tasks/savedWork.js';
 import type { Board, Task } from '../../board/schema.js';
-import { Result } from '../../core/cycle/result.js';
-import type { Settings } from '../../core/settings/index.js';
-import { PERSON, unlessEager, waitsForPerson } from '../policy.js';
-import { mending, type BackwardSweep, type Finding, type Pass } from '../sweep.js';
+import { parseResult, waitingRuns } from '../../board/tasks/results.js';
+import { hasRunRecord, quietReviews, resumeTask } from '../../board/tasks/savedWork.js';
+import type { TaskState } from '../../core/cycle/lifecycle.js';
+import type { Result } from '../../core/cycle/result.js';
+import { PERSON, skipsGrace, waitsForPerson } from '../sweep.js';
+import type { Anomaly, BackwardMove, BackwardSweep, RepairSweep, SweepPass } from '../sweep.js';
 
-type Found = Finding & { task: Task };
-const found = (task: Task, reason: string): Found => ({ goal: task.goal, task, reason });
+type TaskAnomaly = Anomaly & { task: Task };
 
-const grace = (settings: Settings): number => settings.reviewGraceSeconds;
-
+/** The mark that counts how often sweeps have failed to land one run's result. */
 const FAILED_LANDINGS = 'failed-landings';
 const MAX_LANDINGS = 3;
+const DEADLOCK = 'stuck-merge-deadlock';
+const UNREADABLE = 'stale-incomplete-review';
 
-interface Waiting {
+interface QuietTask {
   task: Task;
-  result: Result;
+  /** Its saved result as it is stored. */
+  body: string | null;
+  /** The same, if it can be read and waits to land. One in a pull request does not. */
+  waiting: Result | undefined;
   /** Sweeps have tried to land it as often as they may. */
-  spent: boolean;
+  outOfTries: boolean;
 }
 
-/** The quiet tasks whose results the next landing would take. */
-async function waiting({ project: { board }, settings }: Pass, seconds: number): Promise<Waiting[]> {
-  const quiet = await quietReviews(board, ['in-review'], seconds);
+async function quietSince(
+  { project: { board }, settings }: SweepPass,
+  states: TaskState[],
+  seconds: number,
+): Promise<QuietTask[]> {
+  const quiet = await quietReviews(board, states, seconds);
   if (quiet.length === 0) return [];
-  const results = new Map((await waitingResults(board)).map((result) => [result.goal, result]));
-  const failures = await readMarks(board, FAILED_LANDINGS, [...results.keys()]);
-  return quiet.flatMap(({ task }) => {
-    const [result, failed] = [results.get(task.goal), failures.get(task.goal)];
-    const spent = failed?.signature === task.run_id && failed.count >= MAX_LANDINGS && !waitsForPerson(task, settings);
-    return result ? [{ task, result, spent }] : [];
+  const runs = new Set(await waitingRuns(board));
+  const goals = quiet.map(({ task }) => task.goal);
+  const failures = await readMarks(board, FAILED_LANDINGS, goals);
+  return quiet.map(({ task, body }) => {
+    const waiting = body !== null && runs.has(task.run_id!) ? parseResult(body) : undefined;
+    const failed = failures.get(task.goal);
+    const outOfTries =
+      failed?.signature === task.run_id && failed.count >= MAX_LANDINGS && !waitsForPerson(task, settings);
+    return { task, body, waiting, outOfTries };
   });
 }
 
-async function toLand(pass: Pass, wanted: (result: Result) => boolean, reason: string): Promise<Found[]> {
-  const eager = unlessEager(pass, 1) === 0;
-  return (await waiting(pass, unlessEager(pass, grace(pass.settings))))
-    .filter(({ result, spent }) => wanted(result) && (eager || !spent))
-    .map(({ task }) => found(task, reason));
-}
-
-async function land({ project, landSaved }: Pass, findings: Found[]): Promise<void> {
-  try {
-    await landSaved();
-  } catch (error) {
-    for (const { task } of findings) await mark(project.board, FAILED_LANDINGS, task.goal, task.run_id ?? '');
-    throw error;
-  }
-}
-
-async function backToReview(board: Board, findings: Found[]): Promise<void> {
-  for (const { task } of findings.filter(({ task }) => task.state !== 'in-review')) {
+async function backToReview(board: Board, anomalies: TaskAnomaly[]): Promise<void> {
+  for (const { task } of anomalies.filter(({ task }) => task.state !== 'in-review')) {
     await board.transaction().execute((trx) => resumeTask(trx, task, 'sweep'));
   }
 }
 
-export const finalizeLanded = mending({
-  stage: 'finalize-landed',
-  direction: 'forward',
+/** Lands the saved results that no cycle is landing. For one that git has already, that only finishes its task. */
+export const unlandedResults: RepairSweep<TaskAnomaly> = {
+  stages: ['finalize-landed', 'land-approved-plan', 'requeue-mergeable'],
+  kind: 'repair',
   async find(pass) {
-    const { board } = pass.project;
-    const seconds = unlessEager(pass, grace(pass.settings));
-    const landed: Found[] = [];
-    for (const { task, body } of await quietReviews(board, ['in-review', 'paused', 'failed'], seconds)) {
-      if (body === null || task.held_by === PERSON || !(await hasRunRecord(board, task))) continue;
-      landed.push(found(task, 'Its result is in git, and its task had not been finished.'));
+    const grace = skipsGrace(pass) ? 0 : pass.settings.reviewGraceSeconds;
+    const found: TaskAnomaly[] = [];
+    for (const { task, body, waiting, outOfTries } of await quietSince(
+      pass,
+      ['in-review', 'paused', 'failed'],
+      grace,
+    )) {
+      const add = (stage: string, reason: string): number => found.push({ stage, goal: task.goal, task, reason });
+      if (body !== null && task.held_by !== PERSON && (await hasRunRecord(pass.project.board, task)))
+        add('finalize-landed', 'Its result is in git, and its task had not been finished.');
+      else if (!waiting || (outOfTries && !skipsGrace(pass))) continue;
+      else if (waiting.finding.kind === 'decomposed') add('land-approved-plan', 'Its checked split had not landed.');
+      else add('requeue-mergeable', 'Its saved result had not landed.');
     }
-    return landed;
+    return found;
   },
-  async act(pass, findings) {
-    await backToReview(pass.project.board, findings);
-    // Landing writes nothing for a result that git holds, and then finishes its task.
-    await land(pass, findings);
+  async act({ project: { board }, landSaved }, found) {
+    await backToReview(board, found);
+    await landSaved().catch(async (error: unknown) => {
+      for (const { task } of found) await mark(board, FAILED_LANDINGS, task.goal, task.run_id ?? '');
+      throw error;
+    });
   },
-});
-
-const isPlan = (result: Result): boolean => result.finding.kind === 'decomposed';
-
-export const landApprovedPlan = mending({
-  stage: 'land-approved-plan',
-  direction: 'forward',
-  find: (pass) => toLand(pass, isPlan, 'Its checked split had not landed.'),
-  act: land,
-});
-
-export const requeueMergeable = mending({
-  stage: 'requeue-mergeable',
-  direction: 'retry',
-  find: (pass) => toLand(pass, (result) => !isPlan(result), 'Its saved result had not landed.'),
-  act: land,
-});
-
-export const stuckMergeDeadlock: BackwardSweep = {
-  stage: 'stuck-merge-deadlock',
-  direction: 'backward',
-  grace,
-  find: async (pass) =>
-    (await waiting(pass, grace(pass.settings)))
-      .filter(({ spent }) => spent)
-      .map(({ task }) => ({
-        task,
-        to: 'paused',
-        reason: `Its result is kept, but failed to land ${MAX_LANDINGS} times.`,
-      })),
 };
 
-export const clearMisclassifiedFailure = mending({
-  stage: 'clear-misclassified-failure',
-  direction: 'reconcile',
-  find: async (pass) =>
-    (await quietReviews(pass.project.board, ['paused', 'failed'], unlessEager(pass, pass.settings.decaySeconds)))
-      .filter(({ task, body }) => body !== null && task.held_by === stuckMergeDeadlock.stage)
-      .map(({ task }) => found(task, 'Every step is done and only its landing failed, so that is tried again.')),
-  act: ({ project }, findings) => backToReview(project.board, findings),
-});
-
-export const ghostReview: BackwardSweep = {
-  stage: 'ghost-review',
-  direction: 'backward',
-  grace,
-  find: async ({ project, settings }) =>
-    (await quietReviews(project.board, ['in-review'], grace(settings)))
-      .filter(({ body }) => body === null)
-      .map(({ task }) => ({ task, to: 'todo', reason: 'It is in review, and has no saved result.' })),
-};
-
-function isWhole(body: string): boolean {
-  try {
-    return Result.safeParse(JSON.parse(body)).success;
-  } catch {
-    return false;
-  }
-}
-
-export const staleIncompleteReview: BackwardSweep = {
-  stage: 'stale-incomplete-review',
-  direction: 'backward',
-  grace,
-  find: async ({ project, settings }) =>
-    (await quietReviews(project.board, ['in-review'], grace(settings)))
-      .filter(({ body }) => body !== null && !isWhole(body))
-      .map(({ task }) => ({ task, to: 'todo', reason: 'Its saved result is incomplete, and cannot land.' })),
-  async alongside(trx, { goal, run_id }) {
+/** Tasks in review that have no result which can land. */
+export const stalledReviews: BackwardSweep = {
+  stages: [UNREADABLE, 'ghost-review', DEADLOCK],
+  kind: 'backward',
+  grace: (settings) => settings.reviewGraceSeconds,
+  async find(pass) {
+    const quiet = await quietSince(pass, ['in-review'], pass.settings.reviewGraceSeconds);
+    return quiet.flatMap(({ task, body, waiting, outOfTries }): BackwardMove | [] => {
+      if (body === null)
+        return { stage: 'ghost-review', task, to: 'todo', reason: 'It is in review, and has no saved result.' };
+      if (!waiting && !parseResult(body))
+        return { stage: UNREADABLE, task, to: 'todo', reason: 'Its saved result is incomplete, and cannot land.' };
+      const reason = `Its result is kept, but failed to land ${MAX_LANDINGS} times.`;
+      return waiting && outOfTries ? { stage: DEADLOCK, task, to: 'paused', reason } : [];
+    });
+  },
+  async onMove(trx, { goal, run_id }, { stage }) {
+    if (stage !== UNREADABLE) return;
     const [removed] = await trx.deleteFrom('results').where('run_id', '=', run_id).returning('body').execute();
     await recordEvent(trx, 'result:set-aside', goal, { run: run_id, ...removed });
   },
+};
+
+/** Puts a task that `stalledReviews` paused back in review, since the fault may be over. */
+export const pausedLandings: RepairSweep<TaskAnomaly> = {
+  stages: ['clear-misclassified-failure'],
+  kind: 'repair',
+  async find(pass) {
+    const grace = skipsGrace(pass) ? 0 : pass.settings.decaySeconds;
+    const reason = 'Every step is done and only its landing failed, so that is tried again.';
+    return (await quietReviews(pass.project.board, ['paused', 'failed'], grace))
+      .filter(({ task, body }) => body !== null && task.held_by === DEADLOCK)
+      .map(({ task }) => ({ goal: task.goal, task, reason }));
+  },
+  act: ({ project }, found) => backToReview(project.board, found),
 };

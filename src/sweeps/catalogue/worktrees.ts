@@ -1,9 +1,8 @@
+import { recordOnce } from '../../board/history/marks.js';
 import type { Task } from '../../board/schema.js';
 import { readTask } from '../../board/tasks/tasks.js';
-import { INCOMPLETE, noRecentActivity } from '../proofs/activity.js';
-import { deadSession } from '../proofs/session.js';
-import { recordOnce } from '../runner.js';
-import { mending, type AnnotatingSweep, type Pass } from '../sweep.js';
+import { deadSession, INCOMPLETE, noRecentActivity } from '../proofs.js';
+import type { AnnotationSweep, Anomaly, RepairSweep, SweepPass } from '../sweep.js';
 import { classify, listWorktrees, saveAndClear, worktreeName } from '../worktrees.js';
 
 interface OnDisk {
@@ -13,7 +12,7 @@ interface OnDisk {
   task: Task | undefined;
 }
 
-async function onDisk({ project }: Pass): Promise<OnDisk[]> {
+async function onDisk({ project }: SweepPass): Promise<OnDisk[]> {
   const worktrees = await listWorktrees(project.stateDir);
   return Promise.all(
     worktrees.map(async ({ name, goal }) => {
@@ -24,14 +23,14 @@ async function onDisk({ project }: Pass): Promise<OnDisk[]> {
 }
 
 /** Clearing a worktree makes the second proof hold, so it needs the other two. */
-async function isAbandoned(pass: Pass, task: Task): Promise<boolean> {
+async function isAbandoned(pass: SweepPass, task: Task): Promise<boolean> {
   const quiet = await noRecentActivity(pass.project.board, task, pass.settings.progressGraceSeconds);
   return quiet.verdict === 'holds' && (await deadSession(pass, task)).verdict === 'holds';
 }
 
-export const orphanDetected: AnnotatingSweep = {
-  stage: 'orphan-detected',
-  direction: 'annotation',
+export const orphanDetected: AnnotationSweep = {
+  stages: ['orphan-detected'],
+  kind: 'annotation',
   async find(pass) {
     const orphans = [];
     for (const { name, goal, task } of await onDisk(pass)) {
@@ -43,17 +42,17 @@ export const orphanDetected: AnnotatingSweep = {
   },
 };
 
-/** A worktree that is broken under a cycle which is between two tries: the next makes it again, and gets time to. */
-async function noteIfIncomplete(pass: Pass, task: Task, name: string): Promise<void> {
+/** A live cycle's next try replaces a corrupt worktree. This event fails the third proof for a grace, to give it time. */
+async function noteIfIncomplete(pass: SweepPass, task: Task, name: string): Promise<void> {
   const { board, stateDir } = pass.project;
   if (pass.dryRun || task.lease_until > Date.now() || (await classify(stateDir, name)) !== 'corrupt') return;
   if ((await deadSession(pass, task)).verdict === 'holds') return;
   await recordOnce(board, INCOMPLETE, task.goal, name, { worktree: name });
 }
 
-export const reconcileWorktrees = mending({
-  stage: 'reconcile-worktrees',
-  direction: 'reconcile',
+export const reconcileWorktrees: RepairSweep<Anomaly & { name: string }> = {
+  stages: ['reconcile-worktrees'],
+  kind: 'repair',
   async find(pass) {
     const dead = [];
     for (const { name, goal, task } of await onDisk(pass)) {
@@ -62,7 +61,7 @@ export const reconcileWorktrees = mending({
     }
     return dead;
   },
-  async act({ project }, findings) {
-    for (const { name } of findings) await saveAndClear(project.stateDir, name);
+  async act({ project }, found) {
+    for (const { name } of found) await saveAndClear(project.stateDir, name);
   },
-});
+};

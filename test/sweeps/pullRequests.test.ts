@@ -1,10 +1,9 @@
-import { CATALOGUE } from '../../../src/sweeps/catalogue/index.js';
-import { moveBack } from '../../../src/sweeps/moveBack.js';
-import { REMOTE_SWEEPS } from '../../../src/sweeps/remote/index.js';
-import { runSweeps } from '../../../src/sweeps/runner.js';
-import { onGitHub, pod, theirProof } from '../../remote/support.js';
-import { git } from '../../support/gitRemote.js';
-import { runsIn } from '../../support/queues.js';
+import { CATALOGUE } from '../../src/sweeps/catalogue/index.js';
+import { moveBack } from '../../src/sweeps/moveBack.js';
+import { runSweeps } from '../../src/sweeps/runner.js';
+import { onGitHub, pod, REMOTE_SWEEPS, theirProof } from '../remote/support.js';
+import { git } from '../support/gitRemote.js';
+import { runsIn } from '../support/queues.js';
 
 const NO_GRACE = { UNSORRY_REVIEW_GRACE_SECONDS: '0' };
 
@@ -128,8 +127,8 @@ const BACKWARD = {
 };
 
 test('every backward sweep is put to the proofs below', () => {
-  const backward = REMOTE_SWEEPS.filter(({ direction }) => direction === 'backward');
-  expect(backward.map(({ stage }) => stage)).toEqual(Object.keys(BACKWARD));
+  const backward = REMOTE_SWEEPS.filter(({ kind }) => kind === 'backward');
+  expect(backward.flatMap(({ stages }) => stages)).toEqual(Object.keys(BACKWARD));
 });
 
 test.each(Object.keys(BACKWARD))('%s moves a task on one of the eight combinations of proofs', async (stage) => {
@@ -138,7 +137,7 @@ test.each(Object.keys(BACKWARD))('%s moves a task on one of the eight combinatio
   expect(suspects).toMatchObject([{ stage, goal, to }]);
   expect((await sweep(ours, { autoMerge: false })).suspects).toEqual([]);
   const [suspect] = suspects;
-  const declared = REMOTE_SWEEPS.find((one) => one.stage === stage);
+  const declared = REMOTE_SWEEPS.find((one) => one.stages.includes(stage));
   for (let holding = 0; holding < 8; holding++) {
     const probe = (bit) => ({ verdict: holding & bit ? 'holds' : 'fails', evidence: '', seen: suspect });
     const probes = { session: probe(1), worktree: probe(2), activity: probe(4) };
