@@ -1,6 +1,7 @@
 import type { Proof, Refutation, Split } from '../core/goal/proof.js';
-import type { Finding, Run } from '../core/cycle/result.js';
+import type { Run } from '../core/cycle/result.js';
 import type { Draft, Tree } from '../git/tree.js';
+import type { Answer } from '../layout/recheck.js';
 import { parentOf } from './goals.js';
 import { readJson, writeJson } from './json.js';
 
@@ -31,7 +32,7 @@ export interface KeptSplit extends Checked {
 
 /** A finding that was checked against text which has changed since. */
 export interface Late {
-  finding: Exclude<Finding, { kind: 'failed' }>;
+  finding: Answer;
   run: Run;
 }
 

@@ -1,8 +1,8 @@
+import pMap from 'p-map';
 import { InfrastructureError, UsageError } from '../core/errors.js';
 import type { Sources } from '../lake/workspace.js';
 import { Interrupted } from '../lean/gate/channel.js';
 import type { Standing } from './imports.js';
-import { inParallel } from './parallel.js';
 import type { Project } from './project.js';
 import type { FileSurvey } from './snapshot.js';
 import { inWarmOrder, NOTHING, someFiles, surveyFile } from './survey.js';
@@ -30,7 +30,7 @@ export async function surveyAll(project: Project, batch: Batch, surveys: Map<str
   let unstarted = 0;
   if (paths.length > 0) project.report(`Looking for holes in ${someFiles(paths)}`);
   const order = inWarmOrder(paths, (path) => standings.get(path)!.depth, sources);
-  await inParallel(project.jobs, order, async (path) => {
+  const add = async (path: string): Promise<void> => {
     try {
       const survey = await surveyFile(project, sources, path, standings.get(path)!.setting);
       if ((count += survey.goals.length) > MAX_GOALS) {
@@ -44,7 +44,8 @@ export async function surveyAll(project: Project, batch: Batch, surveys: Map<str
       if (!(error.cause instanceof Interrupted) && ++unstarted > MAX_UNSTARTED) throw error;
       unfinished.set(path, error);
     }
-  });
+  };
+  await pMap(order, add, { concurrency: project.jobs });
   for (const [path, error] of unfinished) {
     if (!leanHasWorked) throw error;
     project.givenUp.add(standings.get(path)!.key);

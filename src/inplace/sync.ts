@@ -5,7 +5,7 @@ import { readDisk, textsOf, type Disk } from './disk.js';
 import { withImports } from './imports.js';
 import { merge } from './merge.js';
 import type { Project } from './project.js';
-import { recheck } from './recheck.js';
+import { recheckResults } from './recheck.js';
 import { readLedger } from './settle/ledger.js';
 import { shapeOf, type FileSurvey, type Manifest, type Snapshot } from './snapshot.js';
 import { NOTHING } from './survey.js';
@@ -88,6 +88,6 @@ export async function sync(project: Project): Promise<void> {
         `There is no Lean source at ${where}. Name a .lean file, a folder of them or a Lake project.`,
       );
     }
-    if (await update(project, disk, old, scoped)) return recheck(project);
+    if (await update(project, disk, old, scoped)) return recheckResults(project);
   }
 }

@@ -1,15 +1,25 @@
 import { recordEvent } from '../board/history/events.js';
+import { endTurn, takeTurn, turnLeft } from '../board/database/locks.js';
 import { parentsToReopen } from '../board/goals/parents.js';
-import { BATCH, deferResult, finishResults, savedResults, waitingRuns } from '../board/tasks/results.js';
+import {
+  BATCH,
+  deferResult,
+  dropResult,
+  finishResults,
+  replaceResult,
+  savedResults,
+  waitingRuns,
+} from '../board/tasks/results.js';
 import { readGoal } from '../board/goals/selection.js';
 import { VIABILITY_FLOOR } from '../core/cycle/affinity.js';
 import type { Result } from '../core/cycle/result.js';
 import { coalesced } from '../core/coalesce.js';
 import { InfrastructureError, messageOf } from '../core/errors.js';
-import type { Draft } from '../git/tree.js';
+import type { Draft, Tree } from '../git/tree.js';
 import type { Board } from '../board/schema.js';
 import type { Gate } from '../lean/gate.js';
-import type { Layout } from './layout.js';
+import type { Layout, ResultStatus } from './layout.js';
+import { recheck } from './recheck.js';
 import type { IndexedStore } from './store.js';
 import { reopen } from '../records/index.js';
 
@@ -35,12 +45,12 @@ export async function reopenGoals(
   }
 }
 
-/** A split is never a dead end. */
+/** Reopens the goals whose sub-lemmas are all proved, or cannot be. */
 export async function reopenParents(project: Pick<Target, 'board' | 'store'>): Promise<void> {
   await reopenGoals(project, await parentsToReopen(project.board), 'Its split is over.');
 }
 
-export function commitMessage(results: Result[]): string {
+function commitMessage(results: Result[]): string {
   const lines = results.map((result) => `${result.finding.kind}: ${result.goal}`);
   return lines.length === 1 ? lines[0]! : `Land ${lines.length} results\n\n${lines.join('\n')}`;
 }
@@ -56,6 +66,42 @@ export async function writeResult({ board, layout }: Target, draft: Draft, resul
       cause,
     });
   });
+}
+
+export async function statusOf({ layout }: Target, tree: Tree, result: Result): Promise<ResultStatus> {
+  return (await layout.statusOf?.(tree, result)) ?? 'current';
+}
+
+/** A recheck that ran out of time or memory is not made again sooner, since every landing would wait for it. */
+const RECHECK_PAUSE_MS = 5 * 60_000;
+
+/**
+ * Gives a saved result as it may land now, or the reason why it may not. Throws `Unlandable` when there is no verdict,
+ * as while the goal's imports do not compile.
+ */
+export async function recheckSaved(target: Target, saved: Result): Promise<Result | { reason: string }> {
+  const { board, store, layout, gate } = target;
+  const { goal, finding, run } = saved;
+  const status = await statusOf(target, await store.head(), saved);
+  if (status === 'overtaken') return { reason: 'Another agent has split the goal.' };
+  if (status !== 'outdated') return saved;
+  if (finding.kind === 'failed') return { reason: 'The goal has changed since it was tried.' };
+  const noVerdict = (why: string): Unlandable =>
+    new Unlandable(`The result for ${goal} is kept, but cannot be checked against the files as they are now. ${why}`);
+  const pause = `recheck ${run.id}`;
+  if ((await turnLeft(board, pause)) > 0) throw noVerdict('Its last check did not finish.');
+  const verdict = await recheck(gate, finding, () => layout.open(goal)).catch((error: unknown) => {
+    throw noVerdict(messageOf(error));
+  });
+  if (verdict.kind === 'unchecked' && verdict.cause !== 'crash') await takeTurn(board, pause, pause, RECHECK_PAUSE_MS);
+  else await endTurn(board, pause, pause);
+  if (verdict.kind === 'fails') return verdict;
+  if (verdict.kind !== 'holds') throw noVerdict(verdict.reason);
+  if (verdict.answer.kind === 'proved' && verdict.answer.restsOn.length > 0)
+    return { reason: 'It now rests on a goal that is open.' };
+  const result = { ...saved, context: verdict.goal.context, extra: verdict.goal.extra };
+  await replaceResult(board, result);
+  return result;
 }
 
 /** When git or the remote refuses this many results one by one, it would refuse the rest too. */
@@ -91,21 +137,40 @@ export async function landInBatches(
   for (const error of [...refusals, ...unlandable]) throw error;
 }
 
-/** Each step can be repeated, so a crash between any two loses nothing and lands nothing twice. */
-async function landLocally(project: Target): Promise<number> {
-  const { board, store } = project;
-  const results = await savedResults(board, await waitingRuns(board));
-  await landInBatches(board, results, BATCH, async (batch) => {
-    await store.write(commitMessage(batch), async (draft) => {
-      for (const result of batch) await writeResult(project, draft, result);
-    });
-    await reopenParents(project);
-    await finishResults(board, batch);
+/** Lands results in one commit. Each step can be repeated, so a crash loses nothing and lands nothing twice. */
+async function commitResults(target: Target, results: Result[]): Promise<void> {
+  const { board, store } = target;
+  const landed = await store.write(commitMessage(results), async (draft) => {
+    const statuses = await Promise.all(results.map((result) => statusOf(target, draft, result)));
+    if (statuses.includes('outdated') || statuses.includes('overtaken')) return false;
+    for (const result of results.filter((_, at) => statuses[at] === 'current'))
+      await writeResult(target, draft, result);
+    return true;
   });
-  return results.length;
+  if (landed) {
+    await reopenParents(target);
+    return finishResults(board, results);
+  }
+  const holding: Result[] = [];
+  for (const result of results) {
+    const checked = await recheckSaved(target, result);
+    if ('reason' in checked) await dropResult(board, result, checked.reason);
+    else holding.push(checked);
+  }
+  if (holding.length > 0) await commitResults(target, holding);
+}
+
+/** Commits results to the store, which with a remote pushes them. */
+export function landResults(target: Target, results: Result[]): Promise<void> {
+  return landInBatches(target.board, results, BATCH, (batch) => commitResults(target, batch));
 }
 
 /** Lands every saved result, and says how many. Callers that arrive during a commit share the next one. */
 export function lander(project: Target & { remote?: { land(): Promise<number> } | undefined }): () => Promise<number> {
-  return coalesced(() => project.remote?.land() ?? landLocally(project));
+  return coalesced(async () => {
+    if (project.remote) return project.remote.land();
+    const results = await savedResults(project.board, await waitingRuns(project.board));
+    await landResults(project, results);
+    return results.length;
+  });
 }

@@ -25,13 +25,21 @@ export interface Change {
 
 export interface Opened {
   piece: Workpiece;
-  /** Stands for all the text that a verdict on this piece depends on. */
+  /** A hash of all the text that a verdict on this piece depends on. */
   context: string;
-  /** The files of the repository that place the goals which the piece can name, though they still show holes. */
+  /** The paths of the facts that list the goals which this piece can refer to. */
   sees?: string[];
   /** JSON that `land` needs, and gets back on the result. */
   extra?: unknown;
 }
+
+/**
+ * - `current`: its goal's context is still the one that it passed the gate in.
+ * - `outdated`: that context has changed, so it must be rechecked.
+ * - `overtaken`: it is a split, and another agent has split the goal.
+ * - `settled`: it has landed, or its goal is gone, proved or refuted. Whoever was first stands.
+ */
+export type ResultStatus = 'current' | 'outdated' | 'overtaken' | 'settled';
 
 export interface Settlement {
   changes: Change[];
@@ -72,7 +80,12 @@ export interface Layout {
   revokedProofs(goal: string): Promise<Proof[]>;
   /** Only reads, and starts no Lean process. A goal that has left no text is left out. */
   describe(goals: string[]): Promise<Map<string, Description>>;
-  /** Writes a result and its records. A result that has landed before writes nothing new. */
+  /**
+   * Compares a saved result with its goal in this tree, without Lean. Absent where `land` takes any result, and
+   * leaves one that is outdated for `sync` to recheck.
+   */
+  statusOf?(tree: Tree, result: Result): Promise<ResultStatus>;
+  /** Writes a `current` result and its records. */
   land(draft: Draft, result: Result, options: { affinityFloor?: number }): Promise<void>;
   /** Checks the landed proofs together, in the user's files as they are now, and gives what `apply` would write. */
   settle(options: { allowConditional: boolean }): Promise<Settlement>;

@@ -4,7 +4,7 @@ import { holdsRecordFact, readRecordFact } from '../records/index.js';
 import type { Workspace } from '../lake/workspace.js';
 import { answerNotes, holdsAnswer } from './answers.js';
 import { describe } from './describe.js';
-import { land } from './land.js';
+import { land, statusOf } from './land.js';
 import { unappliedChanges } from './merge/settle.js';
 import { sync } from './merge/sync.js';
 import { openGoal } from './open.js';
@@ -37,6 +37,7 @@ export function queueLayout({ root, store, workspace, gate }: Queue): Layout {
     splitRequest: async (goal) => splitRequest(await store.head(), surveyor, goal),
     // Each proof is a module of its own, so none can break another.
     revokedProofs: async () => [],
+    statusOf,
     land: (draft, result, { affinityFloor }) => land(draft, result, affinityFloor),
     async settle() {
       await sync(root, store, workspace);

@@ -5,6 +5,7 @@ import { renderThrough } from '../core/leanText/render.js';
 import type { Result } from '../core/cycle/result.js';
 import type { Workpiece } from '../core/goal/workpiece.js';
 import type { Draft, Tree } from '../git/tree.js';
+import type { ResultStatus } from '../layout/layout.js';
 import * as records from '../records/index.js';
 import { renderJson } from '../records/json.js';
 import { freeProofPath } from './open.js';
@@ -29,30 +30,34 @@ async function landSplit(draft: Draft, result: Result, plan: Plan, split: Split)
   });
 }
 
-/** Whether the goal and what it imports are still the code that the finding was checked against. */
-export async function stillHolds(draft: Tree, id: string, plan: Plan): Promise<boolean> {
-  const now = await draft.read(leanPath(id));
-  if (now === undefined || codeOf(now) !== codeOf(plan.goal.text)) return false;
-  return (await importStamp(draft, workText(id, plan))) === plan.imported;
+/** In a queue, a goal's context is the code of its file and of the queue's modules that its proof imports. */
+async function sameContext(tree: Tree, id: string, text: string, plan: Plan | undefined): Promise<boolean> {
+  if (!plan || codeOf(text) !== codeOf(plan.goal.text)) return false;
+  return (await importStamp(tree, workText(id, plan))) === plan.imported;
+}
+
+export async function statusOf(tree: Tree, result: Result): Promise<ResultStatus> {
+  const { goal, finding, extra } = result;
+  const [record, text] = await Promise.all([records.readGoal(tree, goal), tree.read(leanPath(goal))]);
+  if (!record || text === undefined || record.status === 'archived') return 'settled';
+  if (await records.hasLanded(tree, result)) return 'settled';
+  if (await records.findIndex(tree, goal, records.statementSha(text))) return 'settled';
+  if (record.status === 'flagged' && finding.kind !== 'proved') return 'settled';
+  if (record.status === 'blocked' && finding.kind === 'decomposed') return 'overtaken';
+  if (finding.kind === 'failed' && extra === undefined) return 'current';
+  return (await sameContext(tree, goal, text, Plan.safeParse(extra).data)) ? 'current' : 'outdated';
 }
 
 export async function land(draft: Draft, result: Result, affinityFloor: number | undefined): Promise<void> {
   const { goal, finding } = result;
-  const record = await records.readGoal(draft, goal);
-  if (!record || record.status === 'archived' || (await records.hasLanded(draft, result))) return;
   // A goal file is never edited, so a proof that rests on another one's `sorry` could never become whole.
   if (finding.kind === 'failed' || (finding.kind === 'proved' && finding.restsOn.length > 0)) {
     await records.demote(draft, goal, affinityFloor);
     return records.writeRun(draft, { ...result, finding: { kind: 'failed' } });
   }
   const plan = Plan.parse(result.extra);
-  if (!(await stillHolds(draft, goal, plan))) return;
-  const sha = records.statementSha((await draft.read(leanPath(goal)))!);
-  if (await records.findIndex(draft, goal, sha)) {
-    if (finding.kind === 'proved') records.writeRun(draft, result, sha);
-    return;
-  }
   if (finding.kind === 'proved') {
+    const sha = records.statementSha((await draft.read(leanPath(goal)))!);
     draft.write(await freeProofPath(draft, goal), proofModule(goal, plan, finding.proof));
     await records.markProved(draft, result, { sha, name: plan.target.name });
     return records.writeRun(draft, result, sha);
@@ -63,7 +68,7 @@ export async function land(draft: Draft, result: Result, affinityFloor: number |
     draft.write(refutationPath(goal, 'lean'), paragraphs(text.trimEnd(), closing(plan.goal)));
     draft.write(refutationPath(goal, 'json'), renderJson({ values: finding.refutation.values }));
     await records.flagRefuted(draft, goal);
-  } else if (records.isUnsettled(record)) {
+  } else if (records.isUnsettled((await records.readGoal(draft, goal))!)) {
     await landSplit(draft, result, plan, finding.split);
   }
   records.writeRun(draft, result);

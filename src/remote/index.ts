@@ -4,6 +4,7 @@ import { InfrastructureError } from '../core/errors.js';
 import type { Result } from '../core/cycle/result.js';
 import { Settings } from '../core/settings/index.js';
 import type { Gate } from '../lean/gate.js';
+import { landResults } from '../layout/landing.js';
 import type { Layout } from '../layout/layout.js';
 import { queueLayout } from '../queue/index.js';
 import type { Repo } from '../git/index.js';
@@ -18,7 +19,6 @@ import type { PullRequestContext } from './pulls/context.js';
 import { byPullRequest } from './pulls/records.js';
 import { advanceAll } from './pulls/results.js';
 import { finishMerged, watchPulls } from './pulls/watch.js';
-import { pushBatch } from './push.js';
 import { byPush, remoteStore } from './store.js';
 import { openTransport } from './transport.js';
 import { viewOf } from './view.js';
@@ -91,7 +91,8 @@ export async function openRemote(parts: RemoteParts): Promise<Remote> {
     });
   }
 
-  const send = (results: Result[]): Promise<void> => (byPull ? advanceAll(desk!, results) : pushBatch(target, results));
+  const send = (results: Result[]): Promise<void> =>
+    byPull ? advanceAll(desk!, results) : landResults(target, results);
   const renewing = setInterval(() => void claims.renew(), RENEW_EVERY_MS).unref();
   return {
     store,

@@ -24,6 +24,11 @@ export function remoteLayout(queue: Layout, { root, clone, store, sync }: Parts)
       // The queue's own context depends on the times of this pod's build, and a cycle's steps run on any pod.
       return { ...opened, extra, context: digest(extra) };
     },
+    async statusOf(tree, result) {
+      const status = await queue.statusOf!(tree, result);
+      const { setup } = (result.extra ?? {}) as { setup?: string };
+      return status === 'current' && setup !== (await setupStamp(tree)) ? 'outdated' : status;
+    },
     async settle() {
       await sync();
       return { changes: [], revoked: [] };

@@ -1,5 +1,6 @@
 import { land } from '../../src/activities/land.js';
 import { Unlandable } from '../../src/layout/landing.js';
+import { writeFiles } from '../support/scratch.js';
 import { closeAll, swarmWith } from '../sweeps/support.js';
 
 afterEach(closeAll);
@@ -8,9 +9,13 @@ test('results that cannot be written stay saved and are reported once, while the
   const [bad, good] = [[...'abcde'], [...'xy']];
   const swarm = await swarmWith([...bad, ...good]);
   for (const goal of [...bad, ...good]) await swarm.claim(goal);
-  for (const goal of bad)
-    await swarm.save(goal, { kind: 'proved', proof: { helpers: [], fills: ['omega'] }, restsOn: [] });
-  for (const goal of good) await swarm.save(goal);
+  for (const goal of [...bad, ...good]) await swarm.save(goal);
+  const { layout } = swarm.project;
+  const write = layout.land;
+  layout.land = async (draft, result, options) => {
+    await write(draft, result, options);
+    if (bad.includes(result.goal)) throw new TypeError('Half written');
+  };
 
   await expect(swarm.landSaved()).rejects.toThrow(Unlandable);
   for (const goal of good)
@@ -23,4 +28,28 @@ test('results that cannot be written stay saved and are reported once, while the
       { detail: { reason: expect.stringContaining(`The result for ${goal} is kept`) } },
     ]);
   }
+});
+
+test('a saved proof whose import was edited lands if the gate still accepts it, and is given back if not', async () => {
+  const goal = (name, claim) => ({
+    [`goals/${name}.lean`]: `import Base\ntheorem ${name} : ${claim} := by\n  sorry\n`,
+  });
+  const base = (value) => ({ 'library/Base.lean': `def base := ${value}\n` });
+  const lakefile = 'name = "q"\n[[lean_lib]]\nname = "Base"\nsrcDir = "library"\n';
+  const files = { ...base(2), ...goal('a', 'base < 5'), ...goal('b', 'base < 3'), 'lakefile.toml': lakefile };
+  const swarm = await swarmWith(['a', 'b'], files);
+  const { layout, root } = swarm.project;
+  for (const id of ['a', 'b']) {
+    await swarm.claim(id);
+    await swarm.save(
+      id,
+      { kind: 'proved', proof: { helpers: [], fills: ['decide'] }, restsOn: [] },
+      await layout.open(id),
+    );
+  }
+  writeFiles(root, base(4));
+  await layout.sync();
+  await swarm.landSaved();
+  expect([await swarm.state('a'), await swarm.state('b'), await swarm.runRecords('b')]).toEqual(['done', 'todo', []]);
+  expect(await swarm.events('b', 'result:outdated')).toHaveLength(1);
 });

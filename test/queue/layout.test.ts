@@ -87,9 +87,7 @@ test('a dependency is imported unless it collides, and goals with one module nam
   expect((await q.layout.open('3-uses')).piece.premises).toEqual([{ name: 'sum_1_2', statement: ': 1 + 2 = 3' }]);
   await q.prove('3-uses', by('exact sum_1_2'));
 
-  const before = await q.store.repo.head();
-  await q.store.write('Land again', (draft) => q.layout.land(draft, landed, {}));
-  expect(await q.store.repo.head()).toBe(before);
+  expect(await q.layout.statusOf(await q.store.head(), landed)).toBe('settled');
   await q.apply();
   expect(validateFolder(q.root)).toEqual([]);
   await q.lake('build', '--wfail', 'UnsorryLibrary');

@@ -37,7 +37,10 @@ export async function queue(...files) {
   /** Through JSON and a layout with no Lean, as after a restart. */
   async function land(goal, finding, { context = '', extra = undefined } = {}) {
     const saved = JSON.parse(JSON.stringify({ ...result(goal, finding, { id: `cycle-${cycles++}` }), context, extra }));
-    await store.write('Land', (draft) => queueLayout({ root, store }).land(draft, saved, {}));
+    const restarted = queueLayout({ root, store });
+    await store.write('Land', async (draft) => {
+      if ((await restarted.statusOf(draft, saved)) === 'current') await restarted.land(draft, saved, {});
+    });
     return saved;
   }
 

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import pMap from 'p-map';
 import { editRaw } from '../../core/leanText/source.js';
 import type { Draft } from '../../git/tree.js';
 import type { Change, Settlement } from '../../layout/layout.js';
@@ -6,7 +7,6 @@ import { digest } from '../digest.js';
 import { readDisk } from '../disk.js';
 import { withImports } from '../imports.js';
 import { changeKept, readKept } from '../kept.js';
-import { inParallel } from '../parallel.js';
 import type { Project } from '../project.js';
 import type { Snapshot } from '../snapshot.js';
 import { restate } from '../standing.js';
@@ -45,15 +45,14 @@ async function findFaults(project: Project, snapshot: Snapshot, version: Version
   const faults = new Map<string, Fault>();
   const passes: Pass[] = [];
   const order = inWarmOrder(due, (file) => snapshot.standings.get(file)!.depth, version.base);
-  try {
-    await inParallel(project.jobs, order, async (file) => {
-      const fault = await checkFile(project, snapshot, version, file);
-      if (fault) faults.set(file, fault);
-      else passes.push(passOf(file));
-    });
-  } finally {
+  const check = async (file: string): Promise<void> => {
+    const fault = await checkFile(project, snapshot, version, file);
+    if (fault) faults.set(file, fault);
+    else passes.push(passOf(file));
+  };
+  await pMap(order, check, { concurrency: project.jobs }).finally(async () => {
     if (passes.length > 0) await project.store.write('Record files that check', (draft) => recordPasses(draft, passes));
-  }
+  });
   return faults;
 }
 

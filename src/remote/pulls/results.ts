@@ -3,8 +3,8 @@ import { dropResult, finishResults } from '../../board/tasks/results.js';
 import { readReview, saveReview, type Review } from '../../board/tasks/reviews.js';
 import { readTask } from '../../board/tasks/tasks.js';
 import type { Result } from '../../core/cycle/result.js';
-import { landInBatches, reopenParents, writeResult } from '../../layout/landing.js';
-import { recheck, standingOf, type Standing } from '../recheck.js';
+import { landInBatches, recheckSaved, reopenParents, statusOf, writeResult } from '../../layout/landing.js';
+import type { ResultStatus } from '../../layout/layout.js';
 import { ensurePull, putOnBranch, retire } from './branch.js';
 import type { PullRequestContext } from './context.js';
 import { tryMerge } from './merge.js';
@@ -13,8 +13,8 @@ import { branchOf, messageOf } from './wording.js';
 /** A target branch that keeps moving is left to a later sweep. */
 const MAX_BUILDS = 3;
 
-export const standingNow = async ({ store }: PullRequestContext, result: Result): Promise<Standing> =>
-  standingOf(await store.head(), result);
+export const standingNow = async (desk: PullRequestContext, result: Result): Promise<ResultStatus> =>
+  statusOf(desk, await desk.store.head(), result);
 
 export async function finish(desk: PullRequestContext, result: Result): Promise<void> {
   await reopenParents(desk);
@@ -44,13 +44,13 @@ async function giveUp(
 /** Puts a result on its branch, on top of the target branch and checked against that. Nothing when it cannot be. */
 async function build(desk: PullRequestContext, saved: Result): Promise<{ result: Result; review: Review } | undefined> {
   for (let result = saved; ;) {
-    const checked = await recheck(desk, result);
-    if (checked.kind === 'unsound') return giveUp(desk, result, 'unsound', checked.reason);
-    ({ result } = checked);
+    const checked = await recheckSaved(desk, result);
+    if ('reason' in checked) return giveUp(desk, result, 'unsound', checked.reason);
+    result = checked;
     const draft = desk.view.draft(await desk.mirror.head());
-    const standing = await standingOf(draft, result);
-    if (standing === 'settled') return void (await finish(desk, result));
-    if (standing !== 'current') continue;
+    const status = await statusOf(desk, draft, result);
+    if (status === 'settled') return void (await finish(desk, result));
+    if (status !== 'current') continue;
     await writeResult(desk, draft, result);
     const subject = { branch: branchOf(result), run_id: result.run.id, goal: result.goal };
     const review = await putOnBranch(desk, subject, draft, messageOf(result));

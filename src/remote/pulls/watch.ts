@@ -3,8 +3,7 @@ import { replaceHolds } from '../../board/goals/foreignHolds.js';
 import { dropResult, finishResults, savedResults } from '../../board/tasks/results.js';
 import { allReviews, forgetReview, type Review } from '../../board/tasks/reviews.js';
 import { takeTurn } from '../../board/database/locks.js';
-import type { Target } from '../../layout/landing.js';
-import { standingOf } from '../recheck.js';
+import { statusOf, type Target } from '../../layout/landing.js';
 import { decline } from './branch.js';
 import type { PullRequestContext } from './context.js';
 import { goalOf } from './wording.js';
@@ -12,12 +11,13 @@ import { goalOf } from './wording.js';
 const DAY_MS = 86_400_000;
 
 /** Ends the review of each result that git shows on the target branch, or whose goal another agent has proved there. */
-export async function finishMerged({ board, store }: Target): Promise<void> {
+export async function finishMerged(target: Target): Promise<void> {
+  const { board, store } = target;
   const runs = (await allReviews(board)).flatMap(({ saved, run_id }) => (saved ? run_id! : []));
   const tree = await store.head();
   const results = await savedResults(board, runs);
-  const standings = await Promise.all(results.map((result) => standingOf(tree, result)));
-  const settled = results.filter((_, index) => standings[index] === 'settled');
+  const statuses = await Promise.all(results.map((result) => statusOf(target, tree, result)));
+  const settled = results.filter((_, index) => statuses[index] === 'settled');
   if (settled.length > 0) await finishResults(board, settled);
 }
 
@@ -28,7 +28,7 @@ async function noteMerged(desk: PullRequestContext, { branch, run_id, pull }: Re
   if (autoMerge) return;
   await mirror.refresh();
   for (const result of await savedResults(board, [run_id])) {
-    if ((await standingOf(await store.head(), result)) === 'settled') await finishResults(board, [result]);
+    if ((await statusOf(desk, await store.head(), result)) === 'settled') await finishResults(board, [result]);
     else await dropResult(board, result, `Pull request #${pull} is merged, and the target branch does not show it.`);
   }
 }
