@@ -31,3 +31,15 @@ export function messageOf(error: unknown): string {
 export function causesOf(error: unknown): unknown[] {
   return error instanceof Error && error.cause instanceof Error ? [error, ...causesOf(error.cause)] : [error];
 }
+
+/** Whether an error from Node, SQLite or PostgreSQL has one of these codes. */
+export function hasCode(error: unknown, ...codes: (string | number)[]): boolean {
+  return codes.includes((error as { code?: string | number } | undefined)?.code ?? '');
+}
+
+/** For `catch`: gives nothing for an error with one of these codes, and throws any other. */
+export function ignoring(...codes: (string | number)[]): (error: unknown) => undefined {
+  return (error) => {
+    if (!hasCode(error, ...codes)) throw error;
+  };
+}

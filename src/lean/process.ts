@@ -1,5 +1,6 @@
 import pidtree from 'pidtree';
 import pidusage from 'pidusage';
+import { messageOf } from '../core/errors.js';
 import type { Unchecked } from '../core/goal/proof.js';
 import { killTree, tether, type Command, type Tethered } from '../tools/tether.js';
 import type { Tools } from '../tools/tools.js';
@@ -53,6 +54,8 @@ export class LeanProcess {
   private stderr = '';
   private loaded: number | undefined;
   private killed = false;
+  /** Why the last call of `usage` got no figures. */
+  private unmeasured: string | undefined;
   private memoryReadAt = -Infinity;
   /** As of the last call of `usage`. */
   readonly last: Usage = { cpuSeconds: 0, memory: 0 };
@@ -87,6 +90,7 @@ export class LeanProcess {
   /** The totals so far; for a process that has ended, the last ones seen. */
   async usage(): Promise<Usage> {
     try {
+      this.unmeasured = undefined;
       let totals = await totalsOf(this.pids);
       if (totals.resident < LEAST_LEAN_BYTES) {
         // In the sandbox, Lean is a descendant of the process that we started. Each look for it starts `ps`.
@@ -98,7 +102,9 @@ export class LeanProcess {
         this.memoryReadAt = performance.now();
         this.last.memory = await ownMemory(this.pids);
       }
-    } catch {
+    } catch (error) {
+      // A process of the tree may have just ended. If the failure lasts, a request ends as stalled, and names it.
+      this.unmeasured = messageOf(error);
       this.pids = [this.child.pid!];
     }
     return this.last;
@@ -161,6 +167,7 @@ export class LeanProcess {
       const reason = `Lean did not finish in ${Number(limits.cpuSeconds.toFixed(1))} s of CPU time.`;
       return { kind: 'unchecked', cause: 'deadline', reason };
     }
-    return ++watch.idlePolls * POLL_MS > STALL_MS ? this.crashed('it made no progress') : undefined;
+    if (++watch.idlePolls * POLL_MS <= STALL_MS) return undefined;
+    return this.crashed(this.unmeasured ? `its CPU time cannot be read: ${this.unmeasured}` : 'it made no progress');
   }
 }

@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync, statSync, type Dirent } from 'node:fs';
 import { posix } from 'node:path';
+import { ignoring } from '../core/errors.js';
 
 /** The files of a queue, by path from its root. */
 export interface Files {
@@ -57,8 +58,14 @@ export function folderFiles(root: string, overlay: ReadonlyMap<string, string> =
     read(path) {
       try {
         return overlay.get(path) ?? decoder.decode(readFileSync(`${root}/${path}`));
-      } catch {
-        return undefined;
+      } catch (error) {
+        return ignoring(
+          'ERR_ENCODING_INVALID_ENCODED_DATA',
+          'EACCES',
+          'ENOENT',
+          'ERR_FS_FILE_TOO_LARGE',
+          'ERR_STRING_TOO_LONG',
+        )(error);
       }
     },
   };

@@ -2,6 +2,7 @@ import { devNull } from 'node:os';
 import { execa } from 'execa';
 import { InfrastructureError } from '../core/errors.js';
 import type { Environment } from '../core/settings/index.js';
+import { setAwakeTimeout } from '../tools/timers.js';
 import type { Address } from './address.js';
 
 /** The commit at the tip of each of the remote's branches. */
@@ -48,7 +49,7 @@ export function openTransport(folder: string, address: Address, env: Environment
         // It has just ended, or never started.
       }
     }
-    const deadline = setTimeout(stop, DEADLINES[verb]);
+    const deadline = setAwakeTimeout(stop, DEADLINES[verb]);
     running.add(stop);
     const { failed, stdout, stderr } = await child;
     running.delete(stop);

@@ -3,14 +3,18 @@ import { statSync } from 'node:fs';
 import { mkdir, readFile } from 'node:fs/promises';
 import { dirname, sep } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
+import { ignoring } from '../core/errors.js';
+
+const MISSING = ['ENOENT', 'ENOTDIR', 'ELOOP'];
+/** A cache may be read-only or full. */
+const UNUSABLE = [...MISSING, 'EACCES', 'EPERM', 'EROFS', 'EEXIST', 'ENOSPC', 'EDQUOT'];
 
 /** Gives nothing in place of a failure that only says that the path is not there. */
 export async function unlessMissing<T>(work: Promise<T>): Promise<T | undefined> {
   try {
     return await work;
   } catch (error) {
-    if (['ENOENT', 'ENOTDIR', 'ELOOP'].includes((error as NodeJS.ErrnoException).code ?? '')) return undefined;
-    throw error;
+    return ignoring(...MISSING)(error);
   }
 }
 
@@ -28,8 +32,8 @@ export function fileStamp(path: string): string {
   try {
     const { size, mtimeMs } = statSync(path);
     return `${size}@${mtimeMs}`;
-  } catch {
-    return '';
+  } catch (error) {
+    return ignoring(...MISSING)(error) ?? '';
   }
 }
 
@@ -41,11 +45,11 @@ export function digest(value: unknown): string {
 /** Text that is costly to get, kept in a file until its key changes. A file that cannot be written only costs time. */
 export async function remembered(path: string, key: unknown, compute: () => Promise<string>): Promise<string> {
   const heading = `${digest(key)}\n`;
-  const kept = await readIfThere(path).catch(() => undefined);
+  const kept = await readIfThere(path).catch(ignoring(...UNUSABLE));
   if (kept?.startsWith(heading)) return kept.slice(heading.length);
   const text = await compute();
   await mkdir(dirname(path), { recursive: true })
     .then(() => writeFileAtomic(path, heading + text))
-    .catch(() => {});
+    .catch(ignoring(...UNUSABLE));
   return text;
 }

@@ -33,13 +33,18 @@ export async function turnLeft(board: Board, name: string): Promise<number> {
 export async function inTurn(board: Board, name: string, ms: number, work: () => Promise<void>): Promise<boolean> {
   const holder = randomUUID();
   if (!(await takeTurn(board, name, holder, ms))) return false;
-  // A turn that cannot be extended or ended lapses.
-  const extending = setInterval(() => void takeTurn(board, name, holder, ms).catch(() => undefined), ms / 3);
+  // Work is never cut short. A failure to extend its lock is thrown when it ends.
+  const failures: unknown[] = [];
+  const extending = setInterval(
+    () => void takeTurn(board, name, holder, ms).catch((error) => failures.push(error)),
+    ms / 3,
+  );
   try {
     await work();
-    return true;
   } finally {
     clearInterval(extending);
-    await endTurn(board, name, holder).catch(() => undefined);
+    await endTurn(board, name, holder);
   }
+  if (failures.length > 0) throw failures[0];
+  return true;
 }

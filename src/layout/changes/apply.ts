@@ -3,7 +3,7 @@ import { existsSync, readFileSync, renameSync } from 'node:fs';
 import { chmod, chown, mkdir, realpath, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import pLimit from 'p-limit';
-import { InfrastructureError, messageOf } from '../../core/errors.js';
+import { ignoring, InfrastructureError, messageOf } from '../../core/errors.js';
 import type { Change } from '../layout.js';
 
 export interface Applied {
@@ -39,7 +39,7 @@ async function stage({ change, target, temporary }: Staged): Promise<void> {
   await writeFile(temporary, change.after, { flag: 'wx', flush: true, mode: old?.mode });
   if (!old) return;
   // Only a privileged user can give a file away, and for anyone else an editor's save would take it over too.
-  await chown(temporary, old.uid, old.gid).catch(() => {});
+  await chown(temporary, old.uid, old.gid).catch(ignoring('EPERM', 'EACCES', 'EINVAL', 'ENOTSUP', 'ENOSYS'));
   await chmod(temporary, old.mode);
 }
 

@@ -5,7 +5,7 @@ import { MAX_SOURCE_BYTES, normalise } from '../../core/leanText/source.js';
 import { lineStart } from '../../core/leanText/text.js';
 import type { LeanFile, Workpiece } from '../../core/goal/workpiece.js';
 import { leanCommand, leanFlags } from '../../lean/launch.js';
-import { isWithin } from '../../tools/files.js';
+import { isWithin, unlessMissing } from '../../tools/files.js';
 import { tether, type Command } from '../../tools/tether.js';
 import type { Tools } from '../../tools/tools.js';
 import type { Module } from '../library.js';
@@ -57,7 +57,7 @@ export async function installLean(worktree: string, lean: Command): Promise<void
 /** The goal's file as the agent left it, from its first change or the goal on. Nothing when it is unchanged. */
 export async function readEdit(folder: string, { file, target }: Workpiece): Promise<string | undefined> {
   const path = join(folder, file.path);
-  const entry = await lstat(path).catch(() => undefined);
+  const entry = await unlessMissing(lstat(path));
   if (!entry?.isFile() || entry.size > MAX_SOURCE_BYTES) return undefined;
   // The agent may have made one of the file's folders a link to somewhere outside its sandbox.
   if (!isWithin(await realpath(folder), await realpath(path))) return undefined;

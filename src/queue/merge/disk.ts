@@ -1,5 +1,5 @@
 import { lstatSync, readFileSync } from 'node:fs';
-import { messageOf, UsageError } from '../../core/errors.js';
+import { hasCode, messageOf, UsageError } from '../../core/errors.js';
 import { checkSize, decode } from '../../core/leanText/source.js';
 import { folderFiles, isFile, type Files } from '../../records/folder.js';
 import { RESULT_FOLDERS } from '../paths.js';
@@ -32,8 +32,9 @@ function otherFolders(files: Files, folder: string): string[] {
       if (kind === 'folder' && !/^\.|^node_modules$/.test(name) && !KNOWN.has(path))
         found.push(...otherFolders(files, path));
     }
-  } catch {
-    // A folder that cannot be read, such as `lost+found`, holds no source.
+  } catch (error) {
+    // A folder that is closed to us, such as `lost+found`, holds no source.
+    if (!hasCode(error, 'EACCES', 'EPERM', 'ENOENT')) throw error;
   }
   return found;
 }
