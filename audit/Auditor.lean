@@ -1,8 +1,8 @@
-import Wire
+import Stubs
 
 /-! Replays declarations in the kernel and finds the axioms that they reach. It elaborates nothing. -/
 
-open Lean Meta Wire
+open Lean Meta Wire Stubs
 
 namespace Audit.Auditor
 
@@ -18,10 +18,6 @@ structure Context where
   allowed : List Name
   /-- Kept for the life of the process, so that a library is walked once. -/
   imported : IO.Ref (Std.HashMap Name Uses)
-
-def termsOf (env : Environment) : ConstantInfo → List Expr
-  | .inductInfo block => (members env block).flatMap fun (type, constructors) => type.type :: constructors.map (·.type)
-  | info => info.type :: (info.value? (allowOpaque := true)).toList
 
 /-- With a block of inductive types taken as one constant, safe constants form no cycle. -/
 partial def usesOf (context : Context) (name : Name) : StateRefT State IO Uses := do
@@ -60,17 +56,55 @@ def replay (context : Context) (json : Json) : StateRefT State IO Unit := do
   if json.getObjValD "erroneous" == true then
     modify fun state => { state with uses := state.uses.insert name ((``sorryAx, name) :: uses.filter (·.1 != name)) }
 
-partial def eraseProofs (e : Expr) : MonadCacheT ExprStructEq Expr MetaM Expr := checkCache (ExprStructEq.mk e) fun _ => do
-  if ← isProof e then return mkConst ``lcProof
-  let under (body x : Expr) := return (← eraseProofs (body.instantiate1 x)).abstract #[x]
-  match e with
-  | .app f a => return .app (← eraseProofs f) (← eraseProofs a)
-  | .lam n type body i => return .lam n (← eraseProofs type) (← withLocalDecl n i type (under body)) i
-  | .forallE n type body i => return .forallE n (← eraseProofs type) (← withLocalDecl n i type (under body)) i
-  | .letE n type value body _ =>
-    return .letE n (← eraseProofs type) (← eraseProofs value) (← withLetDecl n type value (under body)) false
-  | .proj n index a => return .proj n index (← eraseProofs a)
-  | _ => return e
+def copyName (name : Name) : Name :=
+  name.replacePrefix .anonymous `_opaque
+
+partial def renameIn (rename : Name → Name) (e : Expr) : Expr :=
+  e.replace fun
+    | .const name levels => some (.const (rename name) levels)
+    | .proj name index a => some (.proj (rename name) index (renameIn rename a))
+    | _ => none
+
+/-- Has the kernel check a copy of a constant, and of all between it and the stubs, in which the stubs are axioms. The
+kernel cannot forget the value of an imported constant, so the copies have names of their own. `copies` has the
+constants that need one, and have it. -/
+partial def copyOpaque (context : Context) (stubs : List Name) (copies : IO.Ref NameSet) (name : Name) :
+    StateRefT State IO Unit := do
+  if (← copies.get).contains name then return
+  unless (← usesOf context name).any (stubs.contains ·.2) do return
+  copies.modify (·.insert name)
+  let env := (← getThe State).env
+  let some info := env.toKernelEnv.find? name | return
+  let block := blockOf env info
+  if block != name then return ← copyOpaque context stubs copies block
+  if let .inductInfo i := info then
+    for (type, constructors) in members env i do
+      copies.modify fun names => (type :: constructors).foldl (·.insert ·.name) names
+  for term in if stubs.contains name then [info.type] else termsOf env info do
+    for used in term.getUsedConstants do copyOpaque context stubs copies used
+  let copied ← copies.get
+  let term := renameIn fun used => if copied.contains used then copyName used else used
+  let head : ConstantVal := { name := copyName name, levelParams := info.levelParams, type := term info.type }
+  let declaration : Declaration := match stubs.contains name, info with
+    | false, .thmInfo t => .thmDecl { toConstantVal := head, value := term t.value }
+    | false, .defnInfo d => .defnDecl { d with toConstantVal := head, value := term d.value, all := [head.name] }
+    | false, .opaqueInfo o => .opaqueDecl { toConstantVal := head, value := term o.value, isUnsafe := false }
+    | false, .inductInfo i =>
+      let types := (members env i).map fun (type, constructors) => {
+        name := copyName type.name, type := term type.type
+        ctors := constructors.map fun c => { name := copyName c.name, type := term c.type } }
+      .inductDecl i.levelParams i.numParams types false
+    | _, _ => .axiomDecl { toConstantVal := head, isUnsafe := false }
+  let (_, env) ← runMeta (← getThe State).env (addDecl declaration)
+  modify ({ · with env })
+
+/-- The stubs that a constant reaches, if the kernel accepts it only by way of their values. Otherwise none. -/
+def unfoldedStubs (context : Context) (state : State) (name : Name) : IO (List Name) := do
+  let holders := ((← (usesOf context name).run' state).map (·.2)).eraseDups
+  let (stubs, _) ← runMeta state.env (holders.filterM isStub)
+  let copies ← IO.mkRef {}
+  let check : IO Unit := (copyOpaque context stubs copies name).run' state
+  return if (← check.toBaseIO).toBool then [] else (stubs.map ownerName).eraseDups
 
 def main (marker : String) (allowed : List String) : IO Unit := do
   let context : Context := { allowed := allowed.map toName, imported := ← IO.mkRef {} }
@@ -93,7 +127,7 @@ def main (marker : String) (allowed : List String) : IO Unit := do
       let uses ← (usesOf context name).run' state
       return toJson <| uses.map fun (used, user) =>
         Json.mkObj [("axiom", ofName used), ("user", ofName user), ("module", moduleOf state.env user)]
-    let erase (e : Expr) := withTransparency .all (eraseProofs e).run
-    return (← runMeta state.env do ofConstant (← getConstInfo name) false erase).1
+    if action == "unfolded" then return toJson ((← unfoldedStubs context state name).map toString)
+    return (← runMeta state.env do ofConstant (← getConstInfo name) false withoutProofs).1
 
 end Audit.Auditor

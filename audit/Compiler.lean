@@ -1,4 +1,5 @@
 import Report
+import Stubs
 
 /-! Parses and elaborates one command at a time, as `lean` would, from any state that the caller has kept. -/
 
@@ -14,14 +15,14 @@ structure State where
   declared : Environment
   /-- The command that has been parsed and not yet elaborated, and where the parser began it. -/
   pending : Syntax := .missing
-  began : String.Pos.Raw := 0
+  began : Nat := 0
 
-def load (request : Json) (header : HeaderSyntax) (input : Parser.InputContext) : IO Command.State := do
+def load (request : Json) (importAll : IO (Environment × MessageLog)) : IO Command.State := do
   (← get request "dynlibs" : Array System.FilePath).forM (loadDynlib ·)
   (← get request "plugins" : Array System.FilePath).forM (loadPlugin ·)
   unsafe enableInitializersExecution
   let given := (← get request "options" : Array (String × String)).foldl (fun o (k, v) => o.set k.toName v) ({} : Options)
-  let (env, messages) ← processHeader header {} {} input (trustLevel := 1024) (leakEnv := true)
+  let (env, messages) ← importAll
   match ← (Language.Lean.reparseOptions given).toBaseIO with
   | .ok options => return Command.mkState env messages (Elab.async.setIfNotSet options true)
   | .error error => return Command.mkState env (messages.add { fileName := "", pos := ⟨1, 0⟩, data := toString error })
@@ -30,7 +31,8 @@ def load (request : Json) (header : HeaderSyntax) (input : Parser.InputContext) 
 def start (loaded : IO.Ref (Option Command.State)) (request : Json) : IO (State × Json) := do
   let input := Parser.mkInputContext (← get request "text") (← get request "path") (normalizeLineEndings := false)
   let (header, parser, messages) ← Parser.parseHeader input
-  let command ← (← loaded.get).getDM (load request header input)
+  let importAll := processHeader header {} {} input (trustLevel := 1024) (leakEnv := true)
+  let command ← (← loaded.get).getDM (load request importAll)
   loaded.set command
   let env := command.env.setMainModule (← get request "module" : String).toName
   let reply := Json.mkObj [
@@ -39,22 +41,22 @@ def start (loaded : IO.Ref (Option Command.State)) (request : Json) : IO (State 
   return ({ input, parser, command := { command with env, messages := {} }, declared := env }, reply)
 
 /-- Parses the command at `began`. `rest`, when given, replaces all but the first `keep` bytes of the text. -/
-def parse (state : State) (began : String.Pos.Raw) (keep : Nat) (rest : Option String) : IO (State × Json) := do
+def parse (state : State) (began keep : Nat) (rest : Option String) : IO (State × Json) := do
   let input := rest.elim state.input fun rest =>
     let kept := String.fromUTF8! (state.input.fileMap.source.toUTF8.extract 0 keep)
     Parser.mkInputContext (kept ++ rest) state.input.fileName (normalizeLineEndings := false)
   let { opts, currNamespace, openDecls, .. } := state.command.scopes.head!
   let context := { env := state.command.env, options := opts, currNamespace, openDecls }
-  let (pending, parser, messages) := Parser.parseCommand input context { state.parser with pos := began } {}
+  let (pending, parser, messages) := Parser.parseCommand input context { state.parser with pos := ⟨began⟩ } {}
   let reply := Json.mkObj [
     ("syntax", ofSyntax pending), ("end", parser.pos.byteIdx), ("last", Parser.isTerminalCommand pending),
     ("messages", ← ofMessages input.fileMap messages)]
   return ({ state with input, parser, pending, began }, reply)
 
 def elaborate (state : State) (holes : Array Nat) : IO (State × Json) := do
-  let { fileName, fileMap, .. } := state.input
+  let (fileName, fileMap) := (state.input.fileName, state.input.fileMap)
   let result ← IO.mkRef { state.command with infoState := { enabled := true } }
-  let context := { fileName, fileMap, cmdPos := state.began, snap? := none, cancelTk? := none }
+  let context : Command.Context := { fileName, fileMap, cmdPos := ⟨state.began⟩, snap? := none, cancelTk? := none }
   discard <| IO.FS.withIsolatedStreams <| EIO.toBaseIO <|
     withLogging (Command.elabCommandTopLevel state.pending) context result
   let command ← result.get
@@ -64,10 +66,11 @@ def elaborate (state : State) (holes : Array Nat) : IO (State × Json) := do
   let isExample := (state.pending.find? (·.isOfKind ``Parser.Command.example)).isSome
   let forgotten := if isExample then trees.findSome? exampleEnv else none
   let declared := forgotten.getD command.env
+  let goals ← if holes.isEmpty then pure #[] else goalsAt holes trees
   let reply := Json.mkObj [
     ("messages", ← ofMessages fileMap messages), ("forgotten", forgotten.isSome), ("mentions", mentions declared trees),
     ("constants", toJson (← (newConstants state.command.env declared).mapM (ofNewConstant declared fileMap))),
-    ("goals", toJson (← if holes.isEmpty then pure #[] else goalsAt holes trees))]
+    ("goals", toJson goals)]
   let command := { command with messages := {}, infoState := {}, traceState := {}, snapshotTasks := #[] }
   return ({ state with command, declared, pending := .missing }, reply)
 
@@ -77,6 +80,7 @@ def read (env : Environment) (proofs : Bool) (name : Name) : MetaM Json := do
 
 def main (marker : String) : IO Unit := do
   let loaded ← IO.mkRef none
+  let imported ← IO.mkRef {}
   let states ← IO.mkRef ({} : Std.HashMap Nat State)
   serve marker states fun action request => do
     let save (result : State × Json) : IO Json := do
@@ -85,13 +89,14 @@ def main (marker : String) : IO Unit := do
     if action == "start" then return ← save (← start loaded request)
     let state ← stateOf states request
     if action == "parse" then
-      return ← save (← parse state ⟨← get request "at"⟩ (← get request "keep") (← get request "rest"))
+      return ← save (← parse state (← get request "at") (← get request "keep") (← get request "rest"))
     if action == "elaborate" then return ← save (← elaborate state (← get request "holes"))
-    let env := state.declared.setExporting false
+    let env := withPrivate state.declared
     let names := (← get request "names" : Array String).map toName
     Prod.fst <$> runMeta env do toJson <$> names.mapM fun name => do
       match action with
       | "read" => read env (← get request "proofs") name
+      | "stubs" => return toJson ((← Stubs.inClaim imported name).map toString)
       | "describe" => describe name
       | _ => return .mkObj [("module", moduleOf env name), ("auxiliary", isAuxiliary env name)]
 

@@ -41,7 +41,7 @@ def newConstants (old new : Environment) : Array ConstantInfo :=
 
 /-- Lean made it up, and the name that it got depends on what came before. -/
 def isAuxiliary (env : Environment) (name : Name) : Bool :=
-  ((privateToUserName name).isInternalDetail || isReservedName env name) && (declRangeExt.find? env name).isNone
+  ((userName name).isInternalDetail || isReservedName env name) && (declRangeExt.find? env name).isNone
 
 /-- Where each `sorry` in a term was written: an offset, another module's name, or null when it does not say. -/
 partial def sorries (env : Environment) (map : FileMap) (e : Expr) : IO (Array Json) := do
@@ -49,7 +49,8 @@ partial def sorries (env : Environment) (map : FileMap) (e : Expr) : IO (Array J
   let found ← IO.mkRef #[]
   e.forEach' fun e => do
     if e.isConstOf ``sorryAx then found.modify (·.push .null)
-    let some { module? := some place } := if e.getAppNumArgs == 3 then isLabeledSorry? e else none | return true
+    let label := if e.getAppNumArgs == 3 then isLabeledSorry? e else none
+    let some place := label.bind (·.module?) | return true
     let here := toJson (map.ofPosition place.range.pos).byteIdx
     let inner ← sorries env map (e.getArg! 0)
     found.modify (·.push (if place.module == env.mainModule then here else toString place.module) ++ inner)
@@ -59,7 +60,7 @@ partial def sorries (env : Environment) (map : FileMap) (e : Expr) : IO (Array J
 def ofNewConstant (env : Environment) (map : FileMap) (info : ConstantInfo) : IO Json := do
   let terms := info.type :: (info.value? (allowOpaque := true)).toList
   return .mkObj [
-    ("name", ofName info.name), ("written", toString (privateToUserName info.name)),
+    ("name", ofName info.name), ("written", toString (userName info.name)),
     ("auxiliary", isAuxiliary env info.name), ("safe", !info.isUnsafe && !info.isPartial),
     ("at", toJson <| (declRangeExt.find? env info.name).map fun r => (map.ofPosition r.selectionRange.pos).byteIdx),
     ("sorries", toJson (← terms.toArray.flatMapM (sorries env map))), ("sorryInType", info.type.hasSorry)]
@@ -68,7 +69,7 @@ def ofNewConstant (env : Environment) (map : FileMap) (info : ConstantInfo) : IO
 partial def exampleEnv : InfoTree → Option Environment
   | .context (.commandCtx c) tree =>
     let name := c.currNamespace ++ `_example
-    let env := c.env.setExporting false
+    let env := withPrivate c.env
     if env.contains name || env.contains (mkPrivateName env name) then env else exampleEnv tree
   | .context _ tree => exampleEnv tree
   | .node _ children => children.findSome? exampleEnv
@@ -103,7 +104,7 @@ def describe (name : Name) : MetaM Json := do
   let info ← getConstInfo name
   let recursive ← if let .inductInfo type := info then pure type.isRec else isRecursiveDefinition name
   return .mkObj [
-    ("written", toString (privateToUserName name)), ("signature", toString (← PrettyPrinter.ppSignature name).fmt),
+    ("written", toString (userName name)), ("signature", toString (← PrettyPrinter.ppSignature name).fmt),
     ("structure", isStructure env name), ("recursive", recursive), ("siblings", toJson (info.all.map ofName)),
     ("generated", [name, name.getPrefix].any (isAuxRecursor env) || isNoConfusion env name || env.isProjectionFn name)]
 

@@ -1,10 +1,24 @@
 import Lean
 
-/-! Names, terms and declarations as JSON. `src/lean/gate/wire.ts` describes the same format. -/
+/-! Names, terms and declarations as JSON. `src/lean/gate/wire.ts` describes the same format.
+
+These modules are compiled by whichever Lean the user has. So they keep to what both `do` elaborators accept, and where
+releases differ, `first` takes the form that compiles. -/
 
 open Lean
 
 namespace Wire
+
+/-- The environment with the bodies that a `module` hides from its importers. -/
+def withPrivate (env : Environment) : Environment := by
+  first | exact env.setExporting false | exact env
+
+def moduleName (env : Environment) (index : Nat) : Name := by
+  first | exact env.header.modules[index]!.module | exact env.header.moduleNames[index]!
+
+/-- A name as it is written in source, without the prefix of a private one. -/
+def userName (name : Name) : Name :=
+  (privateToUserName? name).getD name
 
 def get [FromJson α] (json : Json) (key : String) : IO α :=
   IO.ofExcept (json.getObjValAs? α key)
@@ -49,9 +63,9 @@ structure Table where
 partial def ofExpr (e : Expr) : StateRefT Table IO Json := do
   let e := e.consumeMData
   if let some index := (← getThe Table).indices[ExprStructEq.mk e]? then return toJson index
-  let binder (tag : String) (name : Name) (type body : Expr) (info : BinderInfo) := do
+  let binder (tag : String) (name : Name) (type body : Expr) (info : BinderInfo) : StateRefT Table IO (Array Json) := do
     return #[toJson tag, ← ofExpr type, ← ofExpr body, toJson info.toUInt64.toNat, ofName name.eraseMacroScopes]
-  let node : Array Json ← match e with
+  let build : StateRefT Table IO (Array Json) := match e with
     | .app f a => do pure #["app", ← ofExpr f, ← ofExpr a]
     | .lam name type body info => binder "fun" name type body info
     | .forallE name type body info => binder "all" name type body info
@@ -63,6 +77,7 @@ partial def ofExpr (e : Expr) : StateRefT Table IO Json := do
     | .lit (.natVal n) => pure #["nat", toJson (toString n)]
     | .lit (.strVal s) => pure #["str", toJson s]
     | _ => pure #["unknown"]
+  let node ← build
   modifyGet fun ⟨nodes, indices⟩ => (toJson nodes.size, ⟨nodes.push (.arr node), indices.insert ⟨e⟩ nodes.size⟩)
 
 def toExpr (earlier : Array Expr) (json : Json) : IO Expr := do
@@ -108,7 +123,9 @@ def ofConstant (info : ConstantInfo) (proofs : Bool) (prepare : Expr → MetaM E
     let block := blockOf env info
     if block != info.name then return head ++ [("kind", toJson "member"), ("block", ofName block)]
     let rest : List (String × Json) ← match info with
-      | .thmInfo t => do pure [("kind", toJson "theorem"), ("value", ← if proofs then term t.value else pure .null)]
+      | .thmInfo t => do
+        let value ← if proofs then term t.value else pure Json.null
+        pure [("kind", toJson "theorem"), ("value", value)]
       | .opaqueInfo o => do pure [("kind", toJson "opaque"), ("value", ← term o.value)]
       | .defnInfo d => do
         let height := if let .regular h := d.hints then toJson h.toNat else toJson d.hints.isAbbrev
@@ -146,13 +163,18 @@ def toDeclaration (json : Json) : IO Declaration := do
     return .inductDecl levelParams (← get json "parameters") types false
   | _ => return .axiomDecl { name, levelParams, type, isUnsafe := false }
 
+/-- The terms in which a constant, or the block of types that it stands for, refers to others. -/
+def termsOf (env : Environment) : ConstantInfo → List Expr
+  | .inductInfo block => (members env block).flatMap fun (type, constructors) => type.type :: constructors.map (·.type)
+  | info => info.type :: (info.value? (allowOpaque := true)).toList
+
 def moduleOf (env : Environment) (name : Name) : Json :=
-  toJson <| (env.getModuleIdxFor? name).map fun index => toString env.header.modules[index.toNat]!.module
+  toJson <| (env.getModuleIdxFor? name).map fun index => toString (moduleName env index.toNat)
 
 /-- Lean's own limits are off, since the caller holds the deadline. -/
 def runMeta (env : Environment) (action : MetaM α) : IO (α × Environment) := do
-  let options := maxRecDepth.set (maxHeartbeats.set (warn.sorry.set {} false) 0) 1000000
-  let (result, state) ← action.run'.toIO { fileName := "", fileMap := default, options, maxRecDepth := 1000000 } { env }
+  let options := maxRecDepth.set (maxHeartbeats.set (({} : Options).setBool `warn.sorry false) 0) 1000000
+  let (result, state) ← action.run'.toIO { fileName := "", fileMap := default, options } { env }
   return (result, state.env)
 
 /-- Answers each line of input with a line that starts with `marker`, which tells it from anything else printed. -/

@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../core/errors.js';
-import { checkSize, decode, normalise } from '../core/leanText/source.js';
+import { byteOrderMarkError, checkSize, decode, normalise } from '../core/leanText/source.js';
 import type { Workspace } from '../lake/workspace.js';
 import { digest } from './digest.js';
 
@@ -12,15 +12,19 @@ export type DiskFile =
 export interface Disk {
   configuration: string;
   files: Map<string, DiskFile>;
-  /** Stands for all of the above, apart from line ends and byte order marks. */
+  /** Stands for all of the above, apart from line ends. */
   version: string;
 }
+
+/** Raised when the gate stops accepting what it once did, so that every stored survey and result is checked again. */
+const GATE_RULES = 2;
 
 function readSource(root: string, path: string): DiskFile | undefined {
   try {
     checkSize(statSync(join(root, path)).size, path);
     const raw = decode(readFileSync(join(root, path)), path);
-    const text = normalise(raw);
+    // A byte order mark stays, so that Lean rejects it for the files that import this one, as a build would.
+    const text = byteOrderMarkError(raw) ? raw : normalise(raw);
     return { kind: 'text', hash: digest(text), raw, text };
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === 'ENOENT') return undefined;
@@ -29,7 +33,8 @@ function readSource(root: string, path: string): DiskFile | undefined {
 }
 
 export async function readDisk(root: string, workspace: Workspace): Promise<Disk> {
-  const [paths, configuration] = await Promise.all([workspace.listSources(), workspace.configurationStamp()]);
+  const [paths, stamp] = await Promise.all([workspace.listSources(), workspace.configurationStamp()]);
+  const configuration = digest(GATE_RULES, stamp);
   const files = new Map<string, DiskFile>();
   for (const path of paths.toSorted()) {
     const file = readSource(root, path);

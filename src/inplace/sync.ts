@@ -1,4 +1,5 @@
 import { UsageError } from '../core/errors.js';
+import { byteOrderMarkError } from '../core/leanText/source.js';
 import { isInScope } from '../core/scope.js';
 import type { Sources } from '../lake/workspace.js';
 import { readDisk, textsOf, type Disk } from './disk.js';
@@ -54,6 +55,7 @@ async function update(project: Project, disk: Disk, old: Snapshot, scoped: strin
     const file = disk.files.get(path)!;
     const isApplied = ledger[path]?.applied === standings.get(path)!.key;
     if (file.kind === 'unreadable') surveys.set(path, { ...NOTHING, problem: file.problem });
+    else if (byteOrderMarkError(file.text)) surveys.set(path, { ...NOTHING, problem: byteOrderMarkError(file.text) });
     else if (MAY_HAVE_HOLES.test(file.text)) forLean.push(path);
     else if (isApplied && compiled(await old.survey(path))) surveys.set(path, NOTHING);
     else if (wantsErrors(path)) forLean.push(path);

@@ -1,4 +1,4 @@
-import { normalise } from '../core/leanText/source.js';
+import { byteOrderMarkError, normalise } from '../core/leanText/source.js';
 import type { Tree } from '../git/tree.js';
 import { UnworkableGoal, type Opened } from '../layout/layout.js';
 import { readGoal, readRecordFact, sha256, type GoalRecord } from '../records/index.js';
@@ -24,6 +24,8 @@ async function pose(tree: Tree, surveyor: Surveyor, record: GoalRecord): Promise
   const text = await tree.read(path);
   if (text === undefined) return { kind: 'faulty', problem: 'it does not exist, or is a symbolic link' };
   if (text.startsWith(UNREADABLE)) return { kind: 'faulty', problem: text.slice(UNREADABLE.length) };
+  const problem = byteOrderMarkError(text);
+  if (problem) return { kind: 'faulty', problem };
   return surveyor.goal(tree, await freeProofPath(tree, record.goal), normalise(text));
 }
 

@@ -5,7 +5,7 @@ import type { Toolchain } from '../core/goal/workpiece.js';
 import { readIfThere } from './files.js';
 import { NotInstalled, onPath, type Host } from './host.js';
 import { installed } from './install/once.js';
-import { withLock } from './lock.js';
+import { withCacheLock } from './lock.js';
 import { fullName } from './pin.js';
 import { toolchainAt } from './prefix.js';
 import { run } from './run.js';
@@ -55,7 +55,7 @@ export async function supply(host: Host, elan: Elan, name: string): Promise<Tool
   const isChannel = !/\d/.test(name.split(':')[1]!);
   if (!isChannel) host.report(`Installing ${name} with elan (about 2.5 GB) into ${join(elan.home, 'toolchains')}`);
   const args = ['run', '--install', name, 'lean', '--print-prefix'];
-  const output = await withLock(join(host.cache, 'elan-toolchain.lock'), () =>
+  const output = await withCacheLock(join(host.cache, 'elan-toolchain.lock'), () =>
     run({ file: elan.program, args, env: { ...host.env, ELAN_HOME: elan.home } }),
   );
   const toolchain = await toolchainAt(output.trim().split('\n').at(-1)!);

@@ -1,7 +1,8 @@
-import { mkdirSync } from 'node:fs';
+import { accessSync, constants, mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Database from 'libsql';
+import { UsageError } from '../core/errors.js';
 
 const POLL_MS = 25;
 
@@ -33,4 +34,17 @@ export async function withLock<T>(path: string, work: () => Promise<T>): Promise
   } finally {
     release();
   }
+}
+
+/** `withLock`, for work that writes into the per-user cache. Throws `UsageError` when the cache cannot be written. */
+export async function withCacheLock<T>(path: string, work: () => Promise<T>): Promise<T> {
+  const folder = dirname(path);
+  try {
+    mkdirSync(folder, { recursive: true });
+    accessSync(folder, constants.W_OK);
+  } catch (cause) {
+    const problem = `The cache folder ${folder} cannot be written (${(cause as NodeJS.ErrnoException).code}).`;
+    throw new UsageError(`${problem}\nMake it writable, or set UNSORRY_CACHE to a folder that is.`, { cause });
+  }
+  return withLock(path, work);
 }

@@ -13,7 +13,7 @@ async function fromElan(host: Host, elan: Elan, pin: Pin | undefined): Promise<T
   try {
     return await supply(host, elan, name);
   } catch (error) {
-    if (error instanceof NotInstalled) throw error;
+    if (error instanceof NotInstalled || error instanceof UsageError) throw error;
     const wanted = pin ? `${name}, which ${pin.file} asks for,` : name;
     throw new UsageError(
       `The toolchain ${wanted} is not installed, and elan did not supply it: ${messageOf(error)}\nCheck the name, and run \`elan toolchain install ${name}\`.`,

@@ -8,7 +8,9 @@ import { fixtures, scratch, writeFiles } from '../support/scratch.js';
 describe('a folder of files', () => {
   const files = {
     'Easy.lean': easy('easy'),
-    'größer als/Saved on Windows.lean': `\uFEFF${easy('windows', 2).replaceAll('\n', '\r\n')}`,
+    'größer als/Saved on Windows.lean': easy('windows', 2).replaceAll('\n', '\r\n'),
+    'Marked.lean': `\uFEFF${easy('marked', 4)}`,
+    'Stub.lean': 'def score (n : Nat) : Nat := sorry\ntheorem score_same : score 1 = score 2 := sorry\n',
     'False.lean': 'theorem untrue (n : Nat) : n * n = n := by sorry\n',
     'Half.lean': halfEasy('half'),
     'Broken.lean': `def broken : Nat := "text"\n\n${easy('sound', 3)}`,
@@ -24,11 +26,22 @@ describe('a folder of files', () => {
       untrue: 'refuted',
       half: 'open',
       sound: 'proved',
+      score: 'skipped',
+      score_same: 'open',
     });
     expect(ran.report.goals).toContainEqual(expect.objectContaining({ file: 'False.lean', counterexample: 'n = 2' }));
-    expect(ran.report.errors).toEqual([{ file: 'Broken.lean', message: expect.stringMatching(/^1:20: .*mismatch/is) }]);
+    expect(ran.report.errors).toEqual([
+      { file: 'Broken.lean', message: expect.stringMatching(/^1:20: .*mismatch/is) },
+      { file: 'Marked.lean', message: expect.stringMatching(/^1:0: .*byte order mark/) },
+    ]);
     expect(ran.exitCode).toBe(1);
     expect(ran.stderr).toMatch(/Web UI: http:\/\/127\.0\.0\.1:\d+/);
+  });
+
+  test('a claim about a definition that is still sorry is open, with a reason that names it and no lesson', async () => {
+    const goal = ran.report.goals.find(({ declaration }) => declaration === 'score_same');
+    expect(goal.reason).toMatch(/^`score` is not defined yet/);
+    expect((await unsorry(['lessons', 'score_same', folder])).stdout).toBe('');
   });
 
   test('a conjunction is split, and its easy half is proved', () => {
@@ -38,7 +51,7 @@ describe('a folder of files', () => {
 
   test('status and lessons tell of the run', async () => {
     const status = JSON.parse((await unsorry(['status', folder, '--json'])).stdout);
-    expect(status).toMatchObject({ counts: { proved: 3, refuted: 1, open: 1 }, tasks: [], workers: [] });
+    expect(status).toMatchObject({ counts: { proved: 3, refuted: 1, open: 2 }, tasks: [], workers: [] });
     expect((await unsorry(['lessons', 'half', folder])).stdout).toMatch(/^tried .*⊢ .*Secret_half\n$/);
   });
 
@@ -50,7 +63,7 @@ describe('a folder of files', () => {
     const written = contents(folder);
     expect(written).toEqual(contents(patched));
     expect(written['Half.lean']).toBe(files['Half.lean']);
-    expect(written['größer als/Saved on Windows.lean']).toMatch(/^\uFEFFtheorem windows .* by\r\n {2}(?!sorry).+\r\n$/);
+    expect(written['größer als/Saved on Windows.lean']).toMatch(/^theorem windows .* by\r\n {2}(?!sorry).+\r\n$/);
     expect(await plain('lean', ['Easy.lean'], folder)).toMatchObject({ exitCode: 0, all: '' });
     expect((await unsorry(['diff', folder])).stdout).toBe('');
   });

@@ -55,7 +55,7 @@ test('only what has changed is elaborated again, and imports come first', async 
   const positions = (await p.facts('file')).map(({ file, places }) => [file, places[0].position]);
   expect(Object.fromEntries(positions)).toEqual({ 'A.lean': 1_000_000, 'Other.lean': 0, 'Z.lean': 0 });
   const head = await p.store.repo.head();
-  p.write({ 'Other.lean': `\uFEFF${hole('other').replace('\n', '\r\n')}` });
+  p.write({ 'Other.lean': hole('other').replace('\n', '\r\n') });
   expect(await p.leanCalls(() => p.layoutFor().sync())).toEqual([]);
   expect(await p.store.repo.head()).toBe(head);
 

@@ -5,12 +5,14 @@ import { join } from 'node:path';
 import { UsageError } from '../../src/core/errors.js';
 import { findTools } from '../../src/tools/find.js';
 import { fullName } from '../../src/tools/pin.js';
+import { hasPatchedKernel, requireSupported } from '../../src/tools/version.js';
 import { scratch, writeFiles } from '../support/scratch.js';
 
 /** Shell text that makes a toolchain of version `$version` in `$prefix`. */
 const MAKE_LEAN = `mkdir -p "$prefix/bin" "$prefix/include/lean"; : > "$prefix/bin/lean"; chmod +x "$prefix/bin/lean"
 echo "#define LEAN_VERSION_STRING \\"$version\\"" > "$prefix/include/lean/version.h"`;
-const CONDA = `echo "$*" >> "$HOME/calls"; prefix=$5; version=4.33.0; ${MAKE_LEAN}
+const CONDA = `echo "$*" >> "$HOME/calls"; prefix=$5; version=\${9#*=}; [ "$version" = "\${ONLY:-$version}" ] || exit 1
+${MAKE_LEAN}
 if [ -e "$HOME/offline" ]; then : > "$prefix/partial"; echo 'no route' >&2; exit 1; fi`;
 const ELAN = `echo "$*" >> "$HOME/calls"; version=\${3##*:v}; [ "$version" = 4.0.404 ] && { echo 'no such release' >&2; exit 1; }
 prefix="$ELAN_HOME/toolchains/leanprover--lean4---v$version"; ${MAKE_LEAN}; echo "$prefix"`;
@@ -125,6 +127,18 @@ describe('conda', () => {
     expect(said[0]).toMatch(/^Installing lean4 from conda-forge \(about .* GB\) into /);
   });
 
+  test('a release with a patched kernel is installed where there is one', async () => {
+    const versionFrom = async (...how) =>
+      (
+        await machine(...how)
+          .tools()
+          .toolchain(scratch())
+      ).version;
+    expect(await versionFrom({ elan: ELAN })).toBe('4.33.1');
+    expect(await versionFrom({ micromamba: CONDA })).toBe('4.33.1');
+    for (const ONLY of ['4.34.1', '4.33.0']) expect(await versionFrom({ micromamba: CONDA }, { ONLY })).toBe(ONLY);
+  });
+
   test('in a cache with a space in its path, the C compiler gets whole paths', async () => {
     const tools = machine({ micromamba: CONDA }).tools();
     const toolchain = await tools.toolchain(scratch());
@@ -143,6 +157,31 @@ describe('conda', () => {
     expect(existsSync(join((await same.toolchain(env.HOME)).prefix, 'partial'))).toBe(false);
   });
 });
+
+test.each([
+  ['4.9.0', false, false],
+  ['4.19.0', false, false],
+  ['4.20.0-rc2', true, false],
+  ['4.33.0', true, false],
+  ['4.33.1', true, true],
+  ['4.34.0-rc1', true, false],
+  ['4.34.0', true, true],
+  ['4.35.0-nightly-2026-09-01', true, true],
+  ['4.100.0', true, true],
+])('Lean %s is supported: %s, and has a patched kernel: %s', (version, supported, patched) => {
+  const check = expect(() => requireSupported({ version }));
+  (supported ? check.not : check).toThrow(/too old/);
+  expect(hasPatchedKernel({ version })).toBe(patched);
+});
+
+test.each([{ micromamba: CONDA }, { elan: ELAN }, {}])(
+  'a cache that cannot be written is named as the fault',
+  async (programs) => {
+    const UNSORRY_CACHE = join(scratch({ file: '' }), 'file/cache');
+    const found = machine(programs, { UNSORRY_CACHE }).tools().toolchain(scratch());
+    await expect(found).rejects.toThrow(/^The cache folder .* cannot be written .*\n.*set UNSORRY_CACHE/);
+  },
+);
 
 describe('Temporal', () => {
   test('is downloaded once where there is no conda', async () => {

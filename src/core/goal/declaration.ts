@@ -45,10 +45,17 @@ export interface Declaration {
   universes?: number[];
   /** Nearest first. */
   definitions: Definition[];
+  /** The stubs that its statement reaches: definitions whose data is still `sorry`, which no proof may unfold. */
+  stubs?: string[];
   /** Why it must be left alone: a hole stands for data or lies in the statement, or it has errors of its own. */
   skipped?: string;
   /** Set by a layout: its helpers are rendered as `private`, for the gate and for landing alike. */
   privateHelpers?: boolean;
+}
+
+export function stubReason(stubs: string[]): string {
+  const names = new Intl.ListFormat('en').format(stubs.map((name) => `\`${name}\``));
+  return `${names} ${stubs.length === 1 ? 'is' : 'are'} not defined yet: a \`sorry\` stands for data there.`;
 }
 
 /** One of Lean's messages. Lines count from 1, and columns from 0 in code points, as on Lean's command line. */

@@ -20,6 +20,12 @@ export function decode(bytes: Uint8Array, path: string): string {
   }
 }
 
+/** Why Lean cannot read a file that is to be built as it is saved, in the form of Lean's own errors. */
+export function byteOrderMarkError(raw: string): string | undefined {
+  if (!raw.startsWith('\uFEFF')) return undefined;
+  return '1:0: expected token: the file starts with a byte order mark, which Lean rejects. Save it as UTF-8 without one.';
+}
+
 /** The text that Lean is given, and that every span counts in. */
 export function normalise(raw: string): string {
   return raw.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');

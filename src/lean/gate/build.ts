@@ -4,19 +4,21 @@ import { join } from 'node:path';
 import { messageOf, UsageError } from '../../core/errors.js';
 import type { Toolchain } from '../../core/goal/workpiece.js';
 import { digest } from '../../tools/files.js';
-import { withLock } from '../../tools/lock.js';
+import { withCacheLock } from '../../tools/lock.js';
 import { packageFile } from '../../tools/packageFile.js';
 import { run } from '../../tools/run.js';
 import type { Tools } from '../../tools/tools.js';
+import { DEFAULT_TOOLCHAIN } from '../../tools/version.js';
 
 const SOURCES = packageFile('audit/');
 
 /** Each module with those that it imports, which come before it. */
-const MODULES = {
+export const MODULES = {
   Wire: [],
-  Auditor: ['Wire'],
+  Stubs: ['Wire'],
+  Auditor: ['Stubs'],
   Report: ['Wire'],
-  Compiler: ['Report'],
+  Compiler: ['Report', 'Stubs'],
   Main: ['Auditor', 'Compiler'],
 };
 
@@ -51,7 +53,7 @@ export async function auditProgram(
   const texts = await Promise.all(names.map((name) => readFile(new URL(name, SOURCES), 'utf8')));
   const program = join(tools.cache, 'audit', digest([toolchain.version, toolchain.prefix, texts]));
   if (existsSync(program)) return program;
-  return withLock(`${program}.lock`, async () => {
+  return withCacheLock(`${program}.lock`, async () => {
     if (existsSync(program)) return program;
     report(`Compiling the proof gate for Lean ${toolchain.version}. This is done once, and takes about 15 s.`);
     const folder = `${program}.build`;
@@ -59,7 +61,7 @@ export async function auditProgram(
       await mkdir(folder, { recursive: true });
       await Promise.all(names.map((name, index) => writeFile(join(folder, name), texts[index]!)));
       await compile(tools, toolchain, folder).catch((cause: unknown) => {
-        const remedy = 'Use a toolchain near Lean 4.33, with a working `leanc`.';
+        const remedy = `Check that its \`leanc\` works, or put ${DEFAULT_TOOLCHAIN} in lean-toolchain.`;
         const message = `Lean ${toolchain.version} cannot compile the proof gate. ${remedy}\n${messageOf(cause)}`;
         throw new UsageError(message, { cause });
       });

@@ -1,4 +1,5 @@
 import type { Diagnostic } from '../../core/goal/declaration.js';
+import { hasPatchedKernel, PATCHED_LEAN } from '../../tools/version.js';
 import type { Budget } from './channel.js';
 import { contains, titleOf, type Unit } from './command.js';
 import { Influence } from './influence.js';
@@ -9,6 +10,7 @@ import { Scopes } from './scopes.js';
 import { addedHazard, isRewrite, screenAdded, screenRewrite } from './screen.js';
 import { COMMAND, isPlainComment, keyOf, kindOf, spanOf } from './syntax.js';
 import { errorsOf, offsetOf, ownErrorsOf, spanIn, Version, type Position, type Read, type Step } from './version.js';
+import type { Constant, Name } from './wire.js';
 
 export interface Rules {
   /** CPU time for the text that is added for any one declaration. */
@@ -87,6 +89,17 @@ export class Candidate extends Version {
       const expected = index > (rules.through?.index ?? Infinity) ? undefined : await original.step(index);
       if (!(expected && isComment(expected)) && (await this.readUpTo(expected)).last) return;
     }
+  }
+
+  /** Refuses a new type on its way to an unpatched kernel, so it does not matter what syntax or macro declared it. */
+  override async whole(name: Name, owner: Step, budget: Budget): Promise<Constant> {
+    const constant = await super.whole(name, owner, budget);
+    const { toolchain } = this.file;
+    if (constant.kind !== 'inductive' || hasPatchedKernel(toolchain) || !this.steps.includes(owner)) return constant;
+    const was = this.pairs.find(({ step }) => step === owner)?.was;
+    if (was?.constants.has(name) && (await this.original.constant(name, was)).kind === 'inductive') return constant;
+    const fault = `the kernel of Lean ${toolchain.version} has faults that a new type can reach (mended in ${PATCHED_LEAN})`;
+    throw forbidden(owner, `it declares the type \`${owner.constants.get(name)!.written}\`, and ${fault}`);
   }
 
   private async enter(header: Step): Promise<{ after: Read; at: Position }> {

@@ -53,6 +53,10 @@ const LITERAL_TERM = /^Lean\.Parser\.Term\.(?:structInst\w*|optEllipsis|dotIdent
 const LITERAL_NAME =
   /^(?:true|false|none|some)$|^(?:Lean\.)?(?:Meta\.)?(?:(?:Occurrences|TransparencyMode|ApplyNewGoals)\.\w+|Simp\.neutralConfig)$/;
 
+/** Parts of a Verso doc comment. Lean 4.36 moved them from `Lean.Doc.Syntax` to `Lean.Doc.Parser`. */
+const VERSO_CODE = /^Lean\.Doc\..*\.(?:role|codeblock|directive|command)$/;
+const VERSO_TEXT = /^Lean\.Doc\.(?:Syntax|Parser\.Inline)\.text$/;
+
 /** A fill such as `classical` takes the tactics that follow it into its own block. */
 const TRANSPARENT = /^null$|^Lean\.Parser\.Tactic\.(?:tacticSeq\w*|classical|open|set_option|paren)$/;
 
@@ -146,10 +150,7 @@ function treeHazard(tree: Tree, parent: Tree | undefined): Hazard | undefined {
   const isStrayBlock =
     /^Lean\.Parser\.Term\.doSeq(?:Indent|Bracketed)$/.test(kind) &&
     /^(?!Lean\.Parser\.Term\.|null$|group$)/.test(kindOf(parent));
-  if (
-    isStrayBlock ||
-    /^Lean\.Doc\.Syntax\.(?:role|codeblock|directive|command)$|^Aesop\..*builder_nameTactic$/.test(kind)
-  ) {
+  if (isStrayBlock || VERSO_CODE.test(kind) || /^Aesop\..*builder_nameTactic$/.test(kind)) {
     return hazard(parent ?? tree, 'it holds a block that is run as code', true);
   }
   return undefined;
@@ -170,7 +171,7 @@ export function hazardsOf(syntax: Syntax): Hazard[] {
   const parents = new Map<Syntax, Tree | undefined>();
   walk(syntax, (node, parent) => {
     parents.set(node, parent);
-    if (isPlainComment(node) || kindOf(node) === 'Lean.Doc.Syntax.text') return false;
+    if (isPlainComment(node) || VERSO_TEXT.test(kindOf(node))) return false;
     const found = isTree(node) ? treeHazard(node, parent) : parent && tokenHazard(node, parent);
     if (found) hazards.push({ ...found, key: found.key + placeOf(node, parents) });
     return true;

@@ -90,6 +90,11 @@ export class Replay {
     return this.auditor.channel.ask('axioms', { state: this.state(step), name }, this.version.station.generous());
   }
 
+  /** The stubs (definitions whose data is still `sorry`) that a constant reaches, if it needs the value of one. */
+  unfoldedStubs(name: Name, step: Step): Promise<string[]> {
+    return this.auditor.channel.ask('unfolded', { state: this.state(step), name }, this.budget);
+  }
+
   /** The constant with every proof in it made alike. */
   withoutProofs(name: Name, step: Step): Promise<Constant> {
     return this.auditor.channel.ask('erase', { state: this.state(step), name }, this.budget);

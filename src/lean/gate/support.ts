@@ -1,4 +1,4 @@
-import type { ConstantRef } from '../../core/goal/declaration.js';
+import { stubReason, type ConstantRef } from '../../core/goal/declaration.js';
 import type { Candidate } from './candidate.js';
 import type { Unit } from './command.js';
 import { constantsOf } from './openings.js';
@@ -29,6 +29,8 @@ export class Support {
         for (const ref of this.sources(use, uses, step)) found.set(`${ref.module} ${ref.constant}`, ref);
       }
       if (uses.length > 0 && found.size === 0) throw new Refusal('audit', 'It uses a `sorry` that cannot be traced.');
+      const stubs = uses.length > 0 ? await this.replay.unfoldedStubs(name, step) : [];
+      if (stubs.length > 0) throw new Refusal('audit', `It unfolds a definition. ${stubReason(stubs)}`);
     }
     return [...found.values()];
   }

@@ -76,11 +76,14 @@ async function declarationOf(original: Original, step: Step, opening: Opening, l
   if (!main) return { ...declaration, signature: declaration.name, fingerprint: hashOf(unit.key), definitions: [] };
   const constant = await original.constant(main.name, step);
   const { signature } = await original.describe(main.name, step);
+  const stubs = skipped === undefined ? await original.stubs(main.name, step) : [];
+  const definitions = await definitionsOf(original, step, constant);
   return {
     ...declaration,
     signature: unit.keyword === 'example' ? signature.replace(/^\S*_example/, 'example') : signature,
     fingerprint: await fingerprintOf(original, step, main.name),
-    definitions: await definitionsOf(original, step, constant),
+    definitions: definitions.filter(({ name }) => !stubs.includes(name)),
+    ...(stubs.length > 0 && { stubs }),
     ...(constant.levels.length > 0 && { universes: plainLevels(constant) }),
   };
 }

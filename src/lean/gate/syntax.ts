@@ -62,7 +62,9 @@ export function spanOf(syntax: Syntax): Span | undefined {
 
 /** A comment that is only text. The other kind, with Verso's markup, is elaborated. */
 export function isPlainComment(syntax: Syntax | undefined): boolean {
-  return /^Lean\.Parser\.Command\.(?:docComment|moduleDoc)$/.test(kindOf(syntax)) && !childrenOf(syntax).some(isTree);
+  // The text is a bare token before Lean 4.36, and a `commentBody` node from then on.
+  const isText = (child: Syntax): boolean => !isTree(child) || child[0] === `${COMMAND}commentBody`;
+  return /^Lean\.Parser\.Command\.(?:docComment|moduleDoc)$/.test(kindOf(syntax)) && childrenOf(syntax).every(isText);
 }
 
 /** Equal for syntax that differs only in layout and comments. The nodes in `blanks` count as alike. */

@@ -1,5 +1,6 @@
 import { namedExample, NEGATION, refutationText } from '../../core/leanText/negation.js';
 import { lemmaText, SPLIT_SIZE, type Accepted, type Proof, type Split } from '../../core/goal/proof.js';
+import { stubReason } from '../../core/goal/declaration.js';
 import { helperTexts, renderThrough } from '../../core/leanText/render.js';
 import type { Workpiece } from '../../core/goal/workpiece.js';
 import type { FileVerdict } from '../gate.js';
@@ -39,6 +40,8 @@ export async function judgeProof(goal: Goal, piece: Workpiece, proof: Proof, sec
 }
 
 export async function judgeSplit(goal: Goal, piece: Workpiece, split: Split, seconds: number): Promise<Accepted> {
+  const { stubs } = piece.target;
+  if (stubs) throw new Refusal('audit', `This goal is not split. ${stubReason(stubs)}`);
   const { length } = split.lemmas;
   if (length < SPLIT_SIZE.min || length > SPLIT_SIZE.max) {
     throw new Refusal(

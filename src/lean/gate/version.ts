@@ -154,6 +154,11 @@ export class Version {
     return (await this.query<Description>('describe', [name], this.home(name, from)))[0]!;
   }
 
+  /** The definitions whose data is still `sorry` that a declaration's statement reaches, as they are written. */
+  async stubs(name: Name, from: Step): Promise<string[]> {
+    return (await this.query<string[]>('stubs', [name], this.home(name, from)))[0]!;
+  }
+
   async locate(names: Name[], from: Step): Promise<Location[]> {
     const imported = names.filter((name) => !this.owner(name, from));
     const found = (await this.query<Location>('locate', imported, this.header)).values();

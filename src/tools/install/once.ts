@@ -3,7 +3,7 @@ import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf, UsageError } from '../../core/errors.js';
 import { NotInstalled, type Host } from '../host.js';
-import { withLock } from '../lock.js';
+import { withCacheLock } from '../lock.js';
 
 const MARKER = '.installed';
 
@@ -26,17 +26,17 @@ export async function installOnce(
   if (installed(host, name)) return folder;
   if (host.lookOnly) throw new NotInstalled(`${what} is not installed.`);
   host.report(`Installing ${what} (about ${size}) into ${folder}`);
-  try {
-    await withLock(`${folder}.lock`, async () => {
-      if (installed(host, name)) return;
+  await withCacheLock(`${folder}.lock`, async () => {
+    if (installed(host, name)) return;
+    try {
       await rm(folder, { recursive: true, force: true });
       await install(folder);
       await writeFile(join(folder, MARKER), '');
-    });
-  } catch (error) {
-    throw new UsageError(
-      `Could not install ${what} into ${folder}: ${messageOf(error)}\nCheck the network and the disk, set UNSORRY_CACHE to another folder, or install it yourself and put it on PATH.`,
-    );
-  }
+    } catch (error) {
+      throw new UsageError(
+        `Could not install ${what} into ${folder}: ${messageOf(error)}\nCheck the network (and HTTPS_PROXY, if you need a proxy) and the disk, or install it yourself and put it on PATH.`,
+      );
+    }
+  });
   return folder;
 }

@@ -2,11 +2,12 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { normalise } from '../../../src/core/leanText/source.js';
 import { openGate } from '../../../src/lean/gate/index.js';
-import { leanFile, tools } from '../../support/lean.js';
+import { leanFile, toolchain, tools } from '../../support/lean.js';
 import { fixtures } from '../../support/scratch.js';
 import { ACCEPTED } from './replies/accepted.js';
 import { ORDINARY, RUNNING } from './replies/library.js';
 import { REJECTED } from './replies/rejected.js';
+import { around } from './replies/texts.js';
 
 const gate = openGate({ tools, jobs: 1, report: () => {}, seconds: 2 });
 afterAll(() => gate.close());
@@ -30,4 +31,36 @@ test.each([...ACCEPTED, ...ORDINARY])('accepts %s', async (_, goal, reply) => {
 test.each([...REJECTED, ...RUNNING])('rejects %s', async (_, goal, reply, reason) => {
   expect(await judge(goal, reply)).toMatchObject({ kind: 'rejected', reason: expect.stringMatching(reason) });
   expect(existsSync(join(leanFile('').root, 'marker.txt'))).toBe(false);
+});
+
+describe('a new type', () => {
+  // The gate has its program by now, so another version number costs no second build.
+  beforeAll(() => gate.survey(leanFile('')));
+  const on = (version, [goal, reply]) => gate.file(leanFile(goal, { toolchain: { ...toolchain, version } }), reply);
+  const refused = {
+    kind: 'rejected',
+    cause: 'forbidden',
+    reason: expect.stringMatching(/declares the type .*4\.33\.0/),
+  };
+
+  test.each([
+    'inductive Even : Nat → Prop | zero : Even 0 | step {k} : Even k → Even (k + 2)',
+    'private structure Pair where\n  a : Nat := 1\n  h : 0 < a := by decide',
+    'mutual\ninductive A | mk (b : B)\ninductive B | nil\nend',
+  ])('needs a patched kernel: %s', async (text) => {
+    const texts = around('', text, 'inductive Later | one');
+    expect(await on('4.33.0', texts)).toMatchObject(refused);
+    expect(proves(await on('4.33.1', texts))).toBe(true);
+  });
+
+  test('is refused when one of the project’s tactics declares it', async () => {
+    const tactic = `import Lean
+open Lean in
+elab "with_colour" : tactic => do
+  let name := (← Elab.Term.getDeclName?).get! ++ \`Colour
+  addDecl (.inductDecl [] 0 [{ name, type := mkSort 1, ctors := [{ name := name ++ \`red, type := mkConst name }] }] false)
+`;
+    const goal = (proof) => `${tactic}theorem goal : True := by ${proof}\n`;
+    expect(await on('4.33.0', [goal('sorry'), goal('with_colour; trivial')])).toMatchObject(refused);
+  });
 });

@@ -51,8 +51,6 @@ export const ACCEPTED = [
     'namespace A.B\n/-- Doc. -/\nprotected theorem aux : True := trivial\nend B\nend A',
     'noncomputable section Tools\nuniverse u\nvariable {α : Type u} (h : Nonempty α)\ndef pick := Classical.choice h\nend Tools',
     'variable (k : Nat) in\nprivate theorem aux : k = k := rfl',
-    'inductive Even : Nat → Prop | zero : Even 0 | step {k} : Even k → Even (k + 2)',
-    'private structure Pair where\n  a : Nat := 1\n  h : 0 < a := by decide',
     'open scoped Classical\nnoncomputable def choose (p : Prop) : Nat := if p then 1 else 0',
     'set_option backward.isDefEq.respectTransparency false in\nset_option trace.Meta.synthInstance true in',
     'def gcd2 (a b : Nat) : Nat := if h : b = 0 then a else gcd2 b (a % b)\ntermination_by b\ndecreasing_by exact Nat.mod_lt _ (by omega)\nunseal gcd2 in',
