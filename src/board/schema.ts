@@ -2,6 +2,7 @@ import type { Generated, Kysely, Selectable } from 'kysely';
 import type { SplitState } from '../core/cycle/affinity.js';
 import type { Fact, GoalStatus } from '../core/cycle/facts.js';
 import type { TaskState } from '../core/cycle/lifecycle.js';
+import type { ModelCallTables } from './migrations/ledger.js';
 import type { RemoteTables } from './migrations/remote.js';
 
 export type Outcome = 'proved' | 'conditional' | 'refuted' | 'open' | 'skipped';
@@ -65,7 +66,7 @@ export interface TasksTable {
   context: string | null;
 }
 
-export interface Schema extends RemoteTables {
+export interface Schema extends RemoteTables, ModelCallTables {
   meta: { key: string; value: string };
   facts: { path: string; kind: Fact['kind']; goal: string | null; body: Json };
   /** From a goal to a dependency or a sub-lemma, by the file that says so. */

@@ -17,7 +17,7 @@ export interface Usage {
  */
 export type Ending = 'complete' | 'cut' | 'capped' | 'deadline' | 'interrupted' | 'refused' | 'truncated';
 
-/** One prompt, and the reply that was bought for it. */
+/** One prompt, and its reply. */
 export interface Exchange {
   key: string;
   goal: string;
@@ -46,13 +46,14 @@ export interface Prices {
   output: number;
 }
 
-export function priced(usage: Usage, prices: Prices | undefined): Usage {
+export function withCost(usage: Usage, prices: Prices | undefined): Usage {
   if (!prices) return usage;
   const { input, cached, output } = usage;
   return { ...usage, cost: ((input - cached) * prices.input + cached * prices.cached + output * prices.output) / 1e6 };
 }
 
-export interface Order {
+/** Asks to set tokens aside for one call, which `key` names. */
+export interface ReservationRequest {
   key: string;
   goal: string;
   session: string;
@@ -85,27 +86,6 @@ export const RESERVATION_MS = 15_000;
 export type Charge = Usage | 'free' | 'unknown';
 
 /** What counts towards a cap. Providers charge about a tenth for input that they read from their cache. */
-export function charged(usage: Usage): number {
+export function cappedTokens(usage: Usage): number {
   return Math.ceil(usage.input - 0.9 * usage.cached + usage.output);
-}
-
-/** What has been bought from models, shared by every worker. */
-export interface Ledger {
-  saved(key: string): Promise<Exchange | undefined>;
-  /** Sets tokens aside for one call. However many workers ask, what is spent and reserved stays within the caps. */
-  reserve(order: Order): Promise<Reservation>;
-  renew(id: string): Promise<void>;
-  /** Ends a reservation, which is spent in full if the charge is unknown. Saves the key's first reply. */
-  settle(id: string, charge: Charge, exchange?: Exchange): Promise<void>;
-  /** Records an outage, and gives the milliseconds to wait: `retryAfterMs`, or else longer for each outage in a row. */
-  holdOff(service: string, retryAfterMs?: number): Promise<number>;
-  /** The milliseconds until a service may be called again. */
-  heldFor(service: string): Promise<number>;
-  /** The service has answered, so its next outage is the first in a row. */
-  recovered(service: string): Promise<void>;
-  totals(session: string): Promise<Totals>;
-  /** Oldest first. */
-  exchanges(goal: string): Promise<Exchange[]>;
-  /** Drops the oldest prompts and replies over a fixed size, and old counts. A retry keeps what it may still need. */
-  prune(): Promise<void>;
 }

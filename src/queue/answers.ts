@@ -1,9 +1,16 @@
 import { chunks } from '../board/database/chunks.js';
-import { fileCommands, isDeclaration, namesOf, SCENERY, THEOREMS, type Command } from '../core/leanText/commands.js';
+import {
+  bodyIndex,
+  fileCommands,
+  isDeclaration,
+  namesOf,
+  SCOPE_COMMANDS,
+  THEOREMS,
+  type Command,
+} from '../core/leanText/commands.js';
 import type { FactChange, NoteFact } from '../core/cycle/facts.js';
 import { lastPart } from '../core/leanText/names.js';
 import { normalise } from '../core/leanText/source.js';
-import { bodyIndex } from '../core/leanText/statement.js';
 import { spelling, type Token } from '../core/leanText/tokens.js';
 import type { Tree } from '../git/tree.js';
 import { statementSha } from '../records/index.js';
@@ -36,7 +43,7 @@ function posedAt(commands: Command[], at: number): Posed {
 
 /** The commands that decide what a statement says. */
 function meaningOf({ above }: Posed): Command[] {
-  const own = above.filter((command) => !isTheorem(command) && !SCENERY.has(command.keyword));
+  const own = above.filter((command) => !isTheorem(command) && !SCOPE_COMMANDS.has(command.keyword));
   const spaces = above.flatMap(
     ({ keyword, name, tokens }) => (keyword === 'namespace' ? tokens[1]?.text : name)?.split('.') ?? [],
   );

@@ -1,7 +1,6 @@
-import { commandsOf } from '../core/leanText/commands.js';
+import { proofStarts, commandsOf } from '../core/leanText/commands.js';
 import { lastPart } from '../core/leanText/names.js';
 import { normalise } from '../core/leanText/source.js';
-import { proofStarts } from '../core/leanText/statement.js';
 import type { Tree } from '../git/tree.js';
 import { findIndex, readGoal, readSplits, statementSha, type GoalRecord } from '../records/index.js';
 import { proofPaths } from './paths.js';

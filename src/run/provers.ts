@@ -1,4 +1,4 @@
-import { boardLedger } from '../board/spending/tokens.js';
+import { ModelCalls } from '../board/spending/tokens.js';
 import { TACTICS } from '../core/cycle/ladder.js';
 import { openChecker } from '../lean/checker/index.js';
 import type { Project } from '../project/project.js';
@@ -20,15 +20,15 @@ async function chosenProver(
   library: Library,
 ): Promise<Prover> {
   const { env, tools, report, settings } = context;
-  const shared = { gate, tactics, library, ledger: boardLedger(board), report };
   if (settings.provider === TACTICS) return tactics;
-  if (settings.provider === 'command') {
-    const { commandProver } = await import('../provers/command/index.js');
-    const confined = untrusted && settings.sandbox;
-    return commandProver({ ...shared, settings: readModelSettings('command', env), tools, env, confined });
-  }
+  const chosen = readModelSettings(settings.provider, env);
+  const confined = untrusted && settings.sandbox;
+  const source =
+    chosen.provider === 'command'
+      ? (await import('../provers/command/index.js')).agentSource({ settings: chosen, library, tools, env, confined })
+      : (await import('../provers/model/api/index.js')).apiSource(chosen, report);
   const { modelProver } = await import('../provers/model/index.js');
-  return modelProver({ ...shared, settings: readModelSettings(settings.provider, env) });
+  return modelProver({ settings: chosen, source, calls: new ModelCalls(board), gate, tactics, library, report });
 }
 
 /** The built-in prover and the chosen one. Settings that cannot work are refused here, before any goal is claimed. */

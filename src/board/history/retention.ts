@@ -1,6 +1,6 @@
 import { IN_FLIGHT } from '../../core/cycle/lifecycle.js';
 import { lastEventId } from './events.js';
-import { boardLedger } from '../spending/tokens.js';
+import { ModelCalls } from '../spending/tokens.js';
 import { WHOLE_BOARD } from './marks.js';
 import type { Board } from '../schema.js';
 
@@ -10,7 +10,7 @@ export async function pruneBoard(board: Board, keptEvents: number): Promise<void
     .deleteFrom('events')
     .where('id', '<=', (await lastEventId(board)) - keptEvents)
     .execute();
-  await boardLedger(board).prune();
+  await new ModelCalls(board).prune();
 
   const over = board.selectFrom('goals').select('id').where('outcome', 'in', ['proved', 'refuted']);
   const known = board.selectFrom('goals').select('id');

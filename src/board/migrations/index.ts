@@ -4,7 +4,7 @@ import { readMeta, writeMeta } from '../database/meta.js';
 import type { Board } from '../schema.js';
 import { key, required } from './columns.js';
 import { createGoalTables } from './goals.js';
-import { createLedgerTables } from './ledger.js';
+import { createModelCallTables } from './ledger.js';
 import { createRemoteTables } from './remote.js';
 import { createSweepTables } from './sweeps.js';
 import { createTaskTables } from './tasks.js';
@@ -16,7 +16,7 @@ const MIGRATIONS: Step[][] = [
   [
     createGoalTables,
     createTaskTables,
-    createLedgerTables,
+    createModelCallTables,
     createSweepTables,
     createRemoteTables,
     (board) => writeMeta(board, 'project', randomUUID()),

@@ -1,14 +1,14 @@
 import type { Board } from '../schema.js';
 import { key, required, TIME } from './columns.js';
 
-export type LedgerTables = {
+export interface ModelCallTables {
   /** One row for each call to a model. It is kept apart from the text, since every reservation sums it. */
   charges: {
     id: string;
     key: string;
     goal: string;
     session: string;
-    /** What counts towards the caps: reserved until `lapses_at`, and spent once that is null. */
+    /** What counts towards the caps: reserved until `lapses_at`, and spent once that is past or null. */
     tokens: number;
     lapses_at: number | null;
     input: number;
@@ -18,14 +18,14 @@ export type LedgerTables = {
     at: number;
   };
   exchanges: { key: string; goal: string; at: number; size: number; body: string };
+  /** When a provider may next be called, after this many outages in a row. */
   holds: { service: string; until: number; outages: number };
-};
+}
 
 /** A sum of these reads back as a number from both databases, which a sum of integers does not. */
 const AMOUNT = 'double precision';
 
-/** What has been bought from models. */
-export async function createLedgerTables({ schema }: Board): Promise<void> {
+export async function createModelCallTables({ schema }: Board): Promise<void> {
   await schema
     .createTable('charges')
     .addColumn('id', 'text', key)

@@ -1,5 +1,4 @@
 import { parseHeader } from './header.js';
-import { bodyIndex } from './statement.js';
 import type { Span } from './text.js';
 import { isName, tokenize, type Token } from './tokens.js';
 
@@ -19,8 +18,8 @@ export interface Command extends Span {
 const words = (list: string): Set<string> => new Set(list.split(' '));
 
 export const THEOREMS = words('theorem lemma');
-/** The commands that declare nothing, and set the scene for those after them. */
-export const SCENERY = words('open set_option variable universe namespace section end include omit seal unseal');
+/** The commands that declare nothing, and change how the commands after them are read. */
+export const SCOPE_COMMANDS = words('open set_option variable universe namespace section end include omit seal unseal');
 const NAMED = words('theorem lemma def abbrev instance axiom opaque structure inductive class alias irreducible_def');
 const DECLARATIONS = new Set([...NAMED, 'example', 'mutual']);
 const MODIFIERS = words('private protected public noncomputable nonrec partial unsafe local scoped meta');
@@ -45,13 +44,13 @@ export function isDeclaration(command: Command): boolean {
 function isKeyword(tokens: Token[], at: number): boolean {
   const text = tokens[at]?.text ?? '';
   if (text === 'deriving') return tokens[at + 1]?.text === 'instance';
-  return DECLARATIONS.has(text) || SCENERY.has(text) || OTHERS.has(text) || /^#[a-z]\w/.test(text);
+  return DECLARATIONS.has(text) || SCOPE_COMMANDS.has(text) || OTHERS.has(text) || /^#[a-z]\w/.test(text);
 }
 
 /** The index of the `in` that joins the command at `from` to the next, or -1. */
-function joint(tokens: Token[], from: number): number {
+function indexOfIn(tokens: Token[], from: number): number {
   const { text, depth, indent } = tokens[from]!;
-  if (!SCENERY.has(text) && text !== 'attribute' && text !== '#guard_msgs') return -1;
+  if (!SCOPE_COMMANDS.has(text) && text !== 'attribute' && text !== '#guard_msgs') return -1;
   const goesOn = (at: number): boolean => !tokens[at]!.first || (tokens[at]!.indent > indent && !isKeyword(tokens, at));
   for (let at = from + 1; tokens[at] && goesOn(at); at++) {
     if (tokens[at]!.text === 'in' && tokens[at]!.depth === depth) return at;
@@ -67,7 +66,7 @@ function headAt(text: string, tokens: Token[], from: number): Head | undefined {
     else if (token.text === '@[') while ((tokens[++head.at]?.depth ?? 0) > token.depth);
     else if (!isKeyword(tokens, head.at)) return undefined;
     else {
-      const end = joint(tokens, head.at);
+      const end = indexOfIn(tokens, head.at);
       if (end < 0) return head;
       head.prefixes.push(text.slice(token.start, tokens[end - 1]!.end));
       head.at = end;
@@ -106,7 +105,7 @@ export function commandsOf(text: string): Command[] {
       const keyword = head || isUnknown ? tokens[at]!.text : '';
       const name = nameAfter(tokens, at)?.text;
       commands.push({ keyword, name, modifiers, prefixes, tokens: [], start: token.start, end: token.end });
-      const hasBody = head && !SCENERY.has(keyword) && keyword !== 'import';
+      const hasBody = head && !SCOPE_COMMANDS.has(keyword) && keyword !== 'import';
       [margin, base] = [hasBody ? token.indent : Infinity, token.depth];
     }
     const command = commands.at(-1)!;
@@ -133,4 +132,38 @@ function nameAfter(tokens: Token[], keyword: number): Token | undefined {
 export function namesOf({ keyword, name, tokens }: Command): string[] {
   if (keyword === 'mutual') return tokens.flatMap((_, at) => nameAfter(tokens, at)?.text ?? []);
   return name === undefined ? [] : [name];
+}
+
+/** The index of each `:=`, `where` or `|` that no bracket or `let` holds. One of them ends a declaration's statement. */
+function bodyMarks(tokens: readonly Token[]): number[] {
+  let bindings = 0;
+  return [...tokens.keys()].filter((index) => {
+    const { text, depth, start, end } = tokens[index]!;
+    if (depth > 0) return false;
+    if (/^(?:let|have)I?$/.test(text)) bindings++;
+    else if (text === ':=' && bindings > 0) bindings--;
+    else if (text === ':=' || text === 'where') return true;
+    // An absolute value has no space inside its bars.
+    return text === '|' && tokens[index - 1]?.end !== start && tokens[index + 1]?.start !== end;
+  });
+}
+
+/** The index of the token that most likely ends a declaration's statement, or -1. */
+export function bodyIndex(tokens: readonly Token[]): number {
+  const match = tokens.findIndex(({ text, depth }) => text === 'match' && depth <= 0);
+  const startsAlternatives = (index: number): boolean => tokens[index]!.first && (match < 0 || index < match);
+  return bodyMarks(tokens).find((index) => tokens[index]!.text !== '|' || startsAlternatives(index)) ?? -1;
+}
+
+/** Where a declaration's proof may begin, likeliest first, for a caller that can put each to Lean. */
+export function proofStarts(tokens: readonly Token[]): number[] {
+  return bodyMarks(tokens)
+    .map((index) => tokens[index]!)
+    .sort((a, b) => Number(a.text === '|') - Number(b.text === '|'))
+    .map(({ start }) => start);
+}
+
+/** A declaration without its proof or value. */
+export function statementOf(text: string, tokens: readonly Token[]): string {
+  return text.slice(tokens[0]!.start, (tokens[bodyIndex(tokens) - 1] ?? tokens.at(-1)!).end);
 }

@@ -1,11 +1,10 @@
 import type { Declaration } from '../goal/declaration.js';
 import { commandsOf } from './commands.js';
-import { tacticFill, termFill } from './fill.js';
+import { surroundings, tacticFill, termFill } from './fill.js';
 import { parseHeader } from './header.js';
 import { mask, withoutComments } from './lexer.js';
 import type { Proof } from '../goal/proof.js';
-import { columnAt, surroundings } from './surroundings.js';
-import { applyEdits, indent, lineEnd, lineStart, type Edit, type Span } from './text.js';
+import { applyEdits, columnAt, indent, lineEnd, lineStart, type Edit, type Span } from './text.js';
 
 type Target = Pick<Declaration, 'span' | 'holes' | 'privateHelpers'>;
 

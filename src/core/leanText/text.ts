@@ -42,3 +42,7 @@ export function hang(text: string, columns: number): string {
 export function indent(text: string, columns: number): string {
   return ' '.repeat(columns) + hang(text, columns);
 }
+
+export function columnAt(text: string, offset: number): number {
+  return width(text.slice(lineStart(text, offset), offset));
+}

@@ -4,7 +4,7 @@ export interface Invocation {
   file: string;
   args: string[];
   /** The agent runs every command in a sandbox of its own, inside which ours cannot start. */
-  confines: boolean;
+  hasOwnSandbox: boolean;
   /** The variables that it takes its credential from, in its order of preference, and its server's address from. */
   credentials: string[];
   addresses: string[];
@@ -20,7 +20,7 @@ export function invocation(command: string, model: string | undefined, effort: E
     return {
       file: command,
       args: [...mode, '--effort', effort, ...withModel(model), ...permissions],
-      confines: false,
+      hasOwnSandbox: false,
       credentials: ['ANTHROPIC_AUTH_TOKEN', 'ANTHROPIC_API_KEY', 'CLAUDE_CODE_OAUTH_TOKEN'],
       addresses: ['ANTHROPIC_BASE_URL'],
     };
@@ -32,10 +32,10 @@ export function invocation(command: string, model: string | undefined, effort: E
     return {
       file: command,
       args: [...mode, ...reasoning, ...withModel(model), '-'],
-      confines: !confined,
+      hasOwnSandbox: !confined,
       credentials: ['CODEX_API_KEY', 'OPENAI_API_KEY'],
       addresses: ['OPENAI_BASE_URL'],
     };
   }
-  return { file: '/bin/sh', args: ['-c', command], confines: false, credentials: [], addresses: [] };
+  return { file: '/bin/sh', args: ['-c', command], hasOwnSandbox: false, credentials: [], addresses: [] };
 }

@@ -2,13 +2,13 @@ import type { Readable } from 'node:stream';
 import pidtree from 'pidtree';
 import { killTree, tether, type Command, type Tethered } from '../../tools/tether.js';
 
-export interface Ran {
+export interface AgentExit {
   stdout: string;
   stderr: string;
   /** Absent when a signal ended it. */
   status: number | undefined;
   /** The deadline ended it. */
-  late: boolean;
+  timedOut: boolean;
 }
 
 const KEPT_STDOUT = 1_000_000;
@@ -39,7 +39,12 @@ async function endTree(child: Tethered): Promise<void> {
 }
 
 /** Runs an agent until it ends, the deadline passes or the work is cancelled. */
-export async function runAgent(command: Command, input: string, seconds: number, signal: AbortSignal): Promise<Ran> {
+export async function runAgent(
+  command: Command,
+  input: string,
+  seconds: number,
+  signal: AbortSignal,
+): Promise<AgentExit> {
   signal.throwIfAborted();
   const child = tether(command, { buffer: false, input });
   const [stdout, stderr] = [tailOf(child.stdout, KEPT_STDOUT), tailOf(child.stderr, KEPT_STDERR)];
@@ -56,5 +61,5 @@ export async function runAgent(command: Command, input: string, seconds: number,
   clearTimeout(timer);
   await ending;
   signal.throwIfAborted();
-  return { stdout: stdout(), stderr: stderr(), status: exitCode, late: ending !== undefined };
+  return { stdout: stdout(), stderr: stderr(), status: exitCode, timedOut: ending !== undefined };
 }

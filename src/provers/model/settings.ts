@@ -143,9 +143,6 @@ function readShared(env: Environment): SharedSettings {
 }
 
 /** Reads only the chosen provider's variables. Throws `UsageError`. */
-export function readModelSettings(provider: ApiSettings['provider'], env: Environment): ApiSettings;
-export function readModelSettings(provider: 'command', env: Environment): CommandSettings;
-export function readModelSettings(provider: ModelSettings['provider'], env: Environment): ModelSettings;
 export function readModelSettings(provider: ModelSettings['provider'], env: Environment): ModelSettings {
   const shared = readShared(env);
   switch (provider) {

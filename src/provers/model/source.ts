@@ -23,13 +23,13 @@ export type NoReply =
   | { kind: 'outage'; message: string; retryAfterMs?: number }
   | { kind: 'fatal'; message: string };
 
-export type Answer = { charge: Charge } & ({ kind: 'reply'; text: string; ending: Ending } | NoReply);
+export type CallResult = { charge: Charge } & ({ kind: 'reply'; text: string; ending: Ending } | NoReply);
 
 /** Where replies come from: a provider's API, or a coding agent. */
-export interface Source {
+export interface ReplySource {
   /** An agent edits a file and can run Lean. A model can only answer. */
   kind: 'model' | 'agent';
-  call(call: Call): Promise<Answer>;
+  call(call: Call): Promise<CallResult>;
 }
 
 export function promptText(prompt: Prompt): string {

@@ -32,7 +32,7 @@ export function errorsIn({ file, target }: Workpiece, diagnostics: readonly Diag
   return diagnostics.filter(({ severity, span }) => severity === 'error' && span.start >= from);
 }
 
-/** Nothing when more than linters stands in a proof's way. In some projects their warnings are errors. */
+/** A proof with its warnings, or nothing if it has real errors. Some projects make linters' warnings errors. */
 function linted(piece: Workpiece, checked: Checked): (Checked & Linted) | undefined {
   const { verdict } = checked;
   if (verdict.kind === 'accepted') return { ...checked, warnings: verdict.warnings };

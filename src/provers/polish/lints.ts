@@ -1,11 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Diagnostic } from '../../core/goal/declaration.js';
 import type { Proof } from '../../core/goal/proof.js';
-import { ID_REST, NAME_PART } from '../../core/leanText/lexer.js';
-import { renderThrough } from '../../core/leanText/render.js';
-import type { Edit } from '../../core/leanText/text.js';
+import { ID_REST, NAME_PART, wholeWords } from '../../core/leanText/lexer.js';
+import { proofEdits, renderThrough } from '../../core/leanText/render.js';
+import { applyEdits, type Edit, type Span } from '../../core/leanText/text.js';
 import type { Workpiece } from '../../core/goal/workpiece.js';
-import { editProof } from './edit.js';
 
 /** A proof that Lean takes, but for these warnings. */
 export interface Linted {
@@ -16,6 +15,7 @@ export interface Linted {
 const ROUNDS = 6;
 /** Stands where an argument was, until the commas around it are tidied. */
 const GAP = '\0';
+const BETWEEN_HELPERS = '\n\x01\n';
 const DEPRECATED = /has been deprecated(?:: Use `([^`]+)` instead)?/;
 const FORBIDDEN = /^Forbidden variable appearing as an? (`\w+` name|index).*: (\S+)$/m;
 const WORD = new RegExp(`(?<!\\.|${ID_REST})${NAME_PART}`, 'gu');
@@ -26,7 +26,7 @@ export function linterOf({ message }: Diagnostic): string | undefined {
   return DEPRECATED.test(message) ? 'linter.deprecated' : /`set_option (linter\.[\w.]+) false`/.exec(message)?.[1];
 }
 
-function mend(text: string, warning: Diagnostic): Edit[] {
+function fixFor(text: string, warning: Diagnostic): Edit[] {
   const { span, message } = warning;
   const linter = linterOf(warning);
   if (linter === 'linter.unusedSimpArgs' || NOT_SIMP.test(message)) return [{ ...span, text: GAP }];
@@ -42,7 +42,7 @@ function closeGaps(script: string): string {
 }
 
 /** The linters of Lean's own library that want certain names for lists and indexes cannot be turned off in a proof. */
-function renamed(script: string, text: string, warnings: readonly Diagnostic[]): string {
+function withAllowedNames(script: string, text: string, warnings: readonly Diagnostic[]): string {
   const wanted = new Map(
     warnings.flatMap(({ message }) => {
       const [, kind, name] = FORBIDDEN.exec(message) ?? [];
@@ -60,17 +60,50 @@ function renamed(script: string, text: string, warnings: readonly Diagnostic[]):
   return script.replace(WORD, (word) => names.get(word) ?? word);
 }
 
+/** Each place where a text has these words, however they are spaced. */
+function placesOf(words: string, text: string): Span[] {
+  return Array.from(text.matchAll(wholeWords(words)), ({ index, 0: match }) => ({
+    start: index,
+    end: index + match.length,
+  }));
+}
+
+/** Maps a span of a rendered script back. Rendering changes only layout, so the nth occurrence is the nth in both. */
+function inSource(source: string, rendered: string, { start, end }: Span): Span | undefined {
+  const words = rendered.slice(start, end);
+  return placesOf(words, source)[placesOf(words, rendered).findIndex((place) => place.start === start)];
+}
+
+/** Makes edits to a proof, given by their offsets in the rendered file. Edits outside the proof are dropped. */
+function editProof({ file, target }: Workpiece, proof: Proof, edits: readonly Edit[]): Proof {
+  const hasHelpers = proof.helpers.length > 0;
+  const sources = [...(hasHelpers ? [proof.helpers.join(BETWEEN_HELPERS)] : []), ...proof.fills];
+  let shift = 0;
+  const parts = proofEdits(file.text, target, proof).map((part, index) => {
+    const from = part.start + shift;
+    shift += part.text.length - (part.end - part.start);
+    const inside: Edit[] = [];
+    for (const { start, end, text } of edits.toSorted((a, b) => a.start - b.start || b.end - a.end)) {
+      if (start < from || end > from + part.text.length) continue;
+      const span = inSource(sources[index]!, part.text, { start: start - from, end: end - from });
+      if (span && span.start >= (inside.at(-1)?.end ?? 0)) inside.push({ ...span, text });
+    }
+    return applyEdits(sources[index]!, inside);
+  });
+  return { helpers: hasHelpers ? parts.shift()!.split(BETWEEN_HELPERS) : [], fills: parts };
+}
+
 /** Drops unused simp arguments, marks unused names, and replaces deprecated and forbidden ones. */
-function mended(piece: Workpiece, text: string, { proof, warnings }: Linted): Proof {
-  const edits = warnings.flatMap((warning) => mend(text, warning));
+function withFixes(piece: Workpiece, text: string, { proof, warnings }: Linted): Proof {
+  const edits = warnings.flatMap((warning) => fixFor(text, warning));
   const { helpers, fills } = editProof(piece, proof, edits);
   const declaration = text.slice(piece.target.span.start);
-  const finish = (script: string): string => renamed(closeGaps(script), declaration, warnings);
+  const finish = (script: string): string => withAllowedNames(closeGaps(script), declaration, warnings);
   return { helpers: helpers.map(finish), fills: fills.map(finish) };
 }
 
-/** A hypothesis or an instance of the statement that the proof does without can only be mentioned, in some fill. */
-function mentions(text: string, { proof, warnings }: Linted): Proof[] {
+/** The statement cannot be edited, so its unused hypotheses get a `have _ :=`. Gives one proof for each hole that could hold it. */
+function withUnusedMentioned(text: string, { proof, warnings }: Linted): Proof[] {
   const terms = warnings.flatMap((warning) => {
     const linter = linterOf(warning);
     if (linter === 'linter.unusedVariables') return [text.slice(warning.span.start, warning.span.end)];
@@ -100,11 +133,11 @@ export async function withFewerWarnings<T extends Linted>(
 ): Promise<T> {
   async function improve(best: T): Promise<T | undefined> {
     const text = renderThrough(piece.file.text, piece.target, best.proof);
-    const neater = mended(piece, text, best);
+    const neater = withFixes(piece, text, best);
     // This is taken even if it uncovers as many warnings as it mends.
     const checked = isDeepStrictEqual(neater, best.proof) ? undefined : await check(neater);
     if (checked) return checked;
-    for (const proof of mentions(text, best)) {
+    for (const proof of withUnusedMentioned(text, best)) {
       const next = await check(proof);
       if (next && next.warnings.length < best.warnings.length) return next;
     }

@@ -1,8 +1,7 @@
-import { fileCommands, namesOf, type Command } from '../../core/leanText/commands.js';
+import { proofStarts, fileCommands, namesOf, type Command } from '../../core/leanText/commands.js';
 import type { Declaration } from '../../core/goal/declaration.js';
 import { parseHeader } from '../../core/leanText/header.js';
 import { endsInComment, mask, NAME_PART } from '../../core/leanText/lexer.js';
-import { proofStarts } from '../../core/leanText/statement.js';
 import { lineEnd } from '../../core/leanText/text.js';
 import { paragraphs } from './compose.js';
 import { closersOf, isContext } from './scopes.js';

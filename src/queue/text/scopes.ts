@@ -1,4 +1,4 @@
-import { SCENERY, type Command } from '../../core/leanText/commands.js';
+import { SCOPE_COMMANDS, type Command } from '../../core/leanText/commands.js';
 
 /** A namespace or section, with the command that opens it and those that stand in it directly. The file has no name. */
 interface Scope {
@@ -9,7 +9,7 @@ interface Scope {
 /** It declares nothing, and its effect does not pass through an import. */
 export function isContext({ keyword, modifiers, tokens }: Command): boolean {
   if (keyword === 'attribute') return /^(?:local|-)$/.test(tokens[2]?.text ?? '');
-  return SCENERY.has(keyword) || (modifiers[0] === 'local' && keyword !== 'instance');
+  return SCOPE_COMMANDS.has(keyword) || (modifiers[0] === 'local' && keyword !== 'instance');
 }
 
 /** The scopes that these commands leave open, outermost first. */

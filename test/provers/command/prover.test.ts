@@ -3,13 +3,14 @@ import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pidtree from 'pidtree';
 import { openGate } from '../../../src/lean/gate/index.js';
-import { commandProver } from '../../../src/provers/command/index.js';
+import { agentSource } from '../../../src/provers/command/index.js';
+import { modelProver } from '../../../src/provers/model/index.js';
 import { openLibrary } from '../../../src/provers/library.js';
 import { readModelSettings } from '../../../src/provers/model/settings.js';
 import { tools, workpiece } from '../../support/lean.js';
 import { KEY, modelServer } from '../../support/modelServer.js';
 import { scratch } from '../../support/scratch.js';
-import { assignmentFor, newLedger } from '../model/support.js';
+import { assignmentFor, newModelCalls } from '../model/support.js';
 
 const gate = openGate({ tools, jobs: 1, report: () => {} });
 const library = openLibrary();
@@ -20,17 +21,22 @@ const piece = await workpiece(gate, TEXT, { name: 'goal', path: 'My Code/Goal.le
 const edit = (script) => `sed '${script}' "$UNSORRY_FILE" > new && mv new "$UNSORRY_FILE"`;
 const PROVE = edit('s/  sorry/  omega/');
 
+function proverFor(env, calls, confined) {
+  const settings = readModelSettings('command', env);
+  const source = agentSource({ settings, library, tools, env, confined });
+  return modelProver({ settings, source, gate, library, calls, report: () => {} });
+}
+
 /** The script stands in for an agent, under a preset's name if one is given. It can write to the folder `$OUT`. */
 async function setUp(script, { preset = undefined, ...more } = {}) {
   const out = scratch({ [preset ?? 'agent']: `#!/bin/sh\n${script}\n` });
   chmodSync(join(out, preset ?? 'agent'), 0o755);
   const path = `${out}:/usr/bin:/bin`;
   const env = { PATH: path, OUT: out, AGENT_API_KEY: KEY, UNSORRY_COMMAND: preset ?? 'agent', ...more };
-  const ledger = await newLedger();
-  const settings = readModelSettings('command', env);
-  const prover = commandProver({ settings, gate, library, ledger, tools, env, report: () => {} });
+  const calls = await newModelCalls();
+  const prover = proverFor(env, calls, false);
   return {
-    ledger,
+    calls,
     attempt: (overrides = {}) => prover.attempt(assignmentFor(piece, overrides)).catch((error) => error),
     read: (name) => readFileSync(join(out, name), 'utf8'),
   };
@@ -56,9 +62,9 @@ test('the agent has a repository of its own, and a Lean that sees no key', async
 });
 
 test('a proof on standard output is taken, and saved without the key', async () => {
-  const { attempt, ledger } = await setUp('printf \'%s\\n```lean\\nomega\\n```\\n\' "$AGENT_API_KEY"');
+  const { attempt, calls } = await setUp('printf \'%s\\n```lean\\nomega\\n```\\n\' "$AGENT_API_KEY"');
   expect((await attempt()).kind).toBe('proved');
-  expect((await ledger.exchanges('goal'))[0].reply).toMatch(/^\[redacted\]/);
+  expect((await calls.exchanges('goal'))[0].reply).toMatch(/^\[redacted\]/);
 });
 
 test('the deadline ends the whole tree, and the edit so far is still checked', async () => {
@@ -103,10 +109,10 @@ test.each([
 test('the preset for Claude Code passes the effort and the model, and counts what it reports', async () => {
   const usage = { input_tokens: 1, cache_creation_input_tokens: 20, cache_read_input_tokens: 300, output_tokens: 7 };
   const script = `echo "$@" > "$OUT/args"; ${PROVE}; ${claude({ result: 'Done.', usage, total_cost_usd: 0.5 })}`;
-  const { attempt, read, ledger } = await setUp(script, { preset: 'claude', UNSORRY_MODEL: 'a; b' });
+  const { attempt, read, calls } = await setUp(script, { preset: 'claude', UNSORRY_MODEL: 'a; b' });
   expect((await attempt({ effort: 'max' })).kind).toBe('proved');
   expect(read('args')).toMatch(/^--print .*--effort max --model a; b /);
-  expect(await ledger.totals('session')).toEqual({ requests: 1, input: 321, cached: 300, output: 7, cost: 0.5 });
+  expect(await calls.totals('session')).toEqual({ requests: 1, input: 321, cached: 300, output: 7, cost: 0.5 });
 });
 
 test('the preset for Codex reads its last message and its tokens, past an error that it recovered from', async () => {
@@ -115,10 +121,10 @@ test('the preset for Codex reads its last message and its tokens, past an error 
     { type: 'item.completed', item: { type: 'agent_message', text: '```lean\nomega\n```' } },
     { type: 'turn.completed', usage: { input_tokens: 50, cached_input_tokens: 10, output_tokens: 5 } },
   );
-  const { attempt, read, ledger } = await setUp(`echo "$@" > "$OUT/args"\n${script}`, { preset: 'codex' });
+  const { attempt, read, calls } = await setUp(`echo "$@" > "$OUT/args"\n${script}`, { preset: 'codex' });
   expect((await attempt({ effort: 'max' })).kind).toBe('proved');
   expect(read('args')).toMatch(/^exec .*model_reasoning_effort="xhigh" -\n/);
-  expect(await ledger.totals('session')).toEqual({ requests: 1, input: 50, cached: 10, output: 5 });
+  expect(await calls.totals('session')).toEqual({ requests: 1, input: 50, cached: 10, output: 5 });
 });
 
 describe('an agent that is given a queue’s goal', () => {
@@ -141,11 +147,10 @@ describe('an agent that is given a queue’s goal', () => {
       UNSORRY_COMMAND_PATHS: join(home, 'shared'),
       ...more,
     };
-    const ledger = await newLedger();
-    const settings = readModelSettings('command', env);
-    const prover = commandProver({ settings, gate, library, ledger, tools, env, confined: true, report: () => {} });
+    const calls = await newModelCalls();
+    const prover = proverFor(env, calls, true);
     const outcome = await prover.attempt(assignmentFor(piece)).catch((error) => error);
-    return { outcome, said: (await ledger.exchanges('goal'))[0]?.reply.split('```')[0].trim().split('\n') };
+    return { outcome, said: (await calls.exchanges('goal'))[0]?.reply.split('```')[0].trim().split('\n') };
   }
   const KEYS = ['ANTHROPIC_API_KEY', 'CLAUDE_CODE_OAUTH_TOKEN', 'CODEX_API_KEY', 'MY_KEY', 'AWS_SECRET_ACCESS_KEY'];
   const LIST_KEYS = "env | grep '=set$'";

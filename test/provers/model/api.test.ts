@@ -1,24 +1,29 @@
 import { apiSource } from '../../../src/provers/model/api/index.js';
-import { asker } from '../../../src/provers/model/ask.js';
-import { pose } from '../../../src/provers/model/reply/goal.js';
+import { ModelClient } from '../../../src/provers/model/client.js';
+import { parseGoal } from '../../../src/provers/model/reply/goal.js';
 import { readModelSettings } from '../../../src/provers/model/settings.js';
 import { KEY, modelServer } from '../../support/modelServer.js';
-import { assignmentFor, newLedger, textPiece } from './support.js';
+import { assignmentFor, newModelCalls, textPiece } from './support.js';
 
 const FILLER = Array.from({ length: 200 }, (_, n) => `theorem add_${n} (n : Nat) : n + ${n} = ${n} + n := by omega\n`);
 const piece = textPiece(`${FILLER.join('')}‹theorem goal (n : Nat) : n + 1 = 1 + n := by\n  sorry›`);
-const brief = async () => ({ posed: pose(piece, 'goal'), modules: [], reader: 'model', lessons: [] });
+const promptInput = async () => ({ parsed: parseGoal(piece, 'goal'), modules: [], reader: 'model', lessons: [] });
 
 async function connect(provider, script, env = {}) {
   const server = await modelServer(script);
   const settings = readModelSettings(provider, { ...server.env(provider), ...env });
-  const ledger = await newLedger();
-  const ask = asker({ settings, ledger, source: apiSource(settings, () => {}) }, () => {});
+  const calls = await newModelCalls();
+  const client = new ModelClient(
+    settings,
+    apiSource(settings, () => {}),
+    calls,
+    () => {},
+  );
   const once = (overrides = {}) => {
     const assignment = assignmentFor(piece, overrides);
-    return ask({ key: assignment.key, assignment, brief });
+    return client.ask(assignment.key, assignment, promptInput);
   };
-  return { ...server, ledger, ask: once, fault: () => once().catch((error) => error) };
+  return { ...server, calls, ask: once, fault: () => once().catch((error) => error) };
 }
 
 describe.each(['anthropic', 'openai'])('%s', (provider) => {
@@ -26,13 +31,13 @@ describe.each(['anthropic', 'openai'])('%s', (provider) => {
 
   test('a reply is saved with its cost, and is not bought again', async () => {
     const prices = { UNSORRY_PRICE_INPUT: '10', UNSORRY_PRICE_CACHED: '1', UNSORRY_PRICE_OUTPUT: '50' };
-    const { ask, requests, ledger } = await connect(provider, [{ text: `⊢ ${KEY}`, cached: 400 }], prices);
+    const { ask, requests, calls } = await connect(provider, [{ text: `⊢ ${KEY}`, cached: 400 }], prices);
     const { exchange } = await ask({ key: 'same' });
     expect(exchange).toMatchObject({ reply: '⊢ [redacted]', prompt: requests[0].prompt, ending: 'complete' });
     expect((await ask({ key: 'same' })).exchange).toEqual(exchange);
     expect(requests).toHaveLength(1);
     expect(requests[0].headers['x-api-key'] ?? requests[0].headers.authorization).toContain(KEY);
-    expect(await ledger.totals('session')).toEqual({
+    expect(await calls.totals('session')).toEqual({
       requests: 1,
       input: 1000,
       cached: 400,
@@ -50,10 +55,10 @@ describe.each(['anthropic', 'openai'])('%s', (provider) => {
     ['a stream that ends early', { text: 'omega', breaks: 'early' }, 1000],
     ['an error in the stream', { text: 'omega', breaks: 'error' }, 1000],
   ])('%s is an outage, which is not retried here', async (_, step, retryAfterMs) => {
-    const { fault, requests, ledger } = await connect(provider, [step]);
+    const { fault, requests, calls } = await connect(provider, [step]);
     expect(await fault()).toMatchObject({ name: 'InfrastructureError', fatal: false, retryAfterMs });
     expect(requests).toHaveLength(1);
-    expect(await ledger.exchanges('goal')).toEqual([]);
+    expect(await calls.exchanges('goal')).toEqual([]);
   });
 
   test.each([
@@ -63,29 +68,29 @@ describe.each(['anthropic', 'openai'])('%s', (provider) => {
     ['an error after some text', { text: 'omega', breaks: 'error' }, {}],
     ['a gateway’s timeout', { status: 504 }, {}],
   ])('%s is an outage that costs its reservation, so a retry meets the cap', async (_, step, env) => {
-    const { fault, ledger, requests } = await connect(provider, [step], { UNSORRY_RUN_TOKENS: '20000', ...env });
+    const { fault, calls, requests } = await connect(provider, [step], { UNSORRY_RUN_TOKENS: '20000', ...env });
     expect(await fault()).toMatchObject({
       fatal: false,
       message: expect.stringMatching(step.hang ? /MODEL_TIMEOUT/ : /./),
     });
-    const { input, output, unreported } = await ledger.totals('session');
+    const { input, output, unreported } = await calls.totals('session');
     expect([input + output, unreported]).toEqual([20_000, 1]);
     expect(await fault()).toMatchObject({ kind: 'deferred', metCaps: { session: 20_000 } });
     expect(requests).toHaveLength(1);
   });
 
   test('a reply with no usage costs its reservation', async () => {
-    const { ask, ledger } = await connect(provider, [{ text: 'omega', input: 0, output: 0 }]);
+    const { ask, calls } = await connect(provider, [{ text: 'omega', input: 0, output: 0 }]);
     expect((await ask()).exchange).toMatchObject({ reply: 'omega', ending: 'complete' });
-    expect(await ledger.totals('session')).toMatchObject({ unreported: 1, output: 32_000 });
+    expect(await calls.totals('session')).toMatchObject({ unreported: 1, output: 32_000 });
   });
 
   test('an error status costs nothing, nor does a server that is down', async () => {
     const [busy, down] = [await connect(provider, [{ status: 529 }]), await connect(provider, [])];
     await down.close();
-    for (const { fault, ledger } of [busy, down]) {
+    for (const { fault, calls } of [busy, down]) {
       expect(await fault()).toMatchObject({ fatal: false });
-      expect((await ledger.totals('session')).requests).toBe(0);
+      expect((await calls.totals('session')).requests).toBe(0);
     }
   });
 
@@ -101,7 +106,7 @@ describe.each(['anthropic', 'openai'])('%s', (provider) => {
   ])('the filter’s error %j defers this goal alone', async (step) => {
     const { ask, requests } = await connect(provider, [step, 'omega']);
     expect(await ask()).toEqual({ kind: 'deferred', reason: expect.stringMatching(`refused.*${step.message}`) });
-    expect([(await ask()).kind, requests.length]).toEqual(['bought', 2]);
+    expect([(await ask()).kind, requests.length]).toEqual(['reply', 2]);
   });
 
   test.each([
@@ -154,7 +159,7 @@ describe.each(['anthropic', 'openai'])('%s', (provider) => {
   test('a prompt that is too long is halved, for this call and later ones', async () => {
     const refusal = { status: 400, message: 'prompt is too long: 9000 tokens > 2000 maximum' };
     const { ask, requests } = await connect(provider, ({ prompt }) => (prompt.length > 8000 ? refusal : 'omega'));
-    expect([(await ask()).kind, (await ask()).kind]).toEqual(['bought', 'bought']);
+    expect([(await ask()).kind, (await ask()).kind]).toEqual(['reply', 'reply']);
     expect(requests.map(({ prompt }) => prompt.length > 8000)).toEqual([true, false, false]);
     expect(requests[1].prompt).toContain('theorem goal');
   });
@@ -166,9 +171,9 @@ describe.each(['anthropic', 'openai'])('%s', (provider) => {
 
   test('calls made at once stay within the run’s cap, and the rest are deferred', async () => {
     const greedy = ({ body }) => ({ text: 'omega', input: 4000, output: body.max_tokens });
-    const { ask, ledger } = await connect(provider, greedy, { UNSORRY_RUN_TOKENS: '80000' });
+    const { ask, calls } = await connect(provider, greedy, { UNSORRY_RUN_TOKENS: '80000' });
     const results = await Promise.all(['a', 'b', 'c', 'd', 'e'].map((goal) => ask({ goal })));
-    const { input, output } = await ledger.totals('session');
+    const { input, output } = await calls.totals('session');
     expect(input + output).toBeLessThanOrEqual(80_000);
     expect(results.filter(({ reason }) => reason?.includes('UNSORRY_RUN_TOKENS'))).toHaveLength(2);
   });

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { buildPrompt } from '../../../src/provers/model/prompt/index.js';
 import { openLibrary, theoremsIn } from '../../../src/provers/library.js';
-import { pose } from '../../../src/provers/model/reply/goal.js';
+import { parseGoal } from '../../../src/provers/model/reply/goal.js';
 import { promptText } from '../../../src/provers/model/source.js';
 import { leanFile, toolchain } from '../../support/lean.js';
 import { scratch } from '../../support/scratch.js';
@@ -14,7 +14,10 @@ const library = openLibrary();
 const core = await library(leanFile(''));
 
 function prompt({ piece = textPiece(GOAL), limit = 48_000, ...brief } = {}) {
-  return buildPrompt({ posed: pose(piece, 'goal'), modules: core, reader: 'model', lessons: [], ...brief }, limit);
+  return buildPrompt(
+    { parsed: parseGoal(piece, 'goal'), modules: core, reader: 'model', lessons: [], ...brief },
+    limit,
+  );
 }
 
 const failure = (message, fill = 'skip\nexact Nat.add_one_comm n') => ({

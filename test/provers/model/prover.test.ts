@@ -4,6 +4,7 @@ import { renderThrough } from '../../../src/core/leanText/render.js';
 import { normalise } from '../../../src/core/leanText/source.js';
 import { openChecker } from '../../../src/lean/checker/index.js';
 import { openGate } from '../../../src/lean/gate/index.js';
+import { apiSource } from '../../../src/provers/model/api/index.js';
 import { modelProver } from '../../../src/provers/model/index.js';
 import { openLibrary } from '../../../src/provers/library.js';
 import { readModelSettings } from '../../../src/provers/model/settings.js';
@@ -11,7 +12,7 @@ import { tacticsProver } from '../../../src/provers/tactics/index.js';
 import { tools, workpiece } from '../../support/lean.js';
 import { lean, modelServer } from '../../support/modelServer.js';
 import { fixtures } from '../../support/scratch.js';
-import { assignmentFor, newLedger } from './support.js';
+import { assignmentFor, newModelCalls } from './support.js';
 
 const gate = openGate({ tools, jobs: 3, report: () => {}, seconds: 2 });
 const checker = openChecker({ tools, jobs: 1 });
@@ -28,10 +29,11 @@ async function setUp(text, script, env = {}, parts = {}) {
   const settings = readModelSettings('openai', { ...server.env('openai'), ...env });
   const prover = modelProver({
     settings,
+    source: apiSource(settings, () => {}),
     gate,
     tactics,
     library,
-    ledger: await newLedger(),
+    calls: await newModelCalls(),
     report: () => {},
     ...parts,
   });
@@ -64,10 +66,10 @@ test('a refusal defers the goal after one request, and its next cycle asks afres
 });
 
 test('a reply that a cap cut short is asked for again once the cap is higher', async () => {
-  const [script, ledger] = [[{ text: 'Let us', cut: true }], await newLedger()];
-  const low = await setUp(GOAL, script, { UNSORRY_GOAL_TOKENS: '9000' }, { ledger });
+  const [script, calls] = [[{ text: 'Let us', cut: true }], await newModelCalls()];
+  const low = await setUp(GOAL, script, { UNSORRY_GOAL_TOKENS: '9000' }, { calls });
   expect(await low.attempt({ key: 'same' })).toMatchObject({ kind: 'deferred', metCaps: { goal: 9000 } });
-  const high = await setUp(GOAL, [lean('omega')], {}, { ledger });
+  const high = await setUp(GOAL, [lean('omega')], {}, { calls });
   expect((await high.attempt({ key: 'same' })).kind).toBe('proved');
 });
 

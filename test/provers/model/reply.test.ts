@@ -1,14 +1,14 @@
 import fc from 'fast-check';
 import { renderThrough } from '../../../src/core/leanText/render.js';
 import { fence } from '../../../src/provers/model/reply/blocks.js';
-import { pose } from '../../../src/provers/model/reply/goal.js';
+import { parseGoal } from '../../../src/provers/model/reply/goal.js';
 import { readReply } from '../../../src/provers/model/reply/index.js';
 import { textPiece } from './support.js';
 
 const HEAD = 'theorem goal (n : Nat) : n + 1 = 1 + n :=';
 const GOAL = `${HEAD} by\n  sorry`;
 const PROOF = `${HEAD} by\n  skip\n  omega`;
-const read = (goal, reply) => readReply(pose(textPiece(goal), 'g'), reply);
+const read = (goal, reply) => readReply(parseGoal(textPiece(goal), 'g'), reply);
 const first = (goal, reply) => read(goal, reply)[0];
 
 test.each([

@@ -1,14 +1,14 @@
 import { join } from 'node:path';
-import { boardLedger } from '../../../src/board/spending/tokens.js';
+import { ModelCalls } from '../../../src/board/spending/tokens.js';
 import { openSqliteBoard } from '../../../src/board/database/sqlite.js';
 import { scratch } from '../../support/scratch.js';
 
 const boards = [];
 afterAll(() => Promise.all(boards.map((board) => board.destroy())));
 
-export async function newLedger() {
+export async function newModelCalls() {
   boards.push(await openSqliteBoard(join(scratch(), 'board.db')));
-  return boardLedger(boards.at(-1));
+  return new ModelCalls(boards.at(-1));
 }
 
 let count = 0;

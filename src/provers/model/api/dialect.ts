@@ -37,7 +37,7 @@ function chat(model: string, baseUrl: string): Pick<Dialect, 'efforts' | 'limitF
 }
 
 /** What the providers document for a model of this name. */
-export function firstDialect({ provider, model, baseUrl }: ApiSettings): Dialect {
+export function documentedDialect({ provider, model, baseUrl }: ApiSettings): Dialect {
   return {
     thinking: 'none',
     limitField: 'max_tokens',
@@ -52,22 +52,22 @@ export function levelFor(dialect: Dialect, effort: Effort): Effort | undefined {
   return dialect.efforts.findLast((level) => Effort.options.indexOf(level) <= Effort.options.indexOf(effort));
 }
 
-/** A dialect without the field that a server's refusal names, or nothing when it names none of ours. */
-export function conceded(
+/** A dialect without the field that a server's error names, or nothing when it names none of ours. */
+export function withoutRejectedField(
   dialect: Dialect,
   sent: { effort: Effort; limit: number },
-  refusal: string,
+  error: string,
 ): Dialect | undefined {
   const level = levelFor(dialect, sent.effort);
-  if (dialect.thinking !== 'none' && /thinking/i.test(refusal) && !/effort/i.test(refusal)) {
+  if (dialect.thinking !== 'none' && /thinking/i.test(error) && !/effort/i.test(error)) {
     return { ...dialect, thinking: dialect.thinking === 'adaptive' ? 'budget' : 'none' };
   }
-  if (level && /effort|reasoning|thinking|output_config/i.test(refusal)) {
+  if (level && /effort|reasoning|thinking|output_config/i.test(error)) {
     return { ...dialect, efforts: level === 'high' ? [] : dialect.efforts.filter((other) => other !== level) };
   }
-  if (dialect.streamUsage && /stream_options|include_usage/.test(refusal)) return { ...dialect, streamUsage: false };
-  if (!/max_(?:completion_)?tokens/.test(refusal)) return undefined;
-  const named = [...refusal.matchAll(/\b\d{4,}\b/g)].map(Number).filter((number) => number < sent.limit);
+  if (dialect.streamUsage && /stream_options|include_usage/.test(error)) return { ...dialect, streamUsage: false };
+  if (!/max_(?:completion_)?tokens/.test(error)) return undefined;
+  const named = [...error.matchAll(/\b\d{4,}\b/g)].map(Number).filter((number) => number < sent.limit);
   if (named.length > 0) return { ...dialect, replyTokens: Math.max(...named) };
   return { ...dialect, limitField: dialect.limitField === 'max_tokens' ? 'max_completion_tokens' : 'max_tokens' };
 }

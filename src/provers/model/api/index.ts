@@ -1,47 +1,47 @@
 import { Agent, fetch, type RequestInit } from 'undici';
 import type { ApiSettings } from '../settings.js';
-import { promptText, type Answer, type Call, type Source } from '../source.js';
-import { conceded, firstDialect } from './dialect.js';
-import { classify, isFree, toFault } from './faults.js';
+import { promptText, type CallResult, type Call, type ReplySource } from '../source.js';
+import { withoutRejectedField, documentedDialect } from './dialect.js';
+import { classify, isFree, toApiError } from './errors.js';
 import { requestFor } from './request.js';
 import { readStream } from './stream.js';
 
-/** More than there are fields to give up. */
-const MOST_CONCESSIONS = 8;
+/** More than there are fields that a server can reject. */
+const MOST_RESENDS = 8;
 
-/** A model behind Anthropic's Messages API or chat completions. A call that fails is never sent again from here. */
-export function apiSource(settings: ApiSettings, report: (line: string) => void): Source {
+/** A model behind Anthropic's Messages API or chat completions. Temporal retries outages, so this does not. */
+export function apiSource(settings: ApiSettings, report: (line: string) => void): ReplySource {
   // Node's own client gives up after five silent minutes, and a model may think for longer.
   const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
   const send = ((url: string, init: RequestInit) =>
     fetch(url, { ...init, dispatcher, redirect: 'manual' })) as unknown as typeof globalThis.fetch;
-  let learned = firstDialect(settings);
+  let learned = documentedDialect(settings);
 
-  async function call(request: Call, dialect = learned, concessions = 0): Promise<Answer> {
+  async function call(request: Call, dialect = learned, resends = 0): Promise<CallResult> {
     const { effort, signal } = request.assignment;
     const wanted = { prompt: request.prompt, effort, limit: Math.min(request.replyTokens, dialect.replyTokens) };
     const { model, options } = requestFor[settings.provider](settings, dialect, wanted, send);
     let streaming = false;
-    const deadline = new AbortController();
-    const timer = setTimeout(() => deadline.abort(), settings.deadlineSeconds * 1000);
+    const deadline = AbortSignal.timeout(settings.deadlineSeconds * 1000);
     try {
-      const { stream } = await model.doStream({ ...options, abortSignal: AbortSignal.any([signal, deadline.signal]) });
+      const { stream } = await model.doStream({ ...options, abortSignal: AbortSignal.any([signal, deadline]) });
       streaming = true;
       const reply = await readStream(stream, promptText(request.prompt));
-      if (concessions > 0) learned = dialect;
+      if (resends > 0) learned = dialect;
       return { kind: 'reply', ...reply };
     } catch (error) {
       signal.throwIfAborted();
       const late = `no reply in ${settings.deadlineSeconds} s (UNSORRY_MODEL_TIMEOUT)`;
-      const fault = toFault(deadline.signal.aborted ? late : error);
-      const answer: Answer = { ...classify(fault, settings), charge: !streaming && isFree(fault) ? 'free' : 'unknown' };
-      const refused = answer.kind === 'fatal' && !streaming && (fault.status === 400 || fault.status === 422);
-      const simpler = refused && concessions < MOST_CONCESSIONS && conceded(dialect, wanted, fault.detail);
-      if (!simpler) return answer;
+      const failure = toApiError(deadline.aborted ? late : error);
+      const result: CallResult = {
+        ...classify(failure, settings),
+        charge: !streaming && isFree(failure) ? 'free' : 'unknown',
+      };
+      const rejected = result.kind === 'fatal' && !streaming && (failure.status === 400 || failure.status === 422);
+      const simpler = rejected && resends < MOST_RESENDS && withoutRejectedField(dialect, wanted, failure.detail);
+      if (!simpler) return result;
       report(`${settings.model} refuses a field of the request, so it is asked in a simpler form.`);
-      return await call(request, simpler, concessions + 1);
-    } finally {
-      clearTimeout(timer);
+      return call(request, simpler, resends + 1);
     }
   }
 

@@ -8,7 +8,7 @@ import { levelFor, type Dialect } from './dialect.js';
 export type Model = ReturnType<ReturnType<typeof createAnthropic>>;
 export type Options = Parameters<Model['doStream']>[0];
 
-export interface Wanted {
+export interface RequestInput {
   prompt: Prompt;
   effort: Effort;
   /** The most tokens for reasoning and reply together. */
@@ -23,7 +23,12 @@ interface Request {
 const THINKING_SHARE: Record<Effort, number> = { high: 0.5, xhigh: 0.65, max: 0.8 };
 const LEAST_THINKING_BUDGET = 1024;
 
-function messages(settings: ApiSettings, dialect: Dialect, wanted: Wanted, fetch: typeof globalThis.fetch): Request {
+function messages(
+  settings: ApiSettings,
+  dialect: Dialect,
+  wanted: RequestInput,
+  fetch: typeof globalThis.fetch,
+): Request {
   const { prompt, effort, limit } = wanted;
   const share = dialect.thinking === 'budget' ? Math.floor(limit * THINKING_SHARE[effort]) : 0;
   const budgetTokens = share >= LEAST_THINKING_BUDGET ? share : 0;
@@ -54,7 +59,12 @@ function messages(settings: ApiSettings, dialect: Dialect, wanted: Wanted, fetch
   };
 }
 
-function completions(settings: ApiSettings, dialect: Dialect, wanted: Wanted, fetch: typeof globalThis.fetch): Request {
+function completions(
+  settings: ApiSettings,
+  dialect: Dialect,
+  wanted: RequestInput,
+  fetch: typeof globalThis.fetch,
+): Request {
   const { prompt, effort, limit } = wanted;
   const provider = createOpenAICompatible({
     name: 'openai',

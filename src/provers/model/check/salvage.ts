@@ -5,11 +5,11 @@ import { helperOffset, proofEdits } from '../../../core/leanText/render.js';
 import { applyEdits, type Edit } from '../../../core/leanText/text.js';
 import type { LeanFile } from '../../../core/goal/workpiece.js';
 import { errorsIn } from '../../polish/index.js';
-import { byTactics, rendered, reread, type Bench } from './bench.js';
+import type { ReplyCheck } from './replyCheck.js';
 import { withHoles } from './holes.js';
 
 const MOST_ROUNDS = 6;
-/** A survey is as patient as a user's own file needs. This is for a step that never ends. */
+/** A survey's own deadline is long enough for a user's whole file. This one ends a tactic that loops. */
 const SURVEY_MS = 180_000;
 
 /** A proof that compiles, but for its holes. */
@@ -23,13 +23,13 @@ export interface Sketch {
 /** A whole proof, which has yet to pass the gate, or what stood in the way of one. */
 export type Salvage = { kind: 'whole'; proof: Proof } | { kind: 'stuck'; goals: string[]; note?: string };
 
-async function surveyOf({ gate, assignment }: Bench, file: LeanFile): Promise<Survey | undefined> {
+async function surveyOf({ gate, assignment }: ReplyCheck, file: LeanFile): Promise<Survey | undefined> {
   const deadline = AbortSignal.timeout(SURVEY_MS);
   try {
     return await gate.survey(file, AbortSignal.any([assignment.signal, deadline]));
   } catch (error) {
     assignment.signal.throwIfAborted();
-    // The reply has had its verdict, so giving up on it here blames no goal for a fault of the machine.
+    // The gate has already rejected this reply, so giving up on its salvage changes no verdict.
     if (deadline.aborted || (error instanceof InfrastructureError && !error.fatal)) return undefined;
     throw error;
   }
@@ -38,23 +38,23 @@ async function surveyOf({ gate, assignment }: Bench, file: LeanFile): Promise<Su
 /**
  * Makes holes of a proof's failing steps until it compiles. Gives nothing when no step of it would be left.
  *
- * A survey does not screen its text. Sketches therefore have a stamp of their own, which keeps them out of the
- * processes that judge finished proofs.
+ * A survey runs its text without the gate's checks for unsafe code. A sketch therefore gets a `stamp` of its own, which
+ * keeps it out of the Lean processes that check finished proofs.
  */
-export async function sketchOf(bench: Bench, failed: Proof, verdict?: Rejected): Promise<Sketch | undefined> {
-  const { file: original, target } = bench.posed.piece;
+export async function sketchOf(check: ReplyCheck, failed: Proof, verdict?: Rejected): Promise<Sketch | undefined> {
+  const { file: original, target } = check.piece;
   let proof: Proof | undefined = failed;
-  let errors = errorsIn(bench.posed.piece, verdict?.cause === 'errors' ? verdict.diagnostics : []);
+  let errors = errorsIn(check.piece, verdict?.cause === 'errors' ? verdict.diagnostics : []);
   for (let round = 0; round < MOST_ROUNDS; round++) {
     if (errors.length > 0) {
-      const before = rendered(bench, proof);
-      proof = reread(bench, withHoles(before, errors));
-      if (!proof || rendered(bench, proof) === before) return undefined;
+      const before = check.render(proof);
+      proof = check.reread(withHoles(before, errors));
+      if (!proof || check.render(proof) === before) return undefined;
     }
-    const file = { ...original, text: rendered(bench, proof), stamp: `${original.stamp}/sketch` };
-    const survey = await surveyOf(bench, file);
+    const file = { ...original, text: check.render(proof), stamp: `${original.stamp}/sketch` };
+    const survey = await surveyOf(check, file);
     if (!survey) return undefined;
-    errors = errorsIn(bench.posed.piece, survey.diagnostics);
+    errors = errorsIn(check.piece, survey.diagnostics);
     if (errors.length > 0) continue;
     const open = survey.declarations.filter(({ span }) => span.start >= helperOffset(original.text, target));
     return open.some(({ skipped }) => skipped) ? undefined : { proof, file, open };
@@ -63,19 +63,19 @@ export async function sketchOf(bench: Bench, failed: Proof, verdict?: Rejected):
 }
 
 /** Gives a proof's failing steps, and those that it left as `sorry`, to the tactics prover. */
-export async function salvage(bench: Bench, failed: Proof, verdict: Rejected): Promise<Salvage> {
-  const sketch = await sketchOf(bench, failed, verdict);
+export async function salvage(check: ReplyCheck, failed: Proof, verdict: Rejected): Promise<Salvage> {
+  const sketch = await sketchOf(check, failed, verdict);
   if (!sketch) return { kind: 'stuck', goals: [] };
   const { file, open } = sketch;
   const edits: Edit[] = [];
   for (const [index, target] of open.entries()) {
-    const outcome = await byTactics(bench, file, target, open.length - index);
+    const outcome = await check.withTactics(file, target, open.length - index);
     if (outcome.kind !== 'proved') {
       const note = outcome.kind === 'refuted' ? `${target.name} is false for ${outcome.refutation.values}.` : undefined;
       return { kind: 'stuck', goals: target.holes.flatMap(({ goals }) => goals), note };
     }
     edits.push(...proofEdits(file.text, target, outcome.proof));
   }
-  const proof = reread(bench, applyEdits(file.text, edits));
+  const proof = check.reread(applyEdits(file.text, edits));
   return proof ? { kind: 'whole', proof } : { kind: 'stuck', goals: [] };
 }

@@ -1,4 +1,5 @@
-import { commandsOf, THEOREMS } from '../../../core/leanText/commands.js';
+import type { Hole } from '../../../core/goal/declaration.js';
+import { statementOf, commandsOf, THEOREMS } from '../../../core/leanText/commands.js';
 import {
   decided,
   lemmaText,
@@ -9,16 +10,15 @@ import {
   type SplitRequest,
 } from '../../../core/goal/proof.js';
 import { proofEdits } from '../../../core/leanText/render.js';
-import { statementOf } from '../../../core/leanText/statement.js';
 import { applyEdits } from '../../../core/leanText/text.js';
 import { hasHole, spelling, tokenize } from '../../../core/leanText/tokens.js';
+import { readGoals, statementOf as statementOfGoal } from '../../tactics/term/goal.js';
 import { renamed } from '../reply/helpers.js';
-import { byTactics, check, reread, type Bench } from './bench.js';
-import { isSalvageable, type Judgement } from './judge.js';
-import { lift } from './lift.js';
+import type { ReplyCheck } from './replyCheck.js';
+import { isSalvageable, type ReplyOutcome } from './candidates.js';
 import { sketchOf, type Sketch } from './salvage.js';
 
-export type Parted = { kind: 'split'; split: Split } | Extract<Judgement, { kind: 'proved' }>;
+export type SplitOrProof = { kind: 'split'; split: Split } | Extract<ReplyOutcome, { kind: 'proved' }>;
 
 function asLemma(helper: string): Lemma | undefined {
   const [command] = commandsOf(helper);
@@ -32,31 +32,47 @@ function asLemma(helper: string): Lemma | undefined {
   };
 }
 
+/** A lemma for each goal of a hole, over that goal's whole context, and the script that closes the hole with them. */
+function lemmasForHole(hole: Hole, nextName: () => string): { lemmas: Lemma[]; fill: string } {
+  const lifted = hole.goals.flatMap(readGoals).map(({ locals, target, renames }) => {
+    const name = nextName();
+    const given = locals.filter(({ role }) => role !== 'type' && role !== 'instance');
+    const use = ['exact', name, ...given.map((local) => (local.value ? `${local.name} rfl` : local.name))].join(' ');
+    const script = renames.length > 0 ? `rename_i ${renames.join(' ')}; ${use}` : use;
+    return { lemma: { name, statement: statementOfGoal(locals, target) }, script };
+  });
+  const scripts = lifted.map(({ script }) => script);
+  return {
+    lemmas: lifted.map(({ lemma }) => lemma),
+    fill: scripts.length === 1 ? scripts[0]! : `first${scripts.map((script) => ` | (${script})`).join('')}`,
+  };
+}
+
 /** A sketch's unproved helpers are lemmas as they are stated, and each hole of its own proof becomes one. */
-function parted(bench: Bench, sketch: Sketch): Split | undefined {
+function splitOfSketch(check: ReplyCheck, sketch: Sketch): Split | undefined {
   let { proof }: { proof: Proof | undefined } = sketch;
   const steps: Lemma[] = [];
   if (proof.fills.some(hasHole)) {
     const target = sketch.open.at(-1)!;
     let count = 0;
-    const lifted = target.holes.map((hole) => lift(hole, () => `${bench.posed.prefix}step${++count}`));
+    const lifted = target.holes.map((hole) => lemmasForHole(hole, () => `${check.parsed.prefix}step${++count}`));
     steps.push(...lifted.flatMap(({ lemmas }) => lemmas));
     const edits = proofEdits(sketch.file.text, target, { helpers: [], fills: lifted.map(({ fill }) => fill) });
-    proof = reread(bench, applyEdits(sketch.file.text, edits));
+    proof = check.reread(applyEdits(sketch.file.text, edits));
   }
   if (!proof) return undefined;
   const lemmas = [...proof.helpers.flatMap((helper) => asLemma(helper) ?? []), ...steps];
   return { lemmas, proof: { ...proof, helpers: proof.helpers.filter((helper) => !asLemma(helper)) } };
 }
 
-/** For each lemma, its declarations if the tactics prover closes it. Nothing when it refutes one. */
-async function tryLemmas(bench: Bench, { lemmas, proof }: Split): Promise<(string[] | undefined)[] | undefined> {
-  if (bench.spent >= bench.assignment.budget) return lemmas.map(() => undefined);
-  const stated = await sketchOf(bench, { ...proof, helpers: [...lemmas.map(lemmaText), ...proof.helpers] });
+/** For each lemma, its proved text if the tactics prover closes it. Gives nothing at all if it refutes one. */
+async function tryLemmas(check: ReplyCheck, { lemmas, proof }: Split): Promise<(string[] | undefined)[] | undefined> {
+  if (check.secondsLeft === 0) return lemmas.map(() => undefined);
+  const stated = await sketchOf(check, { ...proof, helpers: [...lemmas.map(lemmaText), ...proof.helpers] });
   if (stated?.open.length !== lemmas.length) return undefined;
   const proved: (string[] | undefined)[] = [];
   for (const [index, target] of stated.open.entries()) {
-    const outcome = await byTactics(bench, stated.file, target, lemmas.length - index);
+    const outcome = await check.withTactics(stated.file, target, lemmas.length - index);
     if (outcome.kind === 'refuted') return undefined;
     if (outcome.kind !== 'proved') {
       proved.push(undefined);
@@ -83,25 +99,29 @@ function statementsOf({ lemmas }: Split): string {
 }
 
 /** The checked split that a sketch gives, or the whole proof if the tactics prover closes all its holes. */
-export async function splitFrom(bench: Bench, reading: Proof, request: SplitRequest): Promise<Parted | undefined> {
-  const first = await check(bench, reading);
+export async function splitFrom(
+  check: ReplyCheck,
+  candidate: Proof,
+  request: SplitRequest,
+): Promise<SplitOrProof | undefined> {
+  const first = await check.withGate(candidate);
   if (first.verdict.kind === 'accepted') return { kind: 'proved', proof: first.proof, verdict: first.verdict };
-  const sketch = isSalvageable(first) ? await sketchOf(bench, first.proof, first.verdict) : undefined;
-  const whole = sketch && parted(bench, sketch);
-  const proved = whole && (await tryLemmas(bench, whole));
+  const sketch = isSalvageable(first) ? await sketchOf(check, first.proof, first.verdict) : undefined;
+  const whole = sketch && splitOfSketch(check, sketch);
+  const proved = whole && (await tryLemmas(check, whole));
   if (!whole || !proved) return undefined;
 
-  // A lone open lemma keeps a proved one for company, since a split has at least two.
+  // A split has at least two lemmas, so if only one is open, a proved one is left open too.
   if (proved.filter((texts) => !texts).length === 1) proved[proved.findIndex(Boolean)] = undefined;
   const lemmas = whole.lemmas.filter((_, index) => !proved[index]);
   const proof = { ...whole.proof, helpers: [...proved.flatMap((texts) => texts ?? []), ...whole.proof.helpers] };
   if (lemmas.length === 0) {
-    const last = await check(bench, proof);
+    const last = await check.withGate(proof);
     return last.verdict.kind === 'accepted' ? { kind: 'proved', proof: last.proof, verdict: last.verdict } : undefined;
   }
   if (lemmas.length < SPLIT_SIZE.min || lemmas.length > SPLIT_SIZE.max) return undefined;
   const split = withFinalNames({ lemmas, proof }, request);
   if (request.earlier.some((earlier) => statementsOf(earlier) === statementsOf(split))) return undefined;
-  const verdict = decided(await bench.gate.split(bench.posed.piece, split, bench.assignment.signal));
+  const verdict = decided(await check.gate.split(check.piece, split, check.assignment.signal));
   return verdict.kind === 'accepted' ? { kind: 'split', split } : undefined;
 }

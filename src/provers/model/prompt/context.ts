@@ -1,11 +1,17 @@
-import { commandsOf, isDeclaration, THEOREMS, type Command } from '../../../core/leanText/commands.js';
+import {
+  bodyIndex,
+  statementOf,
+  commandsOf,
+  isDeclaration,
+  THEOREMS,
+  type Command,
+} from '../../../core/leanText/commands.js';
 import { lastPart, sameName } from '../../../core/leanText/names.js';
-import { bodyIndex, statementOf } from '../../../core/leanText/statement.js';
 import { lineStart } from '../../../core/leanText/text.js';
 import { isHole, tokenize } from '../../../core/leanText/tokens.js';
 import { fence } from '../reply/blocks.js';
-import type { Posed } from '../reply/goal.js';
-import { clip, paragraphs, section, takeWithin } from './fit.js';
+import type { ParsedGoal } from '../reply/goal.js';
+import { clip, paragraphs, section, takeWithin } from './format.js';
 import type { Known, Module } from '../../library.js';
 import { mostRelevant } from './relevance.js';
 
@@ -20,14 +26,14 @@ export function listing(title: string, items: readonly string[], room: number, s
   return kept.length === 0 ? '' : section(title, fence(kept.join(separator)));
 }
 
-export function stated({ name, statement }: Known): string {
+export function signature({ name, statement }: Known): string {
   const text = /^(?:theorem|lemma)\s/.test(statement) ? statement : `${name} ${statement}`;
   const tokens = tokenize(text);
   return text.slice(0, tokens[bodyIndex(tokens)]?.start).replace(/\s+/g, ' ').trim();
 }
 
-/** The file above the goal. When it is too long, what governs how the goal reads comes first, then what is relevant. */
-function above({ piece, commands }: Posed, subject: string, room: number): string {
+/** The file above the goal. When it is too long, its scopes and notation are kept first, then what is relevant. */
+function above({ piece, commands }: ParsedGoal, subject: string, room: number): string {
   const { file, target } = piece;
   const whole = file.text.slice(0, lineStart(file.text, target.span.start)).trim();
   if (whole.length + FRAME <= room) return whole && section('The file above the goal', fence(whole));
@@ -53,8 +59,8 @@ function abridged(text: string, command: Command): string {
 }
 
 /** The part of a prompt that is the same for each attempt. The goal is always whole; the rest shares what is left. */
-export function contextOf(posed: Posed, modules: readonly Module[], limit: number): string {
-  const { file, target, premises } = posed.piece;
+export function contextOf(parsed: ParsedGoal, modules: readonly Module[], limit: number): string {
+  const { file, target, premises } = parsed.piece;
   const declaration = file.text.slice(target.span.start, target.span.end);
   const goal = section(`The goal, in ${file.path} (Lean ${file.toolchain.version})`, fence(declaration));
   const states = target.holes.map((hole, index) =>
@@ -67,24 +73,24 @@ export function contextOf(posed: Posed, modules: readonly Module[], limit: numbe
   const library = modules.flatMap((module) => (module.own ? [] : module.theorems));
 
   let room = limit - goal.length;
-  const spend = (share: number, write: (allowed: number) => string): string => {
+  const fit = (share: number, write: (allowed: number) => string): string => {
     const text = write(room * share);
     room -= text.length + 2;
     return text;
   };
   const add = (share: number, title: string, items: string[], separator?: string): string =>
-    spend(share, (allowed) => listing(title, items, allowed, separator));
+    fit(share, (allowed) => listing(title, items, allowed, separator));
   const holes = add(0.5, 'What Lean shows at each hole', states, '\n\n');
-  const proved = add(0.3, 'Proved for this goal, and in scope', premises.map(stated));
+  const proved = add(0.3, 'Proved for this goal, and in scope', premises.map(signature));
   const sources = imported.map(({ name, text }) => definitionIn(modules, name) ?? text);
   const definitions = add(0.4, 'Imported definitions that the goal reaches', sources, '\n\n');
-  const before = spend(0.8, (allowed) => above(posed, subject, allowed));
-  const project = mostRelevant(own, subject, PROJECT_LEMMAS, 'statement').map(stated);
+  const before = fit(0.8, (allowed) => above(parsed, subject, allowed));
+  const project = mostRelevant(own, subject, PROJECT_LEMMAS, 'statement').map(signature);
   const related = add(0.6, 'Imported lemmas of this project', project);
   const known = add(
     1,
     'Library lemmas that may help',
-    mostRelevant(library, subject, LIBRARY_LEMMAS, 'name').map(stated),
+    mostRelevant(library, subject, LIBRARY_LEMMAS, 'name').map(signature),
   );
   return paragraphs(before, definitions, proved, related, known, goal, holes);
 }

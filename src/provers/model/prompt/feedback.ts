@@ -4,8 +4,8 @@ import { helperOffset, renderThrough } from '../../../core/leanText/render.js';
 import { lineEnd, lineStart } from '../../../core/leanText/text.js';
 import type { Workpiece } from '../../../core/goal/workpiece.js';
 import { fence } from '../reply/blocks.js';
-import { listing, stated } from './context.js';
-import { clip, paragraphs, section, takeWithin } from './fit.js';
+import { listing, signature } from './context.js';
+import { clip, paragraphs, section, takeWithin } from './format.js';
 import type { Module } from '../../library.js';
 import { mostRelevant } from './relevance.js';
 
@@ -31,7 +31,7 @@ export function feedback(piece: Workpiece, failure: Failure, modules: readonly M
   const goals = failure.goals.filter((goal) => !said.includes(goal)).map((goal) => clip(goal, room / 10));
   const unknown = [...new Set([...said.matchAll(UNKNOWN_NAME)].map((match) => match[1]!))].slice(0, 4);
   const theorems = unknown.length > 0 ? modules.flatMap((module) => module.theorems) : [];
-  const near = unknown.flatMap((name) => mostRelevant(theorems, name, ALTERNATIVES, 'name')).map(stated);
+  const near = unknown.flatMap((name) => mostRelevant(theorems, name, ALTERNATIVES, 'name')).map(signature);
   const attempt = text ? fence(clip(text.slice(from), room * 0.35)) : `Tried: ${clip(failure.tried, room / 10)}`;
   const verdict = errors.some(({ message }) => message === failure.error) ? [] : [clip(failure.error, room / 8)];
   return paragraphs(

@@ -1,16 +1,16 @@
 import type { Failure } from '../../../core/goal/failure.js';
 import type { Split } from '../../../core/goal/proof.js';
-import type { Posed } from '../reply/goal.js';
-import type { Prompt, Source } from '../source.js';
+import type { ParsedGoal } from '../reply/goal.js';
+import type { Prompt, ReplySource } from '../source.js';
 import { contextOf, listing } from './context.js';
 import { feedback } from './feedback.js';
-import { paragraphs, section } from './fit.js';
+import { paragraphs, section } from './format.js';
 import type { Module } from '../../library.js';
 
-export interface Brief {
-  posed: Posed;
+export interface PromptInput {
+  parsed: ParsedGoal;
   modules: readonly Module[];
-  reader: Source['kind'];
+  reader: ReplySource['kind'];
   lessons: readonly string[];
   previous: Failure | undefined;
   /** Present when a sketch is wanted instead of a proof. */
@@ -52,23 +52,23 @@ function lessonsOf(lessons: readonly string[]): string {
 }
 
 /** A prompt of at most `limit` characters, unless the goal alone takes most of that. */
-export function buildPrompt(brief: Brief, limit: number): Prompt {
-  const { posed, modules, previous, earlierSplits } = brief;
+export function buildPrompt(input: PromptInput, limit: number): Prompt {
+  const { parsed, modules, previous, earlierSplits } = input;
   const system = paragraphs(ROLE, limit >= LEAST_FOR_RULES && RULES);
   // The context's share is fixed, so that it stays the same whatever follows it.
-  const context = contextOf(posed, modules, (limit - system.length) * 0.6);
+  const context = contextOf(parsed, modules, (limit - system.length) * 0.6);
   const request = section(
     'Task',
     paragraphs(
       earlierSplits ? SKETCH : 'Prove the goal.',
-      brief.wasCut && BE_BRIEF,
-      brief.reader === 'agent' ? ANSWER.agent(posed.piece.file.path) : ANSWER.model,
+      input.wasCut && BE_BRIEF,
+      input.reader === 'agent' ? ANSWER.agent(parsed.piece.file.path) : ANSWER.model,
     ),
   );
-  const lessons = lessonsOf(brief.lessons);
+  const lessons = lessonsOf(input.lessons);
   const room = Math.max(0, limit - [system, context, request, lessons].join('\n\n').length - 100);
   const statements = earlierSplits?.flatMap(({ lemmas }) => lemmas.map(({ statement }) => statement)) ?? [];
   const earlier = listing('Sub-lemmas of earlier splits, which led nowhere', statements, room / 4);
-  const last = previous && feedback(posed.piece, previous, modules, room - earlier.length);
+  const last = previous && feedback(parsed.piece, previous, modules, room - earlier.length);
   return { system, context, task: paragraphs(lessons, last, earlier, request) };
 }

@@ -18,9 +18,9 @@ function wordsOf(text: string): Set<string> {
 }
 
 /**
- * The lemmas that share the most with a text, best first. Rare words count for more. A library's names describe their
- * statements, so there a word that the text lacks counts against a lemma; a project's need not, so its statements are
- * read too.
+ * The lemmas that share the most with a text, best first. Rare words count for more. `name` suits a library, whose
+ * names spell out their statements: a word that the text lacks counts against a lemma. `statement` suits a project,
+ * whose names may say nothing.
  */
 export function mostRelevant(lemmas: readonly Known[], text: string, count: number, by: 'name' | 'statement'): Known[] {
   const wanted = wordsOf(text);

@@ -39,27 +39,27 @@ export function scriptOf(text: string, tokens: readonly Token[], isTerm: boolean
 }
 
 /**
- * Finds each hole's tokens in a copy of the declaration. A fill may hold the very tokens that follow its hole, so a
- * match that keeps the author's indentation is tried before one that does not.
+ * Finds the tokens that stand for each hole in the reply's version of the declaration, which must hold every run of
+ * the author's tokens in order. With `shift`, each of the author's lines must also have moved right by that much.
  */
-function match(runs: readonly Token[][], theirs: readonly Token[], shift: number | undefined): Token[][] | undefined {
+function match(runs: readonly Token[][], reply: readonly Token[], shift: number | undefined): Token[][] | undefined {
   const standsAt = (run: readonly Token[], at: number): boolean =>
-    run.every((token, index) => theirs[at + index]?.text === token.text);
-  const keepsLayout = (ours: Token, token: Token): boolean =>
-    shift === undefined || (ours.first ? token.first && token.column === ours.column + shift : true);
+    run.every((token, index) => reply[at + index]?.text === token.text);
+  const keepsLayout = (original: Token, token: Token): boolean =>
+    shift === undefined || (original.first ? token.first && token.column === original.column + shift : true);
   const failed = new Set<string>();
   const fillsFrom = (hole: number, from: number): Token[][] | undefined => {
     const run = runs[hole + 1];
-    if (!run) return from === theirs.length ? [] : undefined;
-    if (from >= theirs.length || failed.has(`${hole} ${from}`)) return undefined;
+    if (!run) return from === reply.length ? [] : undefined;
+    if (from >= reply.length || failed.has(`${hole} ${from}`)) return undefined;
     failed.add(`${hole} ${from}`);
-    const { depth } = theirs[from]!;
+    const { depth } = reply[from]!;
     const isLast = hole + 2 === runs.length;
-    for (let to = from + 1; to <= theirs.length && theirs[to - 1]!.depth >= depth; to++) {
-      const next = theirs[to];
+    for (let to = from + 1; to <= reply.length && reply[to - 1]!.depth >= depth; to++) {
+      const next = reply[to];
       const opensRun = run[0] ? next && next.depth <= depth && keepsLayout(run[0], next) : isLast || next?.first;
       const rest = opensRun && standsAt(run, to) ? fillsFrom(hole + 1, to + run.length) : undefined;
-      if (rest) return [theirs.slice(from, to), ...rest];
+      if (rest) return [reply.slice(from, to), ...rest];
     }
     return undefined;
   };
@@ -67,11 +67,12 @@ function match(runs: readonly Token[][], theirs: readonly Token[], shift: number
 }
 
 /** The script for each hole, or nothing when the text around the holes was not kept. */
-export function fillsOf(skeleton: Skeleton, text: string, theirs: readonly Token[]): string[] | undefined {
+export function fillsOf(skeleton: Skeleton, text: string, reply: readonly Token[]): string[] | undefined {
   const [head = []] = skeleton.runs;
   const line = head.findLastIndex((token) => token.first);
-  const shift = (theirs[line]?.column ?? 0) - (head[line]?.column ?? 0);
-  const found = match(skeleton.runs, theirs, shift) ?? match(skeleton.runs, theirs, undefined);
+  const shift = (reply[line]?.column ?? 0) - (head[line]?.column ?? 0);
+  // A fill may hold the very tokens that follow its hole, and then only indentation tells them apart.
+  const found = match(skeleton.runs, reply, shift) ?? match(skeleton.runs, reply, undefined);
   const fills = found?.map((tokens, index) => scriptOf(text, tokens, skeleton.terms[index]!));
   return fills?.every(Boolean) ? fills : undefined;
 }

@@ -41,8 +41,8 @@ function unfenced(text: string): string[] {
 export function codeBlocks(reply: string): string[] {
   const text = reply.replace(/\r\n?/g, '\n').replace(/^[\t ]+/gm, (margin) => margin.replaceAll('\t', '  '));
   const [answer = '', ...unfinished] = text.split(THOUGHT_END).at(-1)!.split(THOUGHT_START);
-  const readings = [() => fenced(answer), () => unfenced(answer), () => fenced(unfinished.at(-1) ?? text)];
-  for (const read of readings) {
+  const readers = [() => fenced(answer), () => unfenced(answer), () => fenced(unfinished.at(-1) ?? text)];
+  for (const read of readers) {
     const blocks = read().filter((block) => block.trim() !== '');
     if (blocks.length > 0) return blocks;
   }

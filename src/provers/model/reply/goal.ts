@@ -1,23 +1,23 @@
-import { commandsOf, isDeclaration, type Command } from '../../../core/leanText/commands.js';
+import { bodyIndex, commandsOf, isDeclaration, type Command } from '../../../core/leanText/commands.js';
 import { lastPart } from '../../../core/leanText/names.js';
-import { bodyIndex } from '../../../core/leanText/statement.js';
 import { spelling } from '../../../core/leanText/tokens.js';
 import type { Workpiece } from '../../../core/goal/workpiece.js';
 import { skeletonOf, type Skeleton } from './align.js';
 
-/** The goal and its file, cut up once for all the replies to it. */
-export interface Posed {
+/** The goal and its file, parsed once for all the replies to it. */
+export interface ParsedGoal {
   piece: Workpiece;
   commands: Command[];
-  own: Command;
-  /** The declaration from its keyword, and from its body. */
+  /** The goal's own command. */
+  declaration: Command;
+  /** The text around the holes: after the declaration's keyword, and from its `:=` on. */
   whole: Skeleton;
   body: Skeleton;
   /** The declaration's one hole is its whole proof. */
   isBare: boolean;
   /** The names that are declared before the goal, in its file or its imports. */
   earlier: string[];
-  /** The spelling of the file's other declarations and of its `open` and `set_option` lines. */
+  /** The `spelling` of the file's other declarations, `open`s and options, which a reply may repeat. */
   restated: Set<string>;
   /** The start of every helper's name, which keeps it apart from other goals' helpers. */
   prefix: string;
@@ -28,19 +28,22 @@ export function isSetting({ keyword }: Command): boolean {
   return keyword === 'open' || keyword === 'set_option';
 }
 
-export function pose(piece: Workpiece, goal: string): Posed {
+export function parseGoal(piece: Workpiece, goal: string): ParsedGoal {
   const { file, target, premises } = piece;
   const commands = commandsOf(file.text);
   const at = target.holes[0]!.start;
-  const own = commands.findLast((command) => command.start <= at)!;
-  const tokens = own.tokens.filter((token) => token.start < target.span.end);
+  const declaration = commands.findLast((command) => command.start <= at)!;
+  const tokens = declaration.tokens.filter((token) => token.start < target.span.end);
   const body = skeletonOf(tokens.slice(Math.max(0, bodyIndex(tokens))), target.holes);
-  const others = commands.filter((command) => command !== own);
-  const stem = own.name && !own.name.includes('«') ? lastPart(own.name) : `goal_${goal.replaceAll('-', '_')}`;
+  const others = commands.filter((command) => command !== declaration);
+  const stem =
+    declaration.name && !declaration.name.includes('«')
+      ? lastPart(declaration.name)
+      : `goal_${goal.replaceAll('-', '_')}`;
   return {
     piece,
     commands,
-    own,
+    declaration,
     whole: skeletonOf(tokens.slice(1), target.holes),
     body,
     isBare: body.runs.map(spelling).join('_') === ':=_',

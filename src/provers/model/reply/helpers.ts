@@ -1,12 +1,12 @@
-import { commandsOf, SCENERY, THEOREMS, type Command } from '../../../core/leanText/commands.js';
+import { commandsOf, SCOPE_COMMANDS, THEOREMS, type Command } from '../../../core/leanText/commands.js';
 import { lastPart, sameName } from '../../../core/leanText/names.js';
 import type { Proof } from '../../../core/goal/proof.js';
 import { applyEdits } from '../../../core/leanText/text.js';
 import { blockOf, isName, tokenize } from '../../../core/leanText/tokens.js';
-import type { Posed } from './goal.js';
+import type { ParsedGoal } from './goal.js';
 
 /** A command with the block of code that it is in. */
-export interface Written {
+export interface ReplyCommand {
   text: string;
   command: Command;
 }
@@ -14,9 +14,9 @@ export interface Written {
 const HELPERS = new Set([...THEOREMS, 'def', 'abbrev']);
 
 /** The declaration alone. Attributes would change how later code reads, and `lemma` needs Mathlib. */
-export function helperText({ text, command }: Written, scopes: readonly string[]): string {
+export function helperText({ text, command }: ReplyCommand, scopes: readonly string[]): string {
   const kept = command.modifiers.includes('noncomputable') ? 'noncomputable ' : '';
-  const prefixes = scopes.flatMap((scope) => (SCENERY.has(tokenize(scope)[0]!.text) ? `${scope} in` : []));
+  const prefixes = scopes.flatMap((scope) => (SCOPE_COMMANDS.has(tokenize(scope)[0]!.text) ? `${scope} in` : []));
   const declaration = blockOf(text, command.tokens).replace(/^lemma\b/, 'theorem');
   return [...prefixes, kept + declaration].join('\n');
 }
@@ -27,14 +27,15 @@ function mentions(written: string, name: string): boolean {
 }
 
 /** The reply's new declarations that some text uses, each after those that it uses itself. */
-export function helpersFor(posed: Posed, user: string, written: readonly Written[]): Written[] {
-  const offered = new Map<string, Written>();
+export function usedHelpers(parsed: ParsedGoal, user: string, written: readonly ReplyCommand[]): ReplyCommand[] {
+  const offered = new Map<string, ReplyCommand>();
   for (const one of written) {
     const { keyword, name } = one.command;
-    if (!name || !HELPERS.has(keyword) || (posed.own.name && sameName(name, posed.own.name))) continue;
-    if (!posed.earlier.some((earlier) => sameName(earlier, name))) offered.set(name, one);
+    if (!name || !HELPERS.has(keyword) || (parsed.declaration.name && sameName(name, parsed.declaration.name)))
+      continue;
+    if (!parsed.earlier.some((earlier) => sameName(earlier, name))) offered.set(name, one);
   }
-  const needed: Written[] = [];
+  const needed: ReplyCommand[] = [];
   const visit = (names: string[]): void => {
     for (const [name, one] of offered) {
       if (!names.some((used) => mentions(used, name))) continue;
@@ -69,13 +70,13 @@ export function renamed(text: string, names: ReadonlyMap<string, string>): strin
 }
 
 /** Two goals of one file may each be given a lemma named `aux`, so helpers are named after their goal. */
-export function withOwnNames(posed: Posed, proof: Proof): Proof {
+export function withGoalPrefix(parsed: ParsedGoal, proof: Proof): Proof {
   const names = new Map<string, string>();
   for (const name of proof.helpers.flatMap((helper) => commandsOf(helper)[0]?.name ?? [])) {
     const last = lastPart(name);
-    const taken = posed.commands.some((command) => command.name && sameName(command.name, name));
-    if ((taken || !last.startsWith(posed.prefix)) && !last.includes('«'))
-      names.set(name, name.replace(/[^.]*$/, posed.prefix + last));
+    const taken = parsed.commands.some((command) => command.name && sameName(command.name, name));
+    if ((taken || !last.startsWith(parsed.prefix)) && !last.includes('«'))
+      names.set(name, name.replace(/[^.]*$/, parsed.prefix + last));
   }
   const rename = (text: string): string => renamed(text, names);
   return { helpers: proof.helpers.map(rename), fills: proof.fills.map(rename) };

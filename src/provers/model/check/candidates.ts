@@ -3,24 +3,24 @@ import type { Accepted, Proof, Rejected, Unchecked } from '../../../core/goal/pr
 import { withoutComments } from '../../../core/leanText/lexer.js';
 import { hasHole } from '../../../core/leanText/tokens.js';
 import { BARRED, errorsIn, type Checked } from '../../polish/index.js';
-import { clip } from '../prompt/fit.js';
-import { check, type Bench } from './bench.js';
+import { clip } from '../prompt/format.js';
+import type { ReplyCheck } from './replyCheck.js';
 import { salvage } from './salvage.js';
 
-export type Judgement = { kind: 'proved'; proof: Proof; verdict: Accepted } | { kind: 'failed'; failure: Failure };
+export type ReplyOutcome = { kind: 'proved'; proof: Proof; verdict: Accepted } | { kind: 'failed'; failure: Failure };
 
 const MOST_DIAGNOSTICS = 8;
 const LONGEST_MESSAGE = 3000;
 
-/** Only a proof that Lean found wanting, or that has steps left as `sorry`, is elaborated again. */
+/** A proof with Lean errors or a `sorry` may be salvaged. One that the gate refused as unsafe is never run again. */
 export function isSalvageable(checked: Checked): checked is Checked<Rejected> {
   const { proof, verdict } = checked;
   if (verdict.kind !== 'rejected' || verdict === BARRED) return false;
   return verdict.cause === 'errors' || [...proof.helpers, ...proof.fills].some(hasHole);
 }
 
-function failureOf(bench: Bench, { proof, verdict }: Checked<Rejected | Unchecked>): Failure {
-  const errors = verdict.kind === 'rejected' ? errorsIn(bench.posed.piece, verdict.diagnostics) : [];
+function failureOf(check: ReplyCheck, { proof, verdict }: Checked<Rejected | Unchecked>): Failure {
+  const errors = verdict.kind === 'rejected' ? errorsIn(check.piece, verdict.diagnostics) : [];
   const diagnostics = errors
     .slice(0, MOST_DIAGNOSTICS)
     .map((error) => ({ ...error, message: clip(error.message, LONGEST_MESSAGE) }));
@@ -41,24 +41,24 @@ function failureOf(bench: Bench, { proof, verdict }: Checked<Rejected | Unchecke
   };
 }
 
-/** Checks each reading of a reply, then salvages those that Lean only found wanting. The first names the failure. */
-export async function judge(bench: Bench, readings: readonly [Proof, ...Proof[]]): Promise<Judgement> {
-  const refused: Checked<Rejected | Unchecked>[] = [];
-  for (const reading of readings) {
-    const { proof, verdict } = await check(bench, reading);
+/** Checks each proof that a reply may be read as, and then tries to salvage them. A failure describes the first. */
+export async function checkCandidates(check: ReplyCheck, candidates: readonly Proof[]): Promise<ReplyOutcome> {
+  const failed: Checked<Rejected | Unchecked>[] = [];
+  for (const candidate of candidates) {
+    const { proof, verdict } = await check.withGate(candidate);
     if (verdict.kind === 'accepted') return { kind: 'proved', proof, verdict };
-    refused.push({ proof, verdict });
-    // Other readings would most likely run as long.
+    failed.push({ proof, verdict });
+    // Other candidates would most likely run as long.
     if (verdict.kind === 'unchecked') break;
   }
-  const failure = failureOf(bench, refused[0]!);
-  for (const { proof, verdict } of refused.slice(0, 2).filter(isSalvageable)) {
-    if (bench.spent >= bench.assignment.budget) break;
-    const saved = await salvage(bench, proof, verdict);
-    const finished = saved.kind === 'whole' ? await check(bench, saved.proof) : undefined;
+  const failure = failureOf(check, failed[0]!);
+  for (const { proof, verdict } of failed.slice(0, 2).filter(isSalvageable)) {
+    if (check.secondsLeft === 0) break;
+    const saved = await salvage(check, proof, verdict);
+    const finished = saved.kind === 'whole' ? await check.withGate(saved.proof) : undefined;
     if (finished?.verdict.kind === 'accepted')
       return { kind: 'proved', proof: finished.proof, verdict: finished.verdict };
-    if (saved.kind !== 'stuck' || proof !== refused[0]!.proof) continue;
+    if (saved.kind !== 'stuck' || proof !== failed[0]!.proof) continue;
     if (failure.goals.length === 0) failure.goals = saved.goals.slice(0, MOST_DIAGNOSTICS);
     if (saved.note) failure.error = `${saved.note} ${failure.error}`;
   }

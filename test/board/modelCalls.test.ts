@@ -2,7 +2,7 @@ import { candidates, markHandled } from '../../src/board/goals/selection.js';
 import { deferredBy, wakeCappedGoals } from '../../src/board/spending/deferred.js';
 import { endSession, enterSession } from '../../src/board/tasks/session.js';
 import { ensureTask, moveTask } from '../../src/board/tasks/tasks.js';
-import { boardLedger } from '../../src/board/spending/tokens.js';
+import { ModelCalls } from '../../src/board/spending/tokens.js';
 import { RESERVATION_MS } from '../../src/core/spending.js';
 import { commitFacts, eachBoard, goalFact } from '../support/boards.js';
 
@@ -12,12 +12,10 @@ eachBoard((newBoard) => {
   beforeEach(async () => {
     board = await newBoard();
     clock = 1e12;
-    [one, other] = [board, await newBoard(board)].map((each) =>
-      boardLedger(each, { now: () => clock, keptBytes: 2500 }),
-    );
+    [one, other] = [board, await newBoard(board)].map((each) => new ModelCalls(each, () => clock, 2500));
   });
 
-  const order = (key, goal = 'g', session = 's') => ({
+  const request = (key, goal = 'g', session = 's') => ({
     key,
     goal,
     session,
@@ -30,53 +28,53 @@ eachBoard((newBoard) => {
   const exchange = (key, reply = 'omega') => ({ key, goal: 'g', reply, at: clock++ });
 
   async function buy(key, goal, used, saved = undefined) {
-    await one.settle((await one.reserve(order(key, goal))).id, used, saved);
+    await one.settle((await one.reserve(request(key, goal))).id, used, saved);
   }
 
   test('a saved reply is given to any worker in place of a reservation', async () => {
-    const { id } = await one.reserve(order('a'));
-    expect(await other.reserve({ ...order('a'), mostOutput: 1 })).toEqual({ kind: 'busy' });
+    const { id } = await one.reserve(request('a'));
+    expect(await other.reserve({ ...request('a'), mostOutput: 1 })).toEqual({ kind: 'busy' });
     const saved = exchange('a', 'a NUL \0 and ⊢');
     await one.settle(id, usage(1), saved);
-    expect(await other.reserve(order('a'))).toEqual({ kind: 'saved', exchange: saved });
+    expect(await other.reserve(request('a'))).toEqual({ kind: 'saved', exchange: saved });
     expect(await other.exchanges('g')).toEqual([saved]);
   });
 
   test('tokens in flight make others wait, and only tokens spent reach a cap', async () => {
-    const { id } = await one.reserve(order('a'));
-    expect(await other.reserve(order('b'))).toEqual({ kind: 'busy' });
+    const { id } = await one.reserve(request('a'));
+    expect(await other.reserve(request('b'))).toEqual({ kind: 'busy' });
     await one.settle(id, usage(550));
-    const second = await other.reserve(order('b'));
+    const second = await other.reserve(request('b'));
     expect(second).toMatchObject({ kind: 'granted', usage: { output: 400 } });
     await other.settle(second.id, usage(400));
-    expect(await one.reserve(order('c'))).toEqual({ kind: 'capped', cap: 'goal' });
+    expect(await one.reserve(request('c'))).toEqual({ kind: 'capped', cap: 'goal' });
     await buy('d', 'h', usage(500));
-    expect(await other.reserve(order('e', 'i'))).toEqual({ kind: 'capped', cap: 'session' });
-    expect(await other.reserve(order('e', 'g', 'next'))).toMatchObject({ kind: 'granted', usage: { output: 550 } });
+    expect(await other.reserve(request('e', 'i'))).toEqual({ kind: 'capped', cap: 'session' });
+    expect(await other.reserve(request('e', 'g', 'next'))).toMatchObject({ kind: 'granted', usage: { output: 550 } });
   });
 
   test('a reservation lasts while it is renewed, and is spent when its worker is dead', async () => {
-    const { id } = await one.reserve(order('a'));
+    const { id } = await one.reserve(request('a'));
     clock += RESERVATION_MS - 1;
     await one.renew(id);
     clock += RESERVATION_MS - 1;
-    expect(await other.reserve(order('a'))).toEqual({ kind: 'busy' });
+    expect(await other.reserve(request('a'))).toEqual({ kind: 'busy' });
     clock += 1;
-    expect(await other.reserve(order('a'))).toMatchObject({ kind: 'granted', usage: { output: 350 } });
+    expect(await other.reserve(request('a'))).toMatchObject({ kind: 'granted', usage: { output: 350 } });
     expect(await other.totals('s')).toEqual({ requests: 1, unreported: 1, input: 50, cached: 0, output: 550 });
   });
 
   test('a call of unknown usage costs its reservation, at its prices, even if a renewal comes late', async () => {
-    const { id } = await one.reserve({ ...order('a'), prices: { input: 1e4, cached: 0, output: 1e5 } });
+    const { id } = await one.reserve({ ...request('a'), prices: { input: 1e4, cached: 0, output: 1e5 } });
     await one.settle(id, 'unknown');
     await one.renew(id);
     expect(await other.totals('s')).toMatchObject({ unreported: 1, output: 550, cost: 55.5 });
-    expect(await other.reserve(order('a'))).toMatchObject({ kind: 'granted', usage: { output: 350 } });
+    expect(await other.reserve(request('a'))).toMatchObject({ kind: 'granted', usage: { output: 350 } });
   });
 
   test('another budget or provider renews no cap, and the end of a session or of its hours does', async () => {
     const left = async ({ id }) => {
-      const reservation = await one.reserve(order(`${clock++}`, 'g', id));
+      const reservation = await one.reserve(request(`${clock++}`, 'g', id));
       if (reservation.kind === 'granted') await one.settle(reservation.id, 'unknown');
       return reservation.usage?.output ?? reservation.kind;
     };
@@ -109,7 +107,7 @@ eachBoard((newBoard) => {
     await buy('a', 'g', 'free');
     await buy('b', 'g', usage(10, { input: 30, cached: 20, cost: 0.5 }));
     await buy('c', 'h', usage(5, { cost: 0.25 }));
-    await one.reserve(order('d'));
+    await one.reserve(request('d'));
     expect(await other.totals('s')).toEqual({ requests: 2, input: 30, cached: 20, output: 15, cost: 0.75 });
   });
 
@@ -133,7 +131,7 @@ eachBoard((newBoard) => {
   });
 
   test('reservations that are asked for at once never pass a cap together', async () => {
-    const answers = await Promise.all([...'abcdefgh'].map((key) => one.reserve(order(key, key))));
+    const answers = await Promise.all([...'abcdefgh'].map((key) => one.reserve(request(key, key))));
     expect(answers.filter(({ kind }) => kind === 'granted')).toHaveLength(2);
   });
 });

@@ -3,7 +3,7 @@ import type { ApiSettings } from '../settings.js';
 import type { NoReply } from '../source.js';
 
 /** An error from a provider: an HTTP status, an event in a stream, or a connection that failed. */
-export interface Fault {
+export interface ApiError {
   status: number | undefined;
   /** For people. */
   message: string;
@@ -13,7 +13,7 @@ export interface Fault {
 }
 
 /** Both providers use 429, and Anthropic also 400, for money that has run out. Waiting does not mend that. */
-export const SPENT =
+export const OUT_OF_CREDIT =
   /insufficient_quota|credit.balance|spend.limit|usage.limit|billing_(?:error|hard_limit)|(?:insufficient|out of) credits/i;
 /** How Anthropic, OpenAI, Azure, OpenRouter and the agents that use them say that a filter blocked the text. */
 export const FILTERED =
@@ -29,7 +29,7 @@ const NO_MODEL =
   /model_not_found|not a valid model|(?:invalid|unknown|no such) model|model.{0,80}(?:not found|not exist)/i;
 const LONGEST_WAIT_MS = 3_600_000;
 
-export function toFault(error: unknown): Fault {
+export function toApiError(error: unknown): ApiError {
   const { statusCode, code, message, responseBody, responseHeaders, cause } = Object(error) as Record<string, unknown>;
   const status = [statusCode, code].find((value) => typeof value === 'number' && value >= 300) as number | undefined;
   const body = typeof responseBody === 'string' ? responseBody : undefined;
@@ -41,11 +41,11 @@ export function toFault(error: unknown): Fault {
     status,
     message: why && !words.includes(why) ? `${words} (${why})` : words,
     detail: body ?? (Object(error) instanceof Error ? said : `${said} ${JSON.stringify(error)}`),
-    headers: (responseHeaders ?? {}) as Fault['headers'],
+    headers: (responseHeaders ?? {}) as ApiError['headers'],
   };
 }
 
-function retryAfter({ headers }: Fault): number | undefined {
+function retryAfter({ headers }: ApiError): number | undefined {
   const value = headers['retry-after'] ?? '';
   const inSeconds = /^\d+(?:\.\d+)?$/.test(value) ? Number(value) * 1000 : Date.parse(value) - Date.now();
   const wait = [Number(headers['retry-after-ms'] || NaN), inSeconds].find(Number.isFinite);
@@ -53,28 +53,29 @@ function retryAfter({ headers }: Fault): number | undefined {
 }
 
 /** Whether the provider certainly did no work, given that no stream had begun. */
-export function isFree({ status, message }: Fault): boolean {
+export function isFree({ status, message }: ApiError): boolean {
   return status === undefined
     ? UNSENT.test(message)
     : !GATEWAY_TIMEOUTS.includes(status) && !/output blocked/i.test(message);
 }
 
 /** Decides between waiting, stopping the run, leaving the goal, and asking for less. */
-export function classify(fault: Fault, settings: ApiSettings): NoReply {
-  const { status, detail } = fault;
+export function classify(error: ApiError, settings: ApiSettings): NoReply {
+  const { status, detail } = error;
   const prefix = settings.provider.toUpperCase();
-  const words = settings.redact(fault.message).replace(/\s+/g, ' ').trim().slice(0, 400);
+  const words = settings.redact(error.message).replace(/\s+/g, ' ').trim().slice(0, 400);
   const message = `${new URL(settings.baseUrl).host} ${status ? `answered ${status}` : 'failed'}: ${words}`;
   const fatal = (remedy: string): NoReply => ({
     kind: 'fatal',
     message: `${message.replace(/\.?$/, '.')} ${remedy}`,
   });
-  const retryAfterMs = retryAfter(fault);
+  const retryAfterMs = retryAfter(error);
   if (status !== 401 && status !== 429 && FILTERED.test(detail)) return { kind: 'refused', message };
-  if (status === 402 || SPENT.test(detail)) return fatal('Add credit or raise the spending limit, and run again.');
+  if (status === 402 || OUT_OF_CREDIT.test(detail))
+    return fatal('Add credit or raise the spending limit, and run again.');
   if (status === 401) return fatal(`Set ${prefix}_API_KEY to a valid key.`);
   if (status === 403) return fatal(`Check that ${prefix}_API_KEY may use the model ${settings.model}.`);
-  // OpenAI gives a 429 for one request that is over a whole minute's allowance, and it would do so for ever.
+  // This comes before the outages, because OpenAI answers 429 to one request that is over its limit for a minute.
   if (status === 413 || TOO_LONG.test(detail)) {
     return { kind: 'too-long', shared: /completion|max_tokens|output/i.test(detail), message };
   }
