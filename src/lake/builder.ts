@@ -3,16 +3,14 @@ import pLimit, { type LimitFunction } from 'p-limit';
 import { printName } from '../core/leanText/header.js';
 import type { LeanFile } from '../core/goal/workpiece.js';
 import { Once } from '../tools/once.js';
-import { BrokenImport } from './workspace.js';
-import type { UserBuild } from './adopt.js';
 import { compile } from './compile.js';
-import type { Configuration } from './configuration.js';
-import type { Graph, Imports, Module } from './graph.js';
+import { toolchainLibDir, type Source } from './configuration.js';
+import { importedModules, type Graph, type Imports, type Module } from './graph.js';
+import { ImportDirs } from './importDirs.js';
 import { nativeLibraries } from './native.js';
-import type { Source } from './resolve.js';
-import { Shelves } from './shelves.js';
-import type { Site } from './site.js';
 import { ModuleStore } from './store.js';
+import type { Built } from './userBuild.js';
+import { BrokenImport, type WorkspaceOptions } from './workspace.js';
 
 /** What was used this lately is never removed, since a Lean process here or in another command may yet open it. */
 const GRACE_MS = 3_600_000;
@@ -20,71 +18,86 @@ const PRUNE_EVERY_MS = 600_000;
 
 /** One version of the sources, under one configuration. */
 export interface Version {
-  configuration: Configuration;
   graph: Graph;
-  /** Absent where a `.lake` folder may have come from someone else. */
-  userBuild: UserBuild | undefined;
+  dependencies: Built;
 }
 
-/** Compiles imports into the state folder. All versions share one store, in which equal keys are one entry. */
+/** Where a file's imports come from, apart from the store. */
+interface Prebuilt extends Version {
+  own: Built & { usable: Set<Module> };
+}
+
+/** Compiles into the state folder the imports that the user's build lacks. Equal keys are one entry in the store. */
 export class Builder {
   private readonly store: ModuleStore;
-  private readonly shelves: Shelves;
+  private readonly importDirs: ImportDirs;
   private readonly limit: LimitFunction;
   /** By key. Lean's refusal is a result like any other, and is not asked for again. */
   private builds = new Once<BrokenImport | undefined>();
   private pruned = 0;
 
-  constructor(private readonly site: Site) {
-    const folder = join(site.stateDir, 'build');
+  constructor(private readonly options: WorkspaceOptions) {
+    const folder = join(options.stateDir, 'build');
     this.store = new ModuleStore(folder);
-    this.shelves = new Shelves(join(folder, 'shelves'), this.store);
-    this.limit = pLimit(site.jobs);
+    this.importDirs = new ImportDirs(join(folder, 'imports'), this.store);
+    this.limit = pLimit(options.jobs);
   }
 
   /** Builds the imports, and gives the file that sees them. */
-  async prepare(version: Version, source: Source, imports: Imports): Promise<LeanFile> {
+  async prepare(prebuilt: Prebuilt, source: Source, imports: Imports): Promise<LeanFile> {
     this.pruneIfDue();
-    const broken = await this.buildAll(version, imports);
+    const broken = await this.buildAll(prebuilt, imports);
     if (broken) throw broken;
-    return this.leanFile(version, source, imports);
+    return this.leanFile(prebuilt, source, imports);
   }
 
-  private leanFile({ configuration, graph }: Version, source: Source, imports: Imports): LeanFile {
-    const { resolver } = graph;
-    const { options, dynlibs, plugins } = source.target.setting;
-    const native = this.site.untrusted ? undefined : nativeLibraries(configuration, source.name);
-    const shelf = imports.own.length > 0 ? [this.shelves.place(imports, resolver.foreign)] : [];
+  private searchPath({ graph, dependencies, own }: Prebuilt, imports: Imports): string[] {
+    const libDirs = [...dependencies.libDirs, ...own.libDirs];
+    const compiled = [...importedModules(imports)].filter((module) => !own.usable.has(module));
+    if (compiled.length === 0) return libDirs;
+    const others = [...libDirs, toolchainLibDir(graph.resolver.configuration.toolchain)];
+    return [this.importDirs.folderFor(compiled, others, dependencies.stamp + own.stamp), ...libDirs];
+  }
+
+  private leanFile(prebuilt: Prebuilt, source: Source, imports: Imports): LeanFile {
+    const { resolver } = prebuilt.graph;
+    const { root, untrusted } = this.options;
+    const { options, dynlibs, plugins } = source.settings;
+    const native = untrusted ? undefined : nativeLibraries(resolver.configuration, source.name);
     return {
       text: resolver.texts.get(source.path)!,
       path: source.path,
       module: printName(source.name),
-      root: this.site.root,
-      toolchain: configuration.toolchain,
-      searchPath: [...shelf, ...configuration.dependencies.map(({ library }) => library)],
+      root,
+      toolchain: resolver.configuration.toolchain,
+      searchPath: this.searchPath(prebuilt, imports),
       options,
       dynlibs: [...(native?.dynlibs ?? []), ...dynlibs],
       plugins: [...(native?.plugins ?? []), ...plugins],
       ownRoots: resolver.ownRoots(),
-      stamp: imports.stamp,
-      untrusted: this.site.untrusted,
+      // The user may rebuild at any time, and a process that loaded that build must not outlast it.
+      stamp: imports.stamp + prebuilt.own.stamp,
+      untrusted,
     };
   }
 
-  private async buildAll(version: Version, imports: Imports): Promise<BrokenImport | undefined> {
+  private async buildAll(prebuilt: Prebuilt, imports: Imports): Promise<BrokenImport | undefined> {
     // Yielding first keeps a long chain of imports off the stack.
     await Promise.resolve();
-    const results = imports.own.map((module) => this.builds.get(module.key, () => this.build(version, module)));
+    const missing = imports.own.filter((module) => !prebuilt.own.usable.has(module));
+    // A module in the store needs its imports too, and which of those the user's build has can change.
+    const results = missing.map((module) =>
+      this.builds.get(module.key + prebuilt.own.stamp, () => this.build(prebuilt, module)),
+    );
     return (await Promise.all(results)).find(Boolean);
   }
 
-  private async build(version: Version, module: Module): Promise<BrokenImport | undefined> {
-    const broken = await this.buildAll(version, module.imports);
+  private async build(prebuilt: Prebuilt, module: Module): Promise<BrokenImport | undefined> {
+    const broken = await this.buildAll(prebuilt, module.imports);
     if (broken || this.store.has(module.key)) return broken;
     const make = async (stem: string): Promise<void> => {
-      if (version.userBuild?.adopt(module, stem)) return;
-      this.site.report(`Building ${printName(module.name)}`);
-      await compile(this.site.tools, this.leanFile(version, module, module.imports), module, stem);
+      this.options.report(`Building ${printName(module.name)}`);
+      await compile(this.options.tools, this.leanFile(prebuilt, module, module.imports), module, stem);
     };
     try {
       await this.limit(() => this.store.add(module.key, make));
@@ -101,7 +114,7 @@ export class Builder {
     if (now - this.pruned < PRUNE_EVERY_MS || this.limit.activeCount > 0) return;
     this.pruned = now;
     this.builds = new Once();
-    this.shelves.prune(now - GRACE_MS);
+    this.importDirs.prune(now - GRACE_MS);
     this.store.prune(now - GRACE_MS);
   }
 }

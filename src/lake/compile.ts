@@ -25,7 +25,7 @@ export async function compile(tools: Tools, file: LeanFile, module: Module, stem
   const scratch = dirname(stem);
   const options = Object.fromEntries(Object.entries(file.options).filter(([name]) => !DROPPED.test(name)));
   const input = await inputArgs(file, scratch);
-  const args = [...leanFlags({ ...file, options }), ...module.target.setting.stack, '-o', `${stem}.olean`, ...input];
+  const args = [...leanFlags({ ...file, options }), ...module.settings.stack, '-o', `${stem}.olean`, ...input];
   const command = await leanCommand(tools, file, join(file.toolchain.prefix, 'bin/lean'), args, {
     writable: [scratch],
   });

@@ -1,36 +1,33 @@
+import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { glob } from 'tinyglobby';
 import * as z from 'zod';
 import { UsageError } from '../core/errors.js';
 import { parseName } from '../core/leanText/header.js';
 import { normalise } from '../core/leanText/source.js';
-import type { Toolchain } from '../core/goal/workpiece.js';
-import { digest, fileStamp, readIfThere } from '../tools/files.js';
-import { loadLakefile, NO_LAKEFILE, type Lakefile } from './lakefile.js';
+import { readIfThere } from '../tools/files.js';
+import { readRequires } from './requires.js';
 import { lakefileIn } from './root.js';
-import type { Site } from './site.js';
+import type { WorkspaceOptions } from './workspace.js';
 
-/** A package that the project requires, directly or not. Neither of its folders need exist. */
+/** A package that the project requires, directly or not. */
 export interface Dependency {
+  /** As Lake prints it. */
   name: string;
   folder: string;
-  /** Where its compiled modules are. */
-  library: string;
+  /** Its lakefile's name. Absent if it has not been fetched, or is not at the revision that the manifest pins. */
+  lakefile: string | undefined;
 }
 
 /** An entry in a later file overrides one in an earlier file. */
 export const MANIFESTS = ['lake-manifest.json', '.lake/package-overrides.json'];
 
+const optional = z.string().nullish();
 const Manifest = z.object({
-  packagesDir: z.string().nullish(),
+  packagesDir: optional,
   packages: z
-    .array(z.object({ name: z.string(), dir: z.string().nullish(), subDir: z.string().nullish() }))
+    .array(z.object({ name: z.string(), dir: optional, subDir: optional, rev: optional, configFile: optional }))
     .default([]),
 });
-
-export function libraryOf(folder: string, lakefile: Lakefile): string {
-  return resolve(folder, lakefile.buildDir, lakefile.leanLibDir);
-}
 
 async function readManifest(path: string): Promise<z.infer<typeof Manifest>> {
   const text = await readIfThere(path);
@@ -43,44 +40,47 @@ async function readManifest(path: string): Promise<z.infer<typeof Manifest>> {
   }
 }
 
-/** Changes when a dependency that is given by path is built again. The manifest pins any other by its commit. */
-export async function localBuildStamp(root: string): Promise<string> {
-  const manifests = await Promise.all(MANIFESTS.map((file) => readManifest(join(root, file))));
-  const folders = manifests.flatMap(({ packages }) => packages.flatMap(({ dir }) => (dir ? [resolve(root, dir)] : [])));
-  const modules = await Promise.all(folders.map((cwd) => glob('.lake/build/lib/**/*.olean', { cwd, absolute: true })));
-  return digest(modules.flat().sort().map(fileStamp));
+/** Whether the user's next build would check out another commit. */
+async function isAtOtherRevision(checkout: string, rev: string): Promise<boolean> {
+  const read = async (file: string): Promise<string | undefined> =>
+    (await readIfThere(join(checkout, '.git', file)))?.trim();
+  const head = await read('HEAD');
+  const commit = head?.startsWith('ref: refs/') ? await read(head.slice('ref: '.length)) : head;
+  return commit !== undefined && commit !== rev;
 }
 
+const folderName = (name: string): string => parseName(name).join('.');
+
 /** Reads where the dependencies are, and never fetches one. */
-export async function findDependencies(site: Site, toolchain: Toolchain, lakefile: Lakefile): Promise<Dependency[]> {
-  const folders = new Map<string, string>();
-  const plain = (name: string): string => parseName(name).join('.');
+export async function findDependencies(options: WorkspaceOptions): Promise<Dependency[]> {
+  const { root } = options;
+  const found = new Map<string, Dependency>();
+  let packagesDir = '.lake/packages';
   for (const file of MANIFESTS) {
-    const { packagesDir, packages } = await readManifest(join(site.root, file));
-    for (const { name, dir, subDir } of packages) {
-      const checkout = join(packagesDir ?? lakefile.packagesDir, plain(name), subDir ?? '');
-      folders.set(plain(name), resolve(site.root, dir ?? checkout));
+    const manifest = await readManifest(join(root, file));
+    packagesDir = manifest.packagesDir ?? packagesDir;
+    for (const { name, dir, subDir, rev, configFile } of manifest.packages) {
+      const checkout = resolve(root, packagesDir, folderName(name));
+      const folder = dir ? resolve(root, dir) : join(checkout, subDir ?? '');
+      const named = configFile && /^[^/]+\.(lean|toml)$/.test(configFile) && existsSync(join(folder, configFile));
+      const moved = !dir && rev && (await isAtOtherRevision(checkout, rev));
+      found.set(folderName(name), {
+        name,
+        folder,
+        lakefile: moved ? undefined : named ? configFile : lakefileIn(folder),
+      });
     }
   }
 
-  // A manifest lists what each of its packages requires. Until Lake has written one, that is for their lakefiles to say.
-  const addUnlisted = async (parent: string, { require }: Lakefile): Promise<void> => {
-    for (const { name, path } of require) {
-      if (folders.has(plain(name))) continue;
-      const folder = path ? resolve(parent, path) : resolve(site.root, lakefile.packagesDir, plain(name));
-      folders.set(plain(name), folder);
-      await addUnlisted(folder, (await loadLakefile(site, toolchain, folder)) ?? NO_LAKEFILE);
+  const addRequires = async (parent: string): Promise<void> => {
+    for (const { name, path } of await readRequires(options, parent)) {
+      if (found.has(folderName(name))) continue;
+      const folder = path ? resolve(parent, path) : resolve(root, packagesDir, folderName(name));
+      found.set(folderName(name), { name, folder, lakefile: lakefileIn(folder) });
+      await addRequires(folder);
     }
   };
-  await addUnlisted(site.root, lakefile);
-
-  const dependencies: Dependency[] = [];
-  for (const [name, folder] of folders) {
-    // Lake takes a second for each lakefile, and hardly any moves its build.
-    const file = lakefileIn(folder);
-    const moved = file && /buildDir|leanLibDir/.test((await readIfThere(join(folder, file))) ?? '');
-    const own = moved ? await loadLakefile(site, toolchain, folder) : undefined;
-    dependencies.push({ name, folder, library: libraryOf(folder, own ?? NO_LAKEFILE) });
-  }
-  return dependencies;
+  // Lake writes the manifest at the first build. Until then, the lakefiles say what is required.
+  if (!existsSync(join(root, MANIFESTS[0]!))) await addRequires(root);
+  return [...found.values()];
 }

@@ -1,35 +1,30 @@
-import { printName } from '../core/leanText/header.js';
-import type { Toolchain } from '../core/goal/workpiece.js';
 import { digest } from '../tools/files.js';
+import type { Source } from './configuration.js';
+import type { Resolver } from './resolve.js';
 import { BrokenImport } from './workspace.js';
-import type { ForeignModule } from './foreign.js';
-import type { Resolver, Source } from './resolve.js';
 
-/** What a file imports directly. */
+/** What a file imports. */
 export interface Imports {
+  /** The project's modules that it imports directly. */
   own: Module[];
-  foreign: ForeignModule[];
   /** Stands for the content of all that it imports, at any depth. */
   stamp: string;
-  /** Whether some own module among those has the same first component as a foreign one. */
-  sharesRoot: boolean;
 }
 
 /** A source that another file imports. */
 export interface Module extends Source {
   text: string;
+  /** Stands for its name and text. */
+  textDigest: string;
   imports: Imports;
   /** Stands for everything that its compiled form depends on. */
   key: string;
 }
 
-export class UnknownImport extends Error {
-  constructor(
-    readonly importer: string,
-    readonly module: string[],
-  ) {
-    super(`${importer} imports ${printName(module)}`);
-  }
+/** The dependencies' modules that are up to date, and a stamp of their sources. */
+export interface Importable {
+  modules: ReadonlySet<string>;
+  stamp: string;
 }
 
 /** The import graph of one version of the sources, worked out as far as it is asked for, each module once. */
@@ -38,10 +33,10 @@ export class Graph {
 
   constructor(
     readonly resolver: Resolver,
-    private readonly toolchain: Toolchain,
+    private readonly importable: Importable,
   ) {}
 
-  /** Throws `UnknownImport`, or `BrokenImport` for a cycle. `trail` is the chain of files that leads here. */
+  /** Throws for a cycle, or an import that is unknown or out of date. `trail` is the chain of files that leads here. */
   importsOf(path: string, trail = new Set<string>()): Imports {
     if (trail.has(path)) {
       const cycle = [...trail].slice([...trail].indexOf(path));
@@ -49,26 +44,30 @@ export class Graph {
     }
     trail.add(path);
     const own: Module[] = [];
-    const foreign: ForeignModule[] = [];
+    let dependencies = '';
     for (const found of this.resolver.importsOf(path)) {
-      if (found.kind === 'unknown') throw new UnknownImport(path, found.name);
-      if (found.kind === 'foreign') foreign.push(found);
-      else own.push(this.modules.get(found) ?? this.add(found, this.importsOf(found.path, trail)));
+      if (found.kind === 'own') {
+        const { source } = found;
+        own.push(this.modules.get(source) ?? this.add(source, this.importsOf(source.path, trail)));
+      } else if (found.kind === 'dependency' && this.importable.modules.has(found.name.join('/'))) {
+        dependencies = this.importable.stamp;
+      } else if (found.kind !== 'toolchain') throw this.resolver.explain(path, found);
     }
     trail.delete(path);
-    const stamps = [...own.map(({ key }) => key), ...foreign.map(({ stamp }) => stamp).filter(Boolean)];
-    return {
-      own,
-      foreign,
-      stamp: digest([this.toolchain, stamps]),
-      sharesRoot: own.some(({ name, imports }) => imports.sharesRoot || this.resolver.foreign.holders(name[0]!).length),
-    };
+    return { own, stamp: digest([this.resolver.configuration.toolchain, dependencies, own.map(({ key }) => key)]) };
   }
 
   private add(source: Source, imports: Imports): Module {
     const text = this.resolver.texts.get(source.path)!;
-    const module = { ...source, text, imports, key: digest([source.name, text, source.target.setting, imports.stamp]) };
+    const textDigest = digest([source.name, text]);
+    const module = { ...source, text, textDigest, imports, key: digest([textDigest, source.settings, imports.stamp]) };
     this.modules.set(source, module);
     return module;
   }
+}
+
+/** The project's modules that a file imports at any depth, each after its own imports. */
+export function importedModules(imports: Imports, found = new Set<Module>()): Set<Module> {
+  for (const module of imports.own) if (!found.has(module)) importedModules(module.imports, found).add(module);
+  return found;
 }

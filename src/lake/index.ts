@@ -1,59 +1,100 @@
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import type { LeanFile } from '../core/goal/workpiece.js';
+import { digest, readIfThere } from '../tools/files.js';
 import { Once } from '../tools/once.js';
-import type { Sources, Workspace } from './workspace.js';
-import { UserBuild } from './adopt.js';
+import { requireSupported } from '../tools/version.js';
 import { Builder, type Version } from './builder.js';
-import { configurationStamp, loadConfiguration, type Configuration } from './configuration.js';
-import { localBuildStamp } from './dependencies.js';
-import { Graph, UnknownImport } from './graph.js';
+import { findDependencies, MANIFESTS, type Dependency } from './dependencies.js';
+import { Describer } from './describe.js';
+import { Graph, importedModules } from './graph.js';
 import { listSources } from './list.js';
 import { Resolver } from './resolve.js';
-import type { Site } from './site.js';
-import { explain } from './unknown.js';
+import { LAKEFILES, lakefileIn } from './root.js';
+import { Scanner } from './stamps.js';
+import { UserBuild } from './userBuild.js';
+import type { Sources, Workspace, WorkspaceOptions } from './workspace.js';
+
+/** The project's surroundings, as they are on disk. */
+interface Surroundings {
+  dependencies: Dependency[];
+  /** Stands for the lakefiles, the manifests and the toolchain file. */
+  lakefilesStamp: string;
+  /** Stands for those and the dependencies' sources. */
+  stamp: string;
+}
 
 /** Does no work until it is asked. A map of texts must not change once it has been passed in. */
-export function openWorkspace(options: Site): Workspace {
-  const site = { ...options, root: resolve(options.root), stateDir: resolve(options.stateDir) };
-  const builder = new Builder(site);
-  const configurations = new Once<Configuration>();
-  const versions = new WeakMap<Sources['texts'], Version>();
+export function openWorkspace(given: WorkspaceOptions): Workspace {
+  const options = { ...given, root: resolve(given.root), stateDir: resolve(given.stateDir) };
+  const { root, stateDir, tools } = options;
+  const builder = new Builder(options);
+  const scanner = new Scanner();
+  const lakes = new Once<{ describer: Describer; userBuild: UserBuild }>();
+  const versions = new WeakMap<Sources['texts'], Version & { stamp: string }>();
 
-  async function versionOf({ texts }: Sources): Promise<Version> {
-    const configuration = await configurations.get(await configurationStamp(site.root), () => loadConfiguration(site));
-    const known = versions.get(texts);
-    if (known?.configuration === configuration && known.graph.resolver.foreign.isCurrent()) return known;
-    const graph = new Graph(new Resolver(site.root, configuration, texts), configuration.toolchain);
-    const version = { configuration, graph, userBuild: site.untrusted ? undefined : new UserBuild(configuration) };
-    versions.set(texts, version);
-    return version;
+  async function surroundings(): Promise<Surroundings> {
+    const read = (paths: string[]): Promise<string> => Promise.all(paths.map(readIfThere)).then(digest);
+    const own = await read([...LAKEFILES, ...MANIFESTS, 'lean-toolchain'].map((file) => join(root, file)));
+    const dependencies = lakefileIn(root) ? await findDependencies(options) : [];
+    const present = dependencies.filter(({ lakefile }) => lakefile);
+    const lakefiles = await Promise.all(present.map(({ folder, lakefile }) => read([join(folder, lakefile!)])));
+    const sources = await Promise.all(present.map(async ({ folder }) => (await scanner.sources(folder)).stamp));
+    return {
+      dependencies,
+      lakefilesStamp: digest([own, dependencies, lakefiles]),
+      stamp: own + digest([...lakefiles, ...sources]),
+    };
+  }
+
+  async function askLake({ texts }: Sources) {
+    const { dependencies, lakefilesStamp, stamp } = await surroundings();
+    const { describer, userBuild } = await lakes.get(lakefilesStamp, async () => {
+      const toolchain = await tools.toolchain(root);
+      requireSupported(toolchain);
+      const describer = new Describer(options, toolchain, dependencies, lakefilesStamp);
+      return { describer, userBuild: new UserBuild(options, describer.query, scanner) };
+    });
+    const isDescribed = versions.get(texts)?.stamp === stamp;
+    const configuration = await describer.configurationFor(isDescribed ? [] : [...texts.keys()]);
+    return { configuration, userBuild, stamp };
   }
 
   async function prepare(sources: Sources, path: string): Promise<LeanFile> {
-    if (!sources.texts.has(path)) throw new RangeError(`${path} is not among the ${sources.name} sources.`);
-    const version = await versionOf(sources);
-    const { graph } = version;
-    try {
-      return await builder.prepare(version, graph.resolver.sourceAt(path), graph.importsOf(path));
-    } catch (error) {
-      if (!(error instanceof UnknownImport)) throw error;
-      // The next call looks again, since the user may build the dependency meanwhile.
-      versions.delete(sources.texts);
-      throw await explain(site, version.configuration, error);
+    const { texts } = sources;
+    if (!texts.has(path)) throw new RangeError(`${path} is not among the ${sources.name} sources.`);
+    const { configuration, userBuild, stamp } = await askLake(sources);
+    const dependencies = await userBuild.dependencies(configuration, stamp);
+    let version = versions.get(texts);
+    if (
+      version?.graph.resolver.configuration !== configuration ||
+      version.stamp !== stamp ||
+      version.dependencies !== dependencies
+    ) {
+      const graph = new Graph(new Resolver(root, configuration, texts), {
+        modules: new Set(dependencies.modules),
+        stamp,
+      });
+      versions.set(texts, (version = { graph, dependencies, stamp }));
     }
+    const imports = version.graph.importsOf(path);
+    const own = await userBuild.own(configuration, stamp, [...importedModules(imports)]);
+    return builder.prepare({ ...version, own }, configuration.sourceAt(path), imports);
   }
 
   async function importGraph(sources: Sources): Promise<Map<string, string[]>> {
-    const { resolver } = (await versionOf(sources)).graph;
+    const resolver = new Resolver(root, (await askLake(sources)).configuration, sources.texts);
     const own = (path: string): string[] =>
-      resolver.importsOf(path).flatMap((found) => (found.kind === 'own' ? [found.path] : []));
+      resolver.importsOf(path).flatMap((found) => (found.kind === 'own' ? [found.source.path] : []));
     return new Map([...sources.texts.keys()].map((path) => [path, own(path)]));
   }
 
   return {
-    listSources: () => listSources(site.root, site.stateDir),
-    configurationStamp: async () => (await configurationStamp(site.root)) + (await localBuildStamp(site.root)),
-    toolchain: () => site.tools.toolchain(site.root),
+    listSources: () => listSources(root, stateDir),
+    async configurationStamp() {
+      scanner.forget();
+      return (await surroundings()).stamp;
+    },
+    toolchain: () => tools.toolchain(root),
     importGraph,
     prepare,
   };

@@ -15,12 +15,12 @@ const Setup = z.object({
  * functions cannot run. The project's own are left out: they may be stale, and the interpreter stands in for them.
  */
 export function nativeLibraries(configuration: Configuration, name: string[]): Pick<LeanFile, 'dynlibs' | 'plugins'> {
-  const { dependencies, intermediates } = configuration;
-  const build = join(intermediates, '..');
+  const { dependencies, project } = configuration;
+  if (!project) return { dynlibs: [], plugins: [] };
   const wanted = (path: string): boolean =>
-    !isWithin(build, path) && dependencies.some(({ folder }) => isWithin(folder, path)) && existsSync(path);
+    !isWithin(project.buildDir, path) && dependencies.some(({ folder }) => isWithin(folder, path)) && existsSync(path);
   try {
-    const setup = Setup.parse(JSON.parse(readFileSync(`${join(intermediates, ...name)}.setup.json`, 'utf8')));
+    const setup = Setup.parse(JSON.parse(readFileSync(`${join(project.irDir, ...name)}.setup.json`, 'utf8')));
     return { dynlibs: setup.dynlibs.filter(wanted), plugins: setup.plugins.filter(wanted) };
   } catch {
     // Lake has not built it, or is a version that keeps no such record.

@@ -1,7 +1,16 @@
-import { existsSync, lstatSync, mkdirSync, realpathSync, statSync, symlinkSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readdirSync, realpathSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { namesIn } from './foreign.js';
 import { PARTS } from './store.js';
+
+const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
+
+/** The first components of the modules in a folder, or below a name in one. */
+export function namesIn(folder: string): string[] {
+  const names = (existsSync(folder) ? readdirSync(folder) : []).filter(
+    (name) => name.endsWith('.olean') || (name !== '.real' && isFolder(join(folder, name))),
+  );
+  return [...new Set(names.map((name) => name.replace(/\.olean$/, '')))];
+}
 
 /**
  * Lean looks for a module only in the first folder that has its first component. So a folder with an own `Std/Extra`

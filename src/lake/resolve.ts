@@ -1,39 +1,25 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { join, relative } from 'node:path';
-import { parseHeader } from '../core/leanText/header.js';
-import type { Configuration } from './configuration.js';
-import { Foreign, type ForeignModule } from './foreign.js';
-import { nameIn, sourcePath, type Target } from './targets.js';
+import { join, posix, relative } from 'node:path';
+import { UsageError } from '../core/errors.js';
+import { parseHeader, printName } from '../core/leanText/header.js';
+import { toolchainLibDir, type Configuration, type Source } from './configuration.js';
+import { BrokenImport } from './workspace.js';
 
-/** One of the project's files, under a module name. */
-export interface Source {
-  kind: 'own';
-  name: string[];
-  path: string;
-  target: Target;
-}
+export type Resolved =
+  | { kind: 'own'; source: Source }
+  | { kind: 'dependency'; name: string[]; packageName: string }
+  | { kind: 'toolchain' | 'unknown'; name: string[] };
 
-export type Resolved = Source | ForeignModule | { kind: 'unknown'; name: string[] };
-
-/** Says which module each name stands for, in one version of the sources. */
+/** Says which module each imported name stands for, in one version of the sources. */
 export class Resolver {
-  readonly foreign: Foreign;
   private readonly names = new Map<string, Resolved>();
   private roots: string[] | undefined;
 
   constructor(
     private readonly root: string,
-    private readonly configuration: Configuration,
+    readonly configuration: Configuration,
     readonly texts: ReadonlyMap<string, string>,
-  ) {
-    this.foreign = new Foreign(configuration);
-  }
-
-  sourceAt(path: string): Source {
-    const { targets, loose } = this.configuration;
-    const target = targets.find((one) => nameIn(one, path)) ?? loose;
-    return { kind: 'own', name: nameIn(target, path)!, path, target };
-  }
+  ) {}
 
   importsOf(path: string): Resolved[] {
     const { prelude, imports } = parseHeader(this.texts.get(path) ?? '');
@@ -43,11 +29,33 @@ export class Resolver {
 
   ownRoots(): string[] {
     if (!this.roots) {
-      const names = [...this.texts.keys()].map((path) => this.sourceAt(path).name);
-      const own = names.filter((name) => this.resolve(name).kind !== 'foreign');
+      const names = [...this.texts.keys()].map((path) => this.configuration.sourceAt(path).name);
+      const own = names.filter((name) => ['own', 'unknown'].includes(this.resolve(name).kind));
       this.roots = [...new Set(own.map((name) => name[0]!))].sort();
     }
     return this.roots;
+  }
+
+  /** Tells a dependency that is absent or not built, which is a fault of the set-up, from a mistake in one file. */
+  explain(importer: string, found: Exclude<Resolved, { kind: 'own' }>): Error {
+    const { dependencies, toolchain } = this.configuration;
+    const name = printName(found.name);
+    const remedy = (packages: string[]): string =>
+      `Run ${packages.includes('mathlib') ? '`lake exe cache get` and ' : ''}\`lake build ${name}\` in ${this.root}.`;
+    if (found.kind === 'dependency') {
+      return new UsageError(
+        `${importer} imports ${name}, which the dependency ${found.packageName} has not built with Lean ${toolchain.version}, or has changed since. ${remedy([found.packageName])}`,
+      );
+    }
+    const absent = dependencies.filter(({ lakefile }) => !lakefile).map((dependency) => dependency.name);
+    if (absent.length === 0 || this.configuration.moduleNamed(found.name)) {
+      return new BrokenImport(
+        `${importer}: unknown module '${name}'. Check the name, or add the package that has it to the lakefile.`,
+      );
+    }
+    return new UsageError(
+      `${importer} imports ${name}, and these dependencies have not been fetched as the manifest has them: ${absent.join(', ')}. ${remedy(absent)}`,
+    );
   }
 
   private resolve(name: string[]): Resolved {
@@ -57,25 +65,35 @@ export class Resolver {
     return resolved;
   }
 
-  /** A target's module hides a foreign one, as under Lake. A loose `Std.lean` does not, as under plain `lean`. */
+  /** A target's module hides any other, as under Lake. A loose `Std.lean` does not, as under plain `lean`. */
   private look(name: string[]): Resolved {
-    const unknown = { kind: 'unknown', name } as const;
     // Between `«»` a component can be anything, and it becomes part of a path.
-    if (name.some((part) => /^\.*$|[/\0]/.test(part))) return unknown;
-    const { targets, loose } = this.configuration;
-    for (const target of targets) {
-      const source = target.holds(name) && this.sourceIn(target, name);
-      if (source) return source;
-    }
-    return this.foreign.find(name) ?? this.sourceIn(loose, name) ?? unknown;
+    if (name.some((part) => /^\.*$|[/\0]/.test(part))) return { kind: 'unknown', name };
+    const { packages, toolchain } = this.configuration;
+    const module = this.configuration.moduleNamed(name, this.texts);
+    if (module) return { kind: 'own', source: module };
+    const has = (folder: string, extension: string): boolean => existsSync(join(folder, ...name) + extension);
+    const provider =
+      packages.find(({ libDir }) => has(libDir, '.trace')) ??
+      (has(toolchainLibDir(toolchain), '.olean') ? 'toolchain' : this.loose(name)) ??
+      packages.find(({ srcDirs }) => srcDirs.some((folder) => has(folder, '.lean')));
+    if (!provider || provider === 'toolchain') return { kind: provider ?? 'unknown', name };
+    return 'path' in provider
+      ? { kind: 'own', source: provider }
+      : { kind: 'dependency', name, packageName: provider.name };
   }
 
-  private sourceIn(target: Target, name: string[]): Source | undefined {
-    let path = sourcePath(target, name);
-    // A file that a link also leads to is listed under its real path only.
-    if (!this.texts.has(path) && existsSync(join(this.root, path))) {
-      path = relative(realpathSync(this.root), realpathSync(join(this.root, path)));
+  /** A file outside the targets, or one that a link leads to, which is listed under its real path only. */
+  private loose(name: string[]): Source | undefined {
+    const { targets } = this.configuration;
+    const path = `${name.join('/')}.lean`;
+    if (this.texts.has(path)) return { name, path, settings: targets.at(-1)!.settings };
+    for (const { srcDir } of targets) {
+      const linked = posix.join(srcDir, path);
+      if (this.texts.has(linked) || !existsSync(join(this.root, linked))) continue;
+      const real = relative(realpathSync(this.root), realpathSync(join(this.root, linked)));
+      if (this.texts.has(real)) return { name, path: real, settings: this.configuration.sourceAt(linked).settings };
     }
-    return this.texts.has(path) ? { kind: 'own', name, path, target } : undefined;
+    return undefined;
   }
 }

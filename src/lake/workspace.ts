@@ -1,4 +1,18 @@
 import type { LeanFile, Toolchain } from '../core/goal/workpiece.js';
+import type { Report } from '../tools/host.js';
+import type { Tools } from '../tools/tools.js';
+
+export interface WorkspaceOptions {
+  root: string;
+  /** The only folder that is written to. */
+  stateDir: string;
+  tools: Tools;
+  /** How many modules are compiled at once. */
+  jobs: number;
+  /** Its Lean and its lakefile are run only in the sandbox. */
+  untrusted: boolean;
+  report: Report;
+}
 
 /** One version of the project's Lean sources. */
 export interface Sources {
@@ -17,7 +31,7 @@ export class BrokenImport extends Error {
 export interface Workspace {
   /** The paths of the project's own Lean sources, without dependencies or lakefiles. Starts no process. */
   listSources(): Promise<string[]>;
-  /** Changes when the lakefile, the manifest, the toolchain file or a path dependency's build does. Starts no process. */
+  /** Changes when the lakefile, the manifest, the toolchain file or a dependency's source does. */
   configurationStamp(): Promise<string>;
   toolchain(): Promise<Toolchain>;
   /** For each source, the project's own sources that it imports directly. */

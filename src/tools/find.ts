@@ -39,6 +39,11 @@ export function findTools({ sandbox, debug = () => {}, ...machine }: FindOptions
       LEAN_SYSROOT: prefix,
       ...compilerEnv(prefix),
     }),
+    lakeCaches: ({ prefix }) => {
+      const { LAKE_CACHE_DIR, XDG_CACHE_HOME, HOME = '/' } = host.env;
+      if (LAKE_CACHE_DIR !== undefined) return LAKE_CACHE_DIR ? [resolve(LAKE_CACHE_DIR)] : [];
+      return [join(prefix, 'lake/cache'), resolve(XDG_CACHE_HOME ?? join(HOME, '.cache'), 'lake')];
+    },
     sandbox: once(async () => (sandbox ? (await import('./sandbox/index.js')).findSandbox(host) : unconfined)),
     temporal: once(
       async () => (await onPath(host, 'temporal')) ?? (await fromConda(host, 'temporal')) ?? downloadTemporal(host),

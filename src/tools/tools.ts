@@ -22,6 +22,8 @@ export interface Tools {
   toolchain(root: string): Promise<Toolchain>;
   /** The environment for running a toolchain's programs. It holds no keys. */
   leanEnv(toolchain: Toolchain): Record<string, string>;
+  /** Where the user's own Lake may keep its artifact cache, in the order that it prefers. */
+  lakeCaches(toolchain: Toolchain): string[];
   /** Throws `UsageError` where there is none. With `--no-sandbox`, it returns commands as they are. */
   sandbox(): Promise<Sandbox>;
   /** The path of Temporal's command line program. */

@@ -57,10 +57,10 @@ describe('versions of one project', () => {
   });
 
   test('what has long been unused is removed, and the rest is kept', async () => {
-    const [shelves, modules] = ['shelves', 'modules'].map((name) => join(stateDir, 'build', name));
+    const [importDirs, modules] = ['imports', 'modules'].map((name) => join(stateDir, 'build', name));
     const kept = (await workspace.prepare(sourcesOf(texts), 'C.lean')).searchPath[0];
-    for (let at = 0; at < 5; at++) mkdirSync(join(shelves, `other-${at}`));
-    for (const folder of [shelves, modules]) {
+    for (let at = 0; at < 5; at++) mkdirSync(join(importDirs, `other-${at}`));
+    for (const folder of [importDirs, modules]) {
       for (const path of readdirSync(folder).map((name) => join(folder, name))) {
         const time = path.includes('other-') ? 2 : 1;
         if (path !== kept) utimesSync(path, time, time);
@@ -68,7 +68,7 @@ describe('versions of one project', () => {
     }
     const next = open(root, { stateDir });
     expect((await next.workspace.prepare(sourcesOf(texts), 'C.lean')).searchPath).toEqual([kept]);
-    expect([readdirSync(shelves).length, readdirSync(modules).length, next.built]).toEqual([4, 2, []]);
+    expect([readdirSync(importDirs).length, readdirSync(modules).length, next.built]).toEqual([4, 2, []]);
   });
 });
 

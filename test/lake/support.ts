@@ -30,9 +30,18 @@ export async function elaborate(file) {
   return stdout + stderr;
 }
 
+/** Lake keeps its artifact cache in the project, since it is given no home folder. */
 export function lake(cwd, ...args) {
   execFileSync(join(toolchain.prefix, 'bin/lake'), args, { cwd, env: tools.leanEnv(toolchain), stdio: 'pipe' });
 }
+
+/** Tools with which nothing can be asked of Lake or Lean. */
+export const noProcess = {
+  ...tools,
+  leanEnv: () => {
+    throw new Error('A process was started.');
+  },
+};
 
 /** Changes if anything below the folder is written, linked to, added or removed. */
 export function fingerprint(folder) {

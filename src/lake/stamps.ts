@@ -1,0 +1,53 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { glob } from 'tinyglobby';
+import { digest, fileStamp } from '../tools/files.js';
+import { listSources } from './list.js';
+
+/** Some files in a folder, and a stamp that changes when any of them does. */
+export interface Scan {
+  files: string[];
+  stamp: string;
+}
+
+/** A folder with more files than this is not scanned for every request. */
+const FEW_FILES = 100;
+const REUSE_MS_PER_FILE = 2;
+
+/** Notices changes to packages without starting Lake, so that Lake is asked only after one. */
+export class Scanner {
+  private readonly scans = new Map<string, { scan: Promise<Scan>; expires: number }>();
+
+  sources(folder: string): Promise<Scan> {
+    return this.scan(folder, async () => (existsSync(folder) ? listSources(folder, join(folder, '.lake')) : []));
+  }
+
+  build(libDir: string): Promise<Scan> {
+    return this.scan(libDir, async () => (await glob('**/*.{trace,olean}', { cwd: libDir })).sort());
+  }
+
+  forget(): void {
+    this.scans.clear();
+  }
+
+  private scan(folder: string, list: () => Promise<string[]>): Promise<Scan> {
+    const last = this.scans.get(folder);
+    if (last && last.expires > Date.now()) return last.scan;
+    const scan = list().then((files) => ({
+      files,
+      stamp: digest(files.map((file) => file + fileStamp(join(folder, file)))),
+    }));
+    const entry = { scan, expires: Infinity };
+    this.scans.set(folder, entry);
+    scan.then(
+      ({ files }) => (entry.expires = files.length > FEW_FILES ? Date.now() + files.length * REUSE_MS_PER_FILE : 0),
+      () => (entry.expires = 0),
+    );
+    return scan;
+  }
+}
+
+/** The modules that Lake has built at some time, whether or not they are still up to date. */
+export function builtModules({ files }: Scan): string[][] {
+  return files.filter((file) => file.endsWith('.trace')).map((file) => file.slice(0, -'.trace'.length).split('/'));
+}

@@ -1,0 +1,133 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { normalise } from '../core/leanText/source.js';
+import { digest, fileStamp, readIfThere } from '../tools/files.js';
+import { SavedAnswer } from './answers.js';
+import { strayPath, toolchainLibDir, type Configuration, type Package } from './configuration.js';
+import type { Module } from './graph.js';
+import { namesIn } from './overlay.js';
+import type { BuildFolder, LakeQuery } from './query.js';
+import { builtModules, type Scan, type Scanner } from './stamps.js';
+import type { WorkspaceOptions } from './workspace.js';
+
+/** The modules of the user's build that Lake finds up to date. */
+export interface Built {
+  /** Changes with the sources and the builds. */
+  stamp: string;
+  /** Names, with `/` between their components. */
+  modules: string[];
+  /** The folders that they are imported from. */
+  libDirs: string[];
+}
+
+interface OwnBuilt extends Built {
+  /** By path, for each module that is up to date, its `textDigest` as Lake read it. */
+  texts: Record<string, string>;
+  /** By path, for each that is not, the file's stamp at the time. An edit may bring it up to date again. */
+  outdated: Record<string, string>;
+}
+
+type Build = BuildFolder & { libDir: string; scan: Scan };
+
+const exists = (path: string): boolean => existsSync(path);
+
+export const NOTHING_BUILT: Built = { stamp: '', modules: [], libDirs: [] };
+
+/** Asks Lake what is up to date in the user's own `lake build`, and asks again only when that may have changed. */
+export class UserBuild {
+  private readonly savedDependencies: SavedAnswer<Built>;
+  private readonly savedOwn: SavedAnswer<OwnBuilt>;
+
+  constructor(
+    private readonly options: WorkspaceOptions,
+    private readonly query: LakeQuery,
+    private readonly scanner: Scanner,
+  ) {
+    this.savedDependencies = new SavedAnswer(options.stateDir, 'dependencies');
+    this.savedOwn = new SavedAnswer(options.stateDir, 'modules');
+  }
+
+  /** `sourcesStamp` stands for the configuration and the dependencies' sources. */
+  async dependencies({ packages, toolchain }: Configuration, sourcesStamp: string): Promise<Built> {
+    const builds = await this.buildsOf(packages);
+    if (builds.every(({ scan }) => scan.files.length === 0)) return NOTHING_BUILT;
+    const stamp = digest([this.options.root, toolchain, sourcesStamp, builds.map((build) => build.stamp)]);
+    const isThere = ({ libDirs }: Built): boolean => libDirs.every(exists);
+    return this.savedDependencies.get(stamp, isThere, () => this.ask(stamp, builds, builds));
+  }
+
+  /** Which of these modules, each listed after its imports, can be imported from the user's build. */
+  async own(
+    configuration: Configuration,
+    sourcesStamp: string,
+    wanted: Module[],
+  ): Promise<Built & { usable: Set<Module> }> {
+    const { project, packages, toolchain } = configuration;
+    const { root, untrusted } = this.options;
+    const usable = new Set<Module>();
+    // Someone else's `.lake` may hold anything.
+    const [own] = project && wanted.length > 0 && !untrusted ? await this.buildsOf([project]) : [];
+    if (!own?.scan.files.length) return { ...NOTHING_BUILT, usable };
+    // Lean looks for a module only in the first folder that has its first component, so one would hide the other.
+    const others = new Set([...packages.map(({ libDir }) => libDir), toolchainLibDir(toolchain)].flatMap(namesIn));
+    if (namesIn(own.libDir).some((name) => others.has(name))) return { ...NOTHING_BUILT, usable };
+    const builds = [own, ...(await this.buildsOf(packages))];
+    const stamp = digest([root, toolchain, sourcesStamp, builds.map((build) => build.stamp)]);
+    const isUnedited = (stamps: Record<string, string>, path: string): boolean =>
+      stamps[path] === undefined || stamps[path] === fileStamp(join(root, path));
+    const answer = await this.savedOwn.get(
+      stamp,
+      ({ outdated, libDirs }) => wanted.every(({ path }) => isUnedited(outdated, path)) && libDirs.every(exists),
+      async () => {
+        const sources = builtModules(own.scan).flatMap((name) => configuration.moduleNamed(name) ?? []);
+        const outdated = Object.fromEntries(sources.map(({ path }) => [path, fileStamp(join(root, path))]));
+        const built = await this.ask(stamp, [own], builds);
+        const current = new Set(built.modules);
+        const texts: OwnBuilt['texts'] = {};
+        for (const { name, path } of sources.filter(({ name }) => current.has(name.join('/')))) {
+          const text = await readIfThere(join(root, path));
+          if (text === undefined || !isUnedited(outdated, path)) continue;
+          texts[path] = digest([name, normalise(text)]);
+          delete outdated[path];
+        }
+        return { ...built, texts, outdated };
+      },
+    );
+    for (const module of wanted) {
+      const isSame = answer.texts[module.path] === module.textDigest;
+      if (isSame && module.imports.own.every((imported) => usable.has(imported))) usable.add(module);
+    }
+    return usable.size > 0 ? { ...answer, usable } : { ...NOTHING_BUILT, usable };
+  }
+
+  private buildsOf(packages: Package[]): Promise<Build[]> {
+    return Promise.all(
+      packages.map(async ({ dir, buildDir, libDir }) => {
+        const scan = await this.scanner.build(libDir);
+        return { folder: dir, buildDir, libDir, stamp: digest([dir, scan.stamp]), scan };
+      }),
+    );
+  }
+
+  /** Asks about the modules of some builds, in a workspace that has all of them. */
+  private async ask(stamp: string, asked: Build[], all: Build[]): Promise<Built> {
+    const current = await this.query.current(
+      asked.flatMap(({ scan }) => builtModules(scan)),
+      all,
+    );
+    const modules = current.map((name) => name.join('/'));
+    const isCurrent = new Set(modules);
+    const libDirs = asked.flatMap(({ folder, libDir, scan }) => {
+      const here = builtModules(scan)
+        .map((name) => name.join('/'))
+        .filter((name) => isCurrent.has(name));
+      if (here.length === 0) return [];
+      if (here.every((name) => exists(join(libDir, `${name}.olean`)))) return [libDir];
+      // Lake has restored the missing ones from its artifact cache, into the mirror. The rest are links from there.
+      const restored = join(this.query.mirrorOf(folder), relative(folder, libDir));
+      if (realpathSync(restored) !== restored) throw strayPath(this.options.root, realpathSync(restored));
+      return [restored, libDir];
+    });
+    return { stamp, modules, libDirs };
+  }
+}
