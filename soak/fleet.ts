@@ -79,6 +79,7 @@ export function startFleet(testbed: Testbed, folders: string[], publishes: strin
       ...testbed.env,
       PATH: [traps, testbed.env.PATH].join(delimiter),
       UNSORRY_COMMAND: `'${process.execPath}' '${testbed.programs.agent}'`,
+      UNSORRY_COMMAND_ENV: 'OPENAI_BASE_URL',
     };
     const args = [
       testbed.programs.unsorry,

@@ -31,7 +31,7 @@ function onHost(url: string, host: string, path: string): Address {
   return { url, host: host.toLowerCase(), name: name.startsWith('github.com/') ? name.toLowerCase() : name };
 }
 
-/** The folder may be away for a while, as any remote may. */
+/** The folder need not exist now, since any remote can be unreachable for a while. */
 function inFolder(path: string): Address {
   return { url: path, host: '', name: bare(existsSync(path) ? realpathSync(path) : path) };
 }

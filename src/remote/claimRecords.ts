@@ -23,7 +23,7 @@ export function renderClaim(goal: string, agent: string, now: number): string {
   ]);
 }
 
-/** The file's name says whose claim it is. One whose time cannot be read would never lapse, and so holds nothing. */
+/** The file's name says whose claim it is. A claim whose time cannot be read would never lapse, so it is ignored. */
 export function readClaim(path: string, text: string): ClaimRecord[] {
   const [, goal, holder] = /^claims\/([^./]+)\.([^/]+)\.aisp$/.exec(path) ?? [];
   const { fields } = parseRecord(text);

@@ -19,33 +19,33 @@ import {
 import type { Mirror } from './mirror.js';
 
 export interface RemoteClaims extends Claims {
-  /** Looks at the remote, and puts other agents' claims and queued branches on the board. Pushes nothing. */
-  look(): Promise<unknown>;
+  /** Refreshes the mirror, and puts other agents' claims and queued branches on the board. Pushes nothing. */
+  refresh(): Promise<unknown>;
   /** Renews the claims on goals in flight, and clears those left over. Never throws. */
   renew(): Promise<void>;
 }
 
 const RENEW_AFTER_MS = (OUR_TTL_SECONDS * 1000) / 2;
-/** Twice in the half of a claim's life that is left when it falls due, and once more for a failure. */
+/** Gives a claim that is due up to three tries at renewal before it lapses. */
 export const RENEW_EVERY_MS = RENEW_AFTER_MS / 3;
 const MAX_RACES = 12;
 
 /** All the pods of a swarm claim as one agent, since the board already keeps them apart. */
 export function openClaims(board: Board, mirror: Mirror, agent: string): RemoteClaims {
   const { repo } = mirror;
-  let read: { tip: string | undefined; claims: ClaimRecord[] } = { tip: undefined, claims: [] };
+  let cached: { tip: string | undefined; claims: ClaimRecord[] } = { tip: undefined, claims: [] };
   let asked = new Map<string, 'publish' | 'withdraw'>();
 
   async function claimsAt(tip: string | undefined): Promise<ClaimRecord[]> {
     if (tip === undefined) return [];
-    if (tip === read.tip) return read.claims;
-    await mirror.obtain(tip, 'claims');
+    if (tip === cached.tip) return cached.claims;
+    await mirror.ensureCommit(tip, 'claims');
     const tree = repo.tree(tip);
     const files = (await tree.list('claims')).map(async (path) => readClaim(path, (await tree.read(path))!));
-    return (read = { tip, claims: (await Promise.all(files)).flat() }).claims;
+    return (cached = { tip, claims: (await Promise.all(files)).flat() }).claims;
   }
 
-  const look = coalesced(async () => {
+  const refresh = coalesced(async () => {
     const heads = await mirror.refresh();
     const tip = heads.get(CLAIMS_BRANCH);
     const claims = await claimsAt(tip);
@@ -59,7 +59,7 @@ export function openClaims(board: Board, mirror: Mirror, agent: string): RemoteC
     return proved ? 'an agent that has proved it' : foreignHolder(board, goal);
   }
 
-  /** Makes our claims those of the goals in flight and asked for. Gives the rival for each goal that has one. */
+  /** Claims each goal that is in flight or asked for, and drops our other claims. Gives who holds those that it cannot claim. */
   async function reconcile(draft: Draft, ours: ClaimRecord[], batch: typeof asked): Promise<Map<string, string>> {
     const wanted = new Set((await tasksInFlight(board)).map((task) => task.goal));
     for (const goal of await awaitingMerge(board)) wanted.delete(goal);
@@ -83,7 +83,7 @@ export function openClaims(board: Board, mirror: Mirror, agent: string): RemoteC
     asked = new Map();
     let refused: { tip: string; error: unknown } | undefined;
     for (let race = 1; ; race++) {
-      const { tip, ours } = await look();
+      const { tip, ours } = await refresh();
       if (tip === undefined) return new Map();
       if (refused && (refused.tip === tip || race > MAX_RACES)) throw refused.error;
       const draft = repo.draft(tip);
@@ -106,10 +106,10 @@ export function openClaims(board: Board, mirror: Mirror, agent: string): RemoteC
     }
   });
 
-  const mayHaveBranch = (): boolean => mirror.seen()?.has(CLAIMS_BRANCH) ?? true;
+  const mayHaveBranch = (): boolean => mirror.knownHeads()?.has(CLAIMS_BRANCH) ?? true;
   const renew = async (): Promise<void> => void (mayHaveBranch() && (await flush().catch(() => undefined)));
   return {
-    look,
+    refresh,
     renew,
     async publish(goal) {
       if (!mayHaveBranch()) return { held: true };

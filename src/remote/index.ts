@@ -15,27 +15,26 @@ import { landOnRemote } from './landing.js';
 import { remoteLayout } from './layout.js';
 import { openMirror } from './mirror.js';
 import type { Origin } from './origin.js';
-import type { PullRequestContext } from './pulls/context.js';
-import { byPullRequest } from './pulls/records.js';
+import type { PullRequestContext } from './pulls/branch.js';
+import { proposeRecords } from './pulls/records.js';
 import { advanceAll } from './pulls/results.js';
 import { finishMerged, watchPulls } from './pulls/watch.js';
-import { byPush, remoteStore } from './store.js';
+import { remoteStore } from './store.js';
 import { openTransport } from './transport.js';
-import { viewOf } from './view.js';
 
-/** A queue whose truth is a remote's branch. */
+/** A queue that is read from a remote's branch, and lands its results there. */
 export interface Remote {
   store: IndexedStore;
   layout: Layout;
   claims: RemoteClaims;
   /** Present when results land by pull request. */
-  desk: PullRequestContext | undefined;
-  /** Sees to every saved result, and says how many there were. */
+  pulls: PullRequestContext | undefined;
+  /** Lands or proposes every saved result, and says how many there were. */
   land(): Promise<number>;
   close(): Promise<void>;
 }
 
-export interface RemoteParts {
+interface RemoteOptions {
   origin: Origin;
   settings: Settings;
   root: string;
@@ -53,9 +52,9 @@ async function claimant({ agent }: Settings, board: Board): Promise<string> {
   return isDefault ? `${agent}-${(await readMeta(board, 'project'))?.slice(0, 6)}` : agent;
 }
 
-/** Asks nothing of the network. */
-export async function openRemote(parts: RemoteParts): Promise<Remote> {
-  const { origin, settings, root, repo, board, reader, workspace, gate, report } = parts;
+/** Does not use the network. */
+export async function openRemote(options: RemoteOptions): Promise<Remote> {
+  const { origin, settings, root, repo, board, reader, workspace, gate, report } = options;
   const { address, clone } = origin;
   const { branch, autoMerge } = settings;
   const byPull = settings.land === 'pull-request';
@@ -63,45 +62,48 @@ export async function openRemote(parts: RemoteParts): Promise<Remote> {
   const closing = new AbortController();
   const transport = openTransport(repo.git.folder, address, origin.gitEnv);
   const mirror = openMirror({ repo, board, reader, transport, address, branch });
-  const view = viewOf(repo);
-  const store = remoteStore(board, mirror, view, byPull ? byPullRequest(() => desk!) : byPush(mirror));
+  const store = remoteStore(
+    board,
+    mirror,
+    byPull ? (draft, message) => proposeRecords(pulls!, draft, message) : mirror.pushDraft,
+  );
   const layout = remoteLayout(queueLayout({ root, store, workspace, gate }), { root, clone, store, sync });
   const claims = openClaims(board, mirror, await claimant(settings, board));
   const target = { board, store, layout, gate };
   const github =
     origin.github &&
     (await import('./github/index.js')).openGitHub(origin.github, branch, board, pauseMs, closing.signal);
-  const desk: PullRequestContext | undefined = github && { ...target, mirror, view, github, autoMerge, pauseMs };
-  let reviewedAt: string | undefined;
+  const pulls: PullRequestContext | undefined = github && { ...target, mirror, github, autoMerge, pauseMs };
+  let checkedHead: string | undefined;
 
   async function noteMerges(): Promise<void> {
     const head = await mirror.head();
-    if (head !== reviewedAt) await finishMerged(target);
-    reviewedAt = head;
+    if (head !== checkedHead) await finishMerged(target);
+    checkedHead = head;
   }
 
   async function sync(): Promise<void> {
-    await claims.look();
+    await claims.refresh();
     await noteMerges();
-    if (!desk) return;
-    await watchPulls(desk, settings.githubPollSeconds * 1000).catch(async (error: unknown) => {
-      // Git is the truth, and the last list stands in for this one.
+    if (!pulls) return;
+    await watchPulls(pulls, settings.githubPollSeconds * 1000).catch(async (error: unknown) => {
+      // Work can go on from git alone, with the list that was last read.
       if (!(error instanceof InfrastructureError) || (byPull && error.fatal)) throw error;
       report(`The open pull requests could not be listed. ${error.message}`);
     });
   }
 
   const send = (results: Result[]): Promise<void> =>
-    byPull ? advanceAll(desk!, results) : landResults(target, results);
+    byPull ? advanceAll(pulls!, results) : landResults(target, results);
   const renewing = setInterval(() => void claims.renew(), RENEW_EVERY_MS).unref();
   return {
     store,
     layout,
     claims,
-    desk: byPull ? desk : undefined,
+    pulls: byPull ? pulls : undefined,
     async land() {
       if (byPull) await noteMerges();
-      return landOnRemote(board, { claims, leaseMs: settings.leaseSeconds * 1000, send });
+      return landOnRemote(board, claims, settings.leaseSeconds * 1000, send);
     },
     async close() {
       clearInterval(renewing);

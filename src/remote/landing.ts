@@ -5,27 +5,25 @@ import { inTurn } from '../board/database/locks.js';
 import type { Result } from '../core/cycle/result.js';
 import type { RemoteClaims } from './claims.js';
 
-export interface Way {
-  claims: RemoteClaims;
-  leaseMs: number;
-  /** Sends results towards the target branch. */
-  send(results: Result[]): Promise<void>;
-}
-
 const POLL_MS = 100;
 
 /**
- * Sees to the results that wait now, whichever pod saved them, and says how many there were. Pods take turns, so that
- * one push carries what all have saved meanwhile. Safety rests on the remote's refusal of a stale push, not on the turn.
+ * Sends the results that wait now, whichever pod saved them, and says how many there were. The lock lets one push
+ * carry what all pods have saved meanwhile. It is not needed for safety, since the remote refuses a stale push.
  */
-export async function landOnRemote(board: Board, { claims, leaseMs, send }: Way): Promise<number> {
-  const owed = await waitingRuns(board);
+export async function landOnRemote(
+  board: Board,
+  claims: RemoteClaims,
+  leaseMs: number,
+  send: (results: Result[]) => Promise<void>,
+): Promise<number> {
+  const waiting = await waitingRuns(board);
   const sent = new Set<string>();
   const taken: Result[] = [];
   const unsent = async (): Promise<string[]> => (await waitingRuns(board)).filter((run) => !sent.has(run));
 
   async function sendWaiting(): Promise<void> {
-    await claims.look();
+    await claims.refresh();
     const runs = await unsent();
     for (const run of runs) sent.add(run);
     const batch = await savedResults(board, runs);
@@ -34,11 +32,11 @@ export async function landOnRemote(board: Board, { claims, leaseMs, send }: Way)
   }
 
   try {
-    for (let left = new Set(await unsent()); owed.some((run) => left.has(run)); left = new Set(await unsent())) {
+    for (let left = new Set(await unsent()); waiting.some((run) => left.has(run)); left = new Set(await unsent())) {
       if (!(await inTurn(board, 'landing', leaseMs, sendWaiting))) await sleep(POLL_MS);
     }
   } finally {
     await Promise.all(taken.map(({ goal }) => claims.withdraw(goal)));
   }
-  return new Set([...owed, ...sent]).size;
+  return new Set([...waiting, ...sent]).size;
 }

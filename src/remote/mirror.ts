@@ -2,33 +2,34 @@ import { readMeta } from '../board/database/meta.js';
 import type { Board } from '../board/schema.js';
 import { UsageError } from '../core/errors.js';
 import { coalesced } from '../core/coalesce.js';
+import type { PendingDraft } from '../git/draft.js';
 import type { Repo } from '../git/index.js';
 import { indexCommit, type Reader } from '../layout/store.js';
 import type { Address } from './address.js';
 import type { Heads, Transport } from './transport.js';
 
 /**
- * This pod's copy of the remote. It has no head of its own: the head is the commit that the board has indexed, so no
- * pod reads an older one. The board moves only from a commit that was read before the remote was, so never backwards.
+ * This pod's copy of the remote. Its head is the commit that the shared board has indexed, so no pod reads an older one.
+ * The board never moves backwards, because `refresh` reads the board's commit first, and moves it only from that one.
  */
 export interface Mirror {
   repo: Repo;
   /** The target branch. */
   branch: string;
-  /** Looks at the remote, and brings the board up to the target branch. With no change, that is one `ls-remote`. */
+  /** Lists the remote's branches, and brings the board up to the target branch. With no change, that is one `ls-remote`. */
   refresh(): Promise<Heads>;
-  /** The remote's branches at the last look, if there has been one, with this process's pushes since. */
-  seen(): Heads | undefined;
+  /** The remote's branches at the last refresh, if there has been one, with this process's pushes since. */
+  knownHeads(): Heads | undefined;
   /** The board's commit, which is fetched if another pod made it. */
   head(): Promise<string>;
-  /** Makes sure that a commit of the remote is here. `slot` names the kind of branch that it is on. */
-  obtain(commit: string, slot: string): Promise<void>;
+  /** Fetches a commit unless it is here. `slot` names the kind of branch that it is on: see `Transport.fetch`. */
+  ensureCommit(commit: string, slot: string): Promise<void>;
   push: Transport['push'];
-  /** Pushes a child of `base` to the target branch, and indexes it. False when the branch had moved on without it. */
-  advance(base: string, commit: string): Promise<boolean>;
+  /** Pushes a draft to the target branch, and indexes it. False when the branch had moved on without it. */
+  pushDraft(draft: PendingDraft, message: string): Promise<boolean>;
 }
 
-export interface MirrorParts {
+interface MirrorOptions {
   repo: Repo;
   board: Board;
   reader: Reader;
@@ -37,15 +38,15 @@ export interface MirrorParts {
   branch: string;
 }
 
-export function openMirror({ repo, board, reader, transport, address, branch }: MirrorParts): Mirror {
+export function openMirror({ repo, board, reader, transport, address, branch }: MirrorOptions): Mirror {
   let seen: Heads | undefined;
 
-  async function obtain(commit: string, slot: string): Promise<void> {
+  async function ensureCommit(commit: string, slot: string): Promise<void> {
     if (await repo.has(commit)) return;
     try {
       await transport.fetch(commit, slot);
     } catch (error) {
-      // Another process in this folder may have held the slot's ref, which is only a hint.
+      // Another process in this folder may have locked the slot's ref. The commit can have arrived all the same.
       if (!(await repo.has(commit))) throw error;
     }
     repo.tidy();
@@ -59,7 +60,7 @@ export function openMirror({ repo, board, reader, transport, address, branch }: 
       if (to === undefined) {
         throw new UsageError(`${address.url} has no branch ${branch}. Push the queue there, or set UNSORRY_BRANCH.`);
       }
-      await obtain(to, 'target');
+      await ensureCommit(to, 'target');
       if (from === to || (await indexCommit(repo, board, reader, from, to))) return heads;
       if ((await readMeta(board, 'commit')) === to) return heads;
     }
@@ -73,7 +74,10 @@ export function openMirror({ repo, board, reader, transport, address, branch }: 
     }
   }
 
-  async function advance(base: string, commit: string): Promise<boolean> {
+  async function pushDraft(draft: PendingDraft, message: string): Promise<boolean> {
+    const { base } = draft;
+    const commit = await repo.stage(draft, message);
+    if (commit === undefined) return true;
     try {
       await transport.push(commit, branch);
     } catch (error) {
@@ -92,5 +96,5 @@ export function openMirror({ repo, board, reader, transport, address, branch }: 
     seen &&= new Map(commit ? [...others, [to, commit]] : others);
   }
 
-  return { repo, branch, refresh, seen: () => seen, head, obtain, push, advance };
+  return { repo, branch, refresh, knownHeads: () => seen, head, ensureCommit, push, pushDraft };
 }

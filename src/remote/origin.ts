@@ -4,7 +4,8 @@ import { accessEnv } from './access.js';
 import { findAddress, type Address } from './address.js';
 import { cloneAt, type Clone } from './clone.js';
 
-export interface GitHubSite {
+/** A repository on GitHub, and how to reach its API. */
+export interface GitHubRepo {
   api: string;
   token: string;
   owner: string;
@@ -16,11 +17,11 @@ export interface Origin {
   address: Address;
   clone: Clone;
   gitEnv: Environment;
-  github: GitHubSite | undefined;
+  github: GitHubRepo | undefined;
 }
 
 /** The token goes to the API, and to git only where the remote is that API's own host. */
-function githubSite(env: Environment, { name, host }: Address): (GitHubSite & { servesGit: boolean }) | undefined {
+function githubRepo(env: Environment, { name, host }: Address): (GitHubRepo & { servesGit: boolean }) | undefined {
   const token = env.GITHUB_TOKEN?.trim();
   const api = env.GITHUB_API_URL?.trim() || (/^(?:ssh\.)?github\.com$/.test(host) ? 'https://api.github.com' : '');
   const [, owner, repo] = /\/([\w.-]+)\/([\w.-]+)$/.exec(name) ?? [];
@@ -33,7 +34,7 @@ function githubSite(env: Environment, { name, host }: Address): (GitHubSite & { 
   return { api: api.replace(/\/+$/, ''), token, owner, repo, servesGit };
 }
 
-/** Nothing without `UNSORRY_REMOTE`. Asks nothing of the network. */
+/** Nothing without `UNSORRY_REMOTE`. Does not use the network. */
 export async function findOrigin(
   root: string,
   isQueue: boolean,
@@ -52,7 +53,7 @@ export async function findOrigin(
   }
   const clone = cloneAt(root, env);
   const address = await findAddress(remote, root, clone);
-  const github = githubSite(env, address);
+  const github = githubRepo(env, address);
   if (land === 'pull-request' && !github) {
     throw new UsageError(
       'UNSORRY_LAND=pull-request needs GITHUB_TOKEN and a remote that ends in OWNER/REPOSITORY. Off github.com, set GITHUB_API_URL too.',

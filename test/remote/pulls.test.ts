@@ -4,7 +4,7 @@ import { awaitingMerge } from '../../src/board/tasks/reviews.js';
 import { readTask } from '../../src/board/tasks/tasks.js';
 import { reopenGoals } from '../../src/layout/landing.js';
 import { validateFolder } from '../../src/records/validate.js';
-import { waitAfter } from '../../src/remote/github/limits.js';
+import { waitAfter } from '../../src/remote/github/client.js';
 import { git } from '../support/gitRemote.js';
 import { FAILED, onGitHub, SPLIT, theirProof } from './support.js';
 

@@ -1,5 +1,5 @@
 import type { Board } from '../../board/schema.js';
-import type { GitHubSite } from '../origin.js';
+import type { GitHubRepo } from '../origin.js';
 import { readChecks, type CommitCheck } from './checks.js';
 import { openClient, Refusal } from './client.js';
 
@@ -43,7 +43,8 @@ export interface GitHub {
   merge(number: number, tip: string): Promise<string | undefined>;
 }
 
-interface Listed {
+/** A pull request as the API gives it. */
+interface ApiPull {
   number: number;
   title: string;
   state: string;
@@ -52,7 +53,7 @@ interface Listed {
   base: { ref: string };
 }
 
-function toPull({ number, title, state, merged_at, head, base }: Listed): Pull {
+function toPull({ number, title, state, merged_at, head, base }: ApiPull): Pull {
   const ended = merged_at ? 'merged' : 'closed';
   return { number, title, state: state === 'open' ? state : ended, branch: head.ref, tip: head.sha, base: base.ref };
 }
@@ -64,14 +65,21 @@ function mergeabilityOf(mergeable: boolean | null, state: string): Mergeability 
   return state === 'clean' || state === 'has_hooks' ? 'ready' : 'blocked';
 }
 
-function refusal(error: unknown, ...statuses: number[]): string {
+/** The message of a refusal with one of these statuses. Any other error is thrown. */
+function refusalMessage(error: unknown, ...statuses: number[]): string {
   if (error instanceof Refusal && statuses.includes(error.status)) return error.message;
   throw error;
 }
 
-export function openGitHub(site: GitHubSite, base: string, board: Board, pauseMs: number, closed: AbortSignal): GitHub {
-  const client = openClient(site, board, pauseMs, closed);
-  const { owner, repo } = site;
+export function openGitHub(
+  github: GitHubRepo,
+  base: string,
+  board: Board,
+  pauseMs: number,
+  closed: AbortSignal,
+): GitHub {
+  const client = openClient(github, board, pauseMs, closed);
+  const { owner, repo } = github;
   const list = async (filter: object): Promise<Pull[]> =>
     (await client.paginate('GET /repos/{owner}/{repo}/pulls', { owner, repo, per_page: 100, ...filter })).map(toPull);
   const listFrom = (branch: string): Promise<Pull[]> => list({ head: `${owner}:${branch}`, state: 'all' });
@@ -91,7 +99,7 @@ export function openGitHub(site: GitHubSite, base: string, board: Board, pauseMs
   }
 
   return {
-    // Newest first, so any that is opened changes the first page, and each later one.
+    // GitHub lists the newest first, so a new pull request changes the ETag of every page.
     listOpen: () => list({ state: 'open', base }),
     listFrom,
     async read(pull_number) {
@@ -111,7 +119,7 @@ export function openGitHub(site: GitHubSite, base: string, board: Board, pauseMs
           (await client.request('POST /repos/{owner}/{repo}/pulls', { owner, repo, base, head, title, body })).data,
         );
       } catch (error) {
-        refusal(error, 422);
+        refusalMessage(error, 422);
         const open = (await listFrom(head)).find(({ state }) => state === 'open');
         if (open) return open;
         throw error;
@@ -120,13 +128,13 @@ export function openGitHub(site: GitHubSite, base: string, board: Board, pauseMs
     setState: (pull_number, state) =>
       client.request('PATCH /repos/{owner}/{repo}/pulls/{pull_number}', { owner, repo, pull_number, state }).then(
         () => true,
-        (error: unknown) => !refusal(error, 422),
+        (error: unknown) => !refusalMessage(error, 422),
       ),
     async merge(pull_number, sha) {
       const request = { owner, repo, pull_number, sha, merge_method: await mergeMethod() };
       return client.request('PUT /repos/{owner}/{repo}/pulls/{pull_number}/merge', request).then(
         () => undefined,
-        (error: unknown) => refusal(error, 405, 409),
+        (error: unknown) => refusalMessage(error, 405, 409),
       );
     },
   };

@@ -2,9 +2,20 @@ import { recordEvent } from '../../board/history/events.js';
 import { forgetReview, readReview, saveReview, type Review } from '../../board/tasks/reviews.js';
 import { moveTask, readTask } from '../../board/tasks/tasks.js';
 import type { Draft } from '../../git/tree.js';
-import type { PullRequestContext } from './context.js';
+import type { Target } from '../../layout/landing.js';
+import type { GitHub } from '../github/index.js';
+import type { Mirror } from '../mirror.js';
+import type { RemoteStore } from '../store.js';
 
-type Subject = Pick<Review, 'branch' | 'run_id' | 'goal'>;
+/** What work on pull requests needs. */
+export interface PullRequestContext extends Target {
+  store: RemoteStore;
+  mirror: Mirror;
+  github: GitHub;
+  autoMerge: boolean;
+  /** How long GitHub is given to work out whether a pull request can be merged, before it is asked again. */
+  pauseMs: number;
+}
 
 /**
  * Makes a branch hold the target branch with this draft, and nothing else. Its old tip becomes a second parent, so the
@@ -12,12 +23,12 @@ type Subject = Pick<Review, 'branch' | 'run_id' | 'goal'>;
  */
 export async function putOnBranch(
   { board, mirror }: PullRequestContext,
-  subject: Subject,
+  subject: Pick<Review, 'branch' | 'run_id' | 'goal'>,
   draft: Draft,
   message: string,
 ): Promise<Review | undefined> {
-  const old = mirror.seen()?.get(subject.branch);
-  if (old) await mirror.obtain(old, 'review');
+  const old = mirror.knownHeads()?.get(subject.branch);
+  if (old) await mirror.ensureCommit(old, 'review');
   const tip = await mirror.repo.stage(draft, message, old ? [old] : []);
   if (tip === undefined) return undefined;
   const known = await readReview(board, subject.branch);
@@ -38,14 +49,14 @@ export async function decline({ board }: PullRequestContext, review: Review): Pr
   });
 }
 
-/** Looks before it creates, since a request whose answer was lost may have opened one. */
-export async function ensurePull(desk: PullRequestContext, review: Review, message: string): Promise<Review> {
-  const { board, github } = desk;
+/** Opens or reopens the branch's pull request. It looks first, since a request whose answer was lost may have opened one. */
+export async function ensurePull(context: PullRequestContext, review: Review, message: string): Promise<Review> {
+  const { board, github } = context;
   // The same change of records can be due again after an earlier pull request for it has ended.
   const earlier = (await github.listFrom(review.branch)).filter(({ state }) => review.run_id || state === 'open');
   let pull = earlier.find(({ state }) => state !== 'closed');
   const closed = pull ? undefined : earlier[0];
-  if (closed && review.state !== 'declined') return decline(desk, { ...review, pull: closed.number });
+  if (closed && review.state !== 'declined') return decline(context, { ...review, pull: closed.number });
   if (closed && (await github.setState(closed.number, 'open'))) pull = closed;
   const [title, ...body] = message.split('\n');
   pull ??= await github.create(review.branch, title!.slice(0, 256), body.join('\n').trim());
@@ -53,8 +64,8 @@ export async function ensurePull(desk: PullRequestContext, review: Review, messa
   return saveReview(board, { ...review, pull: pull.number, state: 'open' });
 }
 
-/** Closes what is left of a review that is over. A branch that someone else has added to is theirs, and stays. */
-export async function retire({ board, github, mirror }: PullRequestContext, review: Review): Promise<void> {
+/** Closes the pull request of a review that is over, and deletes its branch unless someone else has added to it. */
+export async function closeReview({ board, github, mirror }: PullRequestContext, review: Review): Promise<void> {
   for (const pull of await github.listFrom(review.branch)) {
     if (pull.state === 'open') await github.setState(pull.number, 'closed');
   }

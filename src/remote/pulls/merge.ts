@@ -2,17 +2,16 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { recordOnce } from '../../board/history/marks.js';
 import type { Review } from '../../board/tasks/reviews.js';
 import type { PullDetails } from '../github/index.js';
-import { decline } from './branch.js';
-import type { PullRequestContext } from './context.js';
+import { decline, type PullRequestContext } from './branch.js';
 
 /** `rebuild`: the branch must be made again on the target branch as that is now. */
-export type Merging = 'merged' | 'rebuild' | 'waiting' | 'declined';
+type MergeOutcome = 'merged' | 'rebuild' | 'waiting' | 'declined';
 
 /** Names the event, and the mark that counts how often GitHub has given the same reason. */
 export const REFUSED = 'pull:refused';
 
-/** After these, a later sweep asks again. */
-const ASKS = 4;
+/** How often GitHub is asked whether a pull request can be merged, before that is left to a later sweep. */
+const MAX_ASKS = 4;
 
 /** How long CI is given to report its first check on a new head. */
 const CI_START_MS = 120_000;
@@ -53,28 +52,28 @@ export async function isBlocked(
   return checks.length === 0 && pull.quietMs < CI_START_MS && expectsChecks(context);
 }
 
-/** Merges a review's own commit once its checks have passed and GitHub allows it, if `stillSound` holds of the target branch just before. */
+/** Merges a review's own commit once nothing blocks it. `stillSound` is asked last, of the target branch as it is then. */
 export async function tryMerge(
-  desk: PullRequestContext,
+  context: PullRequestContext,
   review: Review,
   stillSound: () => Promise<boolean>,
-): Promise<Merging> {
-  const { github, mirror, pauseMs } = desk;
+): Promise<MergeOutcome> {
+  const { github, mirror, pauseMs } = context;
   let pull = await github.read(review.pull!);
   const isSettling = (): boolean =>
     pull.state === 'open' && (pull.mergeability === 'unknown' || pull.tip !== review.tip);
-  for (let asked = 1; asked < ASKS && isSettling(); asked++) {
+  for (let asked = 1; asked < MAX_ASKS && isSettling(); asked++) {
     await sleep(pauseMs * asked);
     pull = await github.read(pull.number);
   }
-  if (pull.state === 'closed') return decline(desk, review).then(() => 'declined');
+  if (pull.state === 'closed') return decline(context, review).then(() => 'declined');
   if (pull.state === 'open') {
-    if (isSettling() || pull.base !== mirror.branch || (await isBlocked(desk, review, pull))) return 'waiting';
+    if (isSettling() || pull.base !== mirror.branch || (await isBlocked(context, review, pull))) return 'waiting';
     await mirror.refresh();
     if (pull.mergeability === 'stale' || !(await stillSound())) return 'rebuild';
     const reason = await github.merge(pull.number, review.tip);
     if (reason !== undefined) {
-      await recordWhyUnmerged(desk, REFUSED, review, reason);
+      await recordWhyUnmerged(context, REFUSED, review, reason);
       return 'waiting';
     }
   }

@@ -3,30 +3,31 @@ import { dropResult, finishResults } from '../../board/tasks/results.js';
 import { readReview, saveReview, type Review } from '../../board/tasks/reviews.js';
 import { readTask } from '../../board/tasks/tasks.js';
 import type { Result } from '../../core/cycle/result.js';
+import { draftOver } from '../../git/draft.js';
 import { landInBatches, recheckSaved, reopenParents, statusOf, writeResult } from '../../layout/landing.js';
 import type { ResultStatus } from '../../layout/layout.js';
-import { ensurePull, putOnBranch, retire } from './branch.js';
-import type { PullRequestContext } from './context.js';
+import { closeReview, ensurePull, putOnBranch, type PullRequestContext } from './branch.js';
 import { tryMerge } from './merge.js';
-import { branchOf, messageOf } from './wording.js';
+import { branchOf, describeResult } from './names.js';
 
 /** A target branch that keeps moving is left to a later sweep. */
 const MAX_BUILDS = 3;
 
-export const standingNow = async (desk: PullRequestContext, result: Result): Promise<ResultStatus> =>
-  statusOf(desk, await desk.store.head(), result);
+export const statusNow = async (context: PullRequestContext, result: Result): Promise<ResultStatus> =>
+  statusOf(context, await context.store.head(), result);
 
-export async function finish(desk: PullRequestContext, result: Result): Promise<void> {
-  await reopenParents(desk);
-  await finishResults(desk.board, [result]);
-  const review = await readReview(desk.board, branchOf(result));
-  // The result has landed whatever becomes of its branch, which a sweep prunes otherwise.
-  if (review) await retire(desk, review).catch(() => undefined);
+/** Ends the review of a result that the target branch has, or no longer needs. */
+export async function finish(context: PullRequestContext, result: Result): Promise<void> {
+  await reopenParents(context);
+  await finishResults(context.board, [result]);
+  const review = await readReview(context.board, branchOf(result));
+  // The result has landed even if this fails, and then `reconcile-branches` deletes the branch.
+  if (review) await closeReview(context, review).catch(() => undefined);
 }
 
 /**
- * A result that has reached a branch is taken back by a sweep, with its triple proof. With automatic merging off no
- * sweep would, and this is reached only before a person has a pull request to act on.
+ * Gives up a result that cannot land. If it has a branch, it is only marked, and a backward sweep discards it. With
+ * automatic merging off no sweep would, so it is dropped at once: no person has a pull request to act on by then.
  */
 async function giveUp(
   { board, autoMerge }: PullRequestContext,
@@ -41,48 +42,53 @@ async function giveUp(
   return undefined;
 }
 
-/** Puts a result on its branch, on top of the target branch and checked against that. Nothing when it cannot be. */
-async function build(desk: PullRequestContext, saved: Result): Promise<{ result: Result; review: Review } | undefined> {
+/** Puts a result on its branch, checked against the target branch's head. Nothing when it has landed, or cannot. */
+async function build(
+  context: PullRequestContext,
+  saved: Result,
+): Promise<{ result: Result; review: Review } | undefined> {
   for (let result = saved; ;) {
-    const checked = await recheckSaved(desk, result);
-    if ('reason' in checked) return giveUp(desk, result, 'unsound', checked.reason);
+    const checked = await recheckSaved(context, result);
+    if ('reason' in checked) return giveUp(context, result, 'unsound', checked.reason);
     result = checked;
-    const draft = desk.view.draft(await desk.mirror.head());
-    const status = await statusOf(desk, draft, result);
-    if (status === 'settled') return void (await finish(desk, result));
+    const base = await context.mirror.head();
+    const draft = draftOver(context.store.tree(base), base);
+    const status = await statusOf(context, draft, result);
+    if (status === 'settled') return void (await finish(context, result));
     if (status !== 'current') continue;
-    await writeResult(desk, draft, result);
+    await writeResult(context, draft, result);
     const subject = { branch: branchOf(result), run_id: result.run.id, goal: result.goal };
-    const review = await putOnBranch(desk, subject, draft, messageOf(result));
-    return review ? { result, review } : giveUp(desk, result, 'empty', 'It adds nothing to the target branch.');
+    const review = await putOnBranch(context, subject, draft, describeResult(result));
+    return review ? { result, review } : giveUp(context, result, 'empty', 'It adds nothing to the target branch.');
   }
 }
 
 /** Takes a saved result as far as it can go now: to its branch, a pull request and the target branch. Safe to repeat. */
-async function advance(desk: PullRequestContext, saved: Result): Promise<void> {
-  const known = await readReview(desk.board, branchOf(saved));
-  const tip = desk.mirror.seen()?.get(branchOf(saved));
+async function advance(context: PullRequestContext, saved: Result): Promise<void> {
+  const known = await readReview(context.board, branchOf(saved));
+  const tip = context.mirror.knownHeads()?.get(branchOf(saved));
   // Deleting its branch closes a pull request, which a push must not undo unasked.
   const isBuilt = known && (tip === known.tip || (tip === undefined && known.pull !== null && known.state === 'open'));
-  const isCurrent = isBuilt && (await standingNow(desk, saved)) === 'current';
-  let built = isCurrent ? { result: saved, review: known } : await build(desk, saved);
+  const isCurrent = isBuilt && (await statusNow(context, saved)) === 'current';
+  let built = isCurrent ? { result: saved, review: known } : await build(context, saved);
   for (let builds = 1; built; builds++) {
     const { result } = built;
     let { review } = built;
-    if (review.pull === null || review.state === 'declined') review = await ensurePull(desk, review, messageOf(result));
-    if (review.state !== 'open' || !desk.autoMerge) return;
-    if ((await readTask(desk.board, result.goal))?.state !== 'in-review') return;
-    const merging = await tryMerge(desk, review, async () => (await standingNow(desk, result)) === 'current');
-    if (merging === 'merged') {
-      if ((await standingNow(desk, result)) === 'settled') return finish(desk, result);
-      return giveUp(desk, result, 'empty', 'Its pull request is merged, and the target branch does not show it.');
+    if (review.pull === null || review.state === 'declined')
+      review = await ensurePull(context, review, describeResult(result));
+    if (review.state !== 'open' || !context.autoMerge) return;
+    if ((await readTask(context.board, result.goal))?.state !== 'in-review') return;
+    const outcome = await tryMerge(context, review, async () => (await statusNow(context, result)) === 'current');
+    if (outcome === 'merged') {
+      if ((await statusNow(context, result)) === 'settled') return finish(context, result);
+      return giveUp(context, result, 'empty', 'Its pull request is merged, and the target branch does not show it.');
     }
-    if (merging !== 'rebuild' || builds === MAX_BUILDS) return;
-    built = await build(desk, result);
+    if (outcome !== 'rebuild' || builds === MAX_BUILDS) return;
+    built = await build(context, result);
   }
 }
 
 /** One result's fault, such as a branch that the remote refuses, holds up no other. The first is thrown afterwards. */
-export function advanceAll(desk: PullRequestContext, results: Result[]): Promise<void> {
-  return landInBatches(desk.board, results, 1, ([result]) => advance(desk, result!));
+export function advanceAll(context: PullRequestContext, results: Result[]): Promise<void> {
+  return landInBatches(context.board, results, 1, ([result]) => advance(context, result!));
 }

@@ -4,9 +4,8 @@ import { dropResult, finishResults, savedResults } from '../../board/tasks/resul
 import { allReviews, forgetReview, type Review } from '../../board/tasks/reviews.js';
 import { takeTurn } from '../../board/database/locks.js';
 import { statusOf, type Target } from '../../layout/landing.js';
-import { decline } from './branch.js';
-import type { PullRequestContext } from './context.js';
-import { goalOf } from './wording.js';
+import { decline, type PullRequestContext } from './branch.js';
+import { goalOf } from './names.js';
 
 const DAY_MS = 86_400_000;
 
@@ -21,26 +20,26 @@ export async function finishMerged(target: Target): Promise<void> {
   if (settled.length > 0) await finishResults(board, settled);
 }
 
-/** A person who merges a pull request without its result, or reverts it at once, has made the goal new work. */
-async function noteMerged(desk: PullRequestContext, { branch, run_id, pull }: Review): Promise<void> {
-  const { board, mirror, store, autoMerge } = desk;
+/** With automatic merging on, a sweep follows up a merged result. With it off, nothing else would. */
+async function noteMerged(context: PullRequestContext, { branch, run_id, pull }: Review): Promise<void> {
+  const { board, mirror, autoMerge } = context;
   if (run_id === null) return forgetReview(board, branch);
   if (autoMerge) return;
   await mirror.refresh();
-  for (const result of await savedResults(board, [run_id])) {
-    if ((await statusOf(desk, await store.head(), result)) === 'settled') await finishResults(board, [result]);
-    else await dropResult(board, result, `Pull request #${pull} is merged, and the target branch does not show it.`);
-  }
+  await finishMerged(context);
+  // If it is still saved, a person merged the pull request without it, or reverted it at once.
+  for (const result of await savedResults(board, [run_id]))
+    await dropResult(board, result, `Pull request #${pull} is merged, and the target branch does not show it.`);
 }
 
 /** Notes others' open pull requests, and which of ours have been closed. One pod does so for all, and only reads. */
-export async function watchPulls(desk: PullRequestContext, everyMs: number): Promise<void> {
-  const { board, github } = desk;
+export async function watchPulls(context: PullRequestContext, everyMs: number): Promise<void> {
+  const { board, github } = context;
   if (!(await takeTurn(board, 'pull-requests', randomUUID(), everyMs))) return;
   const before = await allReviews(board);
   const open = await github.listOpen();
   const ours = new Set([...before, ...(await allReviews(board))].map(({ branch }) => branch));
-  // A list that is never renewed, as when the token has been taken away, lapses. Whole days keep the rows unchanged.
+  // The holds lapse if they are never renewed, as when the token is revoked. Rounding to days spares most rewrites.
   const until = (Math.floor(Date.now() / DAY_MS) + 2) * DAY_MS;
   const holds = open.flatMap((pull) => {
     const goal = ours.has(pull.branch) ? undefined : goalOf(pull);
@@ -53,7 +52,7 @@ export async function watchPulls(desk: PullRequestContext, everyMs: number): Pro
     const { pull, state, saved, run_id } = review;
     if (pull === null || state !== 'open' || numbers.has(pull) || (run_id !== null && !saved)) continue;
     const now = await github.read(pull);
-    if (now.state === 'closed') await decline(desk, review);
-    else if (now.state === 'merged') await noteMerged(desk, review);
+    if (now.state === 'closed') await decline(context, review);
+    else if (now.state === 'merged') await noteMerged(context, review);
   }
 }

@@ -4,11 +4,10 @@ import { discardResult, savedResults } from '../../board/tasks/results.js';
 import { allReviews, type Review } from '../../board/tasks/reviews.js';
 import { quietTasks } from '../../board/tasks/tasks.js';
 import type { Result } from '../../core/cycle/result.js';
-import { retire } from '../../remote/pulls/branch.js';
-import type { PullRequestContext } from '../../remote/pulls/context.js';
+import { closeReview, type PullRequestContext } from '../../remote/pulls/branch.js';
 import { isBlocked, REFUSED } from '../../remote/pulls/merge.js';
 import { mergeRecords } from '../../remote/pulls/records.js';
-import { advanceAll, finish, standingNow } from '../../remote/pulls/results.js';
+import { advanceAll, finish, statusNow } from '../../remote/pulls/results.js';
 import { skipsGrace } from '../sweep.js';
 import type { Anomaly, BackwardMove, BackwardSweep, RepairSweep, SweepPass } from '../sweep.js';
 
@@ -23,10 +22,10 @@ interface Proposal {
 const MAX_REFUSALS = 5;
 
 /** For use once something has been found, which happens only when results land by pull request. */
-const pullsOf = ({ project }: SweepPass): PullRequestContext => project.remote!.desk!;
+const pullsOf = ({ project }: SweepPass): PullRequestContext => project.remote!.pulls!;
 
 const reviewsOf = async ({ project }: SweepPass): ReturnType<typeof allReviews> =>
-  project.remote?.desk ? allReviews(project.board) : [];
+  project.remote?.pulls ? allReviews(project.board) : [];
 
 const isOpen = ({ state, pull }: Review): boolean => state === 'open' && pull !== null;
 
@@ -61,7 +60,7 @@ export const mergedResults: RepairSweep<Anomaly & Proposal> = {
   async find(pass) {
     const found = [];
     for (const one of await proposals(pass)) {
-      if ((await standingNow(pullsOf(pass), one.result)) !== 'settled') continue;
+      if ((await statusNow(pullsOf(pass), one.result)) !== 'settled') continue;
       found.push({ ...one, reason: 'The target branch holds its result, or has settled its goal without it.' });
     }
     return found;
@@ -81,9 +80,9 @@ export const openPullRequests: RepairSweep<Anomaly & Proposal> = {
       const { review, result } = one;
       if (!isOpen(review)) continue;
       const add = (stage: string, reason: string | false): unknown => reason && found.push({ ...one, stage, reason });
-      const tip = pullsOf(pass).mirror.seen()?.get(review.branch) ?? review.tip;
+      const tip = pullsOf(pass).mirror.knownHeads()?.get(review.branch) ?? review.tip;
       if (tip !== review.tip) add('reanchor-branch', 'Its branch carries commits that are not its own.');
-      else if (!['current', 'settled'].includes(await standingNow(pullsOf(pass), result)))
+      else if (!['current', 'settled'].includes(await statusNow(pullsOf(pass), result)))
         add('revive-failed-gate', 'The target branch has changed what it was checked against.');
       else add('merge-pull-request', await whyDue(pass, review));
     }
@@ -115,12 +114,12 @@ export const recordChanges: RepairSweep<Anomaly & { review: Review }> = {
 /** Branches of runs that have landed, which the board does not know, as after it was rebuilt. */
 async function forgottenBranches({ mirror, store }: PullRequestContext, known: Set<string>): Promise<Review[]> {
   const found: Review[] = [];
-  for (const [branch, tip] of mirror.seen() ?? []) {
+  for (const [branch, tip] of mirror.knownHeads() ?? []) {
     const [, goal, run_id] = /^unsorry\/([a-z0-9-]+)\/([a-z0-9-]+)$/.exec(branch) ?? [];
     if (!goal || !run_id || known.has(branch)) continue;
     const records = await (await store.head()).list('proof-runs', `${goal}.`);
     if (!records.some((path) => path.endsWith(`.${run_id}.aisp`))) continue;
-    await mirror.obtain(tip, 'review');
+    await mirror.ensureCommit(tip, 'review');
     // A commit that someone else has put on top may not have landed.
     const committer = (await mirror.repo.git.run(['log', '-1', '--format=%ce', tip, '--'])).toString().trim();
     if (committer === 'unsorry@localhost') found.push({ branch, goal, run_id, tip, pull: null, state: 'open' });
@@ -132,14 +131,14 @@ export const spentBranches: RepairSweep<Anomaly & { review: Review }> = {
   stages: ['reconcile-branches'],
   kind: 'repair',
   async find(pass) {
-    if (!pass.project.remote?.desk) return [];
+    if (!pass.project.remote?.pulls) return [];
     const reviews = await reviewsOf(pass);
     const over = reviews.filter(({ run_id, saved }) => run_id !== null && !saved);
     const spent = [...over, ...(await forgottenBranches(pullsOf(pass), new Set(reviews.map(({ branch }) => branch))))];
     return spent.map((review) => ({ goal: review.goal, review, reason: `${review.branch} has nothing left to land.` }));
   },
   async act(pass, found) {
-    for (const { review } of found) await retire(pullsOf(pass), review);
+    for (const { review } of found) await closeReview(pullsOf(pass), review);
   },
 };
 

@@ -3,8 +3,8 @@ import type { Result } from '../../core/cycle/result.js';
 /** A run has one branch, whichever pod lands it, so its pull request can always be found again. */
 export const branchOf = ({ goal, run }: Result): string => `unsorry/${goal}/${run.id}`;
 
-/** No goal's id has an underscore. */
-export const recordsBranch = (stamp: string): string => `unsorry/_records/${stamp}`;
+/** It cannot be a goal's branch, since no goal's id has an underscore. */
+export const recordsBranch = (hash: string): string => `unsorry/_records/${hash}`;
 
 /** The goal that an open pull request is work on: by the protocol's title, or by a branch of another such swarm. */
 export function goalOf({ title, branch }: { title: string; branch: string }): string | undefined {
@@ -19,7 +19,7 @@ const WORDS = {
 } as const;
 
 /** A commit message, whose first line is the pull request's title. It holds no text from a prover. */
-export function messageOf({ goal, finding, run }: Result): string {
+export function describeResult({ goal, finding, run }: Result): string {
   const [verb, noun, body] = WORDS[finding.kind];
   return `${verb}(${goal}): ${noun} by ${run.agent}\n\n${body}`;
 }
