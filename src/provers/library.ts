@@ -24,7 +24,7 @@ export interface Module {
 /** Reads the sources of what a file imports, nearest first. A module whose source is not at hand is left out. */
 export type Library = (file: LeanFile) => Promise<Module[]>;
 
-/** Up to a `:=` that ends its line, or the last indented line that is no alternative. */
+/** A statement ends at a `:=` that ends its line, or before a line that is not indented or starts with `|`. */
 const STATEMENT = /^(?:.|\n(?= +[^\s|])){0,600}?(?=:=(?: by)? *(?:\n|$)|\n(?! +[^\s|])|$)/;
 
 /** The theorems that importers can use. */

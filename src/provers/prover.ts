@@ -27,7 +27,7 @@ export interface Assignment {
   previous: Failure | undefined;
   /** Proofs that passed the gate and were later found to break other code. */
   barred: Proof[];
-  /** Lasts across this goal's cycles while its context stands; with lessons off, for this cycle only. */
+  /** Kept across this goal's cycles until its context changes. With lessons off, kept for this cycle only. */
   notes: Notes;
   /** A folder that is this cycle's own, which the prover may create. It is removed when the cycle ends. */
   worktree: string;

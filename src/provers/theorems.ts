@@ -10,19 +10,19 @@ export interface WrittenTheorem {
   importable: boolean;
 }
 
-const LANDMARK = new RegExp(
+const COMMAND_START = new RegExp(
   String.raw`^ *((?:@\[.*\]\s*)?(?:(?:private|protected|public|noncomputable|nonrec|meta) +)*)` +
     String.raw`(theorem|lemma|namespace|section|mutual|end|def|instance|example|abbrev)\b *(${NAME})?`,
   'gmu',
 );
 
-/** A text's theorems, by their look. Libraries are too large to cut into tokens, so this is one pass of a pattern. */
+/** A module's theorems, found by one regular expression: `commandsOf` would be too slow on a whole library. */
 export function writtenTheorems(source: string): WrittenTheorem[] {
   const isModule = parseHeader(source).module;
   const text = withoutComments(source);
-  const landmarks = [...text.matchAll(LANDMARK)];
+  const starts = [...text.matchAll(COMMAND_START)];
   const scopes: { name: string; isPublic: boolean }[] = [];
-  return landmarks.flatMap(({ 0: head, 1: before = '', 2: keyword, 3: name = '', index }, at) => {
+  return starts.flatMap(({ 0: head, 1: before = '', 2: keyword, 3: name = '', index }, at) => {
     const isPublic = !isModule || /\bpublic /.test(before) || (scopes.at(-1)?.isPublic ?? false);
     const parts = name.split('.');
     if (keyword === 'end') scopes.splice(-parts.length);
@@ -31,7 +31,7 @@ export function writtenTheorems(source: string): WrittenTheorem[] {
     if (!name || (keyword !== 'theorem' && keyword !== 'lemma')) return [];
     return {
       name: [...scopes.flatMap((scope) => scope.name || []), name].join('.').replace(/^.*_root_\./, ''),
-      rest: text.slice(index + head.length, landmarks[at + 1]?.index).replace(/^\.(?=\{)/, ''),
+      rest: text.slice(index + head.length, starts[at + 1]?.index).replace(/^\.(?=\{)/, ''),
       importable: isPublic && !/\b(?:private|deprecated)\b/.test(before),
     };
   });

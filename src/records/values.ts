@@ -49,7 +49,7 @@ export function sha256(text: string): string {
   return createHash('sha256').update(text).digest('hex');
 }
 
-/** A goal file's `sha`. It is a name that every agent must agree on, so it is taken from the text, without parsing it. */
+/** A goal file's `sha`. Every agent must compute the same one, so this follows the protocol's rule and not our lexer. */
 export function statementSha(lean: string): string {
   const body = lean
     .split(/\r\n?|\n/)

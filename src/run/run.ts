@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { boardLedger } from '../board/spending/tokens.js';
+import { ModelCalls } from '../board/spending/tokens.js';
 import { currentSession, endSession, enterSession, sessionKind, type Session } from '../board/tasks/session.js';
 import { lossOf } from '../board/database/sqlite.js';
 import type { SwarmResult } from '../core/cycle/cycle.js';
@@ -129,7 +129,7 @@ class Run {
       ? await this.watch(work, options.watch, stopping)
       : await this.finish(await workToRest(work, named));
     if (report.ended === 'finished') await endSession(project.board, session);
-    await boardLedger(project.board).prune();
+    await new ModelCalls(project.board).prune();
     return report;
   }
 
@@ -180,7 +180,7 @@ class Run {
     const writing = options.write === true && changes.length > 0;
     const written = writing ? await write(context, project, changes, options.allowConditional ?? false) : [];
     const pending = writing ? [] : changes.map((change) => change.path);
-    const usage = await boardLedger(project.board).totals((await currentSession(project.board))?.id ?? '');
+    const usage = await new ModelCalls(project.board).totals((await currentSession(project.board))?.id ?? '');
     return {
       ...report,
       ...result,

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { contents, eventually, plain, runJson, stored, unsorry } from '../support/cli.js';
 import { KEY, lean, modelServer } from '../support/modelServer.js';
+import { queueOf } from '../support/queues.js';
 import { fixtures, scratch } from '../support/scratch.js';
 
 const HEAD = 'theorem goal (n : Nat) : n + 1 = 1 + n :=';
@@ -153,4 +154,11 @@ test('an agent’s edit is landed, and the user’s folder is not where it works
   const env = { UNSORRY_COMMAND: `touch stray; echo '${HEAD} by omega' > "$UNSORRY_FILE"; lean "$UNSORRY_FILE"` };
   expect((await runJson(project, flags('command'), { env })).outcomes).toEqual({ goal: 'proved' });
   expect(contents(project)).toEqual(FILES);
+});
+
+test('in a queue, an agent sees neither the operator’s files nor their other keys', async () => {
+  const root = queueOf({ goal: FILES['Goal.lean'] });
+  const isConfined = `test ! -e '${root}/README.md' && test -z "$OTHER_API_KEY"`;
+  const env = { OTHER_API_KEY: KEY, UNSORRY_COMMAND: `lean "$UNSORRY_FILE" >&2 && ${isConfined} && echo omega` };
+  expect((await runJson(root, flags('command'), { env })).outcomes).toEqual({ goal: 'proved' });
 });

@@ -13,7 +13,7 @@ import { join } from 'node:path';
 import { sql } from 'kysely';
 import { BoardLost } from '../../src/board/database/damage.js';
 import { recordEvent } from '../../src/board/history/events.js';
-import { boardLedger } from '../../src/board/spending/tokens.js';
+import { ModelCalls } from '../../src/board/spending/tokens.js';
 import { lessonsOf } from '../../src/board/goals/runs.js';
 import { candidates, readGoal } from '../../src/board/goals/selection.js';
 import { asHolder, Superseded } from '../../src/board/tasks/tasks.js';
@@ -52,7 +52,7 @@ test("events shows a goal's story with its prompts and replies, and follows new 
   const { root } = swarm.project;
   await Promise.all(['a', 'b'].map((goal) => swarm.claim(goal)));
   const exchange = { key: 'k', goal: 'a', prompt: 'Prove it.', reply: 'by \u001b[31momega', at: Date.now() };
-  await boardLedger(swarm.board).settle('none', 'free', exchange);
+  await new ModelCalls(swarm.board).settle('none', 'free', exchange);
   const story = await said('events', root, '--goal', 'a', '--replies');
   expect(story).toMatch(/ a {2}task:moved {2}from=todo[^]*--- prompt\n +Prove it.\n +--- reply\n +by omega\n$/);
   expect(story).not.toContain(' b ');

@@ -1,7 +1,7 @@
 import type { Board, Goal } from '../schema.js';
 
 /**
- * A goal's part of the tactic time that it shares with its whole family of sub-lemmas. What is left is divided among
+ * The CPU seconds that a goal may use, of the one budget that a goal and all its sub-lemmas share. What is left is divided among
  * those still to be tried, so that an impossible sub-lemma cannot starve an easy one.
  */
 export async function budgetFor(trx: Board, goal: Goal, whole: number): Promise<number> {

@@ -169,5 +169,3 @@ export class ModelCalls {
     await board.deleteFrom('holds').where('until', '<', longAgo).execute();
   }
 }
-
-export const boardLedger = (board: Board): ModelCalls => new ModelCalls(board);

@@ -1,5 +1,5 @@
 import { eventsAfter, type BoardEvent } from '../../board/history/events.js';
-import { boardLedger } from '../../board/spending/tokens.js';
+import { ModelCalls } from '../../board/spending/tokens.js';
 import { UsageError } from '../../core/errors.js';
 import type { Exchange } from '../../core/spending.js';
 import { describeProofs } from '../../core/sweep/tripleProof.js';
@@ -55,7 +55,8 @@ export function eventsCommand(terminal: Terminal, path: string, flags: EventFlag
   return withProject(terminal, path, {}, async (project) => {
     const { board } = project;
     const goal = flags.goal === undefined ? undefined : await goalMeant(project, flags.goal);
-    const exchanges = async (): Promise<Exchange[]> => (goal === undefined ? [] : boardLedger(board).exchanges(goal));
+    const exchanges = async (): Promise<Exchange[]> =>
+      goal === undefined ? [] : new ModelCalls(board).exchanges(goal);
     const shown = new Set<string>();
     let after = 0;
     for (;;) {

@@ -1,14 +1,12 @@
-import { mkdtemp, realpath, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { delimiter, join } from 'node:path';
+import { realpath } from 'node:fs/promises';
+import { delimiter } from 'node:path';
 import type { Environment } from '../../core/settings/index.js';
 import type { Command } from '../../tools/tether.js';
 import type { Tools } from '../../tools/tools.js';
 import type { Library } from '../library.js';
 import type { CommandSettings } from '../model/settings.js';
 import { promptText, type ReplySource } from '../model/source.js';
-import { confinedEnv, programPaths } from './confine.js';
-import { relayLean } from './leanRelay.js';
+import { confinedEnv, inSandbox, programPaths } from './confine.js';
 import { resultOf } from './result.js';
 import { invocation } from './presets.js';
 import { runAgent, type AgentExit } from './run.js';
@@ -28,32 +26,6 @@ const WITHHELD = /^(?:GIT_|TEMPORAL_|(?:UNSORRY_DATABASE_URL|UNSORRY_REMOTE|GITH
 
 /** A coding agent of the user's choice, which works on a copy of the goal's file. */
 export function agentSource({ settings, library, tools, env, confined }: Dependencies): ReplySource {
-  async function runConfined(
-    agent: Command,
-    lean: Command,
-    run: (agent: Command) => Promise<AgentExit>,
-  ): Promise<AgentExit> {
-    const worktree = agent.cwd!;
-    // A socket's path must be short, so it cannot lie in the worktree.
-    const home = await mkdtemp(join(tmpdir(), 'unsorry-'));
-    const ended = new AbortController();
-    try {
-      await installLean(worktree, await relayLean(lean, join(home, 'lean'), ended.signal));
-      // Sweeps run git on this repository, so the agent may not change its configuration.
-      const readable = [join(worktree, '.git'), ...(await programPaths(env, settings, binOf(worktree)))];
-      const command = {
-        ...agent,
-        file: '/usr/bin/env',
-        args: [agent.file, ...agent.args],
-        env: { ...agent.env, HOME: home, TMPDIR: home },
-      };
-      return await run((await tools.sandbox())(command, { readable, writable: [worktree, home], network: true }));
-    } finally {
-      ended.abort();
-      await rm(home, { recursive: true, force: true });
-    }
-  }
-
   const call: ReplySource['call'] = async ({ assignment, prompt }) => {
     const { goal, piece, effort, signal } = assignment;
     const preset = invocation(settings.command, settings.model, effort, confined);
@@ -68,7 +40,13 @@ export function agentSource({ settings, library, tools, env, confined }: Depende
     const agent = { file: preset.file, args: preset.args, cwd, env: { ...inherited, ...task, PWD: cwd, PATH } };
     const run = (command: Command): Promise<AgentExit> =>
       runAgent(command, promptText(prompt), settings.deadlineSeconds, signal);
-    const exit = await (confined ? runConfined(agent, lean, run) : installLean(cwd, lean).then(() => run(agent)));
+    const exit = confined
+      ? await inSandbox(
+          await tools.sandbox(),
+          { agent, lean, paths: await programPaths(env, settings, binOf(cwd)) },
+          run,
+        )
+      : await installLean(cwd, lean).then(() => run(agent));
     const result = resultOf(exit, await readEdit(cwd, piece), settings);
     if (!confined || (result.kind !== 'fatal' && result.kind !== 'outage')) return result;
     const key = settings.variables ?? preset.credentials;

@@ -32,6 +32,7 @@ export async function makeWorktree(
   const env = { PATH: path, GIT_CONFIG_NOSYSTEM: '1' };
   const git = await tether({ file: '/bin/sh', args: ['-c', COMMIT], cwd: folder, env }, { input: '' });
   if (git.failed) throw new InfrastructureError(`git could not make the agent's worktree: ${git.stderr}`);
+  await mkdir(binOf(folder));
 }
 
 /** The folder that leads the agent's `PATH`. It lies under `.git`, which agents do not let a model edit. */
