@@ -1,15 +1,15 @@
 import { groupBy } from '../board/database/chunks.js';
-import { commandsOf, namesOf } from '../core/leanText/commands.js';
 import type { Declaration } from '../core/goal/declaration.js';
-import { lastPart } from '../core/leanText/names.js';
 import { lemmaText, type Proof } from '../core/goal/proof.js';
+import { commandsOf, namesOf } from '../core/leanText/commands.js';
+import { lastPart } from '../core/leanText/names.js';
 import { proofEdits } from '../core/leanText/render.js';
 import { applyEdits, lineStart } from '../core/leanText/text.js';
 import type { Description } from '../layout/layout.js';
 import { readGoal } from '../records/index.js';
 import { parentOf } from './goals.js';
 import { provedLemma } from './helpers.js';
-import { hasProof, readKept, type KeptProof } from './kept.js';
+import { hasProof, readResults, type StoredProof } from './results.js';
 import { sourcePath, type Snapshot } from './snapshot.js';
 import { lemmaOf } from './splits.js';
 
@@ -35,8 +35,8 @@ export async function describe(snapshot: Snapshot, goals: string[]): Promise<Map
   const { texts } = await snapshot.sources();
   const files = new Map<string, Map<string, string[]>>();
 
-  /** A goal also leaves its file when it is deleted or restated, so the proof is looked for there. */
-  async function written(id: string, { name, proof }: KeptProof): Promise<Description | undefined> {
+  /** For a goal whose hole is gone. The user may have deleted or reworded it instead, so the proof must be in the file. */
+  async function written(id: string, { name, proof }: StoredProof): Promise<Description | undefined> {
     const file = (await readGoal(snapshot.tree, id))?.lean.slice(sourcePath('').length) ?? '';
     if (!files.has(file)) files.set(file, commandsByName(texts.get(file) ?? ''));
     const commands = files.get(file)!;
@@ -48,8 +48,8 @@ export async function describe(snapshot: Snapshot, goals: string[]): Promise<Map
   }
 
   async function one(id: string): Promise<Description | undefined> {
-    const kept = await readKept(snapshot.tree, id);
-    const held = hasProof(kept) ? kept.proof : undefined;
+    const results = await readResults(snapshot.tree, id);
+    const held = hasProof(results) ? results.proof : undefined;
     if (parentOf(id) !== undefined) {
       const lemma = await lemmaOf(snapshot, id);
       if (!lemma) return undefined;

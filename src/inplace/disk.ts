@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { messageOf } from '../core/errors.js';
 import { byteOrderMarkError, checkSize, decode, normalise } from '../core/leanText/source.js';
 import type { Workspace } from '../lake/workspace.js';
-import { digest } from './digest.js';
+import { digest } from '../tools/files.js';
 
 export type DiskFile =
   { kind: 'text'; hash: string; raw: string; text: string } | { kind: 'unreadable'; hash: string; problem: string };
@@ -12,7 +12,7 @@ export type DiskFile =
 export interface Disk {
   configuration: string;
   files: Map<string, DiskFile>;
-  /** Stands for all of the above, apart from line ends. */
+  /** A hash of all of the above, apart from line ends. */
   version: string;
 }
 
@@ -25,23 +25,23 @@ function readSource(root: string, path: string): DiskFile | undefined {
     const raw = decode(readFileSync(join(root, path)), path);
     // A byte order mark stays, so that Lean rejects it for the files that import this one, as a build would.
     const text = byteOrderMarkError(raw) ? raw : normalise(raw);
-    return { kind: 'text', hash: digest(text), raw, text };
+    return { kind: 'text', hash: digest([text]), raw, text };
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === 'ENOENT') return undefined;
-    return { kind: 'unreadable', hash: digest(null, messageOf(error)), problem: messageOf(error) };
+    return { kind: 'unreadable', hash: digest([null, messageOf(error)]), problem: messageOf(error) };
   }
 }
 
 export async function readDisk(root: string, workspace: Workspace): Promise<Disk> {
   const [paths, stamp] = await Promise.all([workspace.listSources(), workspace.configurationStamp()]);
-  const configuration = digest(GATE_RULES, stamp);
+  const configuration = digest([GATE_RULES, stamp]);
   const files = new Map<string, DiskFile>();
   for (const path of paths.toSorted()) {
     const file = readSource(root, path);
     if (file) files.set(path, file);
   }
   const hashes = [...files].map(([path, file]) => path + file.hash);
-  return { configuration, files, version: digest(configuration, hashes) };
+  return { configuration, files, version: digest([configuration, hashes]) };
 }
 
 export function textsOf(disk: Disk): Map<string, string> {

@@ -1,12 +1,12 @@
 import { POSITIONS_PER_LAYER, type FileFact, type NoteFact } from '../core/cycle/facts.js';
 import type { Draft } from '../git/tree.js';
-import { writeJson } from './json.js';
+import { writeJson } from '../records/json.js';
 import type { FileSurvey } from './snapshot.js';
 
 export const filePath = (file: string): string => `files/${file}.json`;
 const notePath = (goal: string): string => `notes/${goal}.json`;
 
-/** These files are their facts, as JSON. */
+/** Each of these files holds one `Fact`, as JSON. */
 export function isOwnFact(path: string): boolean {
   return /^(?:files|notes)\/.*\.json$/s.test(path);
 }

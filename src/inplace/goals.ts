@@ -2,14 +2,14 @@ import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import type { Declaration } from '../core/goal/declaration.js';
 import { toId } from '../records/index.js';
-import { digest } from './digest.js';
+import { digest } from '../tools/files.js';
 
 /** One of the user's declarations with holes. */
 export interface Goal {
   id: string;
-  /** Stands for the configuration, the imports and the file's text up to the end of the declaration. */
+  /** A hash of the configuration, the imports and the file's text up to the end of the declaration. */
   context: string;
-  /** Stands for the declaration's own text. */
+  /** A hash of the declaration's own text. */
   body: string;
   /** Its index in the gate's survey. */
   index: number;
@@ -20,9 +20,9 @@ const MAX_SLUG = 32;
 
 function slug(name: string): string {
   // The end of a long name says more than its namespaces do.
-  const kept = (toId(name) || 'goal').split('-');
-  while (kept.length > 1 && kept.join('-').length > MAX_SLUG) kept.shift();
-  return kept.join('-').slice(0, MAX_SLUG);
+  const parts = (toId(name) || 'goal').split('-');
+  while (parts.length > 1 && parts.join('-').length > MAX_SLUG) parts.shift();
+  return parts.join('-').slice(0, MAX_SLUG);
 }
 
 /** A user's goal has an id that ends in hex digits, so a trailing `-s1` is always a sub-goal's. */
@@ -30,31 +30,31 @@ export function parentOf(goal: string): string | undefined {
   return /^(.+)-s\d+$/.exec(goal)?.[1];
 }
 
-/** What a declaration has in common with itself after it has moved to another file. */
-export function likeness(declaration: Declaration): string {
-  return digest(declaration.name, declaration.signature);
+/** Unlike a goal's id, this stays the same when the declaration moves to another file. */
+export function portableId(declaration: Declaration): string {
+  return digest([declaration.name, declaration.signature]);
 }
 
-/** Names a file's declarations, in one pass over its text. `setting` stands for its imports and configuration. */
-export function identify(file: string, text: string, setting: string, declarations: Declaration[]): Goal[] {
+/** Names a file's declarations, in one pass over its text. `importsKey` is a hash of its imports and configuration. */
+export function identify(file: string, text: string, importsKey: string, declarations: Declaration[]): Goal[] {
   const seen = new Map<string, number>();
-  const prefix = createHash('sha256').update(setting);
+  const prefix = createHash('sha256').update(importsKey);
   let hashed = 0;
   return declarations
     .map((declaration, index) => ({ declaration, index }))
     .sort((a, b) => a.declaration.span.end - b.declaration.span.end)
     .map(({ declaration, index }) => {
       const { name, fingerprint, span } = declaration;
-      const identity = digest(name, fingerprint);
+      const identity = digest([name, fingerprint]);
       const ordinal = seen.get(identity) ?? 0;
       seen.set(identity, ordinal + 1);
       prefix.update(text.slice(hashed, span.end));
       hashed = span.end;
       const label = name === 'example' ? `${posix.basename(file, '.lean')} example` : name;
       return {
-        id: `${slug(label)}-${digest(file, identity, ordinal).slice(0, 8)}`,
+        id: `${slug(label)}-${digest([file, identity, ordinal]).slice(0, 8)}`,
         context: prefix.copy().digest('hex').slice(0, 32),
-        body: digest(text.slice(span.start, span.end)),
+        body: digest([text.slice(span.start, span.end)]),
         index,
         declaration,
       };

@@ -1,8 +1,8 @@
-import { commandsOf, namesOf } from '../core/leanText/commands.js';
 import type { Declaration } from '../core/goal/declaration.js';
+import { lemmaText, type Lemma, type Proof } from '../core/goal/proof.js';
+import { commandsOf, namesOf } from '../core/leanText/commands.js';
 import { wholeWords } from '../core/leanText/lexer.js';
 import { lastPart } from '../core/leanText/names.js';
-import { lemmaText, type Lemma, type Proof } from '../core/goal/proof.js';
 import { proofEdits } from '../core/leanText/render.js';
 import { applyEdits } from '../core/leanText/text.js';
 
@@ -32,7 +32,7 @@ export function declaredNames(helpers: string[]): string[] {
   return helpers.flatMap((helper) => commandsOf(helper).flatMap(namesOf));
 }
 
-/** Renames the helpers whose names other proofs have taken, and takes the names that it leaves this one with. */
+/** Renames the helpers whose names are in `taken`, and adds the final names to it. */
 export function withFreeNames(proof: Proof, taken: Set<string>): Proof {
   let { helpers, fills } = proof;
   for (const name of declaredNames(proof.helpers)) {

@@ -2,14 +2,14 @@ import pLimit from 'p-limit';
 import type { Fact } from '../core/cycle/facts.js';
 import { UnworkableGoal, type Layout } from '../layout/layout.js';
 import { holdsRecordFact, readRecordFact } from '../records/index.js';
+import { pendingChanges } from './changes/index.js';
 import { describe } from './describe.js';
 import { isOwnFact } from './facts.js';
 import { land } from './land.js';
-import { open } from './pieces.js';
-import type { InPlaceOptions, Project } from './project.js';
-import { settle } from './settle/index.js';
+import { open } from './open.js';
+import type { InPlaceOptions, InPlaceProject } from './project.js';
 import { snapshotReader } from './snapshot.js';
-import { barredProofs, gather, siteOf, splitRequest } from './splits.js';
+import { barredProofs, locate, provedSubLemmas, splitRequest } from './splits.js';
 import { sync } from './sync.js';
 
 export type { InPlaceOptions };
@@ -17,7 +17,7 @@ export type { InPlaceOptions };
 /** The layout whose goals are the holes in a user's own files. */
 export function inPlaceLayout(options: InPlaceOptions): Layout {
   const read = snapshotReader();
-  const project: Project = {
+  const project: InPlaceProject = {
     ...options,
     givenUp: new Set(),
     snapshot: async (tree) => read(tree ?? (await options.store.head())),
@@ -26,7 +26,7 @@ export function inPlaceLayout(options: InPlaceOptions): Layout {
   const alone = pLimit(1);
   return {
     sync: () => alone(() => sync(project)),
-    settle: ({ allowConditional }) => alone(() => settle(project, allowConditional)),
+    settle: ({ allowConditional }) => alone(() => pendingChanges(project, allowConditional)),
     holdsFact: (path) => isOwnFact(path) || holdsRecordFact(path),
     readFact: (path, text) => (isOwnFact(path) ? (JSON.parse(text) as Fact) : readRecordFact(path, text)),
     open: (goal) => open(project, goal),
@@ -35,14 +35,14 @@ export function inPlaceLayout(options: InPlaceOptions): Layout {
     revokedProofs: async (goal) => barredProofs(await project.snapshot(), goal),
     async assemble(goal) {
       const snapshot = await project.snapshot();
-      const site = await siteOf(snapshot, goal);
-      return site && (await gather(snapshot, site)).proof;
+      const location = await locate(snapshot, goal);
+      return location && (await provedSubLemmas(snapshot, location)).proof;
     },
     async splitRequest(goal) {
       const snapshot = await project.snapshot();
-      const site = await siteOf(snapshot, goal);
-      if (!site) throw new UnworkableGoal(`${goal} is no longer in the project.`);
-      return splitRequest(snapshot, site);
+      const location = await locate(snapshot, goal);
+      if (!location) throw new UnworkableGoal(`${goal} is no longer in the project.`);
+      return splitRequest(snapshot, location);
     },
   };
 }

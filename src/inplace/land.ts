@@ -1,21 +1,111 @@
-import type { Result } from '../core/cycle/result.js';
+import type { Result, Run } from '../core/cycle/result.js';
+import type { ConstantRef } from '../core/goal/declaration.js';
+import type { Proof, Split } from '../core/goal/proof.js';
 import type { Draft } from '../git/tree.js';
-import { demote, hasLanded, readGoal, rootOf, writeRun } from '../records/index.js';
-import { accept } from './accept.js';
-import { changeKept, likenessPath, RECHECK } from './kept.js';
-import type { Extra } from './pieces.js';
-import type { Project } from './project.js';
-import { isBarred, withPremises } from './splits.js';
-import { indexSha } from './standing.js';
+import { decompose, demote, hasLanded, readGoal, rootOf, writeRun } from '../records/index.js';
+import type { Extra } from './open.js';
+import { indexSha, unprovedDependencies, updateOutcomes } from './outcome.js';
+import type { InPlaceProject } from './project.js';
+import {
+  hasProof,
+  portableIdPath,
+  readResults,
+  RECHECK_MARKS,
+  updateResults,
+  type OpenDependency,
+  type PendingRecheck,
+} from './results.js';
+import { sourcePath, type Snapshot } from './snapshot.js';
+import { isBarred, lemmaOf, withPremises, type GoalLocation } from './splits.js';
 
-/** The goal that a declaration has become, when its file was renamed before its proof landed. */
-async function heirOf(draft: Draft, extra: Partial<Extra>, goal: string): Promise<string | undefined> {
-  const heir = extra.likeness === undefined ? undefined : await draft.read(likenessPath(extra.likeness));
-  return heir === goal ? undefined : heir;
+/** The draft that a goal's answer is being stored in. */
+interface GoalUpdate {
+  draft: Draft;
+  snapshot: Snapshot;
+  location: Pick<GoalLocation, 'id' | 'path' | 'root'>;
 }
 
+async function dependenciesOf({ snapshot, location }: GoalUpdate, constants: ConstantRef[]): Promise<OpenDependency[]> {
+  const dependencies = new Map<string, OpenDependency>();
+  for (const constant of constants) {
+    const goal = await snapshot.holder(constant, location.path);
+    dependencies.set(
+      goal?.id ?? constant.constant,
+      goal ? { name: goal.declaration.name, goal: goal.id } : { name: constant.constant },
+    );
+  }
+  return [...dependencies.values()];
+}
+
+/** Stores a proof, unless the goal has one already that rests on fewer open goals. */
+async function acceptProof(update: GoalUpdate, proof: Proof, constants: ConstantRef[], run: Run): Promise<void> {
+  const { draft, snapshot, location } = update;
+  const { context } = location.root;
+  const restsOn = await dependenciesOf(update, constants);
+  const old = await readResults(draft, location.id);
+  if (hasProof(old) && old.proof!.context === context) {
+    const waits = await unprovedDependencies(draft, restsOn);
+    const isWorse =
+      waits.some(({ isRefuted }) => isRefuted) ||
+      waits.length > (await unprovedDependencies(draft, old.proof!.restsOn)).length;
+    if (isWorse || old.outcome === 'proved') return;
+  }
+  const isNew = ({ goal }: OpenDependency): boolean =>
+    !old.proof?.restsOn.some((dependency) => dependency.goal === goal);
+  if (old.outcome === 'proved' && restsOn.some(isNew)) {
+    // A new dependency may itself rest on this goal. Reopening the goal first keeps the two from proving each other.
+    await updateResults(draft, location.id, (results) => (results.proof = undefined));
+    await updateOutcomes(draft, [location.id]);
+  }
+  const { name } = (await lemmaOf(snapshot, location.id)) ?? location.root.declaration;
+  await updateResults(
+    draft,
+    location.id,
+    (results) => (results.proof = { proof, restsOn, name, run, context, holds: true }),
+  );
+  for (const { goal } of restsOn) {
+    if (goal)
+      await updateResults(
+        draft,
+        goal,
+        (results) => (results.dependents = [...new Set([...results.dependents, location.id])]),
+      );
+  }
+  await updateOutcomes(draft, [location.id]);
+}
+
+async function acceptSplit({ draft, location }: GoalUpdate, split: Split, run: Run): Promise<void> {
+  const { outcome, splits } = await readResults(draft, location.id);
+  const names = new Set(splits.flatMap((stored) => stored.split.lemmas.map(({ name }) => name)));
+  if (outcome === 'proved' || outcome === 'refuted' || split.lemmas.some(({ name }) => names.has(name))) return;
+  const subs = await decompose(draft, { goal: location.id, run }, split, (id) => ({
+    sha: indexSha(id),
+    lean: sourcePath(location.path),
+  }));
+  await updateResults(draft, location.id, (results) =>
+    results.splits.push({ split, subs, context: location.root.context, holds: true }),
+  );
+}
+
+/** Stores an answer that has passed the gate in its goal's present context. */
+export async function accept(update: GoalUpdate, { finding, run }: PendingRecheck): Promise<void> {
+  if (finding.kind === 'proved') return acceptProof(update, finding.proof, finding.restsOn, run);
+  if (finding.kind === 'decomposed') return acceptSplit(update, finding.split, run);
+  const { draft, location } = update;
+  const refutation = { refutation: finding.refutation, context: location.root.context, holds: true };
+  await updateResults(draft, location.id, (results) => (results.refutation = refutation));
+  await updateOutcomes(draft, [location.id]);
+}
+
+/** The goal that a declaration has become, when its file was renamed before its proof landed. */
+async function movedTo(draft: Draft, extra: Partial<Extra>, goal: string): Promise<string | undefined> {
+  const moved = extra.likeness === undefined ? undefined : await draft.read(portableIdPath(extra.likeness));
+  return moved === goal ? undefined : moved;
+}
+
+/** A result whose context has changed is stored as pending, for the next `sync` to recheck. Repeating it does nothing. */
 export async function land(
-  project: Project,
+  project: InPlaceProject,
   draft: Draft,
   result: Result,
   affinityFloor: number | undefined,
@@ -38,16 +128,17 @@ export async function land(
   writeRun(draft, result, finding.kind === 'proved' ? indexSha(id) : undefined);
   if (finding.kind === 'proved') {
     const proof = withPremises(finding.proof, extra.premises ?? []);
-    // To keep it would only have it revoked, and its goal tried, without end.
+    // It was revoked before. Storing it would have it revoked and found again, without end.
     if (await isBarred(snapshot, id, proof)) return;
     finding = { ...finding, proof };
   }
-  if (finding.kind === 'decomposed') await changeKept(draft, id, (kept) => (kept.fingerprint = extra.fingerprint));
-  const late = { finding, run };
-  if (isCurrent) return accept({ draft, snapshot, site: { id, path: found.file, root: found.goal } }, late);
-  const heir = found || id !== rootOf(id) ? undefined : await heirOf(draft, extra, id);
-  for (const goal of heir === undefined ? [id] : [id, heir]) {
-    await changeKept(draft, goal, (kept) => kept.late.push(late));
-    draft.write(`${RECHECK}/${rootOf(goal)}`, '');
+  if (finding.kind === 'decomposed')
+    await updateResults(draft, id, (results) => (results.fingerprint = extra.fingerprint));
+  const pending = { finding, run };
+  if (isCurrent) return accept({ draft, snapshot, location: { id, path: found.file, root: found.goal } }, pending);
+  const moved = found || id !== rootOf(id) ? undefined : await movedTo(draft, extra, id);
+  for (const goal of moved === undefined ? [id] : [id, moved]) {
+    await updateResults(draft, goal, (results) => results.pending.push(pending));
+    draft.write(`${RECHECK_MARKS}/${rootOf(goal)}`, '');
   }
 }

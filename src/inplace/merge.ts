@@ -1,44 +1,58 @@
 import type { Draft } from '../git/tree.js';
 import { createGoal, goalPath } from '../records/index.js';
+import { writeJson } from '../records/json.js';
+import type { PassedChecks } from './changes/passes.js';
+import type { FileContext } from './contexts.js';
 import { filePath, writeFileFact } from './facts.js';
-import { likeness, type Goal } from './goals.js';
-import type { Standing } from './imports.js';
-import { writeJson } from './json.js';
-import { changeKept, checkedResults, family, isInDoubt, likenessPath, readKept, RECHECK, type Late } from './kept.js';
-import type { Ledger } from './settle/ledger.js';
+import { portableId, type Goal } from './goals.js';
+import {
+  lastChecks,
+  needsRecheck,
+  portableIdPath,
+  readResults,
+  RECHECK_MARKS,
+  updateResults,
+  withSubGoals,
+  type PendingRecheck,
+} from './results.js';
 import { sourcePath, surveyPath, writeManifest, type FileSurvey, type Manifest, type Snapshot } from './snapshot.js';
 
-export interface Update {
+interface MergeInput {
   manifest: Manifest;
-  standings: ReadonlyMap<string, Standing>;
+  fileContexts: ReadonlyMap<string, FileContext>;
   texts: ReadonlyMap<string, string>;
   surveys: ReadonlyMap<string, FileSurvey>;
-  ledger: Ledger;
+  passedChecks: PassedChecks;
 }
 
 /** A declaration that has moved to another file is a new goal, and is offered the proof that it had. */
-async function inherit(draft: Draft, goal: Goal): Promise<void> {
-  const path = likenessPath(likeness(goal.declaration));
+async function inheritProof(draft: Draft, goal: Goal): Promise<void> {
+  const path = portableIdPath(portableId(goal.declaration));
   const former = await draft.read(path);
   draft.write(path, goal.id);
-  if (former === undefined || former === goal.id || (await readKept(draft, goal.id)).proof?.context === goal.context)
+  if (former === undefined || former === goal.id || (await readResults(draft, goal.id)).proof?.context === goal.context)
     return;
-  const { proof, late } = await readKept(draft, former);
-  const own: Late[] = proof ? [{ finding: { kind: 'proved', proof: proof.proof, restsOn: [] }, run: proof.run }] : [];
-  const offered = [...own, ...late.filter(({ finding }) => finding.kind === 'proved')];
-  if (offered.length > 0) await changeKept(draft, goal.id, (kept) => kept.late.push(...offered));
+  const { proof, pending } = await readResults(draft, former);
+  const own: PendingRecheck[] = proof
+    ? [{ finding: { kind: 'proved', proof: proof.proof, restsOn: [] }, run: proof.run }]
+    : [];
+  const offered = [...own, ...pending.filter(({ finding }) => finding.kind === 'proved')];
+  if (offered.length > 0) await updateResults(draft, goal.id, (results) => results.pending.push(...offered));
 }
 
-/** `settled` is the goal's earlier context, when nothing has changed since but that settled proofs were written. */
-async function review(draft: Draft, goal: Goal, settled: string | undefined): Promise<void> {
-  for (const member of await family(draft, goal.id)) {
-    let { kept } = member;
-    if (checkedResults(kept).some(({ context }) => context === settled)) {
-      kept = await changeKept(draft, member.goal, (next) => {
-        for (const result of checkedResults(next)) if (result.context === settled) result.context = goal.context;
+/**
+ * Marks a goal for a recheck if it has an answer from another context. `beforeApply` is its earlier context when the
+ * only change since is our own `apply`, which was checked, so verdicts from that context carry over.
+ */
+async function markOutdated(draft: Draft, goal: Goal, beforeApply: string | undefined): Promise<void> {
+  for (const member of await withSubGoals(draft, goal.id)) {
+    let { results } = member;
+    if (lastChecks(results).some(({ context }) => context === beforeApply)) {
+      results = await updateResults(draft, member.goal, (next) => {
+        for (const result of lastChecks(next)) if (result.context === beforeApply) result.context = goal.context;
       });
     }
-    if (isInDoubt(kept, goal.context)) draft.write(`${RECHECK}/${goal.id}`, '');
+    if (needsRecheck(results, goal.context)) draft.write(`${RECHECK_MARKS}/${goal.id}`, '');
   }
 }
 
@@ -55,18 +69,18 @@ async function mergeGoals(draft: Draft, old: Snapshot, file: string, goals: Goal
         created: new Date().toISOString(),
       });
     }
-    if (!was) await inherit(draft, goal);
-    await review(draft, goal, isApplied && was?.body === goal.body ? was.context : undefined);
+    if (!was) await inheritProof(draft, goal);
+    await markOutdated(draft, goal, isApplied && was?.body === goal.body ? was.context : undefined);
   }
 }
 
-/** Writes the new snapshot, and marks the results that it puts in doubt. The records of goals that are gone stay. */
-export async function merge(draft: Draft, old: Snapshot, update: Update): Promise<void> {
-  const { manifest, standings, texts, surveys, ledger } = update;
+/** Writes the new snapshot, and marks the goals that need a recheck. The records of goals that are gone stay. */
+export async function merge(draft: Draft, old: Snapshot, update: MergeInput): Promise<void> {
+  const { manifest, fileContexts, texts, surveys, passedChecks } = update;
   const files = { ...manifest.files };
   for (const [file, survey] of surveys) {
-    const { key, depth } = standings.get(file)!;
-    await mergeGoals(draft, old, file, survey.goals, ledger[file]?.applied === key);
+    const { key, depth } = fileContexts.get(file)!;
+    await mergeGoals(draft, old, file, survey.goals, passedChecks[file]?.applied === key);
     files[file] = {
       ...files[file]!,
       surveyed: { key, module: survey.module, goals: survey.goals.map(({ id }) => id), gap: survey.gap },

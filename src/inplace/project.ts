@@ -1,7 +1,7 @@
-import type { Gate } from '../lean/gate.js';
 import type { Tree } from '../git/tree.js';
-import type { Store } from '../layout/layout.js';
 import type { Workspace } from '../lake/workspace.js';
+import type { Store } from '../layout/layout.js';
+import type { Gate } from '../lean/gate.js';
 import type { Snapshot } from './snapshot.js';
 
 export interface InPlaceOptions {
@@ -16,7 +16,7 @@ export interface InPlaceOptions {
 }
 
 /** What every part of the layout works with. */
-export interface Project extends InPlaceOptions {
+export interface InPlaceProject extends InPlaceOptions {
   /** The snapshot in this tree, or at the head of the repository. */
   snapshot(tree?: Tree): Promise<Snapshot>;
   /** The keys of the files and results that Lean could not finish. Only the next command tries them again. */

@@ -4,17 +4,25 @@ import { byCodeUnits } from '../core/strings.js';
 import type { Draft } from '../git/tree.js';
 import { recheck, type Answer, type Recheck } from '../layout/recheck.js';
 import { reopen } from '../records/index.js';
-import { accept } from './accept.js';
-import { changeKept, family, isInDoubt, readKept, RECHECK, type Checked, type Kept } from './kept.js';
-import { pieceOf } from './pieces.js';
-import type { Project } from './project.js';
+import { accept } from './land.js';
+import { workpieceOf } from './open.js';
+import { updateOutcomes } from './outcome.js';
+import type { InPlaceProject } from './project.js';
+import {
+  needsRecheck,
+  readResults,
+  RECHECK_MARKS,
+  updateResults,
+  withSubGoals,
+  type GoalResults,
+  type LastCheck,
+} from './results.js';
 import type { Snapshot } from './snapshot.js';
-import { gather, siteOf, type Site } from './splits.js';
-import { restate } from './standing.js';
+import { locate, provedSubLemmas, type GoalLocation } from './splits.js';
 
 /** A stored answer that has no verdict in its goal's present context. */
 interface Outdated {
-  site: Site;
+  location: GoalLocation;
   answer: Answer;
   /** Present for a proof, and for any answer that is pending. */
   run?: Run;
@@ -28,70 +36,77 @@ type Rechecked = Outdated & { verdict: Recheck; context: string };
 /** Matches no real context, so the next command checks this answer again. */
 const UNCHECKED = '';
 
-const giveUpKey = ({ root }: Site): string => `${root.id} ${root.context}`;
+const giveUpKey = ({ root }: GoalLocation): string => `${root.id} ${root.context}`;
 
-function outdatedAnswers(site: Site, { proof, refutation, splits, late }: Kept): Outdated[] {
+function outdatedAnswers(location: GoalLocation, { proof, refutation, splits, pending }: GoalResults): Outdated[] {
   const stored: Outdated[] = [];
-  const add = ({ context }: Checked, answer: Answer, run?: Run): void => {
-    if (context !== site.root.context) stored.push({ site, answer, checkedIn: context, ...(run && { run }) });
+  const add = ({ context }: LastCheck, answer: Answer, run?: Run): void => {
+    if (context !== location.root.context) stored.push({ location, answer, checkedIn: context, ...(run && { run }) });
   };
   if (proof) add(proof, { kind: 'proved', proof: proof.proof, restsOn: [] }, proof.run);
   if (refutation) add(refutation, { kind: 'refuted', refutation: refutation.refutation });
   for (const latest of splits.slice(-1)) add(latest, { kind: 'decomposed', split: latest.split });
-  return [...stored, ...late.map(({ finding, run }) => ({ site, answer: finding, run }))];
+  return [...stored, ...pending.map(({ finding, run }) => ({ location, answer: finding, run }))];
 }
 
-async function* recheckGoal(project: Project, snapshot: Snapshot, site: Site, kept: Kept): AsyncGenerator<Rechecked> {
-  const { context } = site.root;
-  const isProved = kept.standing === 'proved' && kept.proof?.context === context;
-  const { premises, earlier } = await gather(snapshot, site);
-  for (const outdated of outdatedAnswers(site, kept)) {
+async function* recheckGoal(
+  project: InPlaceProject,
+  snapshot: Snapshot,
+  location: GoalLocation,
+  results: GoalResults,
+): AsyncGenerator<Rechecked> {
+  const { context } = location.root;
+  const isProved = results.outcome === 'proved' && results.proof?.context === context;
+  const { premises, earlier } = await provedSubLemmas(snapshot, location);
+  for (const outdated of outdatedAnswers(location, results)) {
     const { answer, checkedIn } = outdated;
     // A stored proof declares the sub-lemmas that it uses, and the latest split declares its own.
     const above = answer.kind === 'proved' ? [] : checkedIn === undefined ? premises : earlier;
     const verdict = await recheck(project.gate, answer, async () => ({
-      piece: await pieceOf(project, snapshot, site, above),
+      piece: await workpieceOf(project, snapshot, location, above),
     }));
     const tryAgain = verdict.kind === 'unchecked' && !isProved;
     if (tryAgain) {
-      project.report(`A result in ${site.path} is kept, but could not be checked again: ${verdict.reason}`);
-      project.givenUp.add(giveUpKey(site));
+      project.report(`A result in ${location.path} is kept, but could not be checked again: ${verdict.reason}`);
+      project.givenUp.add(giveUpKey(location));
     }
     yield { ...outdated, verdict, context: tryAgain ? UNCHECKED : context };
   }
 }
 
-function lastCheck(kept: Kept, { kind }: Answer): Checked | undefined {
-  return { proved: kept.proof, refuted: kept.refutation, decomposed: kept.splits.at(-1) }[kind];
+function lastCheck(results: GoalResults, { kind }: Answer): LastCheck | undefined {
+  return { proved: results.proof, refuted: results.refutation, decomposed: results.splits.at(-1) }[kind];
 }
 
 async function storeVerdict(draft: Draft, snapshot: Snapshot, rechecked: Rechecked): Promise<void> {
-  const { site, answer, run, checkedIn, verdict, context } = rechecked;
+  const { location, answer, run, checkedIn, verdict, context } = rechecked;
   const holds = verdict.kind === 'holds';
   if (checkedIn === undefined) {
     if (context === UNCHECKED) return;
-    await changeKept(draft, site.id, (kept) => {
-      kept.late = kept.late.filter((other) => other.run.id !== run!.id);
+    await updateResults(draft, location.id, (results) => {
+      results.pending = results.pending.filter((other) => other.run.id !== run!.id);
       // It may hold again once the user has finished their edit.
       if (!holds && answer.kind === 'proved')
-        kept.proof ??= { proof: answer.proof, restsOn: [], name: '', run: run!, context, holds };
+        results.proof ??= { proof: answer.proof, restsOn: [], name: '', run: run!, context, holds };
     });
-  } else if (lastCheck(await readKept(draft, site.id), answer)?.context !== checkedIn) {
+  } else if (lastCheck(await readResults(draft, location.id), answer)?.context !== checkedIn) {
     // Another process has stored its verdict, or a newer answer, meanwhile.
     return;
   } else if (!holds || !run) {
-    await changeKept(draft, site.id, (kept) => Object.assign(lastCheck(kept, answer)!, { context, holds }));
-    if (answer.kind !== 'decomposed') await restate(draft, [site.id]);
-    else if (!holds) await reopen(draft, site.id);
+    await updateResults(draft, location.id, (results) =>
+      Object.assign(lastCheck(results, answer)!, { context, holds }),
+    );
+    if (answer.kind !== 'decomposed') await updateOutcomes(draft, [location.id]);
+    else if (!holds) await reopen(draft, location.id);
   }
-  if (holds && run) await accept({ draft, snapshot, site }, { finding: verdict.answer, run });
+  if (holds && run) await accept({ draft, snapshot, location }, { finding: verdict.answer, run });
 }
 
-async function commit(project: Project, marked: string[], verdicts: Rechecked[]): Promise<void> {
+async function commit(project: InPlaceProject, marked: string[], verdicts: Rechecked[]): Promise<void> {
   await project.store.write('Check results against the changed files', async (draft) => {
     const snapshot = await project.snapshot(draft);
     for (const rechecked of verdicts) {
-      const { id, root } = rechecked.site;
+      const { id, root } = rechecked.location;
       if ((await snapshot.find(id))?.goal.context === root.context) await storeVerdict(draft, snapshot, rechecked);
     }
     for (const id of marked) {
@@ -99,34 +114,35 @@ async function commit(project: Project, marked: string[], verdicts: Rechecked[])
       const isDue =
         goal &&
         !goal.declaration.skipped &&
-        (await family(draft, id)).some(({ kept }) => isInDoubt(kept, goal.context));
-      if (!isDue) draft.remove(`${RECHECK}/${id}`);
+        (await withSubGoals(draft, id)).some(({ results }) => needsRecheck(results, goal.context));
+      if (!isDue) draft.remove(`${RECHECK_MARKS}/${id}`);
     }
   });
 }
 
 /** Rechecks the answers of the goals that are marked. One that no longer holds leaves its goal open, with no demotion. */
-export async function recheckResults(project: Project): Promise<void> {
+export async function recheckResults(project: InPlaceProject): Promise<void> {
   const snapshot = await project.snapshot();
   const marked: string[] = [];
-  const sites: Site[] = [];
-  for (const path of await snapshot.tree.list(RECHECK)) {
-    const id = path.slice(RECHECK.length + 1);
-    const site = await siteOf(snapshot, id);
-    if (site && (!snapshot.isCurrent(site.path) || project.givenUp.has(giveUpKey(site)))) continue;
+  const locations: GoalLocation[] = [];
+  for (const path of await snapshot.tree.list(RECHECK_MARKS)) {
+    const id = path.slice(RECHECK_MARKS.length + 1);
+    const location = await locate(snapshot, id);
+    if (location && (!snapshot.isCurrent(location.path) || project.givenUp.has(giveUpKey(location)))) continue;
     marked.push(id);
-    if (site) sites.push(site);
+    if (location) locations.push(location);
   }
   if (marked.length === 0) return;
-  if (sites.length > 0)
-    project.report(`Checking the results of ${sites.length} goal${sites.length === 1 ? '' : 's'} again`);
+  if (locations.length > 0)
+    project.report(`Checking the results of ${locations.length} goal${locations.length === 1 ? '' : 's'} again`);
   // Down each file once, so that Lean can reuse what it has elaborated.
-  sites.sort((a, b) => byCodeUnits(a.path, b.path) || a.root.index - b.root.index);
+  locations.sort((a, b) => byCodeUnits(a.path, b.path) || a.root.index - b.root.index);
   const verdicts: Rechecked[] = [];
-  const recheckFamily = async (root: Site): Promise<void> => {
-    for (const { goal, kept } of await family(snapshot.tree, root.id)) {
-      for await (const verdict of recheckGoal(project, snapshot, { ...root, id: goal }, kept)) verdicts.push(verdict);
+  const recheckTree = async (root: GoalLocation): Promise<void> => {
+    for (const { goal, results } of await withSubGoals(snapshot.tree, root.id)) {
+      for await (const verdict of recheckGoal(project, snapshot, { ...root, id: goal }, results))
+        verdicts.push(verdict);
     }
   };
-  await pMap(sites, recheckFamily, { concurrency: project.jobs }).finally(() => commit(project, marked, verdicts));
+  await pMap(locations, recheckTree, { concurrency: project.jobs }).finally(() => commit(project, marked, verdicts));
 }

@@ -1,19 +1,19 @@
 import type { ConstantRef, Diagnostic } from '../core/goal/declaration.js';
-import { Once } from '../tools/once.js';
 import type { Draft, Tree } from '../git/tree.js';
-import { rootOf } from '../records/index.js';
 import type { Sources } from '../lake/workspace.js';
-import { digest } from './digest.js';
+import { rootOf } from '../records/index.js';
+import { readJson, writeJson } from '../records/json.js';
+import { digest } from '../tools/files.js';
+import { Once } from '../tools/once.js';
+import { fileContexts, type FileContext, type Graph } from './contexts.js';
 import type { Goal } from './goals.js';
-import { standings, type Graph, type Standing } from './imports.js';
-import { readJson, writeJson } from './json.js';
 
-export interface Entry {
+interface ManifestEntry {
   hash: string;
   imports: string[];
   /** It has no text in the snapshot. */
   unreadable?: boolean;
-  /** Its last survey. That is out of date if the file has changed since, outside the scope of every command. */
+  /** Its last survey. A command surveys only the files in its scope, so this is out of date when `key` is not the file's. */
   surveyed?: { key: string; module: string | undefined; goals: string[]; gap: FileSurvey['gap'] };
 }
 
@@ -21,7 +21,7 @@ export interface Manifest {
   /** The version of the disk that it was made from. */
   version: string;
   configuration: string;
-  files: Record<string, Entry>;
+  files: Record<string, ManifestEntry>;
 }
 
 export interface FileSurvey {
@@ -46,13 +46,14 @@ export interface Snapshot {
   revision: string | undefined;
   manifest: Manifest;
   graph: Graph;
-  standings: ReadonlyMap<string, Standing>;
+  fileContexts: ReadonlyMap<string, FileContext>;
+  /** Whether the file's survey is of its present text and imports. */
   isCurrent(file: string): boolean;
   sources(): Promise<Sources>;
   survey(file: string): Promise<IndexedSurvey | undefined>;
   /** The user's goal that this id is, or was split from. Nothing when that is gone. */
   find(id: string): Promise<{ file: string; goal: Goal } | undefined>;
-  /** The declaration that holds this constant, as it is seen from a file. */
+  /** The goal that declares this constant. `from` is the file that uses it. */
   holder(constant: ConstantRef, from: string): Promise<Goal | undefined>;
 }
 
@@ -64,12 +65,15 @@ export const surveyPath = (file: string): string => `surveys/${file}.json`;
 
 export function writeManifest(draft: Draft, manifest: Manifest): void {
   writeJson(draft, MANIFEST, manifest);
-  draft.write(REVISION, digest(manifest));
+  draft.write(REVISION, digest([manifest]));
 }
 
-export function shapeOf(manifest: Manifest): Pick<Snapshot, 'graph' | 'standings'> {
+export function importStructure(manifest: Manifest): Pick<Snapshot, 'graph' | 'fileContexts'> {
   const graph = new Map(Object.entries(manifest.files).map(([file, entry]) => [file, entry.imports]));
-  return { graph, standings: standings(graph, manifest.configuration, (file) => manifest.files[file]?.hash ?? '') };
+  return {
+    graph,
+    fileContexts: fileContexts(graph, manifest.configuration, (file) => manifest.files[file]?.hash ?? ''),
+  };
 }
 
 async function readSurvey(tree: Tree, file: string): Promise<IndexedSurvey> {
@@ -84,10 +88,10 @@ async function readSources(tree: Tree, manifest: Manifest): Promise<Sources> {
   return { name: 'base', texts: new Map(texts) };
 }
 
-/** Everything that is the same in all trees with one revision is read once, from whichever tree asks first. */
+/** Sources and surveys are the same in all trees with one revision, so each is read once and shared between them. */
 async function readRevision(first: Tree, revision: string | undefined): Promise<(tree: Tree) => Snapshot> {
   const manifest = (await readJson<Manifest>(first, MANIFEST)) ?? { version: '', configuration: '', files: {} };
-  const shape = shapeOf(manifest);
+  const structure = importStructure(manifest);
   const entries = Object.entries(manifest.files);
   const fileOf = new Map(entries.flatMap(([file, { surveyed }]) => (surveyed?.goals ?? []).map((id) => [id, file])));
   const modules = new Map(entries.map(([file, { surveyed }]) => [surveyed?.module, file]));
@@ -101,9 +105,9 @@ async function readRevision(first: Tree, revision: string | undefined): Promise<
       tree,
       revision,
       manifest,
-      ...shape,
+      ...structure,
       survey,
-      isCurrent: (file) => manifest.files[file]?.surveyed?.key === shape.standings.get(file)?.key,
+      isCurrent: (file) => manifest.files[file]?.surveyed?.key === structure.fileContexts.get(file)?.key,
       sources: () => sources.get('', () => readSources(tree, manifest)),
       async find(id) {
         const file = fileOf.get(rootOf(id));

@@ -1,16 +1,24 @@
+import pMap from 'p-map';
+import { InfrastructureError, UsageError } from '../core/errors.js';
 import type { Survey } from '../core/goal/declaration.js';
-import { headerKey } from '../core/leanText/header.js';
 import type { LeanFile } from '../core/goal/workpiece.js';
+import { headerKey } from '../core/leanText/header.js';
 import { byCodeUnits } from '../core/strings.js';
 import { BrokenImport, type Sources } from '../lake/workspace.js';
+import { Interrupted } from '../lean/gate/channel.js';
+import type { FileContext } from './contexts.js';
 import { identify } from './goals.js';
-import type { Project } from './project.js';
+import type { InPlaceProject } from './project.js';
 import type { FileSurvey } from './snapshot.js';
 
-export const NOTHING: FileSurvey = { module: undefined, goals: [], errors: [] };
+export const EMPTY_SURVEY: FileSurvey = { module: undefined, goals: [], errors: [] };
 
 /** The file made ready for Lean, or Lean's complaint about one of its imports. */
-export async function prepare(project: Project, sources: Sources, file: string): Promise<LeanFile | BrokenImport> {
+export async function prepare(
+  project: InPlaceProject,
+  sources: Sources,
+  file: string,
+): Promise<LeanFile | BrokenImport> {
   try {
     return await project.workspace.prepare(sources, file);
   } catch (error) {
@@ -24,15 +32,15 @@ export function errorsOf({ diagnostics }: Survey): FileSurvey['errors'] {
 }
 
 export async function surveyFile(
-  project: Project,
+  project: InPlaceProject,
   sources: Sources,
   path: string,
-  setting: string,
+  importsKey: string,
 ): Promise<FileSurvey> {
   const file = await prepare(project, sources, path);
-  if (file instanceof BrokenImport) return { ...NOTHING, problem: file.message };
+  if (file instanceof BrokenImport) return { ...EMPTY_SURVEY, problem: file.message };
   const survey = await project.gate.survey(file);
-  const goals = identify(path, file.text, setting, survey.declarations);
+  const goals = identify(path, file.text, importsKey, survey.declarations);
   return { module: file.module, goals, errors: errorsOf(survey) };
 }
 
@@ -46,4 +54,54 @@ export function inWarmOrder(files: string[], depthOf: (file: string) => number, 
     .map((file) => ({ file, depth: depthOf(file), header: headerKey(sources.texts.get(file) ?? '') }))
     .sort((a, b) => a.depth - b.depth || byCodeUnits(a.header, b.header))
     .map(({ file }) => file);
+}
+
+export const MAX_GOALS = 100_000;
+
+/** When Lean cannot even be started on more files than this, the fault is not in the files. */
+const MAX_UNSTARTED = 3;
+
+interface Batch {
+  paths: string[];
+  sources: Sources;
+  fileContexts: ReadonlyMap<string, FileContext>;
+  /** How many goals are in the files that need no new survey. */
+  otherGoals: number;
+  /** Whether Lean has got through any file of this project before. */
+  leanHasWorked: boolean;
+}
+
+/** Adds each file's survey to `surveys` as it ends. A file that kills Lean or hangs it does not hold up the others. */
+export async function surveyAll(
+  project: InPlaceProject,
+  batch: Batch,
+  surveys: Map<string, FileSurvey>,
+): Promise<void> {
+  const { paths, sources, fileContexts } = batch;
+  let { otherGoals: count, leanHasWorked } = batch;
+  const unfinished = new Map<string, InfrastructureError>();
+  let unstarted = 0;
+  if (paths.length > 0) project.report(`Looking for holes in ${someFiles(paths)}`);
+  const order = inWarmOrder(paths, (path) => fileContexts.get(path)!.depth, sources);
+  const add = async (path: string): Promise<void> => {
+    try {
+      const survey = await surveyFile(project, sources, path, fileContexts.get(path)!.importsKey);
+      if ((count += survey.goals.length) > MAX_GOALS) {
+        const limit = MAX_GOALS.toLocaleString('en');
+        throw new UsageError(`There are over ${limit} goals, which is the limit. Name a folder or a file with fewer.`);
+      }
+      leanHasWorked ||= survey.module !== undefined;
+      surveys.set(path, survey);
+    } catch (error) {
+      if (!(error instanceof InfrastructureError) || error.fatal) throw error;
+      if (!(error.cause instanceof Interrupted) && ++unstarted > MAX_UNSTARTED) throw error;
+      unfinished.set(path, error);
+    }
+  };
+  await pMap(order, add, { concurrency: project.jobs });
+  for (const [path, error] of unfinished) {
+    if (!leanHasWorked) throw error;
+    project.givenUp.add(fileContexts.get(path)!.key);
+    surveys.set(path, { ...EMPTY_SURVEY, problem: error.message, gap: 'unfinished' });
+  }
 }

@@ -1,15 +1,13 @@
-import type { Gate } from '../lean/gate.js';
-import type { Layout, Store } from '../layout/layout.js';
-import { holdsRecordFact, readRecordFact } from '../records/index.js';
 import type { Workspace } from '../lake/workspace.js';
-import { answerNotes, holdsAnswer } from './answers.js';
+import type { Layout, Store } from '../layout/layout.js';
+import type { Gate } from '../lean/gate.js';
+import { answerNotes } from './answers.js';
 import { describe } from './describe.js';
+import { holdsFact, readFact } from './facts.js';
 import { land, statusOf } from './land.js';
 import { unappliedChanges } from './merge/settle.js';
 import { sync } from './merge/sync.js';
 import { openGoal } from './open.js';
-import { holdsPlace, readPlace } from './places.js';
-import { holdsRefutation, readRefutation } from './refutations.js';
 import { assemble, splitRequest } from './splits.js';
 import { openSurveyor } from './surveyor.js';
 
@@ -27,9 +25,8 @@ export function queueLayout({ root, store, workspace, gate }: Queue): Layout {
   const surveyor = openSurveyor(root, workspace, gate);
   return {
     sync: () => sync(root, store, workspace),
-    readFact: (path, text) =>
-      (holdsPlace(path) ? readPlace : holdsRefutation(path) ? readRefutation : readRecordFact)(path, text),
-    holdsFact: (path) => holdsRecordFact(path) || holdsRefutation(path) || holdsPlace(path) || holdsAnswer(path),
+    readFact,
+    holdsFact,
     jointFacts: answerNotes,
     open: async (goal) => openGoal(await store.head(), surveyor, goal),
     describe: async (goals) => describe(await store.head(), goals),

@@ -1,4 +1,5 @@
 import type { Tree } from '../git/tree.js';
+import { readJson } from '../records/json.js';
 import { RESULT_FOLDERS } from './paths.js';
 
 /** The working tree as it was at the last merge. Git stores a file that is the same in both places once. */
@@ -17,8 +18,7 @@ export interface State {
 export type Readable = Pick<Tree, 'read'>;
 
 export async function readState(tree: Readable): Promise<State> {
-  const text = await tree.read(STATE);
-  return text === undefined ? { stamp: '', otherSources: [] } : (JSON.parse(text) as State);
+  return (await readJson<State>(tree, STATE)) ?? { stamp: '', otherSources: [] };
 }
 
 /** The id of each file of the snapshot, by its path in the working tree. */

@@ -1,13 +1,12 @@
+import { LRUCache } from 'lru-cache';
 import type { Declaration, Survey } from '../core/goal/declaration.js';
 import type { LeanFile } from '../core/goal/workpiece.js';
+import { lakefileIn } from '../lake/root.js';
+import { BrokenImport, type Workspace } from '../lake/workspace.js';
 import type { Gate } from '../lean/gate.js';
 import { sha256 } from '../records/index.js';
-import { BrokenImport, type Workspace } from '../lake/workspace.js';
-import { lakefileIn } from '../lake/root.js';
 import { withImported } from './imports.js';
 import type { Readable } from './state.js';
-
-const REMEMBERED = 256;
 
 export interface Sound {
   kind: 'sound';
@@ -48,15 +47,11 @@ function problemOf(survey: Survey): string | undefined {
 }
 
 export function openSurveyor(root: string, workspace: Workspace, gate: Gate): Surveyor {
-  const surveys = new Map<string, Survey>();
-
-  async function remembered(file: LeanFile): Promise<Survey> {
-    const key = sha256(JSON.stringify(file));
-    const found = surveys.get(key) ?? (await gate.survey(file));
-    surveys.set(key, found);
-    if (surveys.size > REMEMBERED) surveys.delete(surveys.keys().next().value!);
-    return found;
-  }
+  const surveys = new LRUCache<string, Survey, LeanFile>({
+    max: 256,
+    ignoreFetchAbort: true,
+    fetchMethod: (_key, _stale, { context }) => gate.survey(context),
+  });
 
   const survey: Surveyor['survey'] = async (tree, path, text, added = []) => {
     // With no lakefile to say that modules start at `library/`, the library is put where its module names lead.
@@ -66,7 +61,11 @@ export function openSurveyor(root: string, workspace: Workspace, gate: Gate): Su
     const texts = new Map(Array.from(imported, ([file, source]) => [placed(file), source]));
     try {
       const file = { ...(await workspace.prepare({ name: 'queue', texts }, placed(path))), untrusted: true };
-      return { kind: 'surveyed', file, survey: await remembered(file) };
+      return {
+        kind: 'surveyed',
+        file,
+        survey: await surveys.forceFetch(sha256(JSON.stringify(file)), { context: file }),
+      };
     } catch (error) {
       if (error instanceof BrokenImport) return { kind: 'faulty', problem: error.message };
       throw error;

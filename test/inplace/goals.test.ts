@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { GoalId } from '../../src/core/cycle/result.js';
 import { identify, parentOf } from '../../src/inplace/goals.js';
 import { rootOf } from '../../src/records/index.js';
-import { standings, withImports } from '../../src/inplace/imports.js';
+import { fileContexts, withImports } from '../../src/inplace/contexts.js';
 
 const declaration = (name, start = 0) => ({ name, fingerprint: 'f', span: { start, end: start + 1 } });
 
@@ -22,14 +22,14 @@ test("ids are valid, short and distinct for any names, and never look like a sub
 });
 
 test('a context stands for the setting and the text up to the end of its goal, and no more', () => {
-  const context = (text, setting) => identify('A.lean', text, setting, [declaration('t', 1)])[0].context;
+  const context = (text, importsKey) => identify('A.lean', text, importsKey, [declaration('t', 1)])[0].context;
   expect(context('abc', 's')).toBe(context('abX', 's'));
   expect(new Set([context('abc', 's'), context('Xbc', 's'), context('aXc', 's'), context('abc', 'X')]).size).toBe(4);
 });
 
 test('a long chain of imports is ordered, and a cycle ends', () => {
   const chain = new Map(Array.from({ length: 20_000 }, (_, index) => [`${index}`, [`${index + 1}`]]));
-  expect(standings(chain, '', String).get('0').depth).toBe(20_000);
+  expect(fileContexts(chain, '', String).get('0').depth).toBe(20_000);
   const cycle = new Map(Object.entries({ a: ['b'], b: ['a', 'c'], c: [] }));
   expect(withImports(cycle, ['a'])).toEqual(['c', 'b', 'a']);
 });

@@ -2,7 +2,7 @@ import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { InfrastructureError, UsageError } from '../../src/core/errors.js';
-import { MAX_GOALS } from '../../src/inplace/surveyAll.js';
+import { MAX_GOALS } from '../../src/inplace/survey.js';
 import { SMALL_SCOPE } from '../../src/inplace/sync.js';
 import { Interrupted } from '../../src/lean/gate/channel.js';
 import { toolchain, tools } from '../support/lean.js';

@@ -1,16 +1,15 @@
 import type { Draft } from '../../git/tree.js';
+import { blobId } from '../../git/trees.js';
+import type { Workspace } from '../../lake/workspace.js';
 import type { Store } from '../../layout/layout.js';
 import { readRecordFact } from '../../records/index.js';
 import { renderJson } from '../../records/json.js';
 import { promoteTwin, twinPath } from '../../records/proved.js';
-import { blobId } from '../../git/trees.js';
-import type { Workspace } from '../../lake/workspace.js';
 import { OFFERED, readState, SNAPSHOT, snapshotIds, STATE, unapplied, type State } from '../state.js';
 import { readText, scan, type Scan } from './disk.js';
 import { mergeGoalRecord } from './goalRecord.js';
-import { shelve, unshelve } from './shelf.js';
-import { staleResults } from './stale.js';
 import { vouchesFor, vouchesForAll } from './stamp.js';
+import { staleResults, stash, unstash } from './stash.js';
 
 const INDEX = /^library\/index\/(\w+)\.aisp$/;
 
@@ -57,7 +56,7 @@ async function reconcile(draft: Draft, path: string, theirs: string): Promise<st
 async function merge(draft: Draft, incoming: Map<string, string | undefined>): Promise<void> {
   const pending = new Set(await unapplied(draft));
   const stale = await staleResults(draft, [...pending], incoming);
-  await shelve(draft, stale);
+  await stash(draft, stale);
   for (const { path } of stale) {
     put(draft, path, await draft.read(`${SNAPSHOT}/${path}`));
     pending.delete(path);
@@ -71,7 +70,7 @@ async function merge(draft: Draft, incoming: Map<string, string | undefined>): P
     if (incoming.has(record) || !pending.has(record)) draft.remove(path);
   }
   for (const sha of stale.flatMap(({ path }) => INDEX.exec(path)?.[1] ?? [])) await promoteTwin(draft, sha);
-  await unshelve(draft);
+  await unstash(draft);
 }
 
 /** Merges the working tree into the repository, three-way against the snapshot. */

@@ -1,15 +1,15 @@
-import { digest } from './digest.js';
+import { digest } from '../tools/files.js';
 
 /** For each source, the project's own sources that it imports directly. */
 export type Graph = ReadonlyMap<string, readonly string[]>;
 
-/** A file's place among its imports. */
-export interface Standing {
+/** What Lean's verdict on a file depends on. A goal's context is `importsKey` and the file's text up to the goal's end. */
+export interface FileContext {
   /** 0 for a file that imports nothing from the project, else one more than its deepest import. */
   depth: number;
-  /** Stands for the configuration and the text of everything that the file imports. */
-  setting: string;
-  /** Stands for the setting and the file's own text. */
+  /** A hash of the configuration and the text of everything that the file imports. */
+  importsKey: string;
+  /** A hash of `importsKey` and the file's own text. */
   key: string;
 }
 
@@ -30,17 +30,17 @@ export function withImports(graph: Graph, files: Iterable<string>): string[] {
   return order;
 }
 
-export function standings(
+export function fileContexts(
   graph: Graph,
   configuration: string,
   hashOf: (file: string) => string,
-): Map<string, Standing> {
-  const found = new Map<string, Standing>();
+): Map<string, FileContext> {
+  const found = new Map<string, FileContext>();
   for (const file of withImports(graph, graph.keys())) {
     const imports = (graph.get(file) ?? []).map((path) => found.get(path) ?? { depth: 0, key: hashOf(path) });
-    const setting = digest(configuration, ...imports.map(({ key }) => key));
+    const importsKey = digest([configuration, ...imports.map(({ key }) => key)]);
     const depth = imports.reduce((deepest, imported) => Math.max(deepest, imported.depth + 1), 0);
-    found.set(file, { depth, setting, key: digest(setting, file, hashOf(file)) });
+    found.set(file, { depth, importsKey, key: digest([importsKey, file, hashOf(file)]) });
   }
   return found;
 }

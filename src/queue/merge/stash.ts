@@ -1,0 +1,146 @@
+import { groupBy } from '../../board/database/chunks.js';
+import { codeOf } from '../../core/leanText/lexer.js';
+import { normalise } from '../../core/leanText/source.js';
+import type { Draft, Tree } from '../../git/tree.js';
+import { readRecordFact, rootOf } from '../../records/index.js';
+import { renderJson } from '../../records/json.js';
+import { digest } from '../../tools/files.js';
+import { withImported } from '../imports.js';
+import { proofPaths } from '../paths.js';
+import { SNAPSHOT } from '../state.js';
+import { mergeGoalRecord } from './goalRecord.js';
+
+/** An unapplied file, the goal that it is a result for, and the files and sub-goals that it depends on. */
+interface UnappliedFile {
+  path: string;
+  goal: string | undefined;
+  imports: string[];
+  subs: string[];
+}
+
+const OWNER = /^(?:goals|proof-runs|decompositions|refutations)\/([^./]+)\./;
+
+/** The files whose meaning the working tree has changed: Lean whose code differs, and goal records that are gone. */
+async function changedCode(tree: Tree, incoming: ReadonlyMap<string, string | undefined>): Promise<Set<string>> {
+  const paths = new Set<string>();
+  for (const [path, theirs] of incoming) {
+    if (!path.endsWith('.lean') && theirs !== undefined) continue;
+    const ours = await tree.read(path);
+    if (ours === undefined || (theirs !== undefined && codeOf(ours) === codeOf(theirs))) continue;
+    // A proof that arrives for a goal that we have proved too only takes the place of ours.
+    if (path.startsWith('goals/') || (await tree.read(`${SNAPSHOT}/${path}`)) !== undefined) paths.add(path);
+  }
+  return paths;
+}
+
+async function describeFiles(tree: Tree, paths: string[]): Promise<UnappliedFile[]> {
+  const files = await Promise.all(
+    paths.map(async (path): Promise<UnappliedFile> => {
+      const text = normalise((await tree.read(path))!);
+      const fact = readRecordFact(path, text);
+      const imported = path.endsWith('.lean') ? await withImported(tree, new Map([[path, text]])) : new Map();
+      return {
+        path,
+        goal: fact?.kind === 'proved' ? fact.goal : OWNER.exec(path)?.[1],
+        imports: [...imported.keys()],
+        subs: fact?.kind === 'decomposition' ? fact.subs : [],
+      };
+    }),
+  );
+  const byPath = new Map(files.map((file) => [file.path, file]));
+  for (const { goal } of files.filter((file) => file.path.startsWith('library/index/'))) {
+    const { usual, spare } = proofPaths(goal ?? '');
+    const proof = byPath.get(spare) ?? byPath.get(usual);
+    if (proof) proof.goal = goal;
+  }
+  return files;
+}
+
+/**
+ * The unapplied files whose context the working tree has changed: their goal, or a module that they import. A split is
+ * stale as a whole, and so is whatever imports a stale file.
+ */
+export async function staleResults(
+  tree: Tree,
+  unapplied: string[],
+  incoming: ReadonlyMap<string, string | undefined>,
+): Promise<UnappliedFile[]> {
+  const broken = unapplied.length > 0 ? await changedCode(tree, incoming) : new Set<string>();
+  if (broken.size === 0) return [];
+  const goals = new Set([...broken].map((path) => /^goals\/([^./]+)\./.exec(path)?.[1]).filter(Boolean));
+  const all = await describeFiles(tree, unapplied);
+  let holding = all;
+  for (let before = -1; before !== holding.length;) {
+    before = holding.length;
+    holding = holding.filter(({ path, goal, imports, subs }) => {
+      if (![goal, ...subs].some((id) => goals.has(id)) && !imports.some((file) => broken.has(file))) return true;
+      for (const id of [goal ?? [], subs].flat()) goals.add(id);
+      broken.add(path);
+      return false;
+    });
+  }
+  // A module of definitions belongs to no goal, and stays only while something imports it.
+  const owned = holding.filter((file) => file.goal !== undefined);
+  const needed = new Set(owned.flatMap((file) => [file.path, ...file.imports]));
+  return all.filter(({ path }) => !needed.has(path));
+}
+
+const STASH = '.snapshot/shelf';
+
+/** The unapplied results of a goal and its sub-goals, set aside because an edit or a switch of branch changed their context. */
+interface Stash {
+  /** Their context: the `codeHash` of each goal file and import that they were checked against, by path. */
+  needs: Record<string, string>;
+  /** `ours` is the result's text, and `base` what the working tree had at that path, if anything. */
+  files: { path: string; base?: string | undefined; ours: string }[];
+}
+
+async function codeHash(tree: Tree, path: string): Promise<string> {
+  const text = await tree.read(path);
+  return text === undefined ? '' : digest(codeOf(text));
+}
+
+/** Sets stale results aside until their context returns. Call it before the changed files are merged into the draft. */
+export async function stash(draft: Draft, stale: UnappliedFile[]): Promise<void> {
+  const shared = stale.filter(({ goal }) => goal === undefined);
+  const families = groupBy(stale, ({ goal = '' }) => rootOf(goal));
+  for (const [family, own] of families) {
+    if (family === '' || !own.some(({ path }) => path.endsWith('.lean'))) continue;
+    const used = new Set(own.flatMap(({ goal, imports }) => [`goals/${goal}.lean`, ...imports]));
+    const entry: Stash = { needs: {}, files: [] };
+    for (const { path } of [...own, ...shared.filter(({ path }) => used.has(path))]) {
+      entry.files.push({ path, base: await draft.read(`${SNAPSHOT}/${path}`), ours: (await draft.read(path))! });
+      used.delete(path);
+    }
+    for (const path of used) entry.needs[path] = await codeHash(draft, path);
+    draft.write(`${STASH}/${family}.${digest(entry)}.json`, renderJson(entry));
+  }
+}
+
+/** The texts that put the results back. Nothing while their code differs, or when newer files have their places. */
+async function restored(tree: Tree, { needs, files }: Stash): Promise<Map<string, string> | undefined> {
+  for (const [path, code] of Object.entries(needs)) if ((await codeHash(tree, path)) !== code) return undefined;
+  const texts = new Map<string, string>();
+  for (const { path, base, ours } of files) {
+    const now = await tree.read(path);
+    if (now === base || now === ours) texts.set(path, ours);
+    else if (base && now && [base, ours, now].every((text) => readRecordFact(path, text)?.kind === 'goal'))
+      texts.set(path, mergeGoalRecord(base, ours, now));
+    else return undefined;
+  }
+  return texts;
+}
+
+/** Puts back the results whose code is as it was, and then those that import them. */
+export async function unstash(draft: Draft): Promise<void> {
+  for (let changed = true; changed;) {
+    changed = false;
+    for (const entry of await draft.list(STASH)) {
+      const texts = await restored(draft, JSON.parse((await draft.read(entry))!) as Stash);
+      if (!texts) continue;
+      for (const [path, text] of texts) draft.write(path, text);
+      draft.remove(entry);
+      changed = true;
+    }
+  }
+}
