@@ -1,5 +1,5 @@
 import { runSweeps } from '../../src/sweeps/runner.js';
-import { FAILED, onGitHub, REMOTE_SWEEPS } from './support.js';
+import { FAILED, onGitHub, pod, REMOTE_SWEEPS } from './support.js';
 
 const ACTIONS = { id: 1, slug: 'github-actions' };
 let ids = 0;
@@ -99,7 +99,9 @@ test('a head that moves after its checks were read is not merged, and a rebuilt 
   const moved = remote.tip(branch);
   hub.intercept = undefined;
   hub.checksOf = (ref) => (ref === moved ? runs(run('success')) : {});
-  expect(await sweep(ours)).toEqual(['reanchor-branch']);
+  // A worker that starts now has seen no check itself.
+  const restarted = await pod(remote, { ...hub.env, UNSORRY_LAND: 'pull-request' }, ours.root);
+  expect(await sweep(restarted)).toEqual(['reanchor-branch']);
   expect([merges(hub).length, await ours.state('one')]).toEqual([1, 'in-review']);
   hub.checksOf = () => runs(run('success'));
   await sweep(ours);

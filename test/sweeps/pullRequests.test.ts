@@ -108,7 +108,7 @@ const BACKWARD = {
     hub.intercept = () => [503, { message: 'Unavailable' }];
     await expect(ours.land()).rejects.toThrow(/gave no answer/);
     hub.intercept = undefined;
-    remote.commit({ 'goals/one.lean': null });
+    remote.commit({ 'goals/one.lean': 'theorem one : 1 = 2 := by\n  sorry\n' });
     await ours.land();
     return { remote, hub, ours, goal: 'one', to: 'todo' };
   },

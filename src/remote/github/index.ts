@@ -1,3 +1,4 @@
+import { mark, sinceMarked, WHOLE_BOARD } from '../../board/history/marks.js';
 import type { Board } from '../../board/schema.js';
 import type { GitHubRepo } from '../origin.js';
 import { readChecks, type CommitCheck } from './checks.js';
@@ -33,7 +34,7 @@ export interface GitHub {
   listFrom(branch: string): Promise<Pull[]>;
   read(number: number): Promise<PullDetails>;
   checks(commit: string): Promise<CommitCheck[]>;
-  /** Whether a check has been seen on the target branch, or on any commit that was asked about. */
+  /** Whether any pod has seen a check in the last month, or the target branch had one when this pod first asked. */
   usesChecks(): Promise<boolean>;
   /** Gives the one that is open already, if another worker was first. */
   create(branch: string, title: string, body: string): Promise<Pull>;
@@ -52,6 +53,9 @@ interface ApiPull {
   head: { ref: string; sha: string };
   base: { ref: string };
 }
+
+const CHECKS_SEEN = 'checks-seen';
+const MONTH_SECONDS = 30 * 86_400;
 
 function toPull({ number, title, state, merged_at, head, base }: ApiPull): Pull {
   const ended = merged_at ? 'merged' : 'closed';
@@ -84,11 +88,11 @@ export function openGitHub(
     (await client.paginate('GET /repos/{owner}/{repo}/pulls', { owner, repo, per_page: 100, ...filter })).map(toPull);
   const listFrom = (branch: string): Promise<Pull[]> => list({ head: `${owner}:${branch}`, state: 'all' });
 
-  let usesChecks: boolean | undefined;
+  let baseHasChecks: boolean | undefined;
 
   async function checks(ref: string): Promise<CommitCheck[]> {
     const found = await readChecks(client, { owner, repo, ref });
-    if (found.length > 0) usesChecks = true;
+    if (found.length > 0) await mark(board, CHECKS_SEEN, WHOLE_BOARD, '');
     return found;
   }
 
@@ -112,7 +116,8 @@ export function openGitHub(
       return { ...toPull(data), mergeability: mergeabilityOf(data.mergeable, data.mergeable_state), quietMs };
     },
     checks,
-    usesChecks: async () => (usesChecks ??= (await checks(base)).length > 0),
+    usesChecks: async () =>
+      (await sinceMarked(board, CHECKS_SEEN)) < MONTH_SECONDS || (baseHasChecks ??= (await checks(base)).length > 0),
     async create(head, title, body) {
       try {
         return toPull(

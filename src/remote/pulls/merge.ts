@@ -39,9 +39,9 @@ export async function isBlocked(
   pull: PullDetails,
   { dryRun = false } = {},
 ): Promise<boolean> {
+  const checks = await context.github.checks(pull.tip);
   // It has to be rebuilt, and then its checks run again.
   if (pull.mergeability === 'stale') return false;
-  const checks = await context.github.checks(pull.tip);
   const failed = checks.flatMap(({ name, state }) => (state === 'failed' ? name : [])).sort();
   if (failed.length > 0 && !dryRun) {
     const reason = `Pull request #${pull.number} is not merged while these checks fail: ${JSON.stringify(failed)}.`;
