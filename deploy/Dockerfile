@@ -14,7 +14,7 @@ RUN apt-get update \
   && rm -rf /var/lib/apt/lists/*
 
 # The text of the queue's lean-toolchain file. A worker refuses a queue that asks for another.
-ARG LEAN_TOOLCHAIN=leanprover/lean4:v4.33.0
+ARG LEAN_TOOLCHAIN=leanprover/lean4:v4.33.1
 ENV ELAN_HOME=/opt/elan PATH=/opt/elan/bin:$PATH
 RUN curl -fsSL "https://github.com/leanprover/elan/releases/latest/download/elan-$(uname -m)-unknown-linux-gnu.tar.gz" \
   | tar -xz -C /tmp \

@@ -84,7 +84,7 @@ services:
       context: ../..
       dockerfile: deploy/Dockerfile
       args:
-        LEAN_TOOLCHAIN: ${LEAN_TOOLCHAIN:-leanprover/lean4:v4.33.0}
+        LEAN_TOOLCHAIN: ${LEAN_TOOLCHAIN:-leanprover/lean4:v4.33.1}
     restart: unless-stopped
     depends_on:
       postgres: { condition: service_healthy }

@@ -7,10 +7,11 @@ import { createContext } from '../run/context.js';
 import { findTools } from '../tools/find.js';
 import { examineDatabase } from './database.js';
 import type { Examine, Finding } from './finding.js';
-import { examineLake, examineLean } from './lean.js';
+import { examineKernel, examineLake, examineLean } from './lean.js';
 import { examineGit, examineSandbox } from './programs.js';
 import { examineProvider } from './provider.js';
 import { examineRemote } from './remote.js';
+import { examineSelfTest } from './selfTest.js';
 import { examineTemporal } from './temporal.js';
 
 export interface Check extends Finding {
@@ -22,6 +23,8 @@ type Flags = NonNullable<Parameters<typeof readSettings>[1]>;
 const CHECKS: Record<string, Examine> = {
   Lean: examineLean,
   Lake: examineLake,
+  kernel: examineKernel,
+  'self-test': examineSelfTest,
   git: examineGit,
   Temporal: examineTemporal,
   sandbox: examineSandbox,
@@ -49,7 +52,7 @@ function sift(given: Environment, flags: Flags): { env: Environment; faults: Che
   return { env, faults };
 }
 
-/** Examines what a run here would need. It installs nothing, changes no project and calls no model. */
+/** Examines what a run here would need. It downloads nothing, changes no project and calls no model. */
 export async function diagnose(path: string, given: Environment, flags: Flags = {}): Promise<Check[]> {
   const { env, faults } = sift(given, flags);
   const context = createContext(env, () => {});

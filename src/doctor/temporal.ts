@@ -17,7 +17,11 @@ const examineServer: Examine = async ({ env }) => {
     overrideEnvVars: env as Record<string, string>,
   });
   const server = `the server at ${connectionOptions.address}`;
-  const connection = await Connection.connect({ ...connectionOptions, connectTimeout: SERVICE_MS }).catch(messageOf);
+  // Workers connect directly, whatever `https_proxy` says.
+  const channelArgs = { 'grpc.enable_http_proxy': 0 };
+  const connection = await Connection.connect({ ...connectionOptions, channelArgs, connectTimeout: SERVICE_MS }).catch(
+    messageOf,
+  );
   if (typeof connection === 'string') {
     const remedy = 'Start it, check the other TEMPORAL_* settings, or unset TEMPORAL_ADDRESS to have one started.';
     return fault(`There is no answer from ${server} (${connection}).`, remedy);

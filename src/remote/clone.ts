@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import type { Environment } from '../core/settings/index.js';
+import { proxyVariables } from '../tools/proxy.js';
 
 /** These would turn git to another repository, as they do inside a hook. */
 const REDIRECTING =
@@ -11,7 +12,7 @@ const REDIRECTING =
 /** The operator's environment, in which their ssh agent and credential helpers work. */
 export function operatorEnv(env: Environment): Environment {
   const kept = Object.entries(env).filter(([name]) => !REDIRECTING.test(name));
-  return { ...Object.fromEntries(kept), GIT_TERMINAL_PROMPT: '0', LC_ALL: 'C' };
+  return { ...Object.fromEntries(kept), ...proxyVariables(env), GIT_TERMINAL_PROMPT: '0', LC_ALL: 'C' };
 }
 
 /** Reads from the git clone that a queue is. Gives nothing when it is none, or git has no answer. */

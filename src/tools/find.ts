@@ -7,6 +7,7 @@ import { compilerEnv } from './install/spaces.js';
 import { downloadTemporal } from './install/temporal.js';
 import { once, Once } from './once.js';
 import { readPin } from './pin.js';
+import { proxyVariables } from './proxy.js';
 import { findToolchain } from './toolchain.js';
 import type { Sandbox, Tools } from './tools.js';
 
@@ -23,7 +24,11 @@ function cacheFolder(env: Host['env']): string {
 
 /** Does no work until a tool is asked for. */
 export function findTools({ sandbox, debug = () => {}, ...machine }: FindOptions): Tools {
-  const host: Host = { ...machine, cache: cacheFolder(machine.env) };
+  const host: Host = {
+    ...machine,
+    env: { ...machine.env, ...proxyVariables(machine.env) },
+    cache: cacheFolder(machine.env),
+  };
   const toolchains = new Once<Toolchain>();
   const unconfined: Sandbox = (command) => command;
   return {

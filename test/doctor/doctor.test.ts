@@ -1,10 +1,12 @@
-import { chmodSync, readdirSync, readFileSync } from 'node:fs';
+import { chmodSync, cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import getPort from 'get-port';
 import pg from 'pg';
 import { diagnose } from '../../src/doctor/index.js';
+import { hasPatchedKernel } from '../../src/tools/version.js';
 import { baseEnv, unsorry } from '../support/cli.js';
 import { git } from '../support/gitRemote.js';
+import { toolchain } from '../support/lean.js';
 import { startPostgres } from '../support/postgres.js';
 import { easy, queueOf } from '../support/queues.js';
 import { scratch, writeFiles } from '../support/scratch.js';
@@ -28,8 +30,9 @@ async function examine(path, env) {
 
 test('a sound machine passes every check, and the project is left as it was', async () => {
   const { exitCode, stdout } = await unsorry(['doctor', project]);
-  const names = ['Lean', 'Lake', 'git', 'Temporal', 'sandbox', 'database', 'remote', 'provider'];
-  expect(stdout.match(/(?<=^ok +)\w+/gm)).toEqual(names);
+  const names = ['Lean', 'Lake', 'kernel', 'self-test', 'git', 'Temporal', 'sandbox', 'database', 'remote', 'provider'];
+  expect(stdout.match(/(?<=^ok +|^note +(?=kernel))[\w-]+/gm)).toEqual(names);
+  expect(stdout).toMatch(hasPatchedKernel(toolchain) ? /^ok +kernel/m : /^note +kernel .*may declare no new type/m);
   expect([exitCode, readdirSync(project)]).toEqual([0, ['A.lean']]);
 });
 
@@ -63,6 +66,16 @@ test('programs that are old or broken are named, and elan is not asked for a too
   expect([said('Lean'), readdirSync(asked)]).toEqual([expect.stringMatching(/^fault/), []]);
 });
 
+test('a toolchain that starts, and cannot compile the gate, fails the self-test', async () => {
+  const prefix = scratch({ 'include/lean/version.h': '#define LEAN_VERSION_STRING "4.33.1"\n' });
+  cpSync(programs({ lean: '[ "$1" = --version ] || { echo no such constant; exit 1; }' }), join(prefix, 'bin'), {
+    recursive: true,
+  });
+  const said = await examine(project, { PATH: join(prefix, 'bin') });
+  expect([said('Lean'), said('kernel')]).toEqual(Array(2).fill(expect.stringMatching(/^ok/)));
+  expect(said('self-test')).toMatch(/^fault: Lean 4.33.1 cannot compile the proof gate.*no such constant/s);
+});
+
 test('every bad setting is reported, with a path that does not exist', async () => {
   const said = await examine(join(project, 'missing'), { UNSORRY_JOBS: 'many', UNSORRY_LAND: 'mail' });
   expect(said('settings')).toMatch(/^fault: UNSORRY_JOBS cannot be "many".*\nfault: UNSORRY_LAND/);
@@ -84,7 +97,8 @@ test("a remote's settings, its address and its branch are checked", async () => 
   const remote = scratch();
   git(remote, 'init', '--initial-branch=main');
   git(remote, 'commit', '--allow-empty', '-m', 'Start');
-  const said = async (env) => (await examine(queue, { PATH: baseEnv.PATH, UNSORRY_REMOTE: remote, ...env }))('remote');
+  const PATH = programs({ git: `PATH='${baseEnv.PATH}' exec git "$@"` });
+  const said = async (env) => (await examine(queue, { PATH, UNSORRY_REMOTE: remote, ...env }))('remote');
   expect(await said({})).toMatch(/^ok: The branch main/);
   expect(await said({ UNSORRY_BRANCH: 'trunk' })).toMatch(/^fault: .* has no branch "trunk"/);
   expect(await said({ UNSORRY_REMOTE: join(remote, 'gone') })).toMatch(/^fault: git ls-remote failed/);

@@ -6,6 +6,7 @@ import { UsageError } from '../../src/core/errors.js';
 import { findTools } from '../../src/tools/find.js';
 import { fullName } from '../../src/tools/pin.js';
 import { hasPatchedKernel, requireSupported } from '../../src/tools/version.js';
+import { proxyServer } from '../support/proxyServer.js';
 import { scratch, writeFiles } from '../support/scratch.js';
 
 /** Shell text that makes a toolchain of version `$version` in `$prefix`. */
@@ -191,6 +192,12 @@ describe('Temporal', () => {
     expect(requests).toEqual([expect.stringMatching(/arch=\w+&platform=\w+&format=tar.gz&sdk-name=/), '/cli.tar.gz']);
   });
 
+  test('is downloaded through HTTP_PROXY', async () => {
+    const proxy = await proxyServer(mirror);
+    await machine({}, { HTTP_PROXY: proxy.url }).tools().temporal().finally(proxy.close);
+    expect(proxy.seen.map(({ url }) => new URL(url).pathname)).toEqual(['/cli/default', '/cli.tar.gz']);
+  });
+
   test('a failed download gets the remedy', async () => {
     const { tools } = machine({}, { UNSORRY_TEMPORAL_MIRROR: `${mirror}/down` });
     await expect(tools().temporal()).rejects.toThrow(/answered 503.\n.*put it on PATH/);
@@ -200,6 +207,11 @@ describe('Temporal', () => {
 (process.platform === 'linux' ? test : test.skip).each([
   ['missing', {}, /Install bubblewrap.*--no-sandbox/],
   ['forbidden', { bwrap: 'echo No permissions >&2; exit 1' }, /No permissions.*--no-sandbox/],
+  [
+    'denied by AppArmor',
+    { bwrap: 'echo bwrap: setting up uid map: Permission denied >&2; exit 1' },
+    /apparmor_parser -r .*bwrap-userns-restrict/,
+  ],
 ])('a sandbox that is %s is refused, except with --no-sandbox', async (_, programs, message) => {
   const { tools } = machine(programs);
   await expect(tools().sandbox()).rejects.toThrow(message);

@@ -3,6 +3,7 @@ import { UsageError } from '../../core/errors.js';
 import type { Caps, Prices } from '../../core/spending.js';
 import { redact, secretsOf } from '../../core/settings/secrets.js';
 import type { Environment } from '../../core/settings/index.js';
+import { proxyVariables } from '../../tools/proxy.js';
 
 /** Keys are held in closures, so that printing or serialising the settings shows none. */
 export interface SharedSettings {
@@ -14,6 +15,7 @@ export interface SharedSettings {
   caps: Caps;
   prices: Prices | undefined;
   redact(text: string): string;
+  proxies(): Environment;
 }
 
 export interface ApiSettings extends SharedSettings {
@@ -139,6 +141,7 @@ function readShared(env: Environment): SharedSettings {
     caps: { goal: values.UNSORRY_GOAL_TOKENS, session: values.UNSORRY_RUN_TOKENS },
     prices: input === undefined || output === undefined ? undefined : { input, output, cached: cached ?? input },
     redact: (text) => redact(text, secrets),
+    proxies: () => proxyVariables(env),
   };
 }
 

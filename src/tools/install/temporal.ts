@@ -21,9 +21,9 @@ export async function downloadTemporal(host: Host): Promise<string> {
       'sdk-name': 'sdk-typescript',
       'sdk-version': sdk.version,
     });
-    const answer = await get(`${host.env.UNSORRY_TEMPORAL_MIRROR ?? SERVICE}/cli/default?${query.toString()}`);
+    const answer = await get(host, `${host.env.UNSORRY_TEMPORAL_MIRROR ?? SERVICE}/cli/default?${query.toString()}`);
     const { archiveUrl, fileToExtract } = Release.parse(await answer.json());
-    await unpack(archiveUrl, into);
+    await unpack(host, archiveUrl, into);
     await rename(join(into, basename(fileToExtract)), join(into, 'temporal'));
   });
   return join(folder, 'temporal');

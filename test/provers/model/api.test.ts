@@ -3,6 +3,7 @@ import { ModelClient } from '../../../src/provers/model/client.js';
 import { parseGoal } from '../../../src/provers/model/reply/goal.js';
 import { readModelSettings } from '../../../src/provers/model/settings.js';
 import { KEY, modelServer } from '../../support/modelServer.js';
+import { proxyServer } from '../../support/proxyServer.js';
 import { assignmentFor, newModelCalls, textPiece } from './support.js';
 
 const FILLER = Array.from({ length: 200 }, (_, n) => `theorem add_${n} (n : Nat) : n + ${n} = ${n} + n := by omega\n`);
@@ -28,6 +29,14 @@ async function connect(provider, script, env = {}) {
 
 describe.each(['anthropic', 'openai'])('%s', (provider) => {
   const prefix = provider.toUpperCase();
+
+  test('is reached through HTTP_PROXY', async () => {
+    const server = await modelServer([{ text: 'proxied' }]);
+    const proxy = await proxyServer(server.url);
+    const { ask } = await connect(provider, [], { ...server.env(provider), HTTP_PROXY: proxy.url });
+    expect((await ask().finally(proxy.close)).exchange.reply).toBe('proxied');
+    expect(proxy.seen).toEqual([expect.objectContaining({ method: 'POST', url: expect.stringContaining(server.url) })]);
+  });
 
   test('a reply is saved with its cost, and is not bought again', async () => {
     const prices = { UNSORRY_PRICE_INPUT: '10', UNSORRY_PRICE_CACHED: '1', UNSORRY_PRICE_OUTPUT: '50' };

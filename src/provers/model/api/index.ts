@@ -1,4 +1,4 @@
-import { Agent, fetch, type RequestInit } from 'undici';
+import { httpClient } from '../../../tools/http.js';
 import type { ApiSettings } from '../settings.js';
 import { promptText, type CallResult, type Call, type ReplySource } from '../source.js';
 import { withoutRejectedField, documentedDialect } from './dialect.js';
@@ -12,9 +12,8 @@ const MOST_RESENDS = 8;
 /** A model behind Anthropic's Messages API or chat completions. Temporal retries outages, so this does not. */
 export function apiSource(settings: ApiSettings, report: (line: string) => void): ReplySource {
   // Node's own client gives up after five silent minutes, and a model may think for longer.
-  const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
-  const send = ((url: string, init: RequestInit) =>
-    fetch(url, { ...init, dispatcher, redirect: 'manual' })) as unknown as typeof globalThis.fetch;
+  const client = httpClient(settings.proxies(), { headersTimeout: 0, bodyTimeout: 0 });
+  const send: typeof fetch = (url, init) => client(url, { ...init, redirect: 'manual' });
   let learned = documentedDialect(settings);
 
   async function call(request: Call, dialect = learned, resends = 0): Promise<CallResult> {
