@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { access, constants } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Kysely, PostgresDialect, sql, SqliteDialect, type SqliteDatabase } from 'kysely';
 import Database from 'libsql';
@@ -9,7 +8,8 @@ import { readMeta } from '../board/database/meta.js';
 import { FORMAT_VERSION } from '../board/migrations/index.js';
 import type { Board } from '../board/schema.js';
 import { messageOf } from '../core/errors.js';
-import { STATE_FOLDER } from '../project/project.js';
+import type { Environment } from '../core/settings/index.js';
+import { inspectState, STATE_FOLDER } from '../project/state.js';
 import { fault, note, ok, SERVICE_MS, type Examine, type Finding } from './finding.js';
 
 /** Zero for a database with no board in it. */
@@ -19,9 +19,14 @@ const tooNew = (format: number): Finding =>
   fault(`The board has format ${format}, and this release reads up to ${FORMAT_VERSION}.`, 'Upgrade unsorry-swarm.');
 
 /** The boards' own openers create tables and set a damaged file aside, so neither is used here. */
-async function examinePostgres(connectionString: string): Promise<Finding> {
+async function examinePostgres(url: string, env: Environment): Promise<Finding> {
   const { default: pg } = await import('pg');
-  const pool = new pg.Pool({ connectionString, connectionTimeoutMillis: SERVICE_MS, query_timeout: SERVICE_MS });
+  const { connectionString, diagnose } = await import('../board/database/postgres.js');
+  const pool = new pg.Pool({
+    connectionString: connectionString(url, env),
+    connectionTimeoutMillis: SERVICE_MS,
+    query_timeout: SERVICE_MS,
+  });
   const board: Board = new Kysely({ dialect: new PostgresDialect({ pool: pool.on('error', () => undefined) }) });
   try {
     const { rows } = await sql<{ name: string; version: string; creates: boolean | null }>`
@@ -33,8 +38,7 @@ async function examinePostgres(connectionString: string): Promise<Finding> {
     if (creates || format === FORMAT_VERSION) return ok(`The database "${name}" on PostgreSQL ${version}`);
     return fault(`This user cannot create tables in "${name}".`, 'Make it the owner of that database.');
   } catch (error) {
-    const cause = messageOf(error instanceof AggregateError ? error.errors[0] : error);
-    const remedy = 'Start PostgreSQL, and check the host, user, password and database in that address.';
+    const { cause, remedy } = diagnose(error);
     return fault(`UNSORRY_DATABASE_URL cannot be opened (${cause}).`, remedy);
   } finally {
     await board.destroy();
@@ -55,14 +59,13 @@ async function examineSqlite(path: string): Promise<Finding> {
   }
 }
 
-export const examineDatabase: Examine = async ({ root, settings }) => {
+export const examineDatabase: Examine = async ({ root, settings, env }) => {
   const stateDir = join(root, STATE_FOLDER);
-  try {
-    await access(existsSync(stateDir) ? stateDir : root, constants.W_OK);
-  } catch (error) {
-    return fault(`The swarm cannot keep its state in ${stateDir} (${messageOf(error)}).`, 'Make it writable.');
+  const seal = await inspectState(root);
+  if (settings.databaseUrl !== undefined) return examinePostgres(settings.databaseUrl, env);
+  if (!seal && existsSync(stateDir)) {
+    return note(`${stateDir} was copied here, altered, or made by release 0.1.0.\nThe next command checks it first.`);
   }
-  if (settings.databaseUrl !== undefined) return examinePostgres(settings.databaseUrl);
   const boards = await glob(['board.db', 'remotes/*/board.db'], { cwd: stateDir, absolute: true });
   const findings = await Promise.all(boards.map(examineSqlite));
   return findings.find(({ status }) => status !== 'ok') ?? findings[0] ?? ok(`SQLite, to be created in ${stateDir}`);

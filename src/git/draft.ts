@@ -4,6 +4,8 @@ import { asFolder, blobId } from './trees.js';
 /** Writes held in memory over a commit. */
 export interface PendingDraft extends Draft {
   base: string | undefined;
+  /** It starts with no file, whatever its base holds. */
+  replacesAll?: boolean;
   /** A path with no text is removed. */
   edits: ReadonlyMap<string, string | undefined>;
 }

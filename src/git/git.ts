@@ -6,6 +6,7 @@ import { InfrastructureError, UsageError } from '../core/errors.js';
 
 const SETTINGS = {
   'core.hooksPath': devNull,
+  'core.fsmonitor': '',
   'core.fsync': 'committed',
   'core.logAllRefUpdates': 'false',
   // Paths never reach a work tree through git, so case and reserved names mean nothing here.
@@ -26,12 +27,14 @@ const ENV = {
   GIT_CONFIG_NOSYSTEM: '1',
   GIT_CONFIG_GLOBAL: devNull,
   GIT_ATTR_NOSYSTEM: '1',
+  // No transport is allowed, so a repository's settings cannot make git fetch, or run a helper.
+  GIT_ALLOW_PROTOCOL: '',
   LC_ALL: 'C',
   // Otherwise glibc hands zlib's state back to the kernel after each object, which triples the cost of a large commit.
   MALLOC_TRIM_THRESHOLD_: String(2 ** 26),
 };
 
-/** Git, bound to one bare repository. */
+/** Git, bound to one repository. */
 export interface Git {
   folder: string;
   start(args: string[]): ChildProcessWithoutNullStreams;

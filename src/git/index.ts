@@ -1,11 +1,13 @@
+import { rename, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import { withLock } from '../tools/lock.js';
 import type { Draft, Tree } from './tree.js';
 import { BRANCH, differences, importCommit } from './commit.js';
 import { draftOver, type PendingDraft } from './draft.js';
 import { gitFor, type Git } from './git.js';
 import { openObjects } from './objects.js';
 import { openTrees } from './trees.js';
-import { clearLocks, compact, create } from './upkeep.js';
+import { compact, create } from './upkeep.js';
 
 const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904';
 const READ_AHEAD = 512;
@@ -19,6 +21,8 @@ export interface Repo {
   has(commit: string): Promise<boolean>;
   tree(commit: string | undefined): Tree;
   draft(commit: string | undefined): Draft;
+  /** A draft with no file in it, which becomes this commit's child. */
+  emptyDraft(commit: string): Draft;
   /** Commits a draft of this repository, unless the branch has moved since the draft's commit. */
   commit(draft: Draft, message: string): Promise<Committed>;
   /** Makes a draft a commit that is on no branch, with any further parents. Nothing when it changes nothing. */
@@ -58,20 +62,29 @@ export async function openRepo(stateDir: string): Promise<Repo> {
     upkeep = undefined;
   }
 
+  async function stage(draft: PendingDraft, message: string, parents: string[] = []): Promise<string | undefined> {
+    const changed = await differences(trees, draft);
+    if (changed.length === 0 && !draft.replacesAll) return undefined;
+    const id = await importCommit(git, draft, message, changed, parents);
+    upkeep ??= tidy();
+    return id;
+  }
+
+  /**
+   * The branch moves under a lock that the kernel holds. Git's own lock is a file, which looks the same whether its
+   * writer has died or only stalled.
+   */
   async function commit(draft: PendingDraft, message: string): Promise<Committed> {
     if ((await head()) !== draft.base) return { kind: 'raced' };
-    const changed = await differences(trees, draft);
-    if (changed.length === 0) return { kind: 'unchanged' };
-    await clearLocks(git);
-    try {
-      const id = await importCommit(git, draft.base, message, changed);
-      upkeep ??= tidy();
-      return { kind: 'committed', commit: id };
-    } catch (error) {
-      await clearLocks(git);
+    const id = await stage(draft, message);
+    if (id === undefined) return { kind: 'unchanged' };
+    return withLock(`${folder}.lock`, async () => {
       if ((await head()) !== draft.base) return { kind: 'raced' };
-      throw error;
-    }
+      // Written beside the repository, since git would read a temporary file in `refs` as a branch.
+      await writeFile(`${folder}.head`, `${id}\n`, { flush: true });
+      await rename(`${folder}.head`, join(folder, BRANCH));
+      return { kind: 'committed', commit: id };
+    });
   }
 
   return {
@@ -79,13 +92,9 @@ export async function openRepo(stateDir: string): Promise<Repo> {
     has: async (id) => /^[0-9a-f]{40}$/.test(id) && (await objects.get(id)) !== undefined,
     tree,
     draft: (base) => draftOver(tree(base), base),
+    emptyDraft: (base) => ({ ...draftOver(tree(undefined), base), replacesAll: true }),
     commit,
-    async stage(draft: PendingDraft, message, parents = []) {
-      const changed = await differences(trees, draft);
-      const id = changed.length > 0 ? await importCommit(git, draft.base, message, changed, { parents }) : undefined;
-      upkeep ??= tidy();
-      return id;
-    },
+    stage,
     tidy: () => void (upkeep ??= tidy()),
     git,
     async *changes(from, to, wanted) {

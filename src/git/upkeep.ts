@@ -1,14 +1,35 @@
-import { existsSync } from 'node:fs';
-import { mkdir, mkdtemp, readdir, rename, rm, stat } from 'node:fs/promises';
+import { existsSync, readFileSync } from 'node:fs';
+import { mkdir, mkdtemp, readdir, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { BRANCH } from './commit.js';
-import { gitFor, type Git } from './git.js';
+import type { Git } from './git.js';
 
-/** Git holds a ref's lock for one small write. */
-const STALE_LOCK_MS = 3_000;
 const STALE_TEMPORARY_MS = 3_600_000;
 const MAX_PACKS = 40;
+
+/** Written here and not by `git init`, so that they are the same with every git and any other text can be refused. */
+const FIXED_FILES = {
+  HEAD: `ref: ${BRANCH}\n`,
+  config: '[core]\n\trepositoryformatversion = 0\n\tbare = true\n\tuseReplaceRefs = false\n',
+};
+
+/** Objects and refs. Git takes orders from most other files, such as hooks, `commondir` and `objects/info/alternates`. */
+const DATA =
+  /^(?:HEAD|config|packed-refs|[\w-]+\.lock|fast_import_crash_\d+|refs(?:\/.*)?|objects(?:\/(?!info\/).*)?)$/is;
+
+export const belongsInRepo = (path: string): boolean => DATA.test(path);
+
+export function hasFixedFiles(folder: string): boolean {
+  return Object.entries(FIXED_FILES).every(
+    ([name, text]) => existsSync(join(folder, name)) && readFileSync(join(folder, name), 'utf8') === text,
+  );
+}
+
+/** Makes a folder a bare repository, and keeps any objects and refs in it. */
+export async function initialise(folder: string): Promise<void> {
+  for (const part of ['objects/pack', 'refs/heads']) await mkdir(join(folder, part), { recursive: true });
+  for (const [name, text] of Object.entries(FIXED_FILES)) await writeFile(join(folder, name), text, { flush: true });
+}
 
 /** The repository appears whole or not at all, whoever else is creating it. */
 export async function create(stateDir: string, folder: string): Promise<void> {
@@ -16,7 +37,7 @@ export async function create(stateDir: string, folder: string): Promise<void> {
   await mkdir(stateDir, { recursive: true });
   const temporary = await mkdtemp(`${folder}-`);
   try {
-    await (await gitFor(temporary)).run(['init', '--quiet', '--bare', '--template=', '--initial-branch=main']);
+    await initialise(temporary);
     await rename(temporary, folder);
   } catch (error) {
     await rm(temporary, { recursive: true, force: true });
@@ -24,24 +45,10 @@ export async function create(stateDir: string, folder: string): Promise<void> {
   }
 }
 
-async function modified(path: string): Promise<number | undefined> {
-  return (await stat(path).catch(() => undefined))?.mtimeMs;
-}
-
-/** Waits out a live writer's lock on the branch, and removes a dead one's. */
-export async function clearLocks(git: Git): Promise<void> {
-  for (const lock of [BRANCH, 'HEAD'].map((ref) => join(git.folder, `${ref}.lock`))) {
-    for (let time = await modified(lock); time !== undefined; time = await modified(lock)) {
-      if (Math.abs(Date.now() - time) > STALE_LOCK_MS) await rm(lock, { force: true });
-      else await sleep(25);
-    }
-  }
-}
-
 /** What a killed git leaves behind. */
 async function removeLeftovers(folder: string, pattern: RegExp): Promise<void> {
   for (const name of (await readdir(folder)).filter((one) => pattern.test(one))) {
-    const time = (await modified(join(folder, name))) ?? Date.now();
+    const time = (await stat(join(folder, name)).catch(() => undefined))?.mtimeMs ?? Date.now();
     if (Date.now() - time > STALE_TEMPORARY_MS) await rm(join(folder, name), { force: true });
   }
 }

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
@@ -6,6 +7,7 @@ import { readMeta, writeMeta } from '../board/database/meta.js';
 import type { Board } from '../board/schema.js';
 import { UsageError } from '../core/errors.js';
 import { digest, readIfThere } from '../tools/files.js';
+import { STATE_FOLDER } from './state.js';
 
 /** Where a project's truth is kept: a remote's branch, or a folder. */
 export type Home = { kind: 'remote'; name: string; branch: string } | { kind: 'folder'; root: string };
@@ -31,7 +33,10 @@ async function markOf(stateDir: string): Promise<string> {
 function isSame(owner: Owner, ours: Owner): boolean {
   if (owner.kind === 'remote')
     return ours.kind === 'remote' && owner.name === ours.name && owner.branch === ours.branch;
-  return ours.kind === 'folder' && owner.root === ours.root && (owner.host === ours.host || owner.mark === ours.mark);
+  if (ours.kind !== 'folder') return false;
+  if (owner.root === ours.root) return owner.host === ours.host || owner.mark === ours.mark;
+  // It has been moved. A copy would have left the original's mark behind.
+  return owner.host === ours.host && owner.mark === ours.mark && !existsSync(join(owner.root, STATE_FOLDER, 'mark'));
 }
 
 function refusal(owner: Owner): string {

@@ -1,15 +1,17 @@
 import { existsSync } from 'node:fs';
-import { mkdir, realpath, stat, writeFile } from 'node:fs/promises';
+import { realpath, stat } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import type { Board } from '../board/schema.js';
 import { openBoard } from '../board/database/open.js';
-import { messageOf, UsageError } from '../core/errors.js';
+import { UsageError } from '../core/errors.js';
 import type { Environment, Settings } from '../core/settings/index.js';
 import type { Gate } from '../lean/gate.js';
 import { gateOnDemand } from '../lean/gate/onDemand.js';
 import type { Tools } from '../tools/tools.js';
 import { NO_CLAIMS, type Claims } from '../remote/claimsInterface.js';
 import { bindBoard, projectId, type Home } from './identity.js';
+import { openState, STATE_FOLDER, UNCHECKED } from './state.js';
+import { adoptState } from './adopt.js';
 import type { Layout } from '../layout/layout.js';
 import { isQueue } from '../queue/detect.js';
 import { queueLayout } from '../queue/index.js';
@@ -22,8 +24,6 @@ import { openStore, type IndexedStore, type Reader } from '../layout/store.js';
 import type { Workspace } from '../lake/workspace.js';
 import { openWorkspace } from '../lake/index.js';
 import { findRoot } from '../lake/root.js';
-
-export const STATE_FOLDER = '.unsorry';
 
 export interface Project {
   /** Tells this project's workflows from another's on a shared Temporal server. */
@@ -55,16 +55,7 @@ export interface ProjectOptions {
   report(message: string): void;
 }
 
-async function createStateDir(stateDir: string): Promise<void> {
-  try {
-    await mkdir(stateDir, { recursive: true });
-    await writeFile(join(stateDir, '.gitignore'), '*\n');
-  } catch (error) {
-    throw new UsageError(`The swarm keeps its state in ${stateDir}, and cannot write there: ${messageOf(error)}`);
-  }
-}
-
-/** Opens the swarm's state for a Lean file, a folder of them, a Lake project or a queue. Starts no Lean process. */
+/** Opens the swarm's state for a Lean file, a folder of them, a Lake project or a queue. Only adopting one starts Lean. */
 export async function openProject(path: string, options: ProjectOptions): Promise<Project> {
   const { env, settings, tools, jobs, report } = options;
   const root = await findRoot(path);
@@ -76,22 +67,21 @@ export async function openProject(path: string, options: ProjectOptions): Promis
   const origin = await findOrigin(root, queue, options);
   const stateDir = join(root, STATE_FOLDER);
   const workspace = openWorkspace({ root, stateDir, tools, jobs, untrusted: queue, report });
-  if (!existsSync(join(stateDir, '.gitignore'))) {
-    if (!queue && (await workspace.listSources()).length === 0) {
-      throw new UsageError(`There is no Lean file in ${path}. Name a .lean file, a folder of them or a Lake project.`);
-    }
-    await createStateDir(stateDir);
+  if (!queue && !existsSync(stateDir) && (await workspace.listSources()).length === 0) {
+    throw new UsageError(`There is no Lean file in ${path}. Name a .lean file, a folder of them or a Lake project.`);
   }
 
   const home: Home = origin
     ? { kind: 'remote', name: origin.address.name, branch: settings.branch }
     : { kind: 'folder', root };
   const { databaseUrl } = settings;
-  const id = projectId(home, databaseUrl);
+  const seal = await openState(root, () => adoptState(stateDir, projectId(home, databaseUrl), report));
+  // The project's own server moves with it, and the workflows in that server name the id that it had.
+  const id = projectId(origin || env.TEMPORAL_ADDRESS ? home : { kind: 'folder', root: seal.root }, databaseUrl);
   // A command that is run here without the remote must not index the working tree over the remote's history.
   const historyDir = origin ? join(stateDir, 'remotes', id) : stateDir;
   const repo = await openRepo(historyDir);
-  const board = await openBoard({ stateDir: historyDir, databaseUrl, report });
+  const board = await openBoard({ stateDir: historyDir, databaseUrl, env, report });
   const gate = gateOnDemand({ tools, jobs, report });
   let remote: Remote | undefined;
   async function close(): Promise<void> {
@@ -118,6 +108,23 @@ export async function openProject(path: string, options: ProjectOptions): Promis
       (queue
         ? withCloneHolds(queueLayout({ root, store, workspace, gate }), board, cloneAt(root, env))
         : (await import('../inplace/index.js')).inPlaceLayout({ root, scope, store, workspace, gate, jobs, report }));
+    if (existsSync(join(historyDir, UNCHECKED))) {
+      const { checkAdopted } = await import('./unchecked.js');
+      const kind = { isQueue: queue, hasOwnHistory: !remote, hasOwnBoard: databaseUrl === undefined };
+      await checkAdopted(historyDir, {
+        ...kind,
+        root,
+        scope,
+        repo,
+        board,
+        store,
+        layout,
+        workspace,
+        gate,
+        jobs,
+        report,
+      });
+    }
     if (!remote) await store.catchUp();
     const shownFrom = (await stat(named)).isDirectory() ? named : dirname(named);
     const claims = remote?.claims ?? NO_CLAIMS;

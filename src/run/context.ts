@@ -2,7 +2,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { readSettings, type Environment, type Settings } from '../core/settings/index.js';
 import { defaultJobs } from '../lean/memory.js';
-import { STATE_FOLDER } from '../project/project.js';
+import { STATE_FOLDER } from '../project/state.js';
 import { findTools } from '../tools/find.js';
 import type { Tools } from '../tools/tools.js';
 

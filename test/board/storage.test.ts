@@ -18,15 +18,6 @@ eachBoard((newBoard) => {
     await expect(newBoard(board)).rejects.toThrow(/Upgrade unsorry-swarm/);
   });
 
-  test('a board of format 1 keeps its tasks, and is left to index git again', async () => {
-    const board = await newBoard();
-    await commitFacts(board, goalFact('a'));
-    const task = await ensureTask(board, 'a');
-    await writeMeta(board, 'format', '1');
-    const migrated = await newBoard(board);
-    expect([await readMeta(migrated, 'commit'), await ensureTask(migrated, 'a')]).toEqual([undefined, task]);
-  });
-
   test('a difference from a commit that the board has left is not applied', async () => {
     const board = await newBoard();
     await commitFacts(board, goalFact('a'));

@@ -4,6 +4,7 @@ import getPort from 'get-port';
 import pg from 'pg';
 import { diagnose } from '../../src/doctor/index.js';
 import { hasPatchedKernel } from '../../src/tools/version.js';
+import { openState } from '../../src/project/state.js';
 import { baseEnv, unsorry } from '../support/cli.js';
 import { git } from '../support/gitRemote.js';
 import { toolchain } from '../support/lean.js';
@@ -109,6 +110,8 @@ test('a damaged SQLite board is reported, and left where it is', async () => {
   const root = scratch({ 'A.lean': easy('a') });
   const junk = 'not a database '.repeat(1000);
   writeFiles(root, { '.unsorry/board.db': junk });
+  expect((await examine(root, {}))('database')).toMatch(/^note: .* was copied here/);
+  await openState(root, async () => {});
   expect((await examine(root, {}))('database')).toMatch(/^note: .* is damaged/);
   expect(readFileSync(join(root, '.unsorry/board.db'), 'utf8')).toBe(junk);
 });

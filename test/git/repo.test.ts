@@ -1,6 +1,8 @@
 import { readdirSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
+import { tryLock } from '../../src/tools/lock.js';
+import { eventually } from '../support/cli.js';
 import { scratch } from '../support/scratch.js';
 import { testStore } from '../support/store.js';
 
@@ -95,14 +97,19 @@ test('of writers on one base, exactly one commits, even when they make the same 
   }
 });
 
-test('a lock left by a killed writer heals', async () => {
+test('a stalled writer keeps its lock, and a killed one holds nobody up', async () => {
   const stateDir = scratch();
   const store = await testStore(stateDir);
-  for (const lock of ['refs/heads/main.lock', 'HEAD.lock'].map((name) => join(stateDir, 'repo', name))) {
-    writeFileSync(lock, '');
-    utimesSync(lock, new Date(0), new Date(0));
-  }
-  await put(store, { a: '1' });
+  const lock = join(stateDir, 'repo.lock');
+  const release = tryLock(lock);
+  // What release 0.1.0 left when it was killed, and a lock that has been held for years.
+  writeFileSync(join(stateDir, 'repo/refs/heads/main.lock'), '');
+  utimesSync(lock, new Date(0), new Date(0));
+  const writing = put(store, { a: '1' });
+  await eventually(() => readdirSync(join(stateDir, 'repo/objects/pack')).some((name) => name.endsWith('.idx')));
+  expect([await store.repo.head(), tryLock(lock)]).toEqual([undefined, undefined]);
+  release();
+  await writing;
   expect(await (await store.head()).read('a')).toBe('1');
 });
 

@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { Environment } from '../../core/settings/index.js';
 import { unlessMissing } from '../../tools/files.js';
 import { withLock } from '../../tools/lock.js';
 import { BoardLost, removeLog } from './damage.js';
@@ -10,6 +11,8 @@ import { openSqliteBoard } from './sqlite.js';
 export interface BoardOptions {
   stateDir: string;
   databaseUrl: string | undefined;
+  /** Where PostgreSQL's own TLS variables are read. */
+  env?: Environment;
   report(line: string): void;
 }
 
@@ -34,7 +37,7 @@ async function openOrCreate({ stateDir, report }: BoardOptions): Promise<Board> 
 export async function openBoard(options: BoardOptions): Promise<Board> {
   if (options.databaseUrl !== undefined) {
     const { openPostgresBoard } = await import('./postgres.js');
-    return openPostgresBoard(options.databaseUrl);
+    return openPostgresBoard(options.databaseUrl, options.env ?? {});
   }
   return openOrCreate(options).catch((error: unknown) => {
     if (!(error instanceof BoardLost)) throw error;

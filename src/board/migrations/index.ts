@@ -11,31 +11,27 @@ import { createTaskTables } from './tasks.js';
 
 type Step = (board: Board) => Promise<void>;
 
-/** The steps from each format version to the next. A released row is never edited: a change is a new row. */
-const MIGRATIONS: Step[][] = [
-  [
-    createGoalTables,
-    createTaskTables,
-    createModelCallTables,
-    createSweepTables,
-    createRemoteTables,
-    (board) => writeMeta(board, 'project', randomUUID()),
-  ],
-  // Facts have more in them, so git is indexed again.
-  [async (board) => void (await board.deleteFrom('meta').where('key', '=', 'commit').execute())],
-];
+export const FORMAT_VERSION = 2;
 
-export const FORMAT_VERSION = MIGRATIONS.length;
+const CREATION: Step[] = [
+  createGoalTables,
+  createTaskTables,
+  createModelCallTables,
+  createSweepTables,
+  createRemoteTables,
+  (board) => writeMeta(board, 'project', randomUUID()),
+];
 
 async function formatOf(board: Board): Promise<number> {
   const format = Number((await readMeta(board, 'format')) ?? 0);
-  if (format <= FORMAT_VERSION) return format;
+  if (format === 0 || format === FORMAT_VERSION) return format;
+  const remedy = format > FORMAT_VERSION ? 'Upgrade unsorry-swarm.' : 'Remove the board, which is rebuilt from git.';
   throw new UsageError(
-    `This project's board has format ${format}, and this release reads up to ${FORMAT_VERSION}. Upgrade unsorry-swarm.`,
+    `This project's board has format ${format}, and this release reads ${FORMAT_VERSION}. ${remedy}`,
   );
 }
 
-/** Brings a board to the current format, wholly or not at all. */
+/** Creates the tables of an empty board, all or none, and refuses a board of another format. */
 export async function migrate(board: Board): Promise<void> {
   // Whatever stops this read, such as there being no table yet, is met again below.
   if ((await formatOf(board).catch(() => 0)) === FORMAT_VERSION) return;
@@ -46,7 +42,8 @@ export async function migrate(board: Board): Promise<void> {
       .addColumn('key', 'text', key)
       .addColumn('value', 'text', required)
       .execute();
-    for (const step of MIGRATIONS.slice(await formatOf(trx)).flat()) await step(trx);
+    if ((await formatOf(trx)) === FORMAT_VERSION) return;
+    for (const step of CREATION) await step(trx);
     await writeMeta(trx, 'format', String(FORMAT_VERSION));
   });
 }

@@ -1,0 +1,59 @@
+import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { dropResult, replaceResult, savedResults } from '../board/tasks/results.js';
+import type { Repo } from '../git/index.js';
+import type { InPlaceOptions } from '../inplace/index.js';
+import { regate } from '../layout/adopt.js';
+import { withLock } from '../tools/lock.js';
+import type { Target } from '../layout/landing.js';
+import { UNCHECKED } from './state.js';
+
+export interface Unchecked extends Target, InPlaceOptions {
+  store: Target['store'];
+  repo: Repo;
+  isQueue: boolean;
+  /** False when the history is a remote's, which is fetched and holds no result of its own. */
+  hasOwnHistory: boolean;
+  /** False for PostgreSQL, whose board did not come with the project. */
+  hasOwnBoard: boolean;
+}
+
+/** One commit replaces the whole tree, so what is not used again stays in the history. */
+async function rebuildTree(project: Unchecked): Promise<void> {
+  const { repo } = project;
+  const head = await repo.head();
+  if (head === undefined) return;
+  const adopt = project.isQueue
+    ? (await import('../queue/adopt.js')).adoptQueue
+    : (await import('../inplace/adopt.js')).adoptInPlace;
+  const draft = repo.emptyDraft(head);
+  await adopt(project, repo.tree(head), draft);
+  await repo.commit(draft, 'Check adopted results again');
+}
+
+async function checkSavedResults(project: Unchecked): Promise<void> {
+  const { board } = project;
+  const rows = await board.selectFrom('results').select('run_id').execute();
+  const runs = rows.map(({ run_id }) => run_id);
+  for (const saved of await savedResults(board, runs)) {
+    if (saved.finding.kind === 'failed') continue;
+    // In place, a result with no context is put through the gate as it lands.
+    const result = project.isQueue ? await regate(project, saved, () => saved.finding) : { ...saved, context: '' };
+    if (result) await replaceResult(board, result);
+    else await dropResult(board, saved, 'It did not pass the gate again.');
+  }
+}
+
+/** Other commands wait for this. If it fails, as when Lean is missing, the next command starts it again. */
+export function checkAdopted(historyDir: string, project: Unchecked): Promise<void> {
+  const marker = join(historyDir, UNCHECKED);
+  return withLock(`${marker}.lock`, async () => {
+    if (!existsSync(marker)) return;
+    if (project.hasOwnHistory) await rebuildTree(project);
+    await project.store.catchUp();
+    await project.layout.sync();
+    if (project.hasOwnBoard) await checkSavedResults(project);
+    await rm(marker);
+  });
+}
