@@ -6,6 +6,6 @@ await soak(async ({ queue }) => ({
   folders: [queue, queue],
   env: {},
   gitDir: `${queue}/.unsorry/repo`,
-  publishes: '*" fast-import "*',
+  publishes: '*" fast-import "* | *" diff-tree "*',
   faults: FAULTS,
 }));
