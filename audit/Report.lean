@@ -88,16 +88,18 @@ def ofGoal (start : Nat) (goal : MVarId) : MetaM Json := goal.withContext do
 
 /-- Each goal that was met by a token which starts at one of these offsets. -/
 def goalsAt (starts : Array Nat) (trees : Array InfoTree) : IO (Array Json) :=
-  trees.foldlM (init := #[]) <| InfoTree.foldInfoM fun context info found => do
-    let .node _ _ #[.atom (.original _ position _ _) _] := info.stx | return found
-    let start := position.byteIdx
-    unless starts.contains start do return found
+  let met := trees.foldl (init := (#[] : Array (Nat × ContextInfo × Info))) <| InfoTree.foldInfo fun context info met =>
+    match info.stx with
+    | .node _ _ #[.atom (.original _ position _ _) _] =>
+      if starts.contains position.byteIdx then met.push (position.byteIdx, context, info) else met
+    | _ => met
+  met.filterMapM fun (start, context, info) =>
     match info with
     | .ofTacticInfo { goalsBefore := goal :: _, mctxAfter, .. } =>
-      found.push <$> { context with mctx := mctxAfter }.runMetaM {} (ofGoal start goal)
-    | .ofTermInfo term => found.push <$> context.runMetaM term.lctx do
+      some <$> { context with mctx := mctxAfter }.runMetaM {} (ofGoal start goal)
+    | .ofTermInfo term => some <$> context.runMetaM term.lctx do
       ofGoal start (← mkFreshExprMVar (← inferType term.expr)).mvarId!
-    | _ => return found
+    | _ => return none
 
 def describe (name : Name) : MetaM Json := do
   let env ← getEnv

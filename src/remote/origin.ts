@@ -1,5 +1,6 @@
 import { UsageError } from '../core/errors.js';
 import type { Environment, Settings } from '../core/settings/index.js';
+import { proxyVariables } from '../tools/proxy.js';
 import { accessEnv } from './access.js';
 import { findAddress, type Address } from './address.js';
 import { cloneAt, type Clone } from './clone.js';
@@ -10,6 +11,7 @@ export interface GitHubRepo {
   token: string;
   owner: string;
   repo: string;
+  proxies: Environment;
 }
 
 /** The remote that the settings name, and how to reach it. */
@@ -31,7 +33,7 @@ function githubRepo(env: Environment, { name, host }: Address): (GitHubRepo & { 
   }
   if (!/^[!-~]+$/.test(token)) throw new UsageError('GITHUB_TOKEN holds more than a token. Set it to the token alone.');
   const servesGit = [host, `api.${host}`].includes(new URL(api).hostname);
-  return { api: api.replace(/\/+$/, ''), token, owner, repo, servesGit };
+  return { api: api.replace(/\/+$/, ''), token, owner, repo, proxies: proxyVariables(env), servesGit };
 }
 
 /** Nothing without `UNSORRY_REMOTE`. Does not use the network. */

@@ -6,6 +6,7 @@ import which from 'which';
 import { parseAddress } from '../../src/remote/address.js';
 import { githubServer, TOKEN } from '../support/githubServer.js';
 import { git } from '../support/gitRemote.js';
+import { proxyServer } from '../support/proxyServer.js';
 import { scratch } from '../support/scratch.js';
 import { newRemote, pod } from './support.js';
 
@@ -92,4 +93,16 @@ test("the clone's own ssh command is used", async () => {
   git(root, 'remote', 'set-url', 'origin', `git@queue.invalid:${remote.path}`);
   await write(await pod(remote, {}, root), 'Pushed');
   expect(remote.read('README.md')).toBe('Pushed');
+});
+
+test('git and the API are both reached through HTTP_PROXY', async () => {
+  const remote = newRemote();
+  const hub = await githubServer(remote);
+  const proxy = await proxyServer(hub.url);
+  const variables = { UNSORRY_REMOTE: `${hub.url}/owner/queue.git`, UNSORRY_LAND: 'pull-request' };
+  const ours = await pod(remote, { ...hub.env, ...variables, HTTP_PROXY: proxy.url });
+  await write(ours, 'Proxied').finally(proxy.close);
+  expect(remote.read('README.md')).toBe('Proxied');
+  const paths = proxy.seen.map(({ url }) => new URL(url).pathname);
+  expect(paths).toEqual(expect.arrayContaining(['/owner/queue.git/git-receive-pack', '/repos/owner/queue/pulls']));
 });

@@ -7,6 +7,7 @@ import pLimit from 'p-limit';
 import type { Board } from '../../board/schema.js';
 import { takeTurn, turnLeft } from '../../board/database/locks.js';
 import { InfrastructureError } from '../../core/errors.js';
+import { httpClient } from '../../tools/http.js';
 import type { GitHubRepo } from '../origin.js';
 
 export type Client = Octokit & { paginate: PaginateInterface };
@@ -61,6 +62,7 @@ export function openClient(github: GitHubRepo, board: Board, pauseMs: number, cl
     auth: github.token,
     baseUrl: github.api,
     userAgent: 'unsorry-swarm',
+    request: { fetch: httpClient(github.proxies) },
   });
   const serially = pLimit(1);
   const cache = new LRUCache<string, Awaited<ReturnType<Client['request']>>>({ max: CACHED_ANSWERS });
