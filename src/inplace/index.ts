@@ -7,7 +7,7 @@ import { describe } from './describe.js';
 import { isOwnFact } from './facts.js';
 import { land } from './land.js';
 import { open } from './open.js';
-import type { InPlaceOptions, InPlaceProject } from './project.js';
+import type { InPlace, InPlaceOptions } from './project.js';
 import { snapshotReader } from './snapshot.js';
 import { barredProofs, locate, provedSubLemmas, splitRequest } from './splits.js';
 import { sync } from './sync.js';
@@ -17,7 +17,7 @@ export type { InPlaceOptions };
 /** The layout whose goals are the holes in a user's own files. */
 export function inPlaceLayout(options: InPlaceOptions): Layout {
   const read = snapshotReader();
-  const project: InPlaceProject = {
+  const project: InPlace = {
     ...options,
     givenUp: new Set(),
     snapshot: async (tree) => read(tree ?? (await options.store.head())),

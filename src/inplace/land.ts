@@ -5,12 +5,12 @@ import type { Draft } from '../git/tree.js';
 import { decompose, demote, hasLanded, readGoal, rootOf, writeRun } from '../records/index.js';
 import type { Extra } from './open.js';
 import { indexSha, unprovedDependencies, updateOutcomes } from './outcome.js';
-import type { InPlaceProject } from './project.js';
+import type { InPlace } from './project.js';
 import {
+  addPending,
   hasProof,
   portableIdPath,
   readResults,
-  RECHECK_MARKS,
   updateResults,
   type OpenDependency,
   type PendingRecheck,
@@ -54,22 +54,14 @@ async function acceptProof(update: GoalUpdate, proof: Proof, constants: Constant
     !old.proof?.restsOn.some((dependency) => dependency.goal === goal);
   if (old.outcome === 'proved' && restsOn.some(isNew)) {
     // A new dependency may itself rest on this goal. Reopening the goal first keeps the two from proving each other.
-    await updateResults(draft, location.id, (results) => (results.proof = undefined));
+    await updateResults(draft, location.id, { proof: undefined });
     await updateOutcomes(draft, [location.id]);
   }
   const { name } = (await lemmaOf(snapshot, location.id)) ?? location.root.declaration;
-  await updateResults(
-    draft,
-    location.id,
-    (results) => (results.proof = { proof, restsOn, name, run, context, holds: true }),
-  );
-  for (const { goal } of restsOn) {
-    if (goal)
-      await updateResults(
-        draft,
-        goal,
-        (results) => (results.dependents = [...new Set([...results.dependents, location.id])]),
-      );
+  await updateResults(draft, location.id, { proof: { proof, restsOn, name, run, context, holds: true } });
+  for (const goal of restsOn.flatMap((dependency) => dependency.goal ?? [])) {
+    const { dependents } = await readResults(draft, goal);
+    await updateResults(draft, goal, { dependents: [...new Set([...dependents, location.id])] });
   }
   await updateOutcomes(draft, [location.id]);
 }
@@ -82,9 +74,8 @@ async function acceptSplit({ draft, location }: GoalUpdate, split: Split, run: R
     sha: indexSha(id),
     lean: sourcePath(location.path),
   }));
-  await updateResults(draft, location.id, (results) =>
-    results.splits.push({ split, subs, context: location.root.context, holds: true }),
-  );
+  const added = { split, subs, context: location.root.context, holds: true };
+  await updateResults(draft, location.id, { splits: [...splits, added] });
 }
 
 /** Stores an answer that has passed the gate in its goal's present context. */
@@ -93,7 +84,7 @@ export async function accept(update: GoalUpdate, { finding, run }: PendingRechec
   if (finding.kind === 'decomposed') return acceptSplit(update, finding.split, run);
   const { draft, location } = update;
   const refutation = { refutation: finding.refutation, context: location.root.context, holds: true };
-  await updateResults(draft, location.id, (results) => (results.refutation = refutation));
+  await updateResults(draft, location.id, { refutation });
   await updateOutcomes(draft, [location.id]);
 }
 
@@ -105,7 +96,7 @@ async function movedTo(draft: Draft, extra: Partial<Extra>, goal: string): Promi
 
 /** A result whose context has changed is stored as pending, for the next `sync` to recheck. Repeating it does nothing. */
 export async function land(
-  project: InPlaceProject,
+  project: InPlace,
   draft: Draft,
   result: Result,
   affinityFloor: number | undefined,
@@ -132,13 +123,9 @@ export async function land(
     if (await isBarred(snapshot, id, proof)) return;
     finding = { ...finding, proof };
   }
-  if (finding.kind === 'decomposed')
-    await updateResults(draft, id, (results) => (results.fingerprint = extra.fingerprint));
+  if (finding.kind === 'decomposed') await updateResults(draft, id, { fingerprint: extra.fingerprint });
   const pending = { finding, run };
   if (isCurrent) return accept({ draft, snapshot, location: { id, path: found.file, root: found.goal } }, pending);
   const moved = found || id !== rootOf(id) ? undefined : await movedTo(draft, extra, id);
-  for (const goal of moved === undefined ? [id] : [id, moved]) {
-    await updateResults(draft, goal, (results) => results.pending.push(pending));
-    draft.write(`${RECHECK_MARKS}/${rootOf(goal)}`, '');
-  }
+  for (const goal of moved === undefined ? [id] : [id, moved]) await addPending(draft, goal, [pending]);
 }

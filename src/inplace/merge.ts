@@ -6,13 +6,14 @@ import type { FileContext } from './contexts.js';
 import { filePath, writeFileFact } from './facts.js';
 import { portableId, type Goal } from './goals.js';
 import {
+  addPending,
   lastChecks,
   needsRecheck,
   portableIdPath,
   readResults,
   RECHECK_MARKS,
-  updateResults,
   withSubGoals,
+  writeResults,
   type PendingRecheck,
 } from './results.js';
 import { sourcePath, surveyPath, writeManifest, type FileSurvey, type Manifest, type Snapshot } from './snapshot.js';
@@ -37,7 +38,7 @@ async function inheritProof(draft: Draft, goal: Goal): Promise<void> {
     ? [{ finding: { kind: 'proved', proof: proof.proof, restsOn: [] }, run: proof.run }]
     : [];
   const offered = [...own, ...pending.filter(({ finding }) => finding.kind === 'proved')];
-  if (offered.length > 0) await updateResults(draft, goal.id, (results) => results.pending.push(...offered));
+  if (offered.length > 0) await addPending(draft, goal.id, offered);
 }
 
 /**
@@ -45,13 +46,10 @@ async function inheritProof(draft: Draft, goal: Goal): Promise<void> {
  * only change since is our own `apply`, which was checked, so verdicts from that context carry over.
  */
 async function markOutdated(draft: Draft, goal: Goal, beforeApply: string | undefined): Promise<void> {
-  for (const member of await withSubGoals(draft, goal.id)) {
-    let { results } = member;
-    if (lastChecks(results).some(({ context }) => context === beforeApply)) {
-      results = await updateResults(draft, member.goal, (next) => {
-        for (const result of lastChecks(next)) if (result.context === beforeApply) result.context = goal.context;
-      });
-    }
+  for (const { goal: id, results } of await withSubGoals(draft, goal.id)) {
+    const carried = lastChecks(results).filter(({ context }) => context === beforeApply);
+    for (const check of carried) check.context = goal.context;
+    if (carried.length > 0) writeResults(draft, id, results);
     if (needsRecheck(results, goal.context)) draft.write(`${RECHECK_MARKS}/${goal.id}`, '');
   }
 }

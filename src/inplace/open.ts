@@ -8,7 +8,7 @@ import { withImports } from './contexts.js';
 import { filePath } from './facts.js';
 import { parentOf, portableId } from './goals.js';
 import { openLemma } from './helpers.js';
-import type { InPlaceProject } from './project.js';
+import type { InPlace } from './project.js';
 import { readResults, splitOf } from './results.js';
 import type { Snapshot } from './snapshot.js';
 import { isPrivate, lemmaOf, locate, provedSubLemmas, type GoalLocation, type Premise } from './splits.js';
@@ -48,7 +48,7 @@ function withPremisesAbove(
 
 /** The file up to the user's goal, with the sub-lemma in place of that goal. */
 async function subLemma(
-  project: InPlaceProject,
+  project: InPlace,
   snapshot: Snapshot,
   location: GoalLocation,
   whole: LeanFile,
@@ -73,7 +73,7 @@ async function ancestorsOf(snapshot: Snapshot, id: string): Promise<string[]> {
 }
 
 export async function workpieceOf(
-  project: InPlaceProject,
+  project: InPlace,
   snapshot: Snapshot,
   location: GoalLocation,
   premises: Premise[],
@@ -92,7 +92,7 @@ export async function workpieceOf(
 }
 
 /** A command with another scope may have brought in new text for this file without surveying it. */
-async function locateNow(project: InPlaceProject, snapshot: Snapshot, id: string): Promise<GoalLocation | undefined> {
+async function locateNow(project: InPlace, snapshot: Snapshot, id: string): Promise<GoalLocation | undefined> {
   if (parentOf(id) !== undefined && !(await splitOf(snapshot.tree, id))?.holds) return undefined;
   const location = await locate(snapshot, id);
   if (!location || snapshot.isCurrent(location.path)) return location;
@@ -102,7 +102,7 @@ async function locateNow(project: InPlaceProject, snapshot: Snapshot, id: string
   return root && { ...location, root };
 }
 
-export async function open(project: InPlaceProject, id: string): Promise<Opened | undefined> {
+export async function open(project: InPlace, id: string): Promise<Opened | undefined> {
   const snapshot = await project.snapshot();
   const location = await locateNow(project, snapshot, id);
   if (!location) return undefined;

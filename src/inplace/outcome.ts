@@ -3,28 +3,24 @@ import { editGoal } from '../records/goals.js';
 import { flagRefuted, markProved, reopen, sha256, unprove } from '../records/index.js';
 import { writeNote } from './facts.js';
 import { parentOf } from './goals.js';
-import { hasProof, readResults, updateResults, type GoalResults, type OpenDependency } from './results.js';
+import { hasProof, readResults, writeResults, type GoalResults, type OpenDependency } from './results.js';
 
 /** Two of a user's goals may have one statement, so an index record is named for the id. */
 export const indexSha = (goal: string): string => sha256(goal);
 
+type Unproved = OpenDependency & { isRefuted: boolean };
+
 /** Those of a proof's dependencies that are not proved yet. */
-export async function unprovedDependencies(
-  tree: Tree,
-  restsOn: OpenDependency[],
-): Promise<(OpenDependency & { isRefuted: boolean })[]> {
-  const dependencies = await Promise.all(
-    restsOn.map(async (dependency) => ({
-      dependency,
-      outcome: dependency.goal && (await readResults(tree, dependency.goal)).outcome,
-    })),
-  );
-  return dependencies.flatMap(({ dependency, outcome }) =>
-    outcome === 'proved' ? [] : { ...dependency, isRefuted: outcome === 'refuted' },
-  );
+export async function unprovedDependencies(tree: Tree, restsOn: OpenDependency[]): Promise<Unproved[]> {
+  const unproved: Unproved[] = [];
+  for (const dependency of restsOn) {
+    const outcome = dependency.goal && (await readResults(tree, dependency.goal)).outcome;
+    if (outcome !== 'proved') unproved.push({ ...dependency, isRefuted: outcome === 'refuted' });
+  }
+  return unproved;
 }
 
-function outcomeOf(results: GoalResults, waits: { isRefuted: boolean }[]): GoalResults['outcome'] {
+function outcomeOf(results: GoalResults, waits: Unproved[]): GoalResults['outcome'] {
   if (results.refutation?.holds) return 'refuted';
   if (!results.proof?.holds || waits.some(({ isRefuted }) => isRefuted)) return undefined;
   return waits.length === 0 ? 'proved' : 'conditional';
@@ -65,7 +61,8 @@ export async function updateOutcomes(
     if (outcome === 'refuted') writeNote(draft, goal, { counterexample: results.refutation!.refutation.values });
     else writeNote(draft, goal, outcome === 'conditional' ? { restsOn: waits.map(({ name }) => name) } : undefined);
     if (outcome === results.outcome) continue;
-    const changed = await updateResults(draft, goal, (next) => (next.outcome = outcome));
+    const changed = { ...results, outcome };
+    writeResults(draft, goal, changed);
     await writeRecords(draft, goal, changed);
     if (hasProof(changed)) await reopenParent(draft, goal);
     for (const dependent of results.dependents) queue.push(dependent);

@@ -16,7 +16,7 @@ export interface InPlaceOptions {
 }
 
 /** What every part of the layout works with. */
-export interface InPlaceProject extends InPlaceOptions {
+export interface InPlace extends InPlaceOptions {
   /** The snapshot in this tree, or at the head of the repository. */
   snapshot(tree?: Tree): Promise<Snapshot>;
   /** The keys of the files and results that Lean could not finish. Only the next command tries them again. */

@@ -7,13 +7,13 @@ import { reopen } from '../records/index.js';
 import { accept } from './land.js';
 import { workpieceOf } from './open.js';
 import { updateOutcomes } from './outcome.js';
-import type { InPlaceProject } from './project.js';
+import type { InPlace } from './project.js';
 import {
   needsRecheck,
   readResults,
   RECHECK_MARKS,
-  updateResults,
   withSubGoals,
+  writeResults,
   type GoalResults,
   type LastCheck,
 } from './results.js';
@@ -50,7 +50,7 @@ function outdatedAnswers(location: GoalLocation, { proof, refutation, splits, pe
 }
 
 async function* recheckGoal(
-  project: InPlaceProject,
+  project: InPlace,
   snapshot: Snapshot,
   location: GoalLocation,
   results: GoalResults,
@@ -74,35 +74,31 @@ async function* recheckGoal(
   }
 }
 
-function lastCheck(results: GoalResults, { kind }: Answer): LastCheck | undefined {
-  return { proved: results.proof, refuted: results.refutation, decomposed: results.splits.at(-1) }[kind];
-}
-
 async function storeVerdict(draft: Draft, snapshot: Snapshot, rechecked: Rechecked): Promise<void> {
   const { location, answer, run, checkedIn, verdict, context } = rechecked;
   const holds = verdict.kind === 'holds';
+  const results = await readResults(draft, location.id);
+  const last = { proved: results.proof, refuted: results.refutation, decomposed: results.splits.at(-1) }[answer.kind];
   if (checkedIn === undefined) {
     if (context === UNCHECKED) return;
-    await updateResults(draft, location.id, (results) => {
-      results.pending = results.pending.filter((other) => other.run.id !== run!.id);
-      // It may hold again once the user has finished their edit.
-      if (!holds && answer.kind === 'proved')
-        results.proof ??= { proof: answer.proof, restsOn: [], name: '', run: run!, context, holds };
-    });
-  } else if (lastCheck(await readResults(draft, location.id), answer)?.context !== checkedIn) {
+    results.pending = results.pending.filter((other) => other.run.id !== run!.id);
+    // It may hold again once the user has finished their edit.
+    if (!holds && answer.kind === 'proved')
+      results.proof ??= { proof: answer.proof, restsOn: [], name: '', run: run!, context, holds };
+    writeResults(draft, location.id, results);
+  } else if (last?.context !== checkedIn) {
     // Another process has stored its verdict, or a newer answer, meanwhile.
     return;
   } else if (!holds || !run) {
-    await updateResults(draft, location.id, (results) =>
-      Object.assign(lastCheck(results, answer)!, { context, holds }),
-    );
+    Object.assign(last, { context, holds });
+    writeResults(draft, location.id, results);
     if (answer.kind !== 'decomposed') await updateOutcomes(draft, [location.id]);
     else if (!holds) await reopen(draft, location.id);
   }
   if (holds && run) await accept({ draft, snapshot, location }, { finding: verdict.answer, run });
 }
 
-async function commit(project: InPlaceProject, marked: string[], verdicts: Rechecked[]): Promise<void> {
+async function commit(project: InPlace, marked: string[], verdicts: Rechecked[]): Promise<void> {
   await project.store.write('Check results against the changed files', async (draft) => {
     const snapshot = await project.snapshot(draft);
     for (const rechecked of verdicts) {
@@ -121,7 +117,7 @@ async function commit(project: InPlaceProject, marked: string[], verdicts: Reche
 }
 
 /** Rechecks the answers of the goals that are marked. One that no longer holds leaves its goal open, with no demotion. */
-export async function recheckResults(project: InPlaceProject): Promise<void> {
+export async function recheckResults(project: InPlace): Promise<void> {
   const snapshot = await project.snapshot();
   const marked: string[] = [];
   const locations: GoalLocation[] = [];

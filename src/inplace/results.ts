@@ -2,6 +2,7 @@ import type { Run } from '../core/cycle/result.js';
 import type { Proof, Refutation, Split } from '../core/goal/proof.js';
 import type { Draft, Tree } from '../git/tree.js';
 import type { Answer } from '../layout/recheck.js';
+import { rootOf } from '../records/index.js';
 import { readJson, writeJson } from '../records/json.js';
 import { parentOf } from './goals.js';
 
@@ -69,16 +70,18 @@ export async function readResults(tree: Tree, goal: string): Promise<GoalResults
   return { splits: [], revoked: [], dependents: [], ...others, outcome: standing, pending: late };
 }
 
-export async function updateResults(
-  draft: Draft,
-  goal: string,
-  change: (results: GoalResults) => unknown,
-): Promise<GoalResults> {
-  const results = await readResults(draft, goal);
-  change(results);
-  const { outcome, pending, ...others } = results;
+export function writeResults(draft: Draft, goal: string, { outcome, pending, ...others }: GoalResults): void {
   writeJson(draft, resultsPath(goal), { ...others, standing: outcome, late: pending } satisfies Stored);
-  return results;
+}
+
+export async function updateResults(draft: Draft, goal: string, fields: Partial<GoalResults>): Promise<void> {
+  writeResults(draft, goal, { ...(await readResults(draft, goal)), ...fields });
+}
+
+/** Stores answers for the next recheck of this goal. */
+export async function addPending(draft: Draft, goal: string, answers: PendingRecheck[]): Promise<void> {
+  await updateResults(draft, goal, { pending: [...(await readResults(draft, goal)).pending, ...answers] });
+  draft.write(`${RECHECK_MARKS}/${rootOf(goal)}`, '');
 }
 
 export function hasProof({ outcome }: GoalResults): boolean {

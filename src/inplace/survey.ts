@@ -8,17 +8,13 @@ import { BrokenImport, type Sources } from '../lake/workspace.js';
 import { Interrupted } from '../lean/gate/channel.js';
 import type { FileContext } from './contexts.js';
 import { identify } from './goals.js';
-import type { InPlaceProject } from './project.js';
+import type { InPlace } from './project.js';
 import type { FileSurvey } from './snapshot.js';
 
 export const EMPTY_SURVEY: FileSurvey = { module: undefined, goals: [], errors: [] };
 
 /** The file made ready for Lean, or Lean's complaint about one of its imports. */
-export async function prepare(
-  project: InPlaceProject,
-  sources: Sources,
-  file: string,
-): Promise<LeanFile | BrokenImport> {
+export async function prepare(project: InPlace, sources: Sources, file: string): Promise<LeanFile | BrokenImport> {
   try {
     return await project.workspace.prepare(sources, file);
   } catch (error) {
@@ -32,7 +28,7 @@ export function errorsOf({ diagnostics }: Survey): FileSurvey['errors'] {
 }
 
 export async function surveyFile(
-  project: InPlaceProject,
+  project: InPlace,
   sources: Sources,
   path: string,
   importsKey: string,
@@ -72,11 +68,7 @@ interface Batch {
 }
 
 /** Adds each file's survey to `surveys` as it ends. A file that kills Lean or hangs it does not hold up the others. */
-export async function surveyAll(
-  project: InPlaceProject,
-  batch: Batch,
-  surveys: Map<string, FileSurvey>,
-): Promise<void> {
+export async function surveyAll(project: InPlace, batch: Batch, surveys: Map<string, FileSurvey>): Promise<void> {
   const { paths, sources, fileContexts } = batch;
   let { otherGoals: count, leanHasWorked } = batch;
   const unfinished = new Map<string, InfrastructureError>();

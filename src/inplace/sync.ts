@@ -6,7 +6,7 @@ import { readPassedChecks } from './changes/passes.js';
 import { withImports } from './contexts.js';
 import { readDisk, textsOf, type Disk } from './disk.js';
 import { merge } from './merge.js';
-import type { InPlaceProject } from './project.js';
+import type { InPlace } from './project.js';
 import { recheckResults } from './recheck.js';
 import { importStructure, type FileSurvey, type Manifest, type Snapshot } from './snapshot.js';
 import { EMPTY_SURVEY, surveyAll } from './survey.js';
@@ -20,12 +20,7 @@ function compiled(survey: FileSurvey | undefined): boolean {
   return survey?.errors.length === 0 && survey.problem === undefined && !survey.gap;
 }
 
-async function nextManifest(
-  project: InPlaceProject,
-  disk: Disk,
-  old: Manifest,
-  sources: () => Sources,
-): Promise<Manifest> {
+async function nextManifest(project: InPlace, disk: Disk, old: Manifest, sources: () => Sources): Promise<Manifest> {
   if (disk.version === old.version) return old;
   const graph = await project.workspace.importGraph(sources());
   const entries = [...disk.files].map(([path, { kind, hash }]) => {
@@ -36,7 +31,7 @@ async function nextManifest(
 }
 
 /** Surveys and commits what has changed. False when another process did so meanwhile. */
-async function update(project: InPlaceProject, disk: Disk, old: Snapshot, scoped: string[]): Promise<boolean> {
+async function update(project: InPlace, disk: Disk, old: Snapshot, scoped: string[]): Promise<boolean> {
   let base: Sources | undefined;
   const sources = (): Sources => (base ??= { name: 'base', texts: textsOf(disk) });
   const manifest = await nextManifest(project, disk, old.manifest, sources);
@@ -84,7 +79,7 @@ async function update(project: InPlaceProject, disk: Disk, old: Snapshot, scoped
 }
 
 /** Brings the repository up to the user's files. */
-export async function sync(project: InPlaceProject): Promise<void> {
+export async function sync(project: InPlace): Promise<void> {
   for (;;) {
     const old = await project.snapshot();
     const disk = await readDisk(project.root, project.workspace);

@@ -79,8 +79,8 @@ export async function addGoals({ root, file, workspace, gate }: AddRequest): Pro
   const surveyor = openSurveyor(root, workspace, gate);
   const tree = workingTree(root, await workspace.listSources());
   const whole = await surveyor.survey(tree, TRIAL, source);
-  const problem = whole.kind === 'faulty' ? whole.problem : firstError(whole.survey);
-  if (whole.kind === 'faulty' || problem) {
+  const problem = whole.kind === 'invalid' ? whole.problem : firstError(whole.survey);
+  if (whole.kind === 'invalid' || problem) {
     throw new UsageError(
       `${file} does not compile in this queue, so nothing was added. Mend it first: ${problem?.replace(`${TRIAL}: `, '')}`,
     );
@@ -101,7 +101,7 @@ export async function addGoals({ root, file, workspace, gate }: AddRequest): Pro
     let reason = 'its statement cannot be set apart from its proof';
     for (const text of candidates) {
       const found = await surveyor.goal(tree, TRIAL, text);
-      if (found.kind === 'faulty')
+      if (found.kind === 'invalid')
         reason = `it does not compile without the file's other open declarations: ${found.problem}`;
       else if (found.target.fingerprint !== target.fingerprint) reason = 'it would state something else by itself';
       else if (await write(root, goal, text, `\`${declaration}\`, from ${basename(file)}.`))

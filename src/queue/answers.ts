@@ -1,4 +1,5 @@
 import { chunks } from '../board/database/chunks.js';
+import type { FactChange, NoteFact } from '../core/cycle/facts.js';
 import {
   bodyIndex,
   fileCommands,
@@ -8,13 +9,12 @@ import {
   THEOREMS,
   type Command,
 } from '../core/leanText/commands.js';
-import type { FactChange, NoteFact } from '../core/cycle/facts.js';
 import { lastPart } from '../core/leanText/names.js';
 import { normalise } from '../core/leanText/source.js';
 import { spelling, type Token } from '../core/leanText/tokens.js';
 import type { Tree } from '../git/tree.js';
 import { statementSha } from '../records/index.js';
-import { withImported } from './imports.js';
+import { withImported } from './context.js';
 import { leanPath, proofPaths, refutationPath } from './paths.js';
 import { scopesOf } from './text/scopes.js';
 
@@ -26,7 +26,7 @@ const GOAL = /^goals\/([a-z0-9][a-z0-9-]*)\.lean$/;
 export const holdsAnswer = (path: string): boolean => ANSWER.test(path);
 
 /** A theorem, and what stands above it. */
-interface Posed {
+interface Theorem {
   statement: Token[];
   above: Command[];
 }
@@ -35,14 +35,14 @@ const isTheorem = ({ keyword }: Command): boolean => THEOREMS.has(keyword);
 /** A split moves definitions to a module of their own, where they are public. */
 const spelt = ({ tokens }: Command): string => spelling(tokens.filter(({ text }) => !/^(?:private|local)$/.test(text)));
 
-function posedAt(commands: Command[], at: number): Posed {
+function theoremAt(commands: Command[], at: number): Theorem {
   const { tokens } = commands[at]!;
   const body = bodyIndex(tokens);
   return { statement: tokens.slice(2, body < 0 ? undefined : body), above: commands.slice(0, at) };
 }
 
 /** The commands that decide what a statement says. */
-function meaningOf({ above }: Posed): Command[] {
+function meaningOf({ above }: Theorem): Command[] {
   const own = above.filter((command) => !isTheorem(command) && !SCOPE_COMMANDS.has(command.keyword));
   const spaces = above.flatMap(
     ({ keyword, name, tokens }) => (keyword === 'namespace' ? tokens[1]?.text : name)?.split('.') ?? [],
@@ -60,7 +60,7 @@ function meaningOf({ above }: Posed): Command[] {
 }
 
 /** Whether the answer has a hypothesis, or a definition of a name in the goal, that the goal does not have. */
-function assumesMore(goal: Posed, answer: Posed): boolean {
+function assumesMore(goal: Theorem, answer: Theorem): boolean {
   const wanted = meaningOf(goal);
   const own = new Set(wanted.map(spelt));
   const words = [...wanted.flatMap(({ tokens }) => tokens), ...goal.statement];
@@ -80,16 +80,16 @@ function assumesMore(goal: Posed, answer: Posed): boolean {
 }
 
 /** `restated`: only the theorem's own text differs. `absent` and `unnamed`: there is no such file, or theorem. */
-type Likeness = 'same' | 'restated' | 'different' | 'absent' | 'unnamed';
+type Match = 'same' | 'restated' | 'different' | 'absent' | 'unnamed';
 
 /** How a file's theorem of this name compares with the goal, by their text. */
-async function compare(tree: Tree, path: string, name: string, goal: Posed): Promise<Likeness> {
+async function compare(tree: Tree, path: string, name: string, goal: Theorem): Promise<Match> {
   const text = await tree.read(path);
   if (text === undefined) return 'absent';
   const commands = fileCommands(normalise(text));
   const at = commands.findLastIndex((one) => isTheorem(one) && lastPart(one.name ?? '') === lastPart(name));
   if (at < 0) return 'unnamed';
-  const answer = posedAt(commands, at);
+  const answer = theoremAt(commands, at);
   const [, ...imported] = await withImported(tree, new Map([[path, normalise(text)]]));
   const shared = imported.flatMap(([file, source]) => (DEFINITIONS.test(file) ? fileCommands(source) : []));
   const had = new Set([...answer.above, ...shared].map(spelt));
@@ -104,7 +104,7 @@ async function noteOf(tree: Tree, id: string): Promise<NoteFact | undefined> {
   const commands = fileCommands(normalise(text));
   const at = commands.findLastIndex(isTheorem);
   if (at < 0) return { kind: 'note', goal: id, answers: { proof: sha, refutation: true } };
-  const goal = posedAt(commands, at);
+  const goal = theoremAt(commands, at);
   const paths = [refutationPath(id, 'lean'), ...Object.values(proofPaths(id))];
   const [refutation, ...proofs] = await Promise.all(
     paths.map((path) => compare(tree, path, commands[at]!.name ?? '', goal)),
@@ -133,7 +133,10 @@ async function goalsTouched(tree: Tree, changes: FactChange[], whole: boolean): 
   ];
 }
 
-/** For each goal that the changes bear on, whether its proof and its refutation are of the goal as it now reads. */
+/**
+ * Notices a goal file that was edited after its answer was applied. For each goal that the changes touch, it notes
+ * whether the proof and the refutation still state that goal. This compares text, so that indexing needs no Lean.
+ */
 export async function answerNotes(tree: Tree, changes: FactChange[], whole: boolean): Promise<FactChange[]> {
   const notes: FactChange[] = [];
   const note = async (id: string): Promise<FactChange> => ({

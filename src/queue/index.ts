@@ -2,13 +2,13 @@ import type { Workspace } from '../lake/workspace.js';
 import type { Layout, Store } from '../layout/layout.js';
 import type { Gate } from '../lean/gate.js';
 import { answerNotes } from './answers.js';
+import { statusOf } from './context.js';
 import { describe } from './describe.js';
 import { holdsFact, readFact } from './facts.js';
-import { land, statusOf } from './land.js';
-import { unappliedChanges } from './merge/settle.js';
+import { land } from './land.js';
+import { unappliedChanges } from './merge/changes.js';
 import { sync } from './merge/sync.js';
-import { openGoal } from './open.js';
-import { assemble, splitRequest } from './splits.js';
+import { assemble, openGoal, splitRequest } from './open.js';
 import { openSurveyor } from './surveyor.js';
 
 export { isQueue } from './detect.js';

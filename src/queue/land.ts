@@ -1,24 +1,22 @@
-import { codeOf } from '../core/leanText/lexer.js';
-import { refutationText } from '../core/leanText/negation.js';
-import type { Proof, Split } from '../core/goal/proof.js';
-import { renderThrough } from '../core/leanText/render.js';
 import type { Result } from '../core/cycle/result.js';
+import type { Proof, Split } from '../core/goal/proof.js';
 import type { Workpiece } from '../core/goal/workpiece.js';
-import type { Draft, Tree } from '../git/tree.js';
-import type { ResultStatus } from '../layout/layout.js';
+import { refutationText } from '../core/leanText/negation.js';
+import { renderThrough } from '../core/leanText/render.js';
+import type { Draft } from '../git/tree.js';
 import * as records from '../records/index.js';
 import { renderJson } from '../records/json.js';
 import { freeProofPath } from './open.js';
 import { leanPath, refutationPath } from './paths.js';
-import { definitionsModule, importStamp, Plan, sharedImports, workText } from './plan.js';
+import { definitionsModule, ModulePlan, sharedImports, workText } from './plan.js';
 import { closing, paragraphs, subGoal } from './text/compose.js';
 
-function proofModule(id: string, plan: Plan, proof: Proof): string {
+function proofModule(id: string, plan: ModulePlan, proof: Proof): string {
   const target = { ...plan.target, holes: plan.target.holes.map((hole) => ({ ...hole, goals: [] })) };
   return paragraphs(renderThrough(workText(id, plan), target, proof).trimEnd(), closing(plan.goal));
 }
 
-async function landSplit(draft: Draft, result: Result, plan: Plan, split: Split): Promise<void> {
+async function landSplit(draft: Draft, result: Result, plan: ModulePlan, split: Split): Promise<void> {
   for (const [path, text] of definitionsModule(result.goal, plan.goal)) {
     if ((await draft.read(path)) === undefined) draft.write(path, text);
   }
@@ -30,32 +28,14 @@ async function landSplit(draft: Draft, result: Result, plan: Plan, split: Split)
   });
 }
 
-/** In a queue, a goal's context is the code of its file and of the queue's modules that its proof imports. */
-async function sameContext(tree: Tree, id: string, text: string, plan: Plan | undefined): Promise<boolean> {
-  if (!plan || codeOf(text) !== codeOf(plan.goal.text)) return false;
-  return (await importStamp(tree, workText(id, plan))) === plan.imported;
-}
-
-export async function statusOf(tree: Tree, result: Result): Promise<ResultStatus> {
-  const { goal, finding, extra } = result;
-  const [record, text] = await Promise.all([records.readGoal(tree, goal), tree.read(leanPath(goal))]);
-  if (!record || text === undefined || record.status === 'archived') return 'settled';
-  if (await records.hasLanded(tree, result)) return 'settled';
-  if (await records.findIndex(tree, goal, records.statementSha(text))) return 'settled';
-  if (record.status === 'flagged' && finding.kind !== 'proved') return 'settled';
-  if (record.status === 'blocked' && finding.kind === 'decomposed') return 'overtaken';
-  if (finding.kind === 'failed' && extra === undefined) return 'current';
-  return (await sameContext(tree, goal, text, Plan.safeParse(extra).data)) ? 'current' : 'outdated';
-}
-
 export async function land(draft: Draft, result: Result, affinityFloor: number | undefined): Promise<void> {
   const { goal, finding } = result;
-  // A goal file is never edited, so a proof that rests on another one's `sorry` could never become whole.
+  // A goal file keeps its `sorry` for good, so a proof that imports one and rests on it counts as a failure.
   if (finding.kind === 'failed' || (finding.kind === 'proved' && finding.restsOn.length > 0)) {
     await records.demote(draft, goal, affinityFloor);
     return records.writeRun(draft, { ...result, finding: { kind: 'failed' } });
   }
-  const plan = Plan.parse(result.extra);
+  const plan = ModulePlan.parse(result.extra);
   if (finding.kind === 'proved') {
     const sha = records.statementSha((await draft.read(leanPath(goal)))!);
     draft.write(await freeProofPath(draft, goal), proofModule(goal, plan, finding.proof));

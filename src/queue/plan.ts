@@ -1,22 +1,19 @@
 import * as z from 'zod';
 import { codeOf } from '../core/leanText/lexer.js';
-import type { Tree } from '../git/tree.js';
-import { sha256 } from '../records/index.js';
-import { withImported } from './imports.js';
 import { definitionsPath } from './paths.js';
 import { definitionsOf, sharedGoal, withImports, type GoalText } from './text/compose.js';
 
 const span = { start: z.number(), end: z.number() };
 
-/** What `open` learnt from Lean. It travels with the result, so that landing needs no Lean, even after a restart. */
-export const Plan = z.object({
+/** How to write a goal's library module. It is saved with the result, so that `land` needs no Lean, even after a restart. */
+export const ModulePlan = z.object({
   /** The goal file as it was opened, and its theorem. */
   goal: z.object({ text: z.string(), span: z.object(span) }),
   /** The proved goals that it imports, with their library modules. */
   premises: z.array(z.object({ goal: z.string(), path: z.string() })),
   /** Whether its definitions come from their own module, as they do once it has been split. */
   shared: z.boolean(),
-  /** The `importStamp` of the workpiece's text. */
+  /** The `importsHash` of the workpiece's text. */
   imported: z.string(),
   /** The theorem in the workpiece's text. */
   target: z.object({
@@ -28,7 +25,7 @@ export const Plan = z.object({
     holes: z.array(z.object({ ...span, kind: z.enum(['tactic', 'term']) })),
   }),
 });
-export type Plan = z.infer<typeof Plan>;
+export type ModulePlan = z.infer<typeof ModulePlan>;
 
 /** The module of a goal's definitions as a path and its text, or none when it has no definitions. */
 export function definitionsModule(id: string, goal: GoalText): [string, string][] {
@@ -37,21 +34,15 @@ export function definitionsModule(id: string, goal: GoalText): [string, string][
 }
 
 /** What a sub-lemma imports, as does its parent from then on. */
-export function sharedImports(id: string, { goal, premises }: Pick<Plan, 'goal' | 'premises'>): string[] {
+export function sharedImports(id: string, { goal, premises }: Pick<ModulePlan, 'goal' | 'premises'>): string[] {
   return [...definitionsModule(id, goal).map(([path]) => path), ...premises.map(({ path }) => path)];
 }
 
 /** The future library module, with its `sorry` still in it. */
-export function workText(id: string, plan: Pick<Plan, 'goal' | 'premises' | 'shared'>): string {
+export function workText(id: string, plan: Pick<ModulePlan, 'goal' | 'premises' | 'shared'>): string {
   if (plan.shared) return sharedGoal(plan.goal, sharedImports(id, plan));
   return withImports(
     plan.goal.text,
     plan.premises.map(({ path }) => path),
   );
-}
-
-/** Stands for the code of all the queue's modules that a text imports. */
-export async function importStamp(tree: Tree, text: string): Promise<string> {
-  const [, ...imported] = await withImported(tree, new Map([['', text]]));
-  return sha256(JSON.stringify(imported.map(([path, source]) => [path, codeOf(source)])));
 }

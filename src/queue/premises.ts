@@ -8,7 +8,7 @@ import { proofPaths } from './paths.js';
 /** A proved goal that another can import. */
 export interface Premise {
   goal: string;
-  /** Of its library module. */
+  /** The path of its library module. */
   path: string;
   name: string;
   statement: string;

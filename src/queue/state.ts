@@ -4,12 +4,12 @@ import { RESULT_FOLDERS } from './paths.js';
 
 /** The working tree as it was at the last merge. Git stores a file that is the same in both places once. */
 export const SNAPSHOT = '.snapshot/files';
-/** Goal records as `settle` last gave them. Finding one in the working tree means that it was applied. */
+/** Goal records as they were last offered to `apply`. Finding one in the working tree means that it was applied. */
 export const OFFERED = '.snapshot/offered';
 export const STATE = '.snapshot/state.json';
 
 export interface State {
-  /** Of the working tree's files at the last merge, or empty before the first. */
+  /** The stamp of the working tree's files at the last merge, or empty before the first. */
   stamp: string;
   /** The project's Lean sources outside `goals/` and `library/`. */
   otherSources: string[];

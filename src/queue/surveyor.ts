@@ -5,29 +5,29 @@ import { lakefileIn } from '../lake/root.js';
 import { BrokenImport, type Workspace } from '../lake/workspace.js';
 import type { Gate } from '../lean/gate.js';
 import { sha256 } from '../records/index.js';
-import { withImported } from './imports.js';
+import { withImported } from './context.js';
 import type { Readable } from './state.js';
 
-export interface Sound {
-  kind: 'sound';
+export interface ValidGoal {
+  kind: 'valid';
   file: LeanFile;
   target: Declaration;
 }
 
-interface Faulty {
-  kind: 'faulty';
+interface InvalidGoal {
+  kind: 'invalid';
   problem: string;
 }
 
 /** A text that is a goal file, or why it is not. */
-export type Examined = Sound | Faulty;
+export type SurveyedGoal = ValidGoal | InvalidGoal;
 
 /** The text is elaborated as the file at `path`. `added` has modules that the tree does not hold yet. */
 type Request = [tree: Readable, path: string, text: string, added?: [string, string][]];
 
 export interface Surveyor {
-  survey(...request: Request): Promise<{ kind: 'surveyed'; file: LeanFile; survey: Survey } | Faulty>;
-  goal(...request: Request): Promise<Examined>;
+  survey(...request: Request): Promise<{ kind: 'surveyed'; file: LeanFile; survey: Survey } | InvalidGoal>;
+  goal(...request: Request): Promise<SurveyedGoal>;
 }
 
 export function firstError({ diagnostics }: Survey): string | undefined {
@@ -67,7 +67,7 @@ export function openSurveyor(root: string, workspace: Workspace, gate: Gate): Su
         survey: await surveys.forceFetch(sha256(JSON.stringify(file)), { context: file }),
       };
     } catch (error) {
-      if (error instanceof BrokenImport) return { kind: 'faulty', problem: error.message };
+      if (error instanceof BrokenImport) return { kind: 'invalid', problem: error.message };
       throw error;
     }
   };
@@ -76,10 +76,10 @@ export function openSurveyor(root: string, workspace: Workspace, gate: Gate): Su
     survey,
     async goal(...request) {
       const found = await survey(...request);
-      if (found.kind === 'faulty') return found;
+      if (found.kind === 'invalid') return found;
       const problem = problemOf(found.survey);
-      if (problem !== undefined) return { kind: 'faulty', problem };
-      return { kind: 'sound', file: found.file, target: found.survey.declarations[0]! };
+      if (problem !== undefined) return { kind: 'invalid', problem };
+      return { kind: 'valid', file: found.file, target: found.survey.declarations[0]! };
     },
   };
 }

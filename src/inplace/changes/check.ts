@@ -3,7 +3,7 @@ import type { Diagnostic, Survey } from '../../core/goal/declaration.js';
 import type { LeanFile } from '../../core/goal/workpiece.js';
 import { BrokenImport } from '../../lake/workspace.js';
 import { withImports } from '../contexts.js';
-import type { InPlaceProject } from '../project.js';
+import type { InPlace } from '../project.js';
 import type { FileSurvey, Snapshot } from '../snapshot.js';
 import { errorsOf, prepare } from '../survey.js';
 import { byCommand, previewWith, spliceAt, type Preview, type Splice, type Spliced } from './plan.js';
@@ -27,11 +27,7 @@ async function currentSurvey(snapshot: Snapshot, path: string): Promise<FileSurv
 }
 
 /** The file's errors without the proofs. Nothing when it has a broken import already, so that no proof can break it. */
-async function errorsBefore(
-  project: InPlaceProject,
-  snapshot: Snapshot,
-  path: string,
-): Promise<Diagnostic[] | undefined> {
+async function errorsBefore(project: InPlace, snapshot: Snapshot, path: string): Promise<Diagnostic[] | undefined> {
   const known = await currentSurvey(snapshot, path);
   if (known?.module !== undefined) return known.errors;
   const file = await prepare(project, await snapshot.sources(), path);
@@ -39,7 +35,7 @@ async function errorsBefore(
 }
 
 async function newError(
-  project: InPlaceProject,
+  project: InPlace,
   snapshot: Snapshot,
   path: string,
   survey: Survey,
@@ -51,7 +47,7 @@ async function newError(
 }
 
 async function checkProofs(
-  project: InPlaceProject,
+  project: InPlace,
   original: LeanFile,
   finished: string,
   spliced: Spliced,
@@ -80,7 +76,7 @@ async function checkProofs(
 }
 
 async function findFault(
-  project: InPlaceProject,
+  project: InPlace,
   snapshot: Snapshot,
   preview: Preview,
   path: string,
@@ -119,7 +115,7 @@ export function checkFile(...request: Parameters<typeof findFault>): Promise<Fil
  * the plan makes sense alone, as long as it does not end inside a `mutual` block.
  */
 export async function blame(
-  project: InPlaceProject,
+  project: InPlace,
   snapshot: Snapshot,
   splices: Splice[],
   path: string,

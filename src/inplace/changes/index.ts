@@ -7,7 +7,7 @@ import { digest } from '../../tools/files.js';
 import { withImports } from '../contexts.js';
 import { readDisk } from '../disk.js';
 import { updateOutcomes } from '../outcome.js';
-import type { InPlaceProject } from '../project.js';
+import type { InPlace } from '../project.js';
 import { readResults, updateResults } from '../results.js';
 import type { Snapshot } from '../snapshot.js';
 import { inWarmOrder, someFiles } from '../survey.js';
@@ -24,11 +24,7 @@ function affected(snapshot: Snapshot, preview: Preview): string[] {
 }
 
 /** Checks each affected file that has not passed in this form before. */
-async function findFaults(
-  project: InPlaceProject,
-  snapshot: Snapshot,
-  preview: Preview,
-): Promise<Map<string, FileFault>> {
+async function findFaults(project: InPlace, snapshot: Snapshot, preview: Preview): Promise<Map<string, FileFault>> {
   const passedChecks = await readPassedChecks(snapshot.tree);
   const splices = [...preview.changed.values()].flatMap((file) => file.splices);
   const isUnconditional = splices.every(({ outcome }) => outcome !== 'conditional');
@@ -59,12 +55,12 @@ async function findFaults(
 }
 
 async function isStillStored(draft: Draft, { goal, proof }: Splice): Promise<boolean> {
-  const results = (await readResults(draft, goal.id)).proof;
-  return results?.context === goal.context && isDeepStrictEqual(results.proof, proof);
+  const stored = (await readResults(draft, goal.id)).proof;
+  return stored?.context === goal.context && isDeepStrictEqual(stored.proof, proof);
 }
 
 async function revoke(
-  project: InPlaceProject,
+  project: InPlace,
   snapshot: Snapshot,
   file: string,
   blamed: Blame[],
@@ -73,10 +69,9 @@ async function revoke(
     const revoked: Settlement['revoked'] = [];
     for (const { splice, reason } of blamed) {
       if (!(await isStillStored(draft, splice))) continue;
-      await updateResults(draft, splice.goal.id, (results) => {
-        results.proof = undefined;
-        results.revoked.push({ proof: splice.proof, file, key: snapshot.fileContexts.get(file)!.key });
-      });
+      const barred = { proof: splice.proof, file, key: snapshot.fileContexts.get(file)!.key };
+      const earlier = (await readResults(draft, splice.goal.id)).revoked;
+      await updateResults(draft, splice.goal.id, { proof: undefined, revoked: [...earlier, barred] });
       await updateOutcomes(draft, [splice.goal.id]);
       revoked.push({ goal: splice.goal.id, reason });
     }
@@ -85,7 +80,7 @@ async function revoke(
 }
 
 /** Marks as proved the members of a `mutual` block whose proofs use each other, now that they have passed together. */
-async function promoteTogether(project: InPlaceProject, joint: Splice[]): Promise<void> {
+async function promoteTogether(project: InPlace, joint: Splice[]): Promise<void> {
   await project.store.write('Promote proofs that check together', async (draft) => {
     for (const splice of joint) if (!(await isStillStored(draft, splice))) return;
     const together = new Set(joint.map(({ goal }) => goal.id));
@@ -94,11 +89,7 @@ async function promoteTogether(project: InPlaceProject, joint: Splice[]): Promis
 }
 
 /** The edits to the files on disk. Nothing when the user has saved, during the checks, a file that those relied on. */
-async function changesOnDisk(
-  project: InPlaceProject,
-  snapshot: Snapshot,
-  preview: Preview,
-): Promise<Change[] | undefined> {
+async function changesOnDisk(project: InPlace, snapshot: Snapshot, preview: Preview): Promise<Change[] | undefined> {
   const disk = await readDisk(project.root, project.workspace);
   const { configuration, files } = snapshot.manifest;
   const relied = withImports(snapshot.graph, affected(snapshot, preview));
@@ -122,10 +113,10 @@ function heldUpBy(snapshot: Snapshot, splices: Splice[], path: string): Splice[]
  * Each proof has passed the gate alone. This checks them together, in the user's files and in every file that imports
  * one, takes back any that breaks something, and starts again until the rest pass.
  */
-export async function pendingChanges(project: InPlaceProject, allowConditional: boolean): Promise<Settlement> {
+export async function pendingChanges(project: InPlace, allowConditional: boolean): Promise<Settlement> {
   const revoked: Settlement['revoked'] = [];
   const withheld = new Map<string, string>();
-  const outcome = (changes: Change[]): Settlement => ({
+  const withReasons = (changes: Change[]): Settlement => ({
     changes,
     revoked,
     unchecked: Array.from(withheld, ([goal, reason]) => ({ goal, reason })),
@@ -134,7 +125,7 @@ export async function pendingChanges(project: InPlaceProject, allowConditional: 
     await sync(project);
     const snapshot = await project.snapshot();
     const splices = await plan(snapshot, project.scope, allowConditional, withheld);
-    if (splices.length === 0) return outcome([]);
+    if (splices.length === 0) return withReasons([]);
     const preview = await previewWith(snapshot, splices);
     const faults = await findFaults(project, snapshot, preview);
     for (const [file, fault] of faults) {
@@ -152,6 +143,6 @@ export async function pendingChanges(project: InPlaceProject, allowConditional: 
     const joint = splices.filter(({ outcome }) => outcome === 'joint');
     if (joint.length > 0) await promoteTogether(project, joint);
     const changes = joint.length > 0 ? undefined : await changesOnDisk(project, snapshot, preview);
-    if (changes) return outcome(changes);
+    if (changes) return withReasons(changes);
   }
 }

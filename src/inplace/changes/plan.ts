@@ -10,7 +10,7 @@ import { fileContexts, type FileContext } from '../contexts.js';
 import type { Goal } from '../goals.js';
 import { withFreeNames } from '../helpers.js';
 import { unprovedDependencies } from '../outcome.js';
-import { hasProof, readResults, type GoalResults } from '../results.js';
+import { hasProof, readResults, type OpenDependency } from '../results.js';
 import type { Snapshot } from '../snapshot.js';
 
 /** A proof that is to go into a user's file. */
@@ -18,6 +18,7 @@ export interface Splice {
   file: string;
   goal: Goal;
   proof: Proof;
+  restsOn: OpenDependency[];
   /** `joint`: it waits only for members of its `mutual` block, and is proved if they all check together. */
   outcome: 'proved' | 'joint' | 'conditional';
 }
@@ -27,19 +28,14 @@ export function byCommand(splices: Splice[]): Splice[][] {
   return [...groupBy(splices, ({ goal, file }) => `${goal.declaration.span.start} ${file}`).values()];
 }
 
-async function markJoint(snapshot: Snapshot, command: Splice[], resultsOf: Map<string, GoalResults>): Promise<void> {
-  const waits = new Map<string, (string | undefined)[]>();
-  for (const { goal } of command.filter(({ outcome }) => outcome === 'conditional')) {
-    waits.set(
-      goal.id,
-      (await unprovedDependencies(snapshot.tree, resultsOf.get(goal.id)!.proof!.restsOn)).map(
-        (dependency) => dependency.goal,
-      ),
-    );
+async function markJoint(snapshot: Snapshot, command: Splice[]): Promise<void> {
+  const waits = new Map<string, OpenDependency[]>();
+  for (const { goal, restsOn, outcome } of command) {
+    if (outcome === 'conditional') waits.set(goal.id, await unprovedDependencies(snapshot.tree, restsOn));
   }
   for (let size = -1; size !== waits.size;) {
     size = waits.size;
-    for (const [id, others] of waits) if (!others.every((other) => waits.has(other ?? ''))) waits.delete(id);
+    for (const [id, others] of waits) if (!others.every(({ goal }) => waits.has(goal ?? ''))) waits.delete(id);
   }
   for (const splice of command) if (waits.has(splice.goal.id)) splice.outcome = 'joint';
 }
@@ -56,29 +52,22 @@ export async function plan(
 ): Promise<Splice[]> {
   const scoped = Object.entries(snapshot.manifest.files).filter(([file]) => isInScope(scope, file));
   const wanted = new Set(scoped.flatMap(([, entry]) => entry.surveyed?.goals ?? []));
-  const resultsOf = new Map<string, GoalResults>();
   const splices = new Map<string, Splice>();
   const reachable = new Set(wanted);
   for (const id of reachable) {
     const results = await readResults(snapshot.tree, id);
     const found = hasProof(results) ? await snapshot.find(id) : undefined;
     if (!found || found.goal.declaration.skipped || results.proof!.context !== found.goal.context) continue;
-    resultsOf.set(id, results);
-    splices.set(id, {
-      ...found,
-      proof: results.proof!.proof,
-      outcome: results.outcome === 'proved' ? 'proved' : 'conditional',
-    });
-    for (const { goal } of results.proof!.restsOn) if (goal !== undefined) reachable.add(goal);
+    const { proof, restsOn } = results.proof!;
+    splices.set(id, { ...found, proof, restsOn, outcome: results.outcome === 'proved' ? 'proved' : 'conditional' });
+    for (const { goal } of restsOn) if (goal !== undefined) reachable.add(goal);
   }
-  for (const command of byCommand([...splices.values()])) await markJoint(snapshot, command, resultsOf);
+  for (const command of byCommand([...splices.values()])) await markJoint(snapshot, command);
 
   // Iteration reaches the entries that it adds.
   for (const [id, reason] of withheld) {
     splices.delete(id);
-    for (const user of resultsOf.get(id)?.dependents ?? []) {
-      if (resultsOf.get(user)?.proof!.restsOn.some(({ goal }) => goal === id)) withheld.set(user, reason);
-    }
+    for (const [user, { restsOn }] of splices) if (restsOn.some(({ goal }) => goal === id)) withheld.set(user, reason);
   }
 
   const chosen: Splice[] = [];
@@ -86,7 +75,7 @@ export async function plan(
     const splice = splices.get(id);
     if (!splice || (splice.outcome === 'conditional' && !allowConditional)) continue;
     chosen.push(splice);
-    for (const { goal } of resultsOf.get(id)!.proof!.restsOn) if (goal !== undefined) wanted.add(goal);
+    for (const { goal } of splice.restsOn) if (goal !== undefined) wanted.add(goal);
   }
   const depth = ({ file }: Splice): number => snapshot.fileContexts.get(file)!.depth;
   return chosen.sort(

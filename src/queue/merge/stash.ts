@@ -5,7 +5,7 @@ import type { Draft, Tree } from '../../git/tree.js';
 import { readRecordFact, rootOf } from '../../records/index.js';
 import { renderJson } from '../../records/json.js';
 import { digest } from '../../tools/files.js';
-import { withImported } from '../imports.js';
+import { withImported } from '../context.js';
 import { proofPaths } from '../paths.js';
 import { SNAPSHOT } from '../state.js';
 import { mergeGoalRecord } from './goalRecord.js';

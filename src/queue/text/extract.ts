@@ -20,7 +20,7 @@ interface Part {
   words: string[];
 }
 
-/** One of a file's open theorems, as goal files that might state it, leanest first. Lean says which does. */
+/** Gives the texts of goal files that might state one of a file's open theorems, shortest first. Lean says which does. */
 export function goalExtractor(text: string, open: Declaration[]): (target: Declaration) => string[] {
   const headerEnd = parseHeader(text).end;
   let from = headerEnd;
@@ -44,7 +44,7 @@ export function goalExtractor(text: string, open: Declaration[]): (target: Decla
     return isContext(part.command) || (!isOut && !/^(?:#|example$)/.test(part.command.keyword));
   });
 
-  /** What the statement names, at any remove, with the instances, attributes and notation that concern those names. */
+  /** What the statement names, directly or not, with the instances, attributes and notation that concern those names. */
   function needed(above: Part[], statement: string): Part[] {
     const wanted = new Set(wordsOf(statement));
     const declared = new Set(above.flatMap((part) => part.names));
