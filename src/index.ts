@@ -1,9 +1,9 @@
-import { withProject, type SettingFlags } from './run/withProject.js';
 import type { Environment, Settings } from './core/settings/index.js';
-import type { Project } from './project/project.js';
 import { readResults, type Results } from './report/goals.js';
-import type { Context } from './run/context.js';
-import { run as runProject, type RunOptions as WorkOptions, type RunReport } from './run/run.js';
+import { joinReports, projectsAt, type Projects } from './run/projects.js';
+import type { RunOptions as WorkOptions, RunReport } from './run/run.js';
+import { runProjects } from './run/runProjects.js';
+import type { SettingFlags } from './run/withProject.js';
 
 export type { Outcome } from './board/schema.js';
 export { InfrastructureError, UsageError } from './core/errors.js';
@@ -24,13 +24,8 @@ export interface RunOptions
     Partial<Omit<WorkOptions, 'watch'>>,
     Partial<Pick<Settings, 'provider' | 'budget' | 'jobs' | 'sandbox'>> {}
 
-function inProject<T>(
-  path: string,
-  { env = process.env, onMessage = () => {} }: Options,
-  flags: SettingFlags,
-  work: (project: Project, context: Context) => Promise<T>,
-): Promise<T> {
-  return withProject({ env, report: onMessage }, path, flags, work);
+function projectsFor(path: string, { env = process.env, onMessage = () => {} }: Options, flags: SettingFlags = {}): Promise<Projects> {
+  return projectsAt({ env, report: onMessage }, path, flags);
 }
 
 /**
@@ -42,17 +37,15 @@ export async function run(path: string, options: RunOptions = {}): Promise<RunRe
   const { signal = new AbortController().signal } = options;
   signal.throwIfAborted();
   const flags = { provider, sandbox, budget: budget?.toString(), jobs: jobs?.toString() };
-  return inProject(path, options, flags, (project, context) =>
-    runProject(context, project, { write, allowConditional, goals, once, signal }).finally(() =>
-      signal.throwIfAborted(),
-    ),
-  );
+  const projects = await projectsFor(path, options, flags);
+  return runProjects(projects, { write, allowConditional, goals, once, signal }).finally(() => signal.throwIfAborted());
 }
 
 /** Each goal's outcome, statement and proof, as they stand. It needs no Temporal, and Lean only for changed files. */
-export function results(path: string, options: Options = {}): Promise<Results> {
-  return inProject(path, options, {}, async (project) => {
+export async function results(path: string, options: Options = {}): Promise<Results> {
+  const found = await (await projectsFor(path, options)).each(async (project) => {
     await project.layout.sync();
     return readResults(project);
   });
+  return joinReports(found.results, found.errors);
 }

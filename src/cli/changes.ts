@@ -1,20 +1,39 @@
+import { realpath } from 'node:fs/promises';
+import { relative } from 'node:path';
 import { execa } from 'execa';
 import { formatPatch } from '../layout/changes/index.js';
 import type { Project } from '../project/project.js';
+import type { Context } from '../run/context.js';
 import { shownPath } from '../run/report.js';
 import { settle, write } from '../run/write.js';
+import { isWithin } from '../tools/files.js';
 import { EXIT } from './exit.js';
 import { plural, type Terminal } from './output/terminal.js';
-import { withProject, type SettingFlags } from '../run/withProject.js';
+import { projectsAt } from '../run/projects.js';
+import type { SettingFlags } from '../run/withProject.js';
 
 export interface ChangeFlags extends SettingFlags {
   allowConditional?: boolean;
 }
 
-/** Inside a repository, `git apply` reads paths from the top of it. */
-async function pathInRepository(root: string): Promise<string> {
-  const { stdout, failed } = await execa('git', ['rev-parse', '--show-prefix'], { cwd: root, reject: false });
-  return failed ? '' : stdout;
+/** Inside a repository, `git apply` reads paths from the top of it. Outside one, they start at the folder that was named. */
+async function patchPrefix({ root }: Project, path: string): Promise<string> {
+  const named = await realpath(path);
+  const below = named !== root && isWithin(named, root) ? `${relative(named, root)}/` : '';
+  const { stdout, failed } = await execa('git', ['rev-parse', '--show-prefix'], { cwd: below ? named : root, reject: false });
+  return (failed ? '' : stdout) + below;
+}
+
+/** Runs a command in each project at the path, and gives the worst exit code. */
+async function inProjects(
+  terminal: Terminal,
+  path: string,
+  flags: ChangeFlags,
+  command: (project: Project, context: Context) => Promise<number>,
+): Promise<number> {
+  const { results, errors } = await (await projectsAt(terminal, path, flags)).each(command);
+  for (const { file, message } of errors) terminal.report(`unsorry: ${file}: ${message}`);
+  return Math.max(...results, errors.length > 0 ? EXIT.usage : EXIT.done);
 }
 
 function nothing({ remote }: Project): string {
@@ -22,16 +41,16 @@ function nothing({ remote }: Project): string {
 }
 
 export function diffCommand(terminal: Terminal, path: string, flags: ChangeFlags): Promise<number> {
-  return withProject(terminal, path, flags, async (project, context) => {
+  return inProjects(terminal, path, flags, async (project, context) => {
     const { changes, unchecked } = await settle(context, project, flags.allowConditional ?? false);
     if (changes.length === 0) terminal.report(nothing(project));
-    else terminal.print(formatPatch(changes, { prefix: await pathInRepository(project.root) }));
+    else terminal.print(formatPatch(changes, { prefix: await patchPrefix(project, path) }));
     return unchecked.length > 0 ? EXIT.infrastructure : EXIT.done;
   });
 }
 
 export function applyCommand(terminal: Terminal, path: string, flags: ChangeFlags): Promise<number> {
-  return withProject(terminal, path, flags, async (project, context) => {
+  return inProjects(terminal, path, flags, async (project, context) => {
     const { allowConditional = false } = flags;
     const { changes, unchecked } = await settle(context, project, allowConditional);
     const written = await write(context, project, changes, allowConditional);

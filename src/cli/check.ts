@@ -10,8 +10,10 @@ import type { FileVerdict } from '../lean/gate.js';
 import { openGate } from '../lean/gate/index.js';
 import { plainName } from '../lean/gate/wire.js';
 import { BrokenImport } from '../lake/workspace.js';
+import { manifestPackages } from '../lake/dependencies.js';
 import { openWorkspace } from '../lake/index.js';
 import { findRoot, lakefileIn } from '../lake/root.js';
+import { digest } from '../tools/files.js';
 import type { Report } from '../tools/host.js';
 import type { Tools } from '../tools/tools.js';
 
@@ -33,13 +35,16 @@ async function readSource(path: string): Promise<string> {
 }
 
 /** The goal as its project would build it. A file outside any project may import its neighbours. */
-async function prepare(goalPath: string, stateDir: string, { tools, report }: Dependencies): Promise<LeanFile> {
+async function prepare(goalPath: string, scratch: string, { tools, report }: Dependencies): Promise<LeanFile> {
   const text = await readSource(goalPath);
   const root = await findRoot(dirname(goalPath));
   const path = relative(
     root,
     join(await realpath(dirname(goalPath)), basename(goalPath).replace(/(\.lean)?$/, '.lean')),
   );
+  // Lake takes seconds to look over Mathlib, so its answers about a project with dependencies outlast the command.
+  const hasDependencies = (await manifestPackages(root)).length > 0;
+  const stateDir = hasDependencies ? join(tools.cache, 'check', digest(root)) : scratch;
   const workspace = openWorkspace({ root, stateDir, tools, jobs: 2, untrusted: true, report });
   const texts = new Map([[path, text]]);
   const add = async (other: string): Promise<void> => {

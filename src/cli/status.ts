@@ -3,13 +3,16 @@ import { outcomesByLessons, type LessonRow } from '../board/goals/runs.js';
 import { tasksInFlight } from '../board/tasks/tasks.js';
 import { liveWorkers } from '../board/tasks/workers.js';
 import { poolOf } from '../core/cycle/affinity.js';
+import type { Project } from '../project/project.js';
+import type { Context } from '../run/context.js';
 import { labelOf } from '../run/names.js';
+import { addCounts, joinReports, projectsAt } from '../run/projects.js';
 import { buildReport } from '../run/report.js';
 import { EXIT } from './exit.js';
 import { stuckLines, stuckTasks } from './operator/stuck.js';
 import { countOutcomes, countsLine, errorLines } from './output/summary.js';
 import { coloursFor, duration, grouped, plural, printable, type Terminal } from './output/terminal.js';
-import { withProject, type SettingFlags } from '../run/withProject.js';
+import type { SettingFlags } from '../run/withProject.js';
 
 /** Where the unproved goals stand, sub-lemmas included. */
 function poolsOf(groups: Group[]): Record<'viable' | 'parked' | 'blocked', number> {
@@ -31,33 +34,49 @@ function lessonLines(rows: LessonRow[]): string[] {
   ];
 }
 
-export function statusCommand(
-  terminal: Terminal,
-  path: string,
-  flags: SettingFlags & { json?: boolean },
-): Promise<number> {
-  return withProject(terminal, path, flags, async (project, context) => {
-    const { settings } = context;
-    const { board, layout } = project;
-    await layout.sync();
-    const groups = await goalGroups(board, project.scope);
-    // The text names only the goals that are at fault, and there may be thousands of others.
-    const listed = flags.json || groups.some(({ outcome, reasons }) => outcome === 'skipped' || reasons > 0);
-    const report = await buildReport(project, listed ? undefined : []);
-    const counts = listed ? countOutcomes(report.goals) : outcomesOf(groups);
-    const pools = poolsOf(groups);
-    const tasks = (await tasksInFlight(board)).map(({ goal, state, owner, worker, clock }) => {
-      return { goal, state, owner, worker, quietSeconds: Math.round((Date.now() - clock) / 1000) };
-    });
-    const stuck = await stuckTasks(context, project);
-    const workers = await liveWorkers(board, settings.leaseSeconds);
-    const lessons = await outcomesByLessons(board);
-    if (flags.json) {
-      terminal.print(`${JSON.stringify({ counts, pools, tasks, stuck, workers, lessons, ...report })}\n`);
-      return EXIT.done;
-    }
-    const colours = coloursFor(process.stdout, terminal.env);
-    const labels = await Promise.all(tasks.map((task) => labelOf(project, task.goal)));
+function addLessons(rows: LessonRow[]): LessonRow[] {
+  const counts = [...new Set(rows.map(({ lessons }) => lessons))].sort((a, b) => a - b);
+  return counts.map((lessons) => ({ ...addCounts(rows.filter((row) => row.lessons === lessons)), lessons }));
+}
+
+async function readStatus(project: Project, context: Context, json: boolean) {
+  const { board, layout } = project;
+  await layout.sync();
+  const groups = await goalGroups(board, project.scope);
+  // The text names only the goals that are at fault, and there may be thousands of others.
+  const listed = json || groups.some(({ outcome, reasons }) => outcome === 'skipped' || reasons > 0);
+  const report = await buildReport(project, listed ? undefined : []);
+  const tasks = (await tasksInFlight(board)).map(({ goal, state, owner, worker, clock }) => {
+    return { goal, state, owner, worker, quietSeconds: Math.round((Date.now() - clock) / 1000) };
+  });
+  return {
+    ...report,
+    counts: listed ? countOutcomes(report.goals) : outcomesOf(groups),
+    pools: poolsOf(groups),
+    tasks,
+    labels: json ? [] : await Promise.all(tasks.map((task) => labelOf(project, task.goal))),
+    stuck: await stuckTasks(context, project),
+    workers: await liveWorkers(board, context.settings.leaseSeconds),
+    lessons: await outcomesByLessons(board),
+  };
+}
+
+export async function statusCommand(terminal: Terminal, path: string, flags: SettingFlags & { json?: boolean }): Promise<number> {
+  const projects = await projectsAt(terminal, path, flags);
+  const { results, errors } = await projects.each((project, context) => readStatus(project, context, flags.json ?? false));
+  const report = joinReports(results, errors);
+  const counts = addCounts(results.map((one) => one.counts));
+  const pools = addCounts(results.map((one) => one.pools));
+  const tasks = results.flatMap((one) => one.tasks);
+  const stuck = results.flatMap((one) => one.stuck);
+  const workers = results.flatMap((one) => one.workers);
+  const lessons = addLessons(results.flatMap((one) => one.lessons));
+  if (flags.json) {
+    terminal.print(`${JSON.stringify({ counts, pools, tasks, stuck, workers, lessons, ...report })}\n`);
+    return EXIT.done;
+  }
+  const colours = coloursFor(process.stdout, terminal.env);
+  const labels = results.flatMap((one) => one.labels);
     const lines = [
       countsLine(counts, colours),
       `Unproved, with sub-lemmas: ${grouped(pools.viable)} viable, ${grouped(pools.parked)} parked, ${grouped(pools.blocked)} split.`,
@@ -74,5 +93,4 @@ export function statusCommand(
     ];
     terminal.print(`${lines.join('\n')}\n`);
     return EXIT.done;
-  });
 }

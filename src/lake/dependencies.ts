@@ -22,12 +22,9 @@ export interface Dependency {
 export const MANIFESTS = ['lake-manifest.json', '.lake/package-overrides.json'];
 
 const optional = z.string().nullish();
-const Manifest = z.object({
-  packagesDir: optional,
-  packages: z
-    .array(z.object({ name: z.string(), dir: optional, subDir: optional, rev: optional, configFile: optional }))
-    .default([]),
-});
+const Entry = z.object({ name: z.string(), dir: optional, subDir: optional, rev: optional, configFile: optional });
+type Entry = z.infer<typeof Entry>;
+const Manifest = z.object({ packagesDir: optional, packages: z.array(Entry).default([]) });
 
 async function readManifest(path: string): Promise<z.infer<typeof Manifest>> {
   const text = await readIfThere(path);
@@ -51,31 +48,35 @@ async function isAtOtherRevision(checkout: string, rev: string): Promise<boolean
 
 const folderName = (name: string): string => parseName(name).join('.');
 
+const DEFAULT_PACKAGES_DIR = '.lake/packages';
+
+/** The manifests' entries, each with its folder. One that Lake fetches also has the folder of its git checkout. */
+export async function manifestPackages(root: string): Promise<(Entry & { folder: string; checkout?: string })[]> {
+  const manifests = await Promise.all(MANIFESTS.map((file) => readManifest(join(root, file))));
+  return manifests
+    .flatMap(({ packages }) => packages)
+    .map((entry) => {
+      if (entry.dir) return { ...entry, folder: resolve(root, entry.dir) };
+      const checkout = resolve(root, manifests[0]!.packagesDir ?? DEFAULT_PACKAGES_DIR, folderName(entry.name));
+      return { ...entry, folder: join(checkout, entry.subDir ?? ''), checkout };
+    });
+}
+
 /** Reads where the dependencies are, and never fetches one. */
 export async function findDependencies(options: WorkspaceOptions): Promise<Dependency[]> {
   const { root } = options;
   const found = new Map<string, Dependency>();
-  let packagesDir = '.lake/packages';
-  for (const file of MANIFESTS) {
-    const manifest = await readManifest(join(root, file));
-    packagesDir = manifest.packagesDir ?? packagesDir;
-    for (const { name, dir, subDir, rev, configFile } of manifest.packages) {
-      const checkout = resolve(root, packagesDir, folderName(name));
-      const folder = dir ? resolve(root, dir) : join(checkout, subDir ?? '');
-      const named = configFile && /^[^/]+\.(lean|toml)$/.test(configFile) && existsSync(join(folder, configFile));
-      const moved = !dir && rev && (await isAtOtherRevision(checkout, rev));
-      found.set(folderName(name), {
-        name,
-        folder,
-        lakefile: moved ? undefined : named ? configFile : lakefileIn(folder),
-      });
-    }
+  for (const { name, folder, checkout, rev, configFile } of await manifestPackages(root)) {
+    const isNamed = configFile && /^[^/]+\.(lean|toml)$/.test(configFile) && existsSync(join(folder, configFile));
+    const lakefile = isNamed ? configFile : lakefileIn(folder);
+    const isOutdated = checkout && rev && (await isAtOtherRevision(checkout, rev));
+    found.set(folderName(name), { name, folder, lakefile: isOutdated ? undefined : lakefile });
   }
 
   const addRequires = async (parent: string): Promise<void> => {
     for (const { name, path } of await readRequires(options, parent)) {
       if (found.has(folderName(name))) continue;
-      const folder = path ? resolve(parent, path) : resolve(root, packagesDir, folderName(name));
+      const folder = path ? resolve(parent, path) : resolve(root, DEFAULT_PACKAGES_DIR, folderName(name));
       found.set(folderName(name), { name, folder, lakefile: lakefileIn(folder) });
       await addRequires(folder);
     }

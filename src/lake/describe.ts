@@ -28,7 +28,7 @@ export class Describer {
   }
 
   async configurationFor(paths: string[]): Promise<Configuration> {
-    const { root, stateDir, untrusted } = this.options;
+    const { root, untrusted } = this.options;
     if (!lakefileIn(root)) {
       const description = { packages: [], targets: [], modules: [], loose: { srcDir: root, options: {}, args: [] } };
       this.latest ??= { asked: new Set(), configuration: new Configuration(root, this.toolchain, [], description) };
@@ -42,7 +42,7 @@ export class Describer {
       digest([root, untrusted, this.toolchain, this.stamp, queryLakefile()]),
       (answer) => covers(new Set(answer.asked)),
       async (last) => {
-        const files = [...paths, ...(await listSources(root, stateDir))];
+        const files = [...paths, ...(await listSources(root))];
         const folders = [...files, ...(last?.asked ?? [])].map(anyFileBeside);
         const asked = [...new Set([...files, ...folders])];
         return { asked, description: Description.parse(JSON.parse(await this.query.describe(candidateNames(asked)))) };

@@ -26,7 +26,7 @@ interface Surroundings {
 /** Does no work until it is asked. A map of texts must not change once it has been passed in. */
 export function openWorkspace(given: WorkspaceOptions): Workspace {
   const options = { ...given, root: resolve(given.root), stateDir: resolve(given.stateDir) };
-  const { root, stateDir, tools } = options;
+  const { root, tools } = options;
   const builder = new Builder(options);
   const scanner = new Scanner();
   const lakes = new Once<{ describer: Describer; userBuild: UserBuild }>();
@@ -89,7 +89,7 @@ export function openWorkspace(given: WorkspaceOptions): Workspace {
   }
 
   return {
-    listSources: () => listSources(root, stateDir),
+    listSources: () => listSources(root),
     async configurationStamp() {
       scanner.forget();
       return (await surroundings()).stamp;

@@ -8,12 +8,13 @@ import { LAKEFILES } from './root.js';
 const MAX_FILES = 100_000;
 
 /**
- * The Lean files below a root, sorted. A folder with a lakefile of its own is another project, as every dependency is.
- * Links are followed last, so that a file with several names is listed once, under its real one if it has one here.
+ * The Lean files below a root, and the folders there that have a lakefile of their own and so are other projects. Both
+ * are sorted. Links are followed last, so that a file with several names is listed once, under its real one if it can be.
  */
-export async function listSources(root: string, stateDir: string, limit = MAX_FILES): Promise<string[]> {
+export async function listFolder(root: string, limit = MAX_FILES): Promise<{ sources: string[]; projects: string[] }> {
   const realRoot = await realpath(root);
-  const seen = new Set([await unlessMissing(realpath(stateDir))]);
+  const seen = new Set<string>();
+  const projects: string[] = [];
   const links: string[] = [];
   const found: string[] = [];
 
@@ -33,7 +34,10 @@ export async function listSources(root: string, stateDir: string, limit = MAX_FI
       if (folder && (error.code === 'EACCES' || error.code === 'ENOENT')) return [];
       throw error;
     });
-    if (folder && entries.some(({ name }) => LAKEFILES.includes(name))) return;
+    if (folder && entries.some(({ name }) => LAKEFILES.includes(name))) {
+      if (real === join(realRoot, folder)) projects.push(folder);
+      return;
+    }
     for (const entry of entries) {
       const { name } = entry;
       if (name.startsWith('.') || name === 'node_modules' || LAKEFILES.includes(name)) continue;
@@ -43,8 +47,8 @@ export async function listSources(root: string, stateDir: string, limit = MAX_FI
     }
   };
 
-  /** A link is no way into a dependency, nor up to the root's surroundings. */
-  const leadsAstray = (real: string): boolean => isWithin(real, realRoot) || isWithin(join(realRoot, '.lake'), real);
+  /** A link is no way into a dependency or the swarm's state, nor up to the root's surroundings. */
+  const leadsAstray = (real: string): boolean => isWithin(real, realRoot) || ['.lake', '.unsorry'].some((name) => isWithin(join(realRoot, name), real));
 
   await walk('', realRoot);
   while (links.length > 0) {
@@ -53,5 +57,7 @@ export async function listSources(root: string, stateDir: string, limit = MAX_FI
       if (real && !leadsAstray(real)) await visit(path, real, await stat(real));
     }
   }
-  return found.sort();
+  return { sources: found.sort(), projects: projects.sort() };
 }
+
+export const listSources = async (root: string): Promise<string[]> => (await listFolder(root)).sources;

@@ -19,7 +19,7 @@ export class Scanner {
   private readonly scans = new Map<string, { scan: Promise<Scan>; expires: number }>();
 
   sources(folder: string): Promise<Scan> {
-    return this.scan(folder, async () => (existsSync(folder) ? listSources(folder, join(folder, '.lake')) : []));
+    return this.scan(folder, async () => (existsSync(folder) ? listSources(folder) : []));
   }
 
   build(libDir: string): Promise<Scan> {

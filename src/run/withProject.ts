@@ -7,7 +7,7 @@ import { explainFullDisk } from '../tools/diskSpace.js';
 import { createContext, writtenFolders, type Context } from './context.js';
 
 /** A command's terminal, or a program that uses the API. */
-type Caller = Pick<Context, 'env' | 'report'>;
+export type Caller = Pick<Context, 'env' | 'report'>;
 
 /** The flags that stand for settings, as the command line gives them. */
 export interface SettingFlags extends Partial<Record<Extract<keyof Settings, 'provider' | 'budget' | 'jobs'>, string>> {

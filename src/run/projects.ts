@@ -1,0 +1,71 @@
+import { realpath } from 'node:fs/promises';
+import { relative } from 'node:path';
+import type { FileProblem } from '../board/goals/overview.js';
+import { UsageError } from '../core/errors.js';
+import { findProjects } from '../lake/projects.js';
+import type { Project } from '../project/project.js';
+import { isQueue } from '../queue/detect.js';
+import type { Context } from './context.js';
+import type { Report } from './report.js';
+import { contextFor, withProject, type Caller, type SettingFlags } from './withProject.js';
+
+/** The projects that a path stands for. */
+export interface Projects {
+  /** The real path of what was named. */
+  named: string;
+  paths: string[];
+  /**
+   * Opens them in turn, with paths shown from the folder that was named. One that is set up wrongly, such as with an
+   * unbuilt dependency, does not stop the others: it becomes one of the `errors`, unless all are.
+   */
+  each<T>(
+    command: (project: Project, context: Context) => Promise<T>,
+    wanted?: (path: string) => boolean,
+  ): Promise<{ results: T[]; errors: FileProblem[] }>;
+}
+
+export async function projectsAt(caller: Caller, path: string, flags: SettingFlags): Promise<Projects> {
+  // A bad setting is the command's fault, and no project's.
+  contextFor(caller, flags);
+  const paths = await findProjects(path, isQueue);
+  const named = await realpath(path);
+  const each: Projects['each'] = async (command, wanted = () => true) => {
+    if (paths[0] === path && paths.length === 1) {
+      return { results: [await withProject(caller, path, flags, command)], errors: [] };
+    }
+    const results = [];
+    const errors: FileProblem[] = [];
+    for (const folder of paths) {
+      if (!wanted(folder)) continue;
+      const file = relative(named, folder) || '.';
+      caller.report(`In ${file}:`);
+      try {
+        results.push(await withProject(caller, folder, flags, (project, context) => command({ ...project, shownFrom: named }, context)));
+      } catch (error) {
+        if (!(error instanceof UsageError)) throw error;
+        errors.push({ file, message: error.message });
+      }
+    }
+    if (results.length === 0 && errors.length > 0) throw new UsageError([...new Set(errors.map(({ message }) => message))].join('\n'));
+    return { results, errors };
+  };
+  return { named, paths, each };
+}
+
+/** One report of several projects' reports, and of the projects that could not be opened. */
+export function joinReports<R extends Report>(reports: R[], errors: FileProblem[]): Pick<R, keyof Report> {
+  return {
+    goals: reports.flatMap(({ goals }) => goals),
+    sublemmas: reports.flatMap(({ sublemmas }) => sublemmas),
+    errors: [...reports.flatMap((report) => report.errors), ...errors],
+  };
+}
+
+/** The totals of counts that have the same keys, any of which may be absent. */
+export function addCounts<T extends object>(counts: T[]): T {
+  const totals: Record<string, number> = {};
+  for (const [key, count] of counts.flatMap((one) => Object.entries(one) as [string, number | undefined][])) {
+    if (count !== undefined) totals[key] = (totals[key] ?? 0) + count;
+  }
+  return totals as T;
+}
