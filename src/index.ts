@@ -24,7 +24,11 @@ export interface RunOptions
     Partial<Omit<WorkOptions, 'watch'>>,
     Partial<Pick<Settings, 'provider' | 'budget' | 'jobs' | 'sandbox'>> {}
 
-function projectsFor(path: string, { env = process.env, onMessage = () => {} }: Options, flags: SettingFlags = {}): Promise<Projects> {
+function projectsFor(
+  path: string,
+  { env = process.env, onMessage = () => {} }: Options,
+  flags: SettingFlags = {},
+): Promise<Projects> {
   return projectsAt({ env, report: onMessage }, path, flags);
 }
 
@@ -43,7 +47,9 @@ export async function run(path: string, options: RunOptions = {}): Promise<RunRe
 
 /** Each goal's outcome, statement and proof, as they stand. It needs no Temporal, and Lean only for changed files. */
 export async function results(path: string, options: Options = {}): Promise<Results> {
-  const found = await (await projectsFor(path, options)).each(async (project) => {
+  const found = await (
+    await projectsFor(path, options)
+  ).each(async (project) => {
     await project.layout.sync();
     return readResults(project);
   });

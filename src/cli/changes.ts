@@ -20,7 +20,10 @@ export interface ChangeFlags extends SettingFlags {
 async function patchPrefix({ root }: Project, path: string): Promise<string> {
   const named = await realpath(path);
   const below = named !== root && isWithin(named, root) ? `${relative(named, root)}/` : '';
-  const { stdout, failed } = await execa('git', ['rev-parse', '--show-prefix'], { cwd: below ? named : root, reject: false });
+  const { stdout, failed } = await execa('git', ['rev-parse', '--show-prefix'], {
+    cwd: below ? named : root,
+    reject: false,
+  });
   return (failed ? '' : stdout) + below;
 }
 

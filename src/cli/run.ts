@@ -24,7 +24,10 @@ export interface RunFlags extends SettingFlags {
   watch?: boolean;
 }
 
-async function wouldClaim(project: Project, goals: string[] = []): Promise<{ claim: string | undefined; parked: string[] }> {
+async function wouldClaim(
+  project: Project,
+  goals: string[] = [],
+): Promise<{ claim: string | undefined; parked: string[] }> {
   await project.layout.sync();
   const query = { scope: project.scope, withHandled: true };
   const named = await Promise.all(goals.map((name) => resolveGoal(project, name)));
@@ -82,14 +85,15 @@ export async function runCommand(terminal: Terminal, path: string, flags: RunFla
   };
   const projects = await projectsAt(terminal, path, flags);
   if (flags.dryRun) return dryRun(terminal, projects, flags);
-    keepHeapLevel();
-    const signal = onInterrupt(terminal, 'Stopping. The next run resumes from here.');
-    const options = { ...flags, goals: flags.goal, watch: flags.watch ? atRest : undefined, signal };
-    const report = await runProjects(projects, options, (project) => showProgress(terminal, project))
-      .catch((error: unknown) => (signal.aborted ? undefined : Promise.reject(error)));
-    if (!report) return EXIT.interrupted;
-    if (!flags.watch || !signal.aborted) show(report);
-    for (const reason of new Set(report.faults.map((fault) => fault.reason))) terminal.report(`unsorry: ${reason}`);
-    if (report.faults.length > 0) terminal.report('No goal was blamed for that. Run again to resume.');
+  keepHeapLevel();
+  const signal = onInterrupt(terminal, 'Stopping. The next run resumes from here.');
+  const options = { ...flags, goals: flags.goal, watch: flags.watch ? atRest : undefined, signal };
+  const report = await runProjects(projects, options, (project) => showProgress(terminal, project)).catch(
+    (error: unknown) => (signal.aborted ? undefined : Promise.reject(error)),
+  );
+  if (!report) return EXIT.interrupted;
+  if (!flags.watch || !signal.aborted) show(report);
+  for (const reason of new Set(report.faults.map((fault) => fault.reason))) terminal.report(`unsorry: ${reason}`);
+  if (report.faults.length > 0) terminal.report('No goal was blamed for that. Run again to resume.');
   return exitCode(report);
 }

@@ -61,9 +61,15 @@ async function readStatus(project: Project, context: Context, json: boolean) {
   };
 }
 
-export async function statusCommand(terminal: Terminal, path: string, flags: SettingFlags & { json?: boolean }): Promise<number> {
+export async function statusCommand(
+  terminal: Terminal,
+  path: string,
+  flags: SettingFlags & { json?: boolean },
+): Promise<number> {
   const projects = await projectsAt(terminal, path, flags);
-  const { results, errors } = await projects.each((project, context) => readStatus(project, context, flags.json ?? false));
+  const { results, errors } = await projects.each((project, context) =>
+    readStatus(project, context, flags.json ?? false),
+  );
   const report = joinReports(results, errors);
   const counts = addCounts(results.map((one) => one.counts));
   const pools = addCounts(results.map((one) => one.pools));
@@ -77,20 +83,20 @@ export async function statusCommand(terminal: Terminal, path: string, flags: Set
   }
   const colours = coloursFor(process.stdout, terminal.env);
   const labels = results.flatMap((one) => one.labels);
-    const lines = [
-      countsLine(counts, colours),
-      `Unproved, with sub-lemmas: ${grouped(pools.viable)} viable, ${grouped(pools.parked)} parked, ${grouped(pools.blocked)} split.`,
-      `${plural(tasks.length, 'task')} in flight.`,
-      ...tasks.map(
-        (task, index) =>
-          `  ${printable(labels[index]!)}  ${task.state}  ${task.owner ?? 'no cycle'}  quiet for ${duration(task.quietSeconds)}`,
-      ),
-      ...stuckLines(stuck).map(printable),
-      `${plural(workers.length, 'worker')}.`,
-      ...workers.map((worker) => `  ${worker.id}  ${worker.active.length} of ${plural(worker.slots, 'slot')} busy`),
-      ...lessonLines(lessons),
-      ...errorLines(report, colours),
-    ];
-    terminal.print(`${lines.join('\n')}\n`);
-    return EXIT.done;
+  const lines = [
+    countsLine(counts, colours),
+    `Unproved, with sub-lemmas: ${grouped(pools.viable)} viable, ${grouped(pools.parked)} parked, ${grouped(pools.blocked)} split.`,
+    `${plural(tasks.length, 'task')} in flight.`,
+    ...tasks.map(
+      (task, index) =>
+        `  ${printable(labels[index]!)}  ${task.state}  ${task.owner ?? 'no cycle'}  quiet for ${duration(task.quietSeconds)}`,
+    ),
+    ...stuckLines(stuck).map(printable),
+    `${plural(workers.length, 'worker')}.`,
+    ...workers.map((worker) => `  ${worker.id}  ${worker.active.length} of ${plural(worker.slots, 'slot')} busy`),
+    ...lessonLines(lessons),
+    ...errorLines(report, colours),
+  ];
+  terminal.print(`${lines.join('\n')}\n`);
+  return EXIT.done;
 }

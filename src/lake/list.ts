@@ -48,7 +48,8 @@ export async function listFolder(root: string, limit = MAX_FILES): Promise<{ sou
   };
 
   /** A link is no way into a dependency or the swarm's state, nor up to the root's surroundings. */
-  const leadsAstray = (real: string): boolean => isWithin(real, realRoot) || ['.lake', '.unsorry'].some((name) => isWithin(join(realRoot, name), real));
+  const leadsAstray = (real: string): boolean =>
+    isWithin(real, realRoot) || ['.lake', '.unsorry'].some((name) => isWithin(join(realRoot, name), real));
 
   await walk('', realRoot);
   while (links.length > 0) {

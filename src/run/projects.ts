@@ -40,13 +40,18 @@ export async function projectsAt(caller: Caller, path: string, flags: SettingFla
       const file = relative(named, folder) || '.';
       caller.report(`In ${file}:`);
       try {
-        results.push(await withProject(caller, folder, flags, (project, context) => command({ ...project, shownFrom: named }, context)));
+        results.push(
+          await withProject(caller, folder, flags, (project, context) =>
+            command({ ...project, shownFrom: named }, context),
+          ),
+        );
       } catch (error) {
         if (!(error instanceof UsageError)) throw error;
         errors.push({ file, message: error.message });
       }
     }
-    if (results.length === 0 && errors.length > 0) throw new UsageError([...new Set(errors.map(({ message }) => message))].join('\n'));
+    if (results.length === 0 && errors.length > 0)
+      throw new UsageError([...new Set(errors.map(({ message }) => message))].join('\n'));
     return { results, errors };
   };
   return { named, paths, each };

@@ -13,7 +13,10 @@ import { run, type RunOptions, type RunReport } from './run.js';
 export const pathOf = ({ root, scope }: Project): string => join(root, scope);
 
 /** For each project, the names that are of its goals. Nothing when there is no need to tell projects apart. */
-export async function goalsByProject(projects: Projects, names: string[] = []): Promise<Map<string, string[]> | undefined> {
+export async function goalsByProject(
+  projects: Projects,
+  names: string[] = [],
+): Promise<Map<string, string[]> | undefined> {
   if (projects.paths.length === 1 || names.length === 0) return undefined;
   const { results, errors } = await projects.each(async (project) => {
     await project.layout.sync();
@@ -22,9 +25,11 @@ export async function goalsByProject(projects: Projects, names: string[] = []): 
   });
   for (const name of names) {
     const holders = results.filter(([, own]) => own.includes(name)).map(([path]) => path);
-    if (holders.length > 1) throw new UsageError(`Several projects have a goal "${name}". Name one of these: ${holders.join(', ')}.`);
+    if (holders.length > 1)
+      throw new UsageError(`Several projects have a goal "${name}". Name one of these: ${holders.join(', ')}.`);
     const causes = errors.map(({ message }) => `\n${message}`).join('');
-    if (holders.length === 0) throw new UsageError(`There is no goal "${name}". \`unsorry status --json\` lists them.${causes}`);
+    if (holders.length === 0)
+      throw new UsageError(`There is no goal "${name}". \`unsorry status --json\` lists them.${causes}`);
   }
   return new Map(results.filter(([, own]) => own.length > 0));
 }
@@ -57,10 +62,12 @@ export async function runProjects(
       const stopShowing = await show?.(project);
       const report = await run(withCapLeft(context, reports), project, { ...options, goals }).finally(stopShowing);
       reports.push(report);
-      const hadItsCycle = options.once && (await eventsAfter(project.board, before)).some(({ type }) => type === 'task:claimed');
+      const hadItsCycle =
+        options.once && (await eventsAfter(project.board, before)).some(({ type }) => type === 'task:claimed');
       isOver = hadItsCycle || report.ended !== 'finished';
     },
-    (path) => (options.watch && projects.paths.length > 1 ? path === projects.named : !isOver && (named?.has(path) ?? true)),
+    (path) =>
+      options.watch && projects.paths.length > 1 ? path === projects.named : !isOver && (named?.has(path) ?? true),
   );
   const usage = reports.flatMap((report) => report.usage ?? []);
   return {

@@ -14,7 +14,12 @@ test("lists the project's own sources, each once", async () => {
   const root = scratch(empty([...own, ...others, 'dep/lakefile.toml', 'dep/G.lean', '.unsorry/H.lean', 'notes.md']));
   const outside = scratch(empty(['C.lean']));
   const links = { a: 'z', 'Alias.lean': 'A.lean', 'z/up': '..', 'Gone.lean': 'nowhere', loop: 'loop', top: '/' };
-  for (const [path, target] of Object.entries({ ...links, shared: outside, d: '.lake/packages/d', state: '.unsorry' })) {
+  for (const [path, target] of Object.entries({
+    ...links,
+    shared: outside,
+    d: '.lake/packages/d',
+    state: '.unsorry',
+  })) {
     symlinkSync(target, join(root, path));
   }
   expect(await listFolder(root)).toEqual({ sources: [...own, 'shared/C.lean'].sort(), projects: ['dep'] });
@@ -39,7 +44,10 @@ test("a folder's projects are found, each before those that it requires, without
   const project = (folder) => [`${folder}/lakefile.toml`, `${folder}/A.lean`];
   const folders = ['a', 'z', 'z/examples/demo', 'z/deps/git', 'queue', 'queue/inner'];
   const manifest = { packagesDir: 'deps', packages: [{ name: 'a', dir: '../a' }, { name: 'git' }] };
-  const top = scratch({ ...empty([...folders.flatMap(project), 'bare/lakefile.toml']), 'z/lake-manifest.json': JSON.stringify(manifest) });
+  const top = scratch({
+    ...empty([...folders.flatMap(project), 'bare/lakefile.toml']),
+    'z/lake-manifest.json': JSON.stringify(manifest),
+  });
   const find = (path) => findProjects(join(top, path), (root) => root.endsWith('/queue'));
   const expected = {
     '.': ['z', 'a', 'queue', 'z/examples/demo'],
@@ -49,5 +57,6 @@ test("a folder's projects are found, each before those that it requires, without
     queue: ['queue'],
     bare: ['bare'],
   };
-  for (const [path, found] of Object.entries(expected)) expect(await find(path)).toEqual(found.map((one) => join(top, one)));
+  for (const [path, found] of Object.entries(expected))
+    expect(await find(path)).toEqual(found.map((one) => join(top, one)));
 });
