@@ -1,5 +1,5 @@
 import type { Finding, Result, Run } from '../core/cycle/result.js';
-import { decided, type Verdict } from '../core/goal/proof.js';
+import { decided } from '../core/goal/proof.js';
 import type { Workpiece } from '../core/goal/workpiece.js';
 import type { Draft, Tree } from '../git/tree.js';
 import type { Gate } from '../lean/gate.js';
@@ -7,6 +7,7 @@ import { parseRecord } from '../records/aisp.js';
 import { editGoal } from '../records/goals.js';
 import { readGoal, readRecordFact, readSplits, reopen } from '../records/index.js';
 import { UnworkableGoal, type Layout, type Store } from './layout.js';
+import { recheck } from './recheck.js';
 
 /** A cycle, as its run record tells it. */
 export interface PastRun {
@@ -42,11 +43,6 @@ export function draftStore(draft: Draft): Store {
   return { head: async () => draft, write: (_, change) => change(draft) };
 }
 
-function verdictOn(gate: Gate, piece: Workpiece, finding: Exclude<Finding, { kind: 'failed' }>): Promise<Verdict> {
-  if (finding.kind === 'proved') return gate.proof(piece, finding.proof);
-  return finding.kind === 'refuted' ? gate.refutation(piece, finding.refutation) : gate.split(piece, finding.split);
-}
-
 /** Puts a finding through the gate, on the goal as it is now. Gives the result to land, if it passes. */
 export async function regate(
   { layout, gate }: { layout: Layout; gate: Gate },
@@ -58,14 +54,10 @@ export async function regate(
   });
   const finding = opened && findingFor(opened.piece);
   if (!opened || !finding || finding.kind === 'failed') return undefined;
-  if (finding.kind !== 'refuted') {
-    const { fills } = finding.kind === 'proved' ? finding.proof : finding.split.proof;
-    if (fills.length !== opened.piece.target.holes.length) return undefined;
-  }
-  const verdict = decided(await verdictOn(gate, opened.piece, finding));
-  if (verdict.kind !== 'accepted') return undefined;
-  const checked = finding.kind === 'proved' ? { ...finding, restsOn: verdict.restsOn } : finding;
-  return { goal, run, context: opened.context, extra: opened.extra, finding: checked };
+  const verdict = await recheck(gate, finding, async () => opened);
+  if (verdict.kind === 'unchecked') decided(verdict);
+  if (verdict.kind !== 'holds') return undefined;
+  return { goal, run, context: opened.context, extra: opened.extra, finding: verdict.answer };
 }
 
 /** Gives a goal the demotions that it had in `old`, and reopens it if its split was over. */

@@ -54,7 +54,7 @@ export interface Description {
   statement: string;
   /** The same with its proof in it, after that proof's helpers. */
   proof?: string | undefined;
-  /** The name of a goal that has no place in the user's files. */
+  /** The name of a goal that is not in the user's files, such as a sub-lemma. */
   declaration?: string;
   /** The user's file that holds the proof already. */
   writtenIn?: string;
@@ -64,9 +64,9 @@ export interface Description {
 export interface Layout {
   /** Merges what has changed in the user's files into the repository. With no change, it starts no Lean process. */
   sync(): Promise<void>;
-  /** What a file of the repository tells the board, or nothing. */
+  /** The fact that the board indexes for a file of the repository, if it holds one. */
   readFact(path: string, text: string): Fact | undefined;
-  /** What only several files together tell, where these changes bear on it. `whole`: they are all of the tree. */
+  /** The facts that take several files to work out, and that these changes affect. `whole`: the changes are the whole tree. */
   jointFacts?(tree: Tree, changes: FactChange[], whole: boolean): Promise<FactChange[]>;
   /** Whether `readFact` or `jointFacts` could find anything at this path. */
   holdsFact(path: string): boolean;
@@ -74,11 +74,11 @@ export interface Layout {
   open(goal: string): Promise<Opened | undefined>;
   /** For a goal whose latest split has all its sub-lemmas proved: its whole proof, which has yet to pass the gate. */
   assemble(goal: string): Promise<Proof | undefined>;
-  /** Nothing when the layout could not pose this goal's sub-lemmas, so that it must not be split. */
+  /** Nothing when the goal must not be split, because the layout could not state its sub-lemmas. */
   splitRequest(goal: string): Promise<SplitRequest | undefined>;
   /** Proofs of this goal that were revoked, and must not be offered again. */
   revokedProofs(goal: string): Promise<Proof[]>;
-  /** Only reads, and starts no Lean process. A goal that has left no text is left out. */
+  /** Only reads, and starts no Lean process. A goal whose text is gone is left out. */
   describe(goals: string[]): Promise<Map<string, Description>>;
   /**
    * Compares a saved result with its goal in this tree, without Lean. Absent where `land` takes any result, and

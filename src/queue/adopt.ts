@@ -5,6 +5,7 @@ import type { Draft, Tree } from '../git/tree.js';
 import { draftStore, keepDemotions, nextSplit, pastRuns, regate, type PastRun } from '../layout/adopt.js';
 import { goalPath, readGoal } from '../records/index.js';
 import { parseJson } from '../records/json.js';
+import { statusOf } from './context.js';
 import { queueLayout, type Queue } from './index.js';
 import { proofPaths, refutationPath } from './paths.js';
 import { SNAPSHOT, unapplied } from './state.js';
@@ -58,6 +59,7 @@ export async function adoptQueue(
     if ((await draft.read(path)) !== undefined || !(await readGoal(draft, goal))) continue;
     const findingFor = outcome !== 'failed' || last.get(goal) === past ? await findingOf(old, draft, past) : undefined;
     const result = findingFor && (await regate({ layout, gate: queue.gate }, past, findingFor));
+    if (result && (await statusOf(draft, result)) !== 'current') continue;
     if (result) await layout.land(draft, result, {});
     else if (findingFor) queue.report(`A result for ${goal} did not pass the gate again, and is not used.`);
     else draft.write(path, (await old.read(path))!);
