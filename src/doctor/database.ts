@@ -10,16 +10,16 @@ import type { Board } from '../board/schema.js';
 import { messageOf } from '../core/errors.js';
 import type { Environment } from '../core/settings/index.js';
 import { inspectState, STATE_FOLDER } from '../project/state.js';
-import { fault, note, ok, SERVICE_MS, type Examine, type Finding } from './finding.js';
+import { fault, note, ok, SERVICE_MS, type Check, type CheckResult } from './check.js';
 
 /** Zero for a database with no board in it. */
 const formatOf = async (board: Board): Promise<number> => Number(await readMeta(board, 'format').catch(() => 0));
 
-const tooNew = (format: number): Finding =>
+const tooNew = (format: number): CheckResult =>
   fault(`The board has format ${format}, and this release reads up to ${FORMAT_VERSION}.`, 'Upgrade unsorry-swarm.');
 
 /** The boards' own openers create tables and set a damaged file aside, so neither is used here. */
-async function examinePostgres(url: string, env: Environment): Promise<Finding> {
+async function checkPostgres(url: string, env: Environment): Promise<CheckResult> {
   const { default: pg } = await import('pg');
   const { connectionString, diagnose } = await import('../board/database/postgres.js');
   const pool = new pg.Pool({
@@ -45,7 +45,7 @@ async function examinePostgres(url: string, env: Environment): Promise<Finding> 
   }
 }
 
-async function examineSqlite(path: string): Promise<Finding> {
+async function checkSqlite(path: string): Promise<CheckResult> {
   const database = new Database(path, { timeout: SERVICE_MS }) as SqliteDatabase;
   const board: Board = new Kysely({ dialect: new SqliteDialect({ database }) });
   try {
@@ -59,14 +59,14 @@ async function examineSqlite(path: string): Promise<Finding> {
   }
 }
 
-export const examineDatabase: Examine = async ({ root, settings, env }) => {
+export const checkDatabase: Check = async ({ root, settings, env }) => {
   const stateDir = join(root, STATE_FOLDER);
   const seal = await inspectState(root);
-  if (settings.databaseUrl !== undefined) return examinePostgres(settings.databaseUrl, env);
+  if (settings.databaseUrl !== undefined) return checkPostgres(settings.databaseUrl, env);
   if (!seal && existsSync(stateDir)) {
     return note(`${stateDir} was copied here, altered, or made by release 0.1.0.\nThe next command checks it first.`);
   }
   const boards = await glob(['board.db', 'remotes/*/board.db'], { cwd: stateDir, absolute: true });
-  const findings = await Promise.all(boards.map(examineSqlite));
-  return findings.find(({ status }) => status !== 'ok') ?? findings[0] ?? ok(`SQLite, to be created in ${stateDir}`);
+  const results = await Promise.all(boards.map(checkSqlite));
+  return results.find(({ status }) => status !== 'ok') ?? results[0] ?? ok(`SQLite, to be created in ${stateDir}`);
 };

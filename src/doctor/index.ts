@@ -5,40 +5,37 @@ import { isQueue } from '../queue/detect.js';
 import { findRoot } from '../lake/root.js';
 import { createContext } from '../run/context.js';
 import { findTools } from '../tools/find.js';
-import { examineDatabase } from './database.js';
-import type { Examine, Finding } from './finding.js';
-import { examineKernel, examineLake, examineLean } from './lean.js';
-import { examineGit, examineSandbox } from './programs.js';
-import { examineProvider } from './provider.js';
-import { examineRemote } from './remote.js';
-import { examineSelfTest } from './selfTest.js';
-import { examineTemporal } from './temporal.js';
+import { checkDatabase } from './database.js';
+import { fault, type Check, type CheckResult } from './check.js';
+import { checkKernel, checkLake, checkLean, checkSelfTest } from './lean.js';
+import { checkGit, checkProvider, checkSandbox } from './programs.js';
+import { checkRemote, checkTemporal } from './services.js';
 
-export interface Check extends Finding {
+export interface NamedResult extends CheckResult {
   name: string;
 }
 
 type Flags = NonNullable<Parameters<typeof readSettings>[1]>;
 
-const CHECKS: Record<string, Examine> = {
-  Lean: examineLean,
-  Lake: examineLake,
-  kernel: examineKernel,
-  'self-test': examineSelfTest,
-  git: examineGit,
-  Temporal: examineTemporal,
-  sandbox: examineSandbox,
-  database: examineDatabase,
-  remote: examineRemote,
-  provider: examineProvider,
+const CHECKS: Record<string, Check> = {
+  Lean: checkLean,
+  Lake: checkLake,
+  kernel: checkKernel,
+  'self-test': checkSelfTest,
+  git: checkGit,
+  Temporal: checkTemporal,
+  sandbox: checkSandbox,
+  database: checkDatabase,
+  remote: checkRemote,
+  provider: checkProvider,
 };
 
-const failed = (error: unknown): Finding => ({ status: 'fault', message: messageOf(error) });
+const failed = (error: unknown): CheckResult => fault(messageOf(error));
 
 /** Each setting is read alone, so that one bad value hides no other fault. A bad one is left at its default. */
-function sift(given: Environment, flags: Flags): { env: Environment; faults: Check[] } {
+function validSettings(given: Environment, flags: Flags): { env: Environment; faults: NamedResult[] } {
   const env = { ...given };
-  const faults: Check[] = [];
+  const faults: NamedResult[] = [];
   for (const name of Object.keys(Settings.shape) as (keyof Settings)[]) {
     const variable = variableOf(name);
     env[variable] = flags[name] ?? given[variable];
@@ -52,18 +49,18 @@ function sift(given: Environment, flags: Flags): { env: Environment; faults: Che
   return { env, faults };
 }
 
-/** Examines what a run here would need. It downloads nothing, changes no project and calls no model. */
-export async function diagnose(path: string, given: Environment, flags: Flags = {}): Promise<Check[]> {
-  const { env, faults } = sift(given, flags);
-  const context = createContext(env, () => {});
+/** Checks what a run here would need. It downloads nothing, changes no project and calls no model. */
+export async function diagnose(path: string, given: Environment, flags: Flags = {}): Promise<NamedResult[]> {
+  const { env, faults } = validSettings(given, flags);
+  const base = createContext(env, () => {});
   const root = await findRoot(path).catch((error: unknown) => {
     faults.push({ name: 'project', ...failed(error) });
     return findRoot('.');
   });
-  const tools = findTools({ env, sandbox: context.settings.sandbox, report: context.report, lookOnly: true });
-  const patient = { ...context, tools, cache: tools.cache, root, isQueue: isQueue(root) };
+  const tools = findTools({ env, sandbox: base.settings.sandbox, report: base.report, lookOnly: true });
+  const context = { ...base, tools, cache: tools.cache, root, isQueue: isQueue(root) };
   const checks = await Promise.all(
-    Object.entries(CHECKS).map(async ([name, examine]) => ({ name, ...(await examine(patient).catch(failed)) })),
+    Object.entries(CHECKS).map(async ([name, check]) => ({ name, ...(await check(context).catch(failed)) })),
   );
   const secrets = secretsOf(given);
   return [...faults, ...checks].map((check) => ({ ...check, message: redact(check.message, secrets) }));

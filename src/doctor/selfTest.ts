@@ -1,13 +1,13 @@
 import { tmpdir } from 'node:os';
 import { messageOf, UsageError } from '../core/errors.js';
-import type { LeanFile, Workpiece } from '../core/goal/workpiece.js';
+import type { LeanFile, Toolchain, Workpiece } from '../core/goal/workpiece.js';
 import { openChecker } from '../lean/checker/index.js';
 import type { Gate } from '../lean/gate.js';
 import { openGate } from '../lean/gate/index.js';
 import type { Prover } from '../provers/prover.js';
 import { tacticsProver } from '../provers/tactics/index.js';
-import { DEFAULT_TOOLCHAIN, requireSupported } from '../tools/version.js';
-import { fault, note, ok, type Examine } from './finding.js';
+import { DEFAULT_TOOLCHAIN } from '../tools/version.js';
+import { fault, ok, type CheckContext, type CheckResult } from './check.js';
 
 /** The bad reply compiles, so only the audit of its axioms can refuse it. */
 const TEXT = `theorem easy (a b : Nat) (h : a < b) : a + 1 ≤ b := by sorry
@@ -45,12 +45,7 @@ async function findProblem(file: LeanFile, gate: Gate, prover: Prover): Promise<
 }
 
 /** Runs the checker, the tactic search and the gate on the project's toolchain. It may first compile the gate. */
-export const examineSelfTest: Examine = async ({ tools, root, report }) => {
-  const toolchain = await tools
-    .toolchain(root)
-    .then((found) => (requireSupported(found), found))
-    .catch(() => undefined);
-  if (!toolchain) return note('Not run: it needs Lean.');
+export async function selfTest({ tools, report }: CheckContext, toolchain: Toolchain): Promise<CheckResult> {
   const file: LeanFile = {
     ...{ text: TEXT, path: 'SelfTest.lean', module: 'SelfTest', root: tmpdir(), toolchain },
     ...{ searchPath: [], options: {}, dynlibs: [], plugins: [], ownRoots: [], stamp: '', untrusted: false },
@@ -68,4 +63,4 @@ export const examineSelfTest: Examine = async ({ tools, root, report }) => {
   } finally {
     await Promise.all([gate.close(), checker.close()]);
   }
-};
+}

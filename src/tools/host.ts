@@ -8,7 +8,7 @@ export interface Host {
   env: Record<string, string | undefined>;
   cache: string;
   report: Report;
-  /** A tool that is missing is not installed, and `NotInstalled` is thrown instead. */
+  /** For `doctor`: a missing tool is not installed, and `NotInstalled` is thrown instead. */
   lookOnly?: boolean;
 }
 

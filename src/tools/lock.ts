@@ -7,8 +7,8 @@ import { UsageError } from '../core/errors.js';
 const POLL_MS = 25;
 
 /**
- * Takes the lock at a path and gives its release, or nothing when it is held. SQLite is Node's one way to a lock that
- * the kernel holds: it ends with its process, `kill -9` included, so it is never stale and never taken from the living.
+ * Takes the lock at a path and returns the function that releases it, or nothing when another holds it. Node has no
+ * `flock`, so SQLite takes the lock. The system frees it when its process ends, even by `kill -9`, so it is never stale.
  */
 export function tryLock(path: string): (() => void) | undefined {
   mkdirSync(dirname(path), { recursive: true });

@@ -1,2 +1,2 @@
-/** A file that ships in this package. The command's chunks lie as deep in it as this module does. */
+/** A file that ships in this package. The relative path is also right from the bundle, in `dist/chunks/`. */
 export const packageFile = (path: string): URL => new URL(`../../${path}`, import.meta.url);

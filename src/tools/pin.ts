@@ -22,7 +22,7 @@ export function satisfies(version: string, { name }: Pin): boolean {
   return name === `leanprover/lean4:v${version}`;
 }
 
-/** The nearest one at or above a folder, as elan finds it. */
+/** The nearest `lean-toolchain` at or above a folder, as elan finds it. */
 export async function readPin(root: string): Promise<Pin | undefined> {
   for (let folder = resolve(root); ; folder = dirname(folder)) {
     const file = join(folder, 'lean-toolchain');

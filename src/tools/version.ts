@@ -22,9 +22,11 @@ export function hasPatchedKernel({ version }: Toolchain): boolean {
   return isAtLeast(version, PATCHED_LEAN) && !version.startsWith('4.34.0-');
 }
 
-export function requireSupported({ version }: Toolchain): void {
-  if (isAtLeast(version.split('-')[0]!, OLDEST_LEAN)) return;
+export const isSupported = ({ version }: Toolchain): boolean => isAtLeast(version.split('-')[0]!, OLDEST_LEAN);
+
+export function requireSupported(toolchain: Toolchain): void {
+  if (isSupported(toolchain)) return;
   throw new UsageError(
-    `Lean ${version} is too old: the proof gate needs ${OLDEST_LEAN} or later.\nPut a later one in lean-toolchain, such as ${DEFAULT_TOOLCHAIN}.`,
+    `Lean ${toolchain.version} is too old: the proof gate needs ${OLDEST_LEAN} or later.\nPut a later one in lean-toolchain, such as ${DEFAULT_TOOLCHAIN}.`,
   );
 }

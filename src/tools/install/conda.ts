@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { onPath, type Host } from '../host.js';
 import { run } from '../run.js';
 import { CONDA_RELEASES } from '../version.js';
-import { installed, installOnce } from './once.js';
-import { mendSpaces } from './spaces.js';
+import { installed, installOnce } from './cache.js';
+import { fixSpacesInPrefix } from './spacesInPrefix.js';
 
 const PACKAGES = {
   lean: { name: 'lean4', specs: CONDA_RELEASES.map((release) => `lean4=${release}`), size: '3.7 GB' },
@@ -42,7 +42,7 @@ export async function fromConda(host: Host, program: keyof typeof PACKAGES): Pro
     if (!conda) return undefined;
     folder = await installOnce(host, { name, what: `${name} from conda-forge`, size }, async (prefix) => {
       await create(host, conda, prefix, specs);
-      if (program === 'lean') await mendSpaces(prefix);
+      if (program === 'lean') await fixSpacesInPrefix(prefix);
     });
   }
   return join(folder, 'bin', program);

@@ -1,6 +1,6 @@
 import { isWithin } from '../files.js';
 import type { Sandbox } from '../tools.js';
-import { mountsOf, type Mount } from './visible.js';
+import { mountsOf, type Mount } from './mounts.js';
 
 /** Not the whole of `/usr` or `/etc`: containers keep applications and their keys there. */
 const SYSTEM = [
@@ -24,8 +24,8 @@ const NETWORK = [
 
 type Bind = Mount & { flag: '--ro-bind' | '--bind' };
 
-/** Outer folders first. What an outer one shows already, or reaches by a link that it holds, is left out. */
-function layered(binds: Bind[]): Bind[] {
+/** Sorts parent folders first. A bind inside another is dropped, unless it is a real path that needs other rights. */
+function withoutRedundant(binds: Bind[]): Bind[] {
   const kept: Bind[] = [];
   for (const bind of binds.toSorted((a, b) => a.path.length - b.path.length)) {
     const outer = kept.findLast(({ path }) => isWithin(path, bind.path));
@@ -34,12 +34,12 @@ function layered(binds: Bind[]): Bind[] {
   return kept;
 }
 
-/** The tether has left the terminal's session already, and needs the program to stay in its process group. */
+/** No `--new-session`: `tether` has already detached from the terminal, and kills by process group. */
 export function bubblewrap(bwrap: string): Sandbox {
   const system = mountsOf(SYSTEM);
   return (command, { readable, writable, network }) => {
     const shown = [...readable, command.file, ...(network ? NETWORK : [])];
-    const binds = layered([
+    const binds = withoutRedundant([
       ...[...system, ...mountsOf(shown.filter((path) => path.startsWith('/')))].map((mount): Bind => ({
         ...mount,
         flag: '--ro-bind',

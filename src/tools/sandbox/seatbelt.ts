@@ -1,6 +1,6 @@
 import { isWithin } from '../files.js';
 import type { Sandbox } from '../tools.js';
-import { mountsOf } from './visible.js';
+import { mountsOf } from './mounts.js';
 
 const SYSTEM = ['/bin', '/usr/bin', '/usr/lib', '/usr/share', '/System/Library', '/System/Volumes/Preboot/Cryptexes'];
 

@@ -18,7 +18,7 @@ exec "$prefix/bin/cc" $all
 `;
 
 /** Conda writes its prefix unquoted into GCC's specs and Lean's link flags, so neither works where that has a space. */
-export async function mendSpaces(prefix: string): Promise<void> {
+export async function fixSpacesInPrefix(prefix: string): Promise<void> {
   if (!prefix.includes(' ')) return;
   for (const specs of await glob('lib/gcc/*/*/*specs', { cwd: prefix, absolute: true })) {
     const text = await readFile(specs, 'utf8');
