@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { openGate } from '../../../src/lean/gate/index.js';
-import { leanFile, toolchain, tools, workpiece } from '../../support/lean.js';
+import { toolchain, tools, workpiece } from '../../support/lean.js';
 import { scratch } from '../../support/scratch.js';
 
 const gate = openGate({ tools, jobs: 1, report: () => {} });
