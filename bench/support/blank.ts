@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { commandsOf } from '../../src/core/leanText/commands.js';
-import { proofStarts } from '../../src/core/leanText/statement.js';
+import { commandsOf, proofStarts } from '../../src/core/leanText/commands.js';
 import { applyEdits } from '../../src/core/leanText/text.js';
 import { toolchain } from './measure.js';
 
