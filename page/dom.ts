@@ -36,7 +36,7 @@ export const when = (time: string | number): string =>
 
 export const hashOf = (goal: { id: string }): string => `#${encodeURIComponent(goal.id)}`;
 export const placeOf = ({ file, line }: PageGoal): string => (line ? `${file}:${line}` : file);
-export const stateOf = ({ outcome, standing, written }: PageGoal): string =>
-  [outcome, standing, written && 'written'].filter(Boolean).join(', ');
+export const stateOf = ({ outcome, state, written }: PageGoal): string =>
+  [outcome, state, written && 'written'].filter(Boolean).join(', ');
 
 export const RUN_WORDS = { proved: 'proved', decomposed: 'split', failed: 'not proved' };

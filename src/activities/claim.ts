@@ -97,12 +97,12 @@ export async function claim(services: Services, request: ClaimRequest): Promise<
   const giveBack = (reason: string): Promise<unknown> =>
     release(services, { ticket: answer.ticket, reason, as: 'unfinished' });
   // The workflow cannot release a claim that it was never told of.
-  const published = await services.project.claims.publish(request.goal).catch(async (error: unknown) => {
+  const holder = await services.project.remote?.claims.publish(request.goal).catch(async (error: unknown) => {
     await giveBack('Its claim could not be published.');
     throw error;
   });
-  if (published.held) return answer;
-  const reason = `${request.goal} is already claimed, by ${published.holder}.`;
+  if (holder === undefined) return answer;
+  const reason = `${request.goal} is already claimed, by ${holder}.`;
   await giveBack(reason);
   return { kind: 'refused', reason };
 }

@@ -40,7 +40,7 @@ export async function release(services: Services, request: ReleaseRequest): Prom
       await recordEvent(trx, 'task:released', ticket.goal, { reason, as });
       return true;
     });
-    if (released) await services.project.claims.withdraw(ticket.goal);
+    if (released) await services.project.remote?.claims.withdraw(ticket.goal);
   } catch (error) {
     if (!(error instanceof Superseded)) throw error;
   }

@@ -8,7 +8,6 @@ import type { Environment, Settings } from '../core/settings/index.js';
 import type { Gate } from '../lean/gate.js';
 import { gateOnDemand } from '../lean/gate/onDemand.js';
 import type { Tools } from '../tools/tools.js';
-import { NO_CLAIMS, type Claims } from '../remote/claimsInterface.js';
 import { bindBoard, projectId, type Home } from './identity.js';
 import { openState, STATE_FOLDER, UNCHECKED } from './state.js';
 import { adoptState } from './adopt.js';
@@ -41,7 +40,6 @@ export interface Project {
   layout: Layout;
   workspace: Workspace;
   gate: Gate;
-  claims: Claims;
   /** Present when a remote's branch is the truth. */
   remote?: Remote | undefined;
   close(): Promise<void>;
@@ -127,9 +125,8 @@ export async function openProject(path: string, options: ProjectOptions): Promis
     }
     if (!remote) await store.catchUp();
     const shownFrom = (await stat(named)).isDirectory() ? named : dirname(named);
-    const claims = remote?.claims ?? NO_CLAIMS;
     const places = { id, root, scope, shownFrom, stateDir };
-    return { ...places, untrusted: queue, board, store, layout, workspace, gate, claims, remote, close };
+    return { ...places, untrusted: queue, board, store, layout, workspace, gate, remote, close };
   } catch (error) {
     await close();
     throw error;

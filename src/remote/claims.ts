@@ -4,7 +4,6 @@ import { awaitingMerge } from '../board/tasks/reviews.js';
 import type { Board } from '../board/schema.js';
 import { readGoal } from '../board/goals/selection.js';
 import { tasksInFlight } from '../board/tasks/tasks.js';
-import type { Claims } from './claimsInterface.js';
 import { coalesced } from '../core/coalesce.js';
 import type { Draft } from '../git/tree.js';
 import {
@@ -18,7 +17,12 @@ import {
 } from './claimRecords.js';
 import type { Mirror } from './mirror.js';
 
-export interface RemoteClaims extends Claims {
+/** Tells agents outside the swarm which goals it is working on. */
+export interface Claims {
+  /** The first push wins. Gives the holder if that is another agent, and throws if the remote cannot say. Safe to repeat. */
+  publish(goal: string): Promise<string | undefined>;
+  /** Never throws: a claim that cannot be withdrawn now is cleared later, or lapses. */
+  withdraw(goal: string): Promise<void>;
   /** Refreshes the mirror, and puts other agents' claims and queued branches on the board. Pushes nothing. */
   refresh(): Promise<unknown>;
   /** Renews the claims on goals in flight, and clears those left over. Never throws. */
@@ -31,7 +35,7 @@ export const RENEW_EVERY_MS = RENEW_AFTER_MS / 3;
 const MAX_RACES = 12;
 
 /** All the pods of a swarm claim as one agent, since the board already keeps them apart. */
-export function openClaims(board: Board, mirror: Mirror, agent: string): RemoteClaims {
+export function openClaims(board: Board, mirror: Mirror, agent: string): Claims {
   const { repo } = mirror;
   let cached: { tip: string | undefined; claims: ClaimRecord[] } = { tip: undefined, claims: [] };
   let asked = new Map<string, 'publish' | 'withdraw'>();
@@ -112,10 +116,9 @@ export function openClaims(board: Board, mirror: Mirror, agent: string): RemoteC
     refresh,
     renew,
     async publish(goal) {
-      if (!mayHaveBranch()) return { held: true };
+      if (!mayHaveBranch()) return undefined;
       asked.set(goal, 'publish');
-      const holder = (await flush()).get(goal);
-      return holder === undefined ? { held: true } : { held: false, holder };
+      return (await flush()).get(goal);
     },
     async withdraw(goal) {
       if (mayHaveBranch() && asked.get(goal) !== 'publish') asked.set(goal, 'withdraw');

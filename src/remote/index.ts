@@ -10,7 +10,7 @@ import { queueLayout } from '../queue/index.js';
 import type { Repo } from '../git/index.js';
 import type { IndexedStore, Reader } from '../layout/store.js';
 import type { Workspace } from '../lake/workspace.js';
-import { openClaims, RENEW_EVERY_MS, type RemoteClaims } from './claims.js';
+import { openClaims, RENEW_EVERY_MS, type Claims } from './claims.js';
 import { landOnRemote } from './landing.js';
 import { remoteLayout } from './layout.js';
 import { openMirror } from './mirror.js';
@@ -26,7 +26,7 @@ import { openTransport } from './transport.js';
 export interface Remote {
   store: IndexedStore;
   layout: Layout;
-  claims: RemoteClaims;
+  claims: Claims;
   /** Present when results land by pull request. */
   pulls: PullRequestContext | undefined;
   /** Lands or proposes every saved result, and says how many there were. */

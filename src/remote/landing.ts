@@ -3,7 +3,7 @@ import { savedResults, waitingRuns } from '../board/tasks/results.js';
 import type { Board } from '../board/schema.js';
 import { inTurn } from '../board/database/locks.js';
 import type { Result } from '../core/cycle/result.js';
-import type { RemoteClaims } from './claims.js';
+import type { Claims } from './claims.js';
 
 const POLL_MS = 100;
 
@@ -13,7 +13,7 @@ const POLL_MS = 100;
  */
 export async function landOnRemote(
   board: Board,
-  claims: RemoteClaims,
+  claims: Claims,
   leaseMs: number,
   send: (results: Result[]) => Promise<void>,
 ): Promise<number> {

@@ -18,7 +18,7 @@ export interface Link {
 
 interface PageGoal extends GoalResult {
   /** More to say of an open goal, such as `parked`. */
-  standing: string | undefined;
+  state: string | undefined;
   runs: Omit<RunFact, 'kind' | 'goal'>[];
   attempts: Attempt[];
 }
@@ -35,7 +35,7 @@ export interface PageData {
 
 const KEPT_ATTEMPTS = 20;
 
-function standingOf(view: GoalView | undefined): string | undefined {
+function stateOf(view: GoalView | undefined): string | undefined {
   if (view?.outcome !== 'open') return undefined;
   if (view.state && view.state !== 'todo') return view.state.replace('-', ' ');
   if (view.blocked) return 'split';
@@ -73,7 +73,7 @@ export async function pageData(project: Project, webUi: WebUi | undefined): Prom
     made: Date.now(),
     goals: all.map((goal) => ({
       ...goal,
-      standing: standingOf(views.get(goal.id)),
+      state: stateOf(views.get(goal.id)),
       runs: (runs.get(goal.id) ?? []).map(({ outcome, provider, ended, lesson }) => {
         return { outcome, provider, ended, lesson };
       }),

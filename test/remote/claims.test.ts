@@ -65,9 +65,9 @@ test('of swarms that claim a goal at once one holds it, though all kept the defa
   const answers = await Promise.all(swarms.map(({ claims }) => claims.publish('one')));
   const [path, ...others] = claimsOn(remote);
   expect(others).toEqual([]);
-  const lost = { held: false, holder: path.split('.')[1] };
-  expect(answers.filter(({ held }) => !held)).toEqual([lost, lost]);
-  expect(await free(swarms[answers.findIndex(({ held }) => !held)])).not.toContain('one');
+  const lost = path.split('.')[1];
+  expect(answers.filter(Boolean)).toEqual([lost, lost]);
+  expect(await free(swarms[answers.findIndex(Boolean)])).not.toContain('one');
   const root = remote.clone();
   git(root, 'switch', '-q', 'claims');
   expect(await validateFolder(root)).toEqual([]);
@@ -77,7 +77,7 @@ test('claims share a push, can be repeated, and are withdrawn on release and aft
   const remote = withClaims();
   const ours = await pod(remote, { UNSORRY_AGENT: 'us' });
   await Promise.all(['one', 'two'].map(ours.claims.publish));
-  expect(await ours.claims.publish('one')).toEqual({ held: true });
+  expect(await ours.claims.publish('one')).toBeUndefined();
   expect([claimsOn(remote), remote.log('claims').length]).toEqual([['claims/one.us.aisp', 'claims/two.us.aisp'], 2]);
   await ours.claims.withdraw('two');
   await ours.save('one');
@@ -86,7 +86,7 @@ test('claims share a push, can be repeated, and are withdrawn on release and aft
   expect(remote.paths().filter((path) => path.startsWith('claims'))).toEqual([]);
 
   remote.commit(theirProof('two'));
-  expect(await ours.claims.publish('two')).toMatchObject({ held: false });
+  expect(await ours.claims.publish('two')).toEqual(expect.any(String));
 });
 
 test("a long cycle's claim is renewed unless a rival has taken it, and one left over is cleared", async () => {
@@ -109,7 +109,7 @@ test("a long cycle's claim is renewed unless a rival has taken it, and one left 
 test('a refused claim is a fault, and with no claims branch nothing is pushed', async () => {
   const remote = newRemote();
   const ours = await pod(remote);
-  expect(await ours.claims.publish('one')).toEqual({ held: true });
+  expect(await ours.claims.publish('one')).toBeUndefined();
   await ours.claims.withdraw('one');
   expect(remote.branches()).toEqual(['main']);
   remote.commit({}, 'claims');

@@ -47,7 +47,7 @@ describe('in place', () => {
     expect(goal('markup').statement).toBe(`theorem markup : "${MARKUP}" = "${MARKUP}" := by\n  sorry`);
     expect(goal('markup').proof).toMatch(/^theorem markup (?![^]*sorry)/);
     expect(goal('half_aux1').proof).toMatch(/^theorem half_aux1 (?![^]*sorry)/);
-    expect(goal('half_aux2')).toMatchObject({ outcome: 'open', standing: 'parked' });
+    expect(goal('half_aux2')).toMatchObject({ outcome: 'open', state: 'parked' });
     expect(goal('half_aux2').proof).toBeUndefined();
     expect(data.links).toContainEqual({ kind: 'split', from: goal('half').id, to: goal('half_aux2').id });
     expect(data.links).toContainEqual({ kind: 'rests', from: goal('waits').id, to: goal('half').id });
