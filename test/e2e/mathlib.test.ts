@@ -30,7 +30,8 @@ describeWithMathlib('with Mathlib', () => {
 
   test('fills a hole of every shape', async () => {
     const folder = join(fixtures, 'holes/Holes');
-    const files = readdirSync(folder).map((name) => [`Holes/${name}`, withMathlib(read(folder, name))]);
+    // Mathlib has a `Tree` of its own.
+    const files = readdirSync(folder).map((name) => [`Holes/${name}`, withMathlib(read(folder, name).replaceAll('Tree', 'Bush'))]);
     const root = mathlibProject(Object.fromEntries(files), { library: 'Holes' });
     const { report } = await runJson(root, ['--write']);
     expect(notProved(report).filter(({ file }) => file !== 'Holes/LeaveAlone.lean')).toEqual([]);

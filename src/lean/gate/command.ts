@@ -1,7 +1,7 @@
 import type { Hole } from '../../core/goal/declaration.js';
 import type { Span } from '../../core/leanText/text.js';
 import { childrenOf, COMMAND, findAll, keyOf, kindOf, spanOf, TACTIC, TERM, textOf, tokensOf } from './syntax.js';
-import type { Syntax, Tree } from './wire.js';
+import type { NewConstant, Syntax, Tree } from './wire.js';
 
 /** One declaration in a command, or the whole of a command that has none. Spans here are in bytes. */
 export interface Unit extends Span {
@@ -80,6 +80,16 @@ export function readCommand(syntax: Syntax, at: number): Command {
 
 export function contains(span: Span | undefined, position: unknown): boolean {
   return span !== undefined && typeof position === 'number' && span.start <= position && position < span.end;
+}
+
+/**
+ * Whether a constant is a by-product that has a position all the same: one that a macro names hygienically, as
+ * `irreducible_def` does, or the copy that an attribute such as `to_additive` makes of an auxiliary constant.
+ */
+export function isByProduct({ written, at }: NewConstant, { syntax, units }: Command): boolean {
+  if (written.includes('._@.')) return units.every((unit) => unit.at !== at);
+  if (!/\.(?:_|(?:eq|match|proof)_\d)/.test(written)) return false;
+  return findAll(syntax, ([kind]) => kind === `${TERM}attrInstance`).some((one) => contains(spanOf(one), at));
 }
 
 /** How a message names it. */

@@ -32,8 +32,8 @@ export class Meanings {
     const members = types.flatMap((member) => [member, ...member.constructors]);
     return hashOf(
       [kind, levels.length, terms.hash(type), typeof value === 'number' && terms.hash(value)],
-      // What cannot be unfolded has no meaning apart from its name.
-      kind !== 'def' && kind !== 'theorem' && plainName(name),
+      // What cannot be unfolded has no meaning apart from its name. Macro scopes change with the command's text.
+      kind !== 'def' && kind !== 'theorem' && plainName(name).split('._@.')[0],
       [parameters, members.map((member) => [plainName(member.name), terms.hash(member.type)])],
       block !== undefined && (await this.labels([block])).get(block),
     );

@@ -27,7 +27,7 @@ function whySkipped(step: Step, unit: Unit, named: NewConstant[], places: number
   const [error] = ownErrorsOf(step);
   if (error) return `It has an error at line ${error.line}: ${error.message.split('\n')[0]}`;
   const signature = unit.signature && spanOf(unit.signature);
-  if (unit.tokens.some(({ start }) => contains(signature, start)) || named.some((one) => one.sorryInType)) {
+  if (unit.tokens.some(({ start }) => contains(signature, start)) || named[0]?.sorryInType) {
     return 'A hole lies in its statement, so filling it would change what it says.';
   }
   const goals = step.goals.filter(({ start }) => contains(unit, start));

@@ -3,7 +3,7 @@ import type { Diagnostic } from '../../core/goal/declaration.js';
 import type { Span } from '../../core/leanText/text.js';
 import type { LeanFile } from '../../core/goal/workpiece.js';
 import type { Budget, Channel, StateId } from './channel.js';
-import { contains, readCommand, type Command, type Unit } from './command.js';
+import { contains, isByProduct, readCommand, type Command, type Unit } from './command.js';
 import { Refusal } from './refusal.js';
 import type { GateProcesses } from './processes.js';
 import type { Constant, Description, Elaborated, Location, Message, Name, NewConstant, Parsed } from './wire.js';
@@ -100,6 +100,7 @@ export class Version {
 
   push(read: Read, result?: Elaborated, seconds = 0): Step {
     const { messages = [], constants = [], forgotten = false, mentions = [], goals = [] } = result ?? {};
+    for (const constant of constants) constant.auxiliary ||= isByProduct(constant, read.command);
     const step: Step = {
       ...read,
       index: (this.shared?.through ?? -1) + 1 + this.steps.length,

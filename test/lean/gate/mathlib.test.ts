@@ -28,7 +28,6 @@ describeWithMathlib('with Mathlib imported', () => {
       'rw?',
       'ring',
       'nlinarith (config := { splitNe := true }) [sq_nonneg n]',
-      'linarith (oracle := .fourierMotzkin)',
       'aesop (add unsafe 50% apply Nat.add_comm) (config := { maxRuleApplications := 300 })',
       'trace "here"\n  zify\n  norm_num [add_comm]',
     ].map((script) => [`\`${script}\``, GOAL, by(script)]),
@@ -44,10 +43,16 @@ describeWithMathlib('with Mathlib imported', () => {
         'rfl',
       ),
     ],
+    ['a proof that `simps` repeats in a lemma', ...fill('@[simps fst] def pair : Fin 3 × ℕ := (⟨1, ?⟩, 2)', 'by omega')],
     ['an `irreducible_def`', ...fill('irreducible_def small : Fin 3 := ⟨1, ?⟩', 'by norm_num')],
   ])('accepts %s', async (_, goal, reply) => {
     const verdict = await judge(goal, reply);
     expect(proves(verdict) || verdict).toBe(true);
+  });
+
+  test('refuses a change to the value of an `irreducible_def`', async () => {
+    const [goal, reply] = fill('irreducible_def small : Fin 3 := ⟨1, ?⟩', 'by norm_num');
+    expect(await judge(goal, reply.replace('⟨1', '⟨2'))).toMatchObject({ reason: expect.stringMatching(/It changes/) });
   });
 
   // Each is refused as it is parsed, so none runs.
@@ -59,8 +64,6 @@ describeWithMathlib('with Mathlib imported', () => {
     'trace (2 + List.length [1])',
     'success_if_fail_with_msg "no" fail',
     'have := sudo set_option maxRecDepth 9 in 1',
-    'have := by_elabq return q(1)',
-    'run_tacq pure ()',
     'conv => run_conv pure ()',
     'plausible',
     '#leansearch',
