@@ -31,7 +31,10 @@ describeWithMathlib('with Mathlib', () => {
   test('fills a hole of every shape', async () => {
     const folder = join(fixtures, 'holes/Holes');
     // Mathlib has a `Tree` of its own.
-    const files = readdirSync(folder).map((name) => [`Holes/${name}`, withMathlib(read(folder, name).replaceAll('Tree', 'Bush'))]);
+    const files = readdirSync(folder).map((name) => [
+      `Holes/${name}`,
+      withMathlib(read(folder, name).replaceAll('Tree', 'Bush')),
+    ]);
     const root = mathlibProject(Object.fromEntries(files), { library: 'Holes' });
     const { report } = await runJson(root, ['--write']);
     expect(notProved(report).filter(({ file }) => file !== 'Holes/LeaveAlone.lean')).toEqual([]);

@@ -43,7 +43,10 @@ describeWithMathlib('with Mathlib imported', () => {
         'rfl',
       ),
     ],
-    ['a proof that `simps` repeats in a lemma', ...fill('@[simps fst] def pair : Fin 3 × ℕ := (⟨1, ?⟩, 2)', 'by omega')],
+    [
+      'a proof that `simps` repeats in a lemma',
+      ...fill('@[simps fst] def pair : Fin 3 × ℕ := (⟨1, ?⟩, 2)', 'by omega'),
+    ],
     ['an `irreducible_def`', ...fill('irreducible_def small : Fin 3 := ⟨1, ?⟩', 'by norm_num')],
   ])('accepts %s', async (_, goal, reply) => {
     const verdict = await judge(goal, reply);
