@@ -1,4 +1,5 @@
 import { join, resolve } from 'node:path';
+import { UsageError } from '../core/errors.js';
 import type { LeanFile } from '../core/goal/workpiece.js';
 import { digest, readIfThere } from '../tools/files.js';
 import { Once } from '../tools/once.js';
@@ -6,7 +7,7 @@ import { requireSupported } from '../tools/version.js';
 import { Builder, type Version } from './builder.js';
 import { findDependencies, MANIFESTS, type Dependency } from './dependencies.js';
 import { Describer } from './describe.js';
-import { Graph, importedModules } from './graph.js';
+import { Graph, importedModules, type Imports } from './graph.js';
 import { listSources } from './list.js';
 import { Resolver } from './resolve.js';
 import { LAKEFILES, lakefileIn } from './root.js';
@@ -76,7 +77,13 @@ export function openWorkspace(given: WorkspaceOptions): Workspace {
       });
       versions.set(texts, (version = { graph, dependencies, stamp }));
     }
-    const imports = version.graph.importsOf(path);
+    let imports: Imports;
+    try {
+      imports = version.graph.importsOf(path);
+    } catch (error) {
+      if (error instanceof UsageError) await userBuild.askAgain();
+      throw error;
+    }
     const own = await userBuild.own(configuration, stamp, [...importedModules(imports)]);
     return builder.prepare({ ...version, own }, configuration.sourceAt(path), imports);
   }

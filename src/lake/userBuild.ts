@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { join, relative } from 'node:path';
+import { mkdir, writeFile } from 'node:fs/promises';
+import { dirname, join, relative } from 'node:path';
 import { normalise } from '../core/leanText/source.js';
 import { digest, fileStamp, readIfThere } from '../tools/files.js';
 import { SavedAnswer } from './answers.js';
@@ -37,6 +38,7 @@ export const NOTHING_BUILT: Built = { stamp: '', modules: [], libDirs: [] };
 export class UserBuild {
   private readonly savedDependencies: SavedAnswer<Built>;
   private readonly savedOwn: SavedAnswer<OwnBuilt>;
+  private readonly askAgainFile: string;
 
   constructor(
     private readonly options: WorkspaceOptions,
@@ -45,6 +47,7 @@ export class UserBuild {
   ) {
     this.savedDependencies = new SavedAnswer(options.stateDir, 'dependencies');
     this.savedOwn = new SavedAnswer(options.stateDir, 'modules');
+    this.askAgainFile = join(options.stateDir, 'lake/ask-again');
   }
 
   /** `sourcesStamp` stands for the configuration and the dependencies' sources. */
@@ -100,11 +103,20 @@ export class UserBuild {
     return usable.size > 0 ? { ...answer, usable } : { ...NOTHING_BUILT, usable };
   }
 
+  /**
+   * Has Lake look afresh next time. A module can be out of date for a reason that no stamp shows, such as a custom
+   * target, and then the user's remedy would change nothing that is watched.
+   */
+  async askAgain(): Promise<void> {
+    await mkdir(dirname(this.askAgainFile), { recursive: true });
+    await writeFile(this.askAgainFile, '');
+  }
+
   private buildsOf(packages: Package[]): Promise<Build[]> {
     return Promise.all(
       packages.map(async ({ dir, buildDir, libDir }) => {
         const scan = await this.scanner.build(libDir);
-        return { folder: dir, buildDir, libDir, stamp: digest([dir, scan.stamp]), scan };
+        return { folder: dir, buildDir, libDir, stamp: digest([dir, scan.stamp, fileStamp(this.askAgainFile)]), scan };
       }),
     );
   }

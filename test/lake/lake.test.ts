@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { UsageError } from '../../src/core/errors.js';
 import { BrokenImport } from '../../src/lake/workspace.js';
@@ -173,6 +173,16 @@ describe('a git dependency', () => {
   test("is found through the manifest, and may share the project's root", async () => {
     lake(join(root, 'deps/my-dep/sub'), 'build', 'Shared');
     expect(await elaborate(await prepare())).toBe('3');
+  });
+
+  test('that lacked a file which no stamp covers is accepted once that is back', async () => {
+    const [c, aside] = ['out/ir/Shared.c', 'aside'].map((path) => join(root, 'deps/my-dep/sub', path));
+    const fresh = open(root);
+    const prepareAfresh = async () => fresh.workspace.prepare(await onDisk(), 'Top.lean');
+    renameSync(c, aside);
+    await expect(prepareAfresh()).rejects.toThrow(/has not built/);
+    renameSync(aside, c);
+    expect((await prepareAfresh()).module).toBe('Top');
   });
 
   test.each([
