@@ -1,15 +1,15 @@
 import { goalGroups, outcomesOf, type Group } from '../board/goals/overview.js';
 import { outcomesByLessons, type LessonRow } from '../board/goals/runs.js';
 import { tasksInFlight } from '../board/tasks/tasks.js';
-import { liveWorkers } from '../board/tasks/workers.js';
+import { liveWorkers, type WorkerState } from '../board/tasks/workers.js';
 import { poolOf } from '../core/cycle/affinity.js';
 import type { Project } from '../project/project.js';
 import type { Context } from '../run/context.js';
 import { labelOf } from '../run/names.js';
 import { addCounts, joinReports, projectsAt } from '../run/projects.js';
-import { buildReport } from '../run/report.js';
+import { buildReport, type Report } from '../run/report.js';
 import { EXIT } from './exit.js';
-import { stuckLines, stuckTasks } from './operator/stuck.js';
+import { stuckLines, stuckTasks, type StuckTask } from './operator/stuck.js';
 import { countOutcomes, countsLine, errorLines } from './output/summary.js';
 import { coloursFor, duration, grouped, plural, printable, type Terminal } from './output/terminal.js';
 import type { SettingFlags } from '../run/withProject.js';
@@ -39,7 +39,18 @@ function addLessons(rows: LessonRow[]): LessonRow[] {
   return counts.map((lessons) => ({ ...addCounts(rows.filter((row) => row.lessons === lessons)), lessons }));
 }
 
-async function readStatus(project: Project, context: Context, json: boolean) {
+interface Status extends Report {
+  counts: ReturnType<typeof countOutcomes>;
+  pools: ReturnType<typeof poolsOf>;
+  tasks: { goal: string; state: string; owner: string | null; worker: string | null; quietSeconds: number }[];
+  /** What to call each task's goal in the text. */
+  labels: string[];
+  stuck: StuckTask[];
+  workers: WorkerState[];
+  lessons: LessonRow[];
+}
+
+async function readStatus(project: Project, context: Context, json: boolean): Promise<Status> {
   const { board, layout } = project;
   await layout.sync();
   const groups = await goalGroups(board, project.scope);

@@ -5,6 +5,7 @@ import { digest, readIfThere } from '../tools/files.js';
 import { Once } from '../tools/once.js';
 import { requireSupported } from '../tools/version.js';
 import { Builder, type Version } from './builder.js';
+import type { Configuration } from './configuration.js';
 import { findDependencies, MANIFESTS, type Dependency } from './dependencies.js';
 import { Describer } from './describe.js';
 import { Graph, importedModules, type Imports } from './graph.js';
@@ -47,7 +48,9 @@ export function openWorkspace(given: WorkspaceOptions): Workspace {
     };
   }
 
-  async function askLake({ texts }: Sources) {
+  async function askLake({
+    texts,
+  }: Sources): Promise<{ configuration: Configuration; userBuild: UserBuild; stamp: string }> {
     const { dependencies, lakefilesStamp, stamp } = await surroundings();
     const { describer, userBuild } = await lakes.get(lakefilesStamp, async () => {
       const toolchain = await tools.toolchain(root);

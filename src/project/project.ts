@@ -9,6 +9,7 @@ import type { Gate } from '../lean/gate.js';
 import { gateOnDemand } from '../lean/gate/onDemand.js';
 import type { Tools } from '../tools/tools.js';
 import { bindBoard, projectId, type Home } from './identity.js';
+import { noteDependencyChange } from './queueDependencies.js';
 import { openState, STATE_FOLDER, UNCHECKED } from './state.js';
 import { adoptState } from './adopt.js';
 import type { Layout } from '../layout/layout.js';
@@ -106,6 +107,7 @@ export async function openProject(path: string, options: ProjectOptions): Promis
       (queue
         ? withCloneHolds(queueLayout({ root, store, workspace, gate }), board, cloneAt(root, env))
         : (await import('../inplace/index.js')).inPlaceLayout({ root, scope, store, workspace, gate, jobs, report }));
+    if (queue && !remote) await noteDependencyChange(root, stateDir, workspace, store);
     if (existsSync(join(historyDir, UNCHECKED))) {
       const { checkAdopted } = await import('./unchecked.js');
       const kind = { isQueue: queue, hasOwnHistory: !remote, hasOwnBoard: databaseUrl === undefined };

@@ -1,8 +1,9 @@
-import { cpSync, readFileSync } from 'node:fs';
+import { appendFileSync, cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { results } from '../../src/index.js';
 import { baseEnv, contents, plain, runJson, unsorry } from '../support/cli.js';
+import { queueOf } from '../support/queues.js';
 import { fixtures, scratch, writeFiles } from '../support/scratch.js';
 
 describe('a plain folder of Lake projects', () => {
@@ -46,4 +47,20 @@ describe('a plain folder of Lake projects', () => {
     const { goals } = await results(app, { env: baseEnv });
     expect(goals).toMatchObject([{ declaration: 'size_even', outcome: 'open' }]);
   });
+});
+
+test("a queue's unapplied proof is checked again when a dependency changes", async () => {
+  const dep = scratch();
+  cpSync(join(fixtures, 'cases/stale-dependency/dep'), dep, { recursive: true });
+  const root = queueOf({ even: 'import Dep\n\ntheorem size_even : size % 2 = 0 := by\n  sorry\n' });
+  appendFileSync(join(root, 'lakefile.toml'), `\n[[require]]\nname = "dep"\npath = ${JSON.stringify(dep)}\n`);
+  await plain('lake', ['build', 'Dep'], root);
+  expect((await runJson(root)).outcomes).toEqual({ size_even: 'proved' });
+  const outcomeAt = async (size) => {
+    writeFiles(dep, { 'Dep.lean': `def size : Nat := ${size}\n` });
+    await expect(results(root, { env: baseEnv })).rejects.toThrow('Run `lake build Dep`');
+    await plain('lake', ['build', 'Dep'], root);
+    return (await results(root, { env: baseEnv })).goals[0].outcome;
+  };
+  expect([await outcomeAt(6), await outcomeAt(5)]).toEqual(['proved', 'open']);
 });
