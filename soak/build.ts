@@ -22,7 +22,8 @@ export interface Programs {
 /** A copy of the build, which a rebuild meanwhile cannot disturb. */
 export function copyBuild(folder: string, without: Guard | undefined): Programs {
   mkdirSync(folder);
-  for (const name of ['dist', 'audit', 'package.json'])
+  const { files } = JSON.parse(readFileSync(join(CHECKOUT, 'package.json'), 'utf8')) as { files: string[] };
+  for (const name of new Set(['package.json', ...files.map((pattern) => pattern.split('/')[0]!)]))
     cpSync(join(CHECKOUT, name), join(folder, name), { recursive: true });
   symlinkSync(join(CHECKOUT, 'node_modules'), join(folder, 'node_modules'));
   if (without) {
