@@ -8,12 +8,11 @@ import { openBoard } from '../../src/board/database/open.js';
 import type { Board } from '../../src/board/schema.js';
 import type { FactChange } from '../../src/core/cycle/facts.js';
 import type { TaskState } from '../../src/core/cycle/lifecycle.js';
-import { executePass } from '../../src/run/healing.js';
+import type { Project } from '../../src/project/project.js';
 import { createContext } from '../../src/run/context.js';
-import { projectServer } from '../../src/run/server.js';
-import { startSweeper } from '../../src/run/sweeper.js';
-import { connect } from '../../src/run/temporal.js';
-import { WORKFLOW_BUNDLE } from '../../src/worker.js';
+import { withServices } from '../../src/run/services.js';
+import { executeSweep } from '../../src/run/sweeps.js';
+import { createPollers, workflowBundle } from '../../src/worker.js';
 import { median } from '../support/measure.js';
 import { row, type Row } from '../support/suite.js';
 
@@ -48,28 +47,18 @@ async function fill(board: Board): Promise<void> {
 /** Times whole `sweep` workflows on a real Temporal server and SQLite board, from their start to their result. */
 export async function sweepPass(): Promise<Row[]> {
   const stateDir = mkdtempSync(join(tmpdir(), 'unsorry-bench-'));
-  const closers: (() => unknown)[] = [() => rmSync(stateDir, { recursive: true, force: true })];
-  try {
-    const context = createContext({ ...process.env, TEMPORAL_ADDRESS: undefined }, () => {});
-    const { settings } = context;
-    const board = await openBoard({ stateDir, databaseUrl: undefined, report() {} });
-    closers.push(() => board.destroy());
-    await fill(board);
-    const server = (await projectServer(context, stateDir))!;
-    closers.push(server.close);
-    const { client, close } = await connect(context, server);
-    closers.push(close);
-    // The board is filled with no repository behind it, so there is nothing to catch up with.
-    const project = { board, stateDir, store: { catchUp: async () => {} } };
-    const interrupted = new AbortController().signal;
-    const parts = { project, settings, client, worker: { id: 'bench' }, interrupted, observe() {}, redact: String };
-    const services = parts as unknown as Services;
-    const { taskQueue } = settings;
-    closers.push((await startSweeper(services, { taskQueue, workflowBundle: { codePath: WORKFLOW_BUNDLE } })).stop);
+  const context = createContext({ ...process.env, TEMPORAL_ADDRESS: undefined }, () => {});
+  const board = await openBoard({ stateDir, databaseUrl: undefined, report() {} });
+  // The board is filled with no repository behind it, so there is nothing to catch up with.
+  const project = { board, root: stateDir, stateDir, store: { catchUp: async () => {} } } as unknown as Project;
+
+  async function measure(services: Services): Promise<Row[]> {
+    const { taskQueue } = context.settings;
+    (await createPollers(services, { taskQueue, workflowBundle })).start();
 
     async function pass(occasion: 'schedule' | 'hand'): Promise<number> {
       const began = performance.now();
-      const { entries, summary } = await executePass(services, taskQueue, { occasion, dryRun: false });
+      const { entries, summary } = await executeSweep(services, taskQueue, { occasion, dryRun: false });
       if (entries.length > 0) throw new Error(`The board was not healthy. ${summary}`);
       return performance.now() - began;
     }
@@ -80,7 +69,13 @@ export async function sweepPass(): Promise<Row[]> {
       row('sweep pass over 100,000 healthy tasks', median(times), 'ms'),
       row('the same with the hourly checks of the whole board', await pass('hand'), 'ms'),
     ];
+  }
+
+  try {
+    await fill(board);
+    return await withServices(context, project, { proves: false }, measure);
   } finally {
-    for (const closer of closers.reverse()) await closer();
+    await board.destroy();
+    rmSync(stateDir, { recursive: true, force: true });
   }
 }

@@ -39,12 +39,12 @@ export function guarded<Request, Answer>(
     const beating = setInterval(() => context.heartbeat(), HEARTBEAT_MS);
     try {
       const answer = await activity(services, request);
-      services.observe({ step, outcome: 'done', seconds: (Date.now() - began) / 1000 });
+      services.worker.onStep?.({ step, outcome: 'done' }, (Date.now() - began) / 1000);
       return answer;
     } catch (error) {
       if (context.cancellationSignal.aborted) throw new CancelledFailure('The step was cancelled.');
       const failure = failureFor(services, explainFullDisk(error, services.folders));
-      services.observe({ step, outcome: 'fault', seconds: (Date.now() - began) / 1000 });
+      services.worker.onStep?.({ step, outcome: 'fault' }, (Date.now() - began) / 1000);
       if (!failure.nonRetryable) {
         const detail = { step, try: context.info.attempt, reason: failure.message };
         // The board may be what has failed, and then its events cannot tell the user.

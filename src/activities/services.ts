@@ -1,35 +1,34 @@
 import type { Client } from '@temporalio/client';
-import type { Settings } from '../core/settings/index.js';
-import type { Project } from '../project/project.js';
+import type { Project, ProjectOptions } from '../project/project.js';
 import type { Prover } from '../provers/prover.js';
 
-export interface StepSample {
-  step: string;
-  outcome: 'done' | 'fault';
-  seconds: number;
-}
-
-/** What activities work with. A worker builds it once. */
-export interface Services {
+/** Everything that a command with a Temporal worker depends on. `withServices` builds it, once. */
+export interface Services extends ProjectOptions {
   project: Project;
-  settings: Settings;
   client: Client;
+  /** The Web UI of the project's own Temporal server. */
+  uiUrl: string | undefined;
   /** By name: `tactics`, and the chosen provider's. */
   provers: ReadonlyMap<string, Prover>;
   worker: {
     id: string;
+    /** How many cycles it takes at once. */
+    slots: number;
     /** The goals that it is running a step of, each with the claim's token and the end of that step. */
     active: Map<string, { token: number; ended: Promise<unknown> }>;
     /** It is stopping, and takes no more work. */
     draining: boolean;
+    /** Set where metrics are served. It is called for each activity that ends. */
+    onStep?(labels: { step: string; outcome: 'done' | 'fault' }, seconds: number): void;
   };
   /** Lands every saved result, and says how many. */
   landSaved(): Promise<number>;
-  /** Fires when the user stops a run. Its cycles then release their goals, and keep their progress. */
+  /** Fires when a run is stopped, or the command fails. Cycles then release their goals, and keep their progress. */
   interrupted: AbortSignal;
-  /** Counts an activity that has ended. */
-  observe(step: StepSample): void;
-  report(line: string): void;
+  /** Ends the command with this error. */
+  fail(error: unknown): void;
+  /** Registers something to stop when the command ends. The last one registered is stopped first. */
+  onClose(close: () => unknown): void;
   /** The folders that steps write to, the state folder first. */
   folders: string[];
   /** Takes keys out of text that is about to be stored. */

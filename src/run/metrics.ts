@@ -2,16 +2,16 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
+import type { Services } from '../activities/services.js';
 import { tally } from '../board/goals/overview.js';
 import { poolSize, tasksAtWork } from '../board/goals/selection.js';
 import { messageOf, UsageError } from '../core/errors.js';
 import { warnOnce } from '../tools/timers.js';
-import type { SwarmWorker } from '../worker.js';
 
 const DEFAULT_PORT = 9464;
 
-function registryFor(worker: SwarmWorker): Registry {
-  const { board, scope } = worker.services.project;
+function registryFor({ project, settings, worker }: Services): Registry {
+  const { board, scope } = project;
   const registry = new Registry();
   const registers = [registry];
   collectDefaultMetrics({ register: registry });
@@ -33,11 +33,11 @@ function registryFor(worker: SwarmWorker): Registry {
   );
   gauge('unsorry_backlog', 'Goals that await their turn in this session, or are having it.', 'pool', async () => ({
     viable: await poolSize(board, 'viable', { scope }),
-    parked: worker.services.settings.recovery ? await poolSize(board, 'parked', { scope }) : 0,
+    parked: settings.recovery ? await poolSize(board, 'parked', { scope }) : 0,
     in_flight: (await tasksAtWork(board)).length,
   }));
   gauge('unsorry_worker_slots', "This worker's slots for cycles.", 'state', async () => {
-    const busy = worker.services.worker.active.size;
+    const busy = worker.active.size;
     return { busy, free: Math.max(0, worker.slots - busy) };
   });
   const steps = new Histogram({
@@ -47,15 +47,15 @@ function registryFor(worker: SwarmWorker): Registry {
     buckets: [0.01, 0.1, 1, 10, 60, 600],
     registers,
   });
-  worker.onStep(({ step, outcome, seconds }) => steps.observe({ step, outcome }, seconds));
+  worker.onStep = (labels, seconds) => steps.observe(labels, seconds);
   return registry;
 }
 
-/** Serves `/metrics`, `/healthz` (the process answers) and `/readyz` (it reaches what it needs, and takes work). */
-export async function serveMetrics(worker: SwarmWorker, ready: () => boolean): Promise<{ url: string; close(): void }> {
-  const { metricsHost: host, metricsPort } = worker.services.settings;
-  const registry = registryFor(worker);
-  const warn = warnOnce(worker.services.report, 'The metrics could not be read');
+/** Serves `/metrics`, `/healthz` (the process answers) and `/readyz` (it reaches what it needs, and takes work), and gives their address. */
+export async function serveMetrics(services: Services, ready: () => boolean): Promise<string> {
+  const { metricsHost: host, metricsPort } = services.settings;
+  const registry = registryFor(services);
+  const warn = warnOnce(services.report, 'The metrics could not be read');
   async function answer(path: string | undefined): Promise<[number, string]> {
     if (path === '/metrics') return [200, await registry.metrics()];
     if (path === '/healthz') return [200, 'ok\n'];
@@ -77,8 +77,6 @@ export async function serveMetrics(worker: SwarmWorker, ready: () => boolean): P
     .catch((error: unknown) => {
       throw new UsageError(`Metrics cannot be served (${messageOf(error)}). Change UNSORRY_METRICS_HOST or _PORT.`);
     });
-  return {
-    url: `http://${host}:${(server.address() as AddressInfo).port}`,
-    close: () => void server.close().closeAllConnections(),
-  };
+  services.onClose(() => server.close().closeAllConnections());
+  return `http://${host}:${(server.address() as AddressInfo).port}`;
 }

@@ -1,3 +1,4 @@
+import type { Services } from '../activities/services.js';
 import { ModelCalls } from '../board/spending/tokens.js';
 import { TACTICS } from '../core/cycle/ladder.js';
 import { openChecker } from '../lean/checker/index.js';
@@ -7,11 +8,6 @@ import { readModelSettings } from '../provers/model/settings.js';
 import type { Prover } from '../provers/prover.js';
 import { tacticsProver } from '../provers/tactics/index.js';
 import type { Context } from './context.js';
-
-export interface Provers {
-  byName: ReadonlyMap<string, Prover>;
-  close(): Promise<void>;
-}
 
 async function chosenProver(
   context: Context,
@@ -32,18 +28,20 @@ async function chosenProver(
 }
 
 /** The built-in prover and the chosen one. Settings that cannot work are refused here, before any goal is claimed. */
-export async function openProvers(context: Context, project: Project): Promise<Provers> {
+export async function openProvers(
+  context: Context,
+  project: Project,
+  onClose: Services['onClose'],
+): Promise<Map<string, Prover>> {
   const { tools, jobs, settings } = context;
   const checker = openChecker({ tools, jobs });
+  onClose(() => checker.close());
   const library = openLibrary();
   const tactics = tacticsProver({ checker, gate: project.gate, library });
   const chosen = await chosenProver(context, project, tactics, library);
   if (project.untrusted || chosen !== tactics) await tools.sandbox();
-  return {
-    byName: new Map([
-      [TACTICS, tactics],
-      [settings.provider, chosen],
-    ]),
-    close: () => checker.close(),
-  };
+  return new Map([
+    [TACTICS, tactics],
+    [settings.provider, chosen],
+  ]);
 }

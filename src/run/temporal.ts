@@ -1,4 +1,11 @@
-import { Client, isGrpcServiceError } from '@temporalio/client';
+import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  Client,
+  isGrpcServiceError,
+  WorkflowFailedError,
+  type WorkflowHandle,
+  type WorkflowStartOptions,
+} from '@temporalio/client';
 import {
   DefaultLogger,
   IllegalStateError,
@@ -6,18 +13,13 @@ import {
   Runtime,
   type NativeConnectionOptions,
 } from '@temporalio/worker';
+import type { Services } from '../activities/services.js';
 import { SEARCH_ATTRIBUTES } from '../core/cycle/cycle.js';
-import { InfrastructureError, messageOf, UsageError } from '../core/errors.js';
+import { causesOf, InfrastructureError, messageOf, UsageError } from '../core/errors.js';
 import type { ServerAddress } from '../tools/devServer.js';
+import { withAwakeTimeout } from '../tools/timers.js';
 import type { Context } from './context.js';
 import { createLogger } from './logger.js';
-
-export interface Temporal {
-  connection: NativeConnection;
-  namespace: string;
-  client: Client;
-  close(): Promise<void>;
-}
 
 const KEYWORD = 2;
 const NOT_FOUND = 5;
@@ -55,8 +57,11 @@ async function target({ env }: Context, server: ServerAddress | undefined): Prom
   }
 }
 
-async function registerAttributes({ connection, namespace }: Temporal, { report }: Context): Promise<void> {
-  const { operatorService } = connection;
+async function registerAttributes(
+  { operatorService }: NativeConnection,
+  namespace: string,
+  { report }: Context,
+): Promise<void> {
   try {
     const { customAttributes } = await operatorService.listSearchAttributes({ namespace });
     const missing = Object.values(SEARCH_ATTRIBUTES).filter((name) => !(name in customAttributes));
@@ -72,7 +77,7 @@ async function registerAttributes({ connection, namespace }: Temporal, { report 
 }
 
 /** Connects to the project's dev server or, without one, as Temporal's standard environment settings say. */
-export async function connect(context: Context, server: ServerAddress | undefined): Promise<Temporal> {
+export async function connect(context: Context, server: ServerAddress | undefined): Promise<Client> {
   installRuntime(context);
   const [options, namespace] = await target(context, server);
   const connection = await NativeConnection.connect(options).catch((error: unknown) => {
@@ -83,16 +88,61 @@ export async function connect(context: Context, server: ServerAddress | undefine
       { fatal: true },
     );
   });
-  const temporal = {
-    connection,
-    namespace,
-    client: new Client({ connection, namespace }),
-    close: () => connection.close(),
-  };
-  if (server) return temporal;
-  await registerAttributes(temporal, context).catch(async (error: unknown) => {
-    await temporal.close();
+  await registerAttributes(connection, namespace, context).catch(async (error: unknown) => {
+    await connection.close();
     throw error;
   });
-  return temporal;
+  return new Client({ connection, namespace });
+}
+
+/** gRPC's CANCELLED, UNKNOWN, DEADLINE_EXCEEDED, RESOURCE_EXHAUSTED, ABORTED, INTERNAL and UNAVAILABLE. */
+const OUTAGE_CODES = [1, 2, 4, 8, 10, 13, 14];
+const RETRY_MS = 500;
+/** Long enough for a server to restart, or a laptop to find its network again. */
+const OUTAGE_SECONDS = 120;
+
+function isOutage(error: unknown): boolean {
+  return causesOf(error).some((cause) => isGrpcServiceError(cause) && OUTAGE_CODES.includes(cause.code));
+}
+
+/** Repeats a call to Temporal while the server does not answer. The call must be safe to repeat. */
+export function untilAnswered<T>(call: () => Promise<T>): Promise<T> {
+  return withAwakeTimeout(OUTAGE_SECONDS * 1000, async (late) => {
+    for (; ; await sleep(RETRY_MS)) {
+      try {
+        return await call();
+      } catch (cause) {
+        if (!isOutage(cause)) throw cause;
+        if (!late.aborted) continue;
+        const message = `Temporal has not answered for ${OUTAGE_SECONDS} s (${messageOf(causesOf(cause).at(-1))}).`;
+        throw new InfrastructureError(`${message} Run again to resume.`, { fatal: true, cause });
+      }
+    }
+  });
+}
+
+/** A workflow's result. The wait for it is a long poll, which a sleep or a restart of the server breaks. */
+export async function resultOf<T>(handle: WorkflowHandle): Promise<T> {
+  for (; ; await sleep(RETRY_MS)) {
+    try {
+      return (await handle.result()) as T;
+    } catch (cause) {
+      if (cause instanceof WorkflowFailedError) {
+        const reason = messageOf(causesOf(cause).at(-1));
+        throw new InfrastructureError(`The workflow ${handle.workflowId} failed: ${reason}`, { cause });
+      }
+      if (!isOutage(cause)) throw cause;
+      await untilAnswered(() => handle.describe());
+    }
+  }
+}
+
+/** Starts a workflow, by default on the swarm's task queue. If one with its id is running, it gives that one. */
+export function startWorkflow(
+  { client, settings }: Services,
+  type: string,
+  options: Partial<WorkflowStartOptions> & { workflowId: string },
+): Promise<WorkflowHandle> {
+  const defaults = { taskQueue: settings.taskQueue, workflowIdConflictPolicy: 'USE_EXISTING' } as const;
+  return untilAnswered(() => client.workflow.start(type, { ...defaults, ...options }));
 }

@@ -1,24 +1,29 @@
 import { once } from 'node:events';
 import { basename, relative, sep } from 'node:path';
-import { watch } from 'chokidar';
+import chokidar from 'chokidar';
+import type { Services } from '../activities/services.js';
 import { refund } from '../board/spending/cpu.js';
 import { markHandled, noteContext, triedGoals } from '../board/goals/selection.js';
+import { TACTICS } from '../core/cycle/ladder.js';
+import { messageOf } from '../core/errors.js';
 import { UnworkableGoal } from '../layout/layout.js';
 import type { Project } from '../project/project.js';
+import { DiskFull, explainFullDisk } from '../tools/diskSpace.js';
+import { runUntilIdle, type RunOptions, type RunReport } from './rounds.js';
 
 const WATCHED = /\.(?:lean|aisp)$|^(?:lakefile\.toml|lake-manifest\.json|lean-toolchain)$/;
 /** An editor's save is often several writes. */
-const SETTLE_MS = 150;
+const DEBOUNCE_MS = 150;
 
-export interface Saves {
+interface Saves {
   /** Resolves when a file has been saved since the last call, or the signal has fired. */
   next(): Promise<void>;
   close(): Promise<void>;
 }
 
 /** Calls `onSave` soon after each save under the project's root. */
-export async function watchSaves(root: string, signal: AbortSignal, onSave: () => void): Promise<Saves> {
-  const watcher = watch(root, {
+async function watchSaves(root: string, signal: AbortSignal, onSave: () => void): Promise<Saves> {
+  const watcher = chokidar.watch(root, {
     ignoreInitial: true,
     ignored: (path, stats) =>
       relative(root, path)
@@ -32,7 +37,7 @@ export async function watchSaves(root: string, signal: AbortSignal, onSave: () =
     if (!saved) return;
     onSave();
     wake();
-  }, SETTLE_MS);
+  }, DEBOUNCE_MS);
   watcher.on('all', () => {
     saved = true;
     timer.refresh();
@@ -57,7 +62,7 @@ export async function watchSaves(root: string, signal: AbortSignal, onSave: () =
  * Merges the saved files. With `retry`, an open goal is new work if the text that it was tried in has changed, as when
  * the user adds a lemma above it. With `note`, it counts as tried in the new text.
  */
-export async function followChanges({ board, layout, scope }: Project, how: 'retry' | 'note'): Promise<void> {
+async function mergeSaves({ board, layout, scope }: Project, how: 'retry' | 'note'): Promise<void> {
   await layout.sync();
   for (const { id, root, context } of await triedGoals(board, scope)) {
     const opened = await layout.open(id).catch((error: unknown) => {
@@ -69,4 +74,34 @@ export async function followChanges({ board, layout, scope }: Project, how: 'ret
     await refund(board, root);
     await markHandled(board, id, false);
   }
+}
+
+/** Runs until nothing is left to try, calls `onIdle`, and does so again after each save, until the run is stopped. */
+export async function watch(
+  services: Services,
+  options: RunOptions,
+  onIdle: (report: RunReport) => void,
+): Promise<RunReport> {
+  const { project, interrupted, settings } = services;
+  // The user's next save may mend it, so a broken lakefile or an empty folder does not end the watch.
+  const complain = (error: unknown): void => {
+    if (explainFullDisk(error, services.folders) instanceof DiskFull) throw error;
+    services.report(messageOf(error));
+  };
+  // This only brings a save into the round that is running. The merge after that round reports any failure.
+  const saves = await watchSaves(project.root, interrupted, () => void project.layout.sync().catch(() => undefined));
+  services.onClose(saves.close);
+  let report = await runUntilIdle(services, options);
+  while (!interrupted.aborted && report.ended !== 'stopped') {
+    // Proofs that the run itself has written are no reason to retry the goals below them.
+    if (report.written.length > 0) await mergeSaves(project, 'note').catch(complain);
+    onIdle(report);
+    await saves.next();
+    if (interrupted.aborted) break;
+    // A model is not paid again for each save.
+    await mergeSaves(project, settings.provider === TACTICS ? 'retry' : 'note')
+      .then(async () => (report = await runUntilIdle(services, options, [])))
+      .catch(complain);
+  }
+  return report;
 }

@@ -28,7 +28,7 @@ export interface DevServer extends ServerAddress {
 interface DevServerOptions {
   stateDir: string;
   tools: Tools;
-  /** Registered with the type Keyword. */
+  /** Registered with the type Keyword, when the server's database is new. */
   searchAttributes: string[];
   report?: Report;
 }

@@ -8,7 +8,7 @@ import { mark } from '../../src/board/history/marks.js';
 import { candidates } from '../../src/board/goals/selection.js';
 import { asHolder, Superseded } from '../../src/board/tasks/tasks.js';
 import { announceWorker, registerDisk } from '../../src/board/tasks/workers.js';
-import { serveDisk } from '../../src/run/sweeper.js';
+import { serveDisk } from '../../src/run/sweeps.js';
 import { CATALOGUE } from '../../src/sweeps/catalogue/index.js';
 import { failedProposals } from '../../src/sweeps/catalogue/pullRequests.js';
 import { diskId } from '../../src/sweeps/worktrees.js';

@@ -12,14 +12,13 @@ import { lander } from '../../src/layout/landing.js';
 import { openProject } from '../../src/project/project.js';
 import { initQueue } from '../../src/queue/index.js';
 import { renderGoal } from '../../src/records/goals.js';
-import { executePass } from '../../src/run/healing.js';
-import { startSweeper } from '../../src/run/sweeper.js';
+import { executeSweep } from '../../src/run/sweeps.js';
 import { connect } from '../../src/run/temporal.js';
 import { CATALOGUE, DISK_SWEEPS } from '../../src/sweeps/catalogue/index.js';
 import { runSweeps } from '../../src/sweeps/runner.js';
 import { worktreeName } from '../../src/sweeps/worktrees.js';
 import { openDevServer } from '../../src/tools/devServer.js';
-import { WORKFLOW_BUNDLE } from '../../src/worker.js';
+import { createPollers, workflowBundle } from '../../src/worker.js';
 import { toolchain, tools } from '../support/lean.js';
 import { scratch, writeFiles } from '../support/scratch.js';
 
@@ -35,7 +34,7 @@ const ENV = Object.fromEntries(
 );
 
 const closers = [];
-let temporal;
+let client;
 
 export async function closeAll() {
   for (const closer of closers.splice(0).reverse()) await closer();
@@ -46,10 +45,10 @@ export function useTemporal() {
   let server;
   beforeAll(async () => {
     server = await openDevServer({ stateDir: scratch(), tools, searchAttributes: Object.values(SEARCH_ATTRIBUTES) });
-    temporal = await connect({ env: {}, settings: readSettings({}) }, server);
+    client = await connect({ env: {}, settings: readSettings({}) }, server);
   });
   afterAll(async () => {
-    await temporal.close();
+    await client.connection.close();
     await server.close();
   });
 }
@@ -81,11 +80,16 @@ export async function swarmOn(root, env = {}) {
   const services = {
     project,
     settings,
-    client: temporal?.client,
-    worker: { id: randomUUID(), active: new Set() },
+    client,
+    worker: { id: randomUUID(), active: new Map() },
     landSaved: lander(project),
     interrupted: new AbortController().signal,
-    observe() {},
+    fail(error) {
+      throw error;
+    },
+    onClose: (close) => closers.push(close),
+    report() {},
+    folders: [project.stateDir],
     redact: (text) => text,
   };
   const write = (work) => board.transaction().execute(work);
@@ -129,7 +133,7 @@ export async function swarmOn(root, env = {}) {
     },
     /** Temporal calls it running, since nothing ever takes it off its queue. */
     async runCycle(goal, taskQueue = `${settings.taskQueue}-idle`) {
-      return temporal.client.workflow.start('proveCycle', { taskQueue, workflowId: (await task(goal)).owner });
+      return client.workflow.start('proveCycle', { taskQueue, workflowId: (await task(goal)).owner });
     },
 
     /** The sweeps that need no proof, with no workflow around them. */
@@ -138,13 +142,8 @@ export async function swarmOn(root, env = {}) {
     /** Starts a worker, and gives a function that runs a whole pass. */
     async serve(options = {}) {
       const { taskQueue } = settings;
-      const sweeper = await startSweeper(services, {
-        taskQueue,
-        workflowBundle: { codePath: WORKFLOW_BUNDLE },
-        ...options,
-      });
-      closers.push(sweeper.stop);
-      return (request = {}) => executePass(services, taskQueue, { occasion: 'hand', dryRun: false, ...request });
+      (await createPollers(services, { taskQueue, workflowBundle, shutdownGraceTime: 0, ...options })).start();
+      return (request = {}) => executeSweep(services, taskQueue, { occasion: 'hand', dryRun: false, ...request });
     },
   };
 }

@@ -1,4 +1,4 @@
-import { keepSchedule } from '../../src/run/schedule.js';
+import { keepSchedule } from '../../src/run/sweeps.js';
 import { eventually } from '../support/cli.js';
 import { acted, closeAll, HOUR, swarmWith, useTemporal, withDeadTask } from './support.js';
 

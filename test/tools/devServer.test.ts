@@ -44,12 +44,7 @@ test('projects that start at once get a server each, and a second command attach
 
   await first.close();
   expect(await findDevServer(one)).toBeUndefined();
-  const again = await open(one, { searchAttributes: ['Goal', 'Step'] });
-  expect(await status(again)).toBe('RUNNING');
-  const { customAttributes } = await withClient(again, ({ connection }) =>
-    connection.operatorService.listSearchAttributes({ namespace: 'default' }),
-  );
-  expect(Object.keys(customAttributes).sort()).toEqual(['Goal', 'Step']);
+  expect(await status(await open(one))).toBe('RUNNING');
 });
 
 /** A command in a process of its own, which opens a server and waits. */

@@ -1,5 +1,5 @@
 import { ApplicationFailure } from '@temporalio/common';
-import { resultOf } from '../../src/run/outages.js';
+import { resultOf } from '../../src/run/temporal.js';
 import { eventually } from '../support/cli.js';
 import { temporalServer } from '../support/temporal.js';
 import { claimOn, scriptedWorker } from './support.js';

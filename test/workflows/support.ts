@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { DefaultLogger, NativeConnection, Runtime, Worker } from '@temporalio/worker';
 import { provingQueue } from '../../src/core/cycle/cycle.js';
-import { WORKFLOW_BUNDLE } from '../../src/worker.js';
+import { workflowBundle } from '../../src/worker.js';
 
-export const workflowBundle = { codePath: WORKFLOW_BUNDLE };
+export { workflowBundle };
 
 Runtime.install({
   logger: new DefaultLogger('ERROR', () => {}),

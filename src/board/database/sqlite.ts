@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { statSync } from 'node:fs';
 import { Kysely, SqliteDialect } from 'kysely';
 import type { CompiledQuery, DatabaseConnection, Driver, QueryResult, SqliteDatabase } from 'kysely';
@@ -127,13 +126,6 @@ export async function checkBoard(board: Board): Promise<void> {
 /** Why the board can no longer be used, if that is so. */
 export function lossOf(board: Board): BoardLost | undefined {
   return board instanceof SqliteBoard ? (board.file.lost.signal.reason as BoardLost | undefined) : undefined;
-}
-
-/** Rejects when a query finds the board lost. */
-export async function whenLost(board: Board): Promise<never> {
-  if (!(board instanceof SqliteBoard)) return new Promise(() => {});
-  if (!lossOf(board)) await once(board.file.lost.signal, 'abort');
-  throw lossOf(board);
 }
 
 /** A larger board would slow every command down. There, damage is found by the query or the sweep that meets it. */

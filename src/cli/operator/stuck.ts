@@ -21,20 +21,13 @@ const MAX_PROBED = 20;
 
 const unknown = (error: unknown): Answer => ({ verdict: 'unknown', evidence: messageOf(error) });
 
-/** Uses a server that is there already, and starts none. */
-async function withClient<T>(
-  context: Context,
-  { stateDir }: Project,
-  use: (client: Promise<Client | undefined>) => Promise<T>,
-): Promise<T> {
+/** A client of the server that is running already. Nothing when there is none, and the error when it does not answer. */
+async function connectIfRunning(context: Context, { stateDir }: Project): Promise<Client | Error | undefined> {
   const { findDevServer } = await import('../../tools/devServer.js');
   const server = context.env.TEMPORAL_ADDRESS ? undefined : await findDevServer(stateDir);
-  if (!server && !context.env.TEMPORAL_ADDRESS) return use(Promise.resolve(undefined));
+  if (!server && !context.env.TEMPORAL_ADDRESS) return undefined;
   const { connect } = await import('../../run/temporal.js');
-  const temporal = connect(context, server);
-  const client = temporal.then((one) => one.client);
-  await client.catch(() => undefined);
-  return use(client).finally(() => temporal.then((one) => one.close()).catch(() => undefined));
+  return connect(context, server).catch((error: Error) => error);
 }
 
 function remedyFor({ goal, state }: Task, proofs: StuckTask['proofs']): string {
@@ -70,15 +63,14 @@ export async function stuckTasks(context: Context, project: Project): Promise<St
   if (quiet.length === 0) return [...theirs, ...held];
 
   const place = { project, settings };
-  const probed = await withClient(context, project, (connected) =>
-    Promise.all(
-      quiet.slice(0, MAX_PROBED).map(async (task) => ({
-        session: await connected.then((client) => deadSession({ ...place, client }, task)).catch(unknown),
-        worktree: await unusableWorktree(place, task).catch(unknown),
-        activity: await noRecentActivity(board, task, graceOf(task.state)),
-      })),
-    ),
-  );
+  const client = await connectIfRunning(context, project);
+  const probed = await Promise.all(
+    quiet.slice(0, MAX_PROBED).map(async (task) => ({
+      session: client instanceof Error ? unknown(client) : await deadSession({ ...place, client }, task).catch(unknown),
+      worktree: await unusableWorktree(place, task).catch(unknown),
+      activity: await noRecentActivity(board, task, graceOf(task.state)),
+    })),
+  ).finally(() => client instanceof Error || client?.connection.close());
   const explained = quiet.map((task, index) => {
     const why = task.state === 'in-review' ? 'Its result has not landed.' : 'No step of its cycle is running.';
     return { goal: task.goal, state: task.state, why, proofs: probed[index], remedy: remedyFor(task, probed[index]) };

@@ -1,5 +1,4 @@
-import { lossOf } from '../../board/database/sqlite.js';
-import { sweepByHand } from '../../run/sweepByHand.js';
+import { sweepByHand } from '../../run/sweeps.js';
 import { EXIT } from '../exit.js';
 import { printable, type Terminal } from '../output/terminal.js';
 import { withProject, type SettingFlags } from '../../run/withProject.js';
@@ -12,8 +11,6 @@ export function sweepCommand(
   return withProject(terminal, path, flags, async (project, context) => {
     await project.layout.sync();
     const result = await sweepByHand(context, project, flags.dryRun ?? false);
-    const loss = lossOf(project.board);
-    if (loss) throw loss;
     const lines = result.entries.map(({ stage, goal, words }) => `${goal ?? '-'}  ${stage}: ${words}\n`);
     terminal.print(flags.json ? `${JSON.stringify(result)}\n` : printable(`${lines.join('')}${result.summary}\n`));
     return result.entries.some(({ outcome }) => outcome === 'failed') ? EXIT.infrastructure : EXIT.done;

@@ -61,6 +61,7 @@ export async function launch({ tools, database, searchAttributes }: Launch, port
     ...['server', 'start-dev', '--ip', LOOPBACK, '--port', `${ports.grpc}`, '--ui-port', `${ports.ui}`],
     // The name goes into a URL unescaped, so it must not hold the project's path.
     ...['--db-filename', basename(database), '--log-level', 'error', ...TUNING, ...(await newsFlags(tools, file, env))],
+    // These apply only to a new database.
     ...searchAttributes.flatMap((name) => ['--search-attribute', `${name}=Keyword`]),
   ];
   const child = tether({ file, args, cwd: env.HOME, env }, { buffer: false });
@@ -83,17 +84,4 @@ export async function launch({ tools, database, searchAttributes }: Launch, port
       resolve({ kind: 'failed', output: output.trim() || 'it gave no reason', killed: isTerminated && !late }),
     );
   }).finally(() => clearTimeout(deadline));
-}
-
-/** The server registers search attributes only when it creates its database. */
-export async function addSearchAttributes(options: Launch, ports: Ports, isNew: boolean): Promise<void> {
-  const { tools, database, searchAttributes } = options;
-  await remembered(join(dirname(database), 'attributes'), searchAttributes, async () => {
-    if (isNew || searchAttributes.length === 0) return '';
-    const args = [
-      ...['operator', 'search-attribute', 'create', '--address', `${LOOPBACK}:${ports.grpc}`],
-      ...searchAttributes.flatMap((name) => ['--name', name, '--type', 'Keyword']),
-    ];
-    return run({ file: await tools.temporal(), args, env: environment(database) });
-  });
 }

@@ -1,10 +1,9 @@
-import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { InfrastructureError, messageOf } from '../../core/errors.js';
+import { InfrastructureError } from '../../core/errors.js';
 import type { Report } from '../host.js';
-import { killTree, type Tethered } from '../tether.js';
+import type { Tethered } from '../tether.js';
 import { isDamaged, setAside } from './database.js';
-import { addSearchAttributes, freePorts, launch, type Launch, type Ports } from './launch.js';
+import { freePorts, launch, type Launch, type Ports } from './launch.js';
 
 const DEFAULT_PORTS: Ports = { grpc: 7233, ui: 8233 };
 const TRIES = 5;
@@ -22,15 +21,8 @@ export async function start(
   }
   for (let tries = 1; ; tries++) {
     const ports = wanted ?? (await freePorts(tries === 1 ? DEFAULT_PORTS : undefined));
-    const isNew = !existsSync(options.database);
     const launched = await launch(options, ports);
-    if (launched.kind === 'ready') {
-      await addSearchAttributes(options, ports, isNew).catch((error: unknown) => {
-        killTree(launched.child);
-        throw new InfrastructureError(`Temporal refused the search attributes: ${messageOf(error)}`, { fatal: true });
-      });
-      return { ports, child: launched.child };
-    }
+    if (launched.kind === 'ready') return { ports, child: launched.child };
     // A first start that is cut short leaves part of a schema, which the server never completes.
     const unfinished = /no such (table|column)/.test(launched.output);
     // Another program can take a port between our look and the server's, and a server that is ending still has its own.

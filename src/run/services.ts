@@ -1,0 +1,105 @@
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { hostname } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Services } from '../activities/services.js';
+import { lossOf } from '../board/database/sqlite.js';
+import { SEARCH_ATTRIBUTES } from '../core/cycle/cycle.js';
+import { TACTICS } from '../core/cycle/ladder.js';
+import { messageOf } from '../core/errors.js';
+import { redact, secretsOf } from '../core/settings/secrets.js';
+import { lander } from '../layout/landing.js';
+import type { Project } from '../project/project.js';
+import { openDevServer } from '../tools/devServer.js';
+import { assertRoom } from '../tools/diskSpace.js';
+import { repeat } from '../tools/timers.js';
+import { writtenFolders, type Context } from './context.js';
+import { openProvers } from './provers.js';
+
+interface ServiceOptions {
+  /** Stops the steps that are running. Without it, they end only with their worker. */
+  interrupted?: AbortSignal;
+  /** False for a command that only sweeps, and so needs no provider. */
+  proves?: boolean;
+}
+
+const HEALTH_CHECK_MS = 500;
+/** After a failure, each part gets this long to stop. A worker cannot end its tasks on a server that has failed. */
+const FAILED_CLOSE_MS = 2000;
+
+/** With more cycles than jobs, Lean has work while others wait for Temporal, a commit or a model. */
+function slotsOf({ settings, jobs }: Context): number {
+  if (settings.cycles !== undefined) return settings.cycles;
+  if (settings.provider !== TACTICS) return jobs * 4;
+  return jobs === 1 ? 1 : jobs * 2;
+}
+
+/**
+ * Opens the provers and Temporal for `command`, and closes all that was opened when it ends. Rejects without waiting
+ * for it when the disk is full, the board is lost, or a worker or the project's server cannot be kept running.
+ */
+export async function withServices<T>(
+  context: Context,
+  project: Project,
+  { interrupted, proves = true }: ServiceOptions,
+  command: (services: Services) => Promise<T>,
+): Promise<T> {
+  const { env, tools, report } = context;
+  const { stateDir } = project;
+  const [failure, closing] = [new AbortController(), new AbortController()];
+  const failed = once(failure.signal, 'abort');
+  const fail = (error: unknown): void => failure.abort(error);
+  const closers: (() => unknown)[] = [];
+  const onClose = (closer: () => unknown): void => void (closing.signal.aborted ? close(closer) : closers.push(closer));
+
+  async function close(closer: () => unknown): Promise<void> {
+    try {
+      await Promise.race([closer(), failed.then(() => sleep(FAILED_CLOSE_MS, undefined, { ref: false }))]);
+    } catch (error) {
+      if (!failure.signal.aborted) report(`Shutting down did not go cleanly: ${messageOf(error)}`);
+    }
+  }
+
+  try {
+    assertRoom(stateDir);
+    const provers = proves ? await openProvers(context, project, onClose) : new Map();
+    const searchAttributes = Object.values(SEARCH_ATTRIBUTES);
+    // The SDK takes as long to load as the server does to start.
+    const [server, { connect }] = await Promise.all([
+      env.TEMPORAL_ADDRESS ? undefined : openDevServer({ stateDir, tools, report, searchAttributes }),
+      import('./temporal.js'),
+    ]);
+    onClose(() => server?.close());
+    const client = await connect(context, server);
+    onClose(() => client.connection.close());
+
+    // Temporal and the steps would retry any of these for minutes.
+    const checkHealth = async (): Promise<void> => {
+      assertRoom(stateDir);
+      server?.failed.throwIfAborted();
+      if (lossOf(project.board)) throw lossOf(project.board);
+    };
+    void repeat(HEALTH_CHECK_MS, closing.signal, checkHealth, fail);
+
+    const secrets = secretsOf(env);
+    const id = `${hostname()}-${process.pid}-${randomBytes(2).toString('hex')}`;
+    const result = command({
+      ...context,
+      project,
+      client,
+      uiUrl: server?.uiUrl,
+      provers,
+      worker: { id, slots: slotsOf(context), active: new Map(), draining: false },
+      landSaved: lander(project),
+      interrupted: AbortSignal.any([failure.signal, interrupted ?? []].flat()),
+      fail,
+      onClose,
+      folders: writtenFolders(context, project.root),
+      redact: (text) => redact(text, secrets),
+    });
+    return await Promise.race([result, failed.then(() => Promise.reject(failure.signal.reason))]);
+  } finally {
+    closing.abort();
+    for (const closer of closers.reverse()) await close(closer);
+  }
+}
