@@ -2,8 +2,6 @@ import type { Generated, Kysely, Selectable } from 'kysely';
 import type { SplitState } from '../core/cycle/affinity.js';
 import type { Fact, GoalStatus } from '../core/cycle/facts.js';
 import type { TaskState } from '../core/cycle/lifecycle.js';
-import type { ModelCallTables } from './migrations/ledger.js';
-import type { RemoteTables } from './migrations/remote.js';
 
 export type Outcome = 'proved' | 'conditional' | 'refuted' | 'open' | 'skipped';
 
@@ -13,8 +11,8 @@ type Flag = 0 | 1;
 type Time = number;
 type Json = string;
 
-/** Derived from `facts`, but for `handled`. */
-export interface GoalsTable {
+/** Every column but `handled` is derived from `facts`. */
+interface GoalsTable {
   id: string;
   status: GoalStatus | null;
   outcome: Outcome;
@@ -27,8 +25,9 @@ export interface GoalsTable {
   split: SplitState | null;
   /** It is in the user's project as that is now. */
   present: Flag;
-  /** Git allows work on it. Its task may not. */
+  /** Its record is open and it has no proof. Its task may still be claimed or paused. */
   workable: Flag;
+  /** It has had its cycle in this session. */
   handled: Flag;
   /** The next three order work in a project. In a queue they are the same for every goal. */
   layer: number;
@@ -38,7 +37,7 @@ export interface GoalsTable {
   note: Json | null;
 }
 
-export interface TasksTable {
+interface TasksTable {
   goal: string;
   state: TaskState;
   /** Rises with every claim, and every move that takes the task from its owner. */
@@ -53,7 +52,7 @@ export interface TasksTable {
   lease_until: Time;
   /** When the task last moved, or its holder last wrote. */
   clock: Time;
-  /** Names the run record that this passage will leave. It outlives a claim, as do the attempts made under it. */
+  /** The id of the run record that its result will have. It and its attempts are kept when a claim is released. */
   run_id: string | null;
   /** The answer that the claim was given, so that a repeat gets the same. */
   claim: Json | null;
@@ -66,11 +65,42 @@ export interface TasksTable {
   context: string | null;
 }
 
-export interface Schema extends RemoteTables, ModelCallTables {
+/** One row for each call to a model. It is kept apart from the reply's text, since every reservation sums this table. */
+interface ChargesTable {
+  id: string;
+  key: string;
+  goal: string;
+  session: string;
+  /** What counts towards the caps: reserved until `lapses_at`, and spent once that is past or null. */
+  tokens: number;
+  lapses_at: Time | null;
+  input: number;
+  cached: number;
+  output: number;
+  cost: number | null;
+  at: Time;
+}
+
+/** The branches that carry changes towards the target branch by pull request. */
+interface ReviewsTable {
+  branch: string;
+  /** Null for a change of records that is no task's result. */
+  run_id: string | null;
+  goal: string | null;
+  /** The last commit that the swarm made for the branch. It merges no other. */
+  tip: string;
+  pull: number | null;
+  /** `declined`: a person closed it. `unsound`: its result no longer checks. `empty`: its merge added nothing. */
+  state: 'open' | 'declined' | 'unsound' | 'empty';
+}
+
+export interface Schema {
   meta: { key: string; value: string };
+  /** What each file in git says, as the layout has read it. */
   facts: { path: string; kind: Fact['kind']; goal: string | null; body: Json };
   /** From a goal to a dependency or a sub-lemma, by the file that says so. */
   edges: { path: string; kind: 'dep' | 'sub'; goal: string; other: string };
+  /** Where each goal's declaration stands. `path` is the file in git that says so. */
   places: {
     goal: string;
     path: string;
@@ -82,17 +112,28 @@ export interface Schema extends RemoteTables, ModelCallTables {
   };
   goals: GoalsTable;
   tasks: TasksTable;
-  /** The failed attempts of passages that have not landed. */
+  /** Failed attempts, until their run's result has landed. */
   attempts: { run_id: string; step: string; goal: string; at: Time; body: Json };
   /** Results that have not landed. */
   results: { run_id: string; goal: string; saved_at: Time; body: Json };
   /** Tactic time used in this session, by a goal and its sub-lemmas. */
   spending: { root: string; seconds: number };
+  /** What a prover remembers of a goal from one attempt to the next. */
   notes: { goal: string; scope: string; key: string; value: Json };
   workers: { id: string; seen_at: Time; slots: number; active: Json; disk: string | null };
   /** How many times in a row a sweep has seen the same thing, and when it last did. */
   marks: { name: string; goal: string; signature: string; count: number; at: Time };
   events: { id: Generated<number>; at: Time; goal: string | null; type: string; detail: Json };
+  charges: ChargesTable;
+  /** Models' replies, which are never bought twice. */
+  exchanges: { key: string; goal: string; at: Time; size: number; body: Json };
+  /** When a provider may next be called, after this many outages in a row. */
+  holds: { service: string; until: Time; outages: number };
+  /** Goals that an agent outside this swarm is working on. A row counts while `until` is in the future. */
+  foreign_holds: { goal: string; source: 'git' | 'pull-request'; holder: string; until: Time };
+  reviews: ReviewsTable;
+  /** Locks on work that one worker should do for all. They save effort, and safety never rests on them. */
+  turns: { name: string; holder: string; until: Time };
 }
 
 /** A transaction on the board is one too. */

@@ -1,6 +1,7 @@
 import { realpath } from 'node:fs/promises';
 import { relative } from 'node:path';
-import { execa } from 'execa';
+import type { Environment } from '../core/settings/index.js';
+import { askGit } from '../git/run.js';
 import { formatPatch } from '../layout/changes/index.js';
 import type { Project } from '../project/project.js';
 import type { Context } from '../run/context.js';
@@ -17,14 +18,11 @@ export interface ChangeFlags extends SettingFlags {
 }
 
 /** Inside a repository, `git apply` reads paths from the top of it. Outside one, they start at the folder that was named. */
-async function patchPrefix({ root }: Project, path: string): Promise<string> {
+async function patchPrefix({ root }: Project, path: string, env: Environment): Promise<string> {
   const named = await realpath(path);
   const below = named !== root && isWithin(named, root) ? `${relative(named, root)}/` : '';
-  const { stdout, failed } = await execa('git', ['rev-parse', '--show-prefix'], {
-    cwd: below ? named : root,
-    reject: false,
-  });
-  return (failed ? '' : stdout) + below;
+  const printed = await askGit(['rev-parse', '--show-prefix'], { cwd: below ? named : root, env });
+  return (printed?.replace(/\n$/, '') ?? '') + below;
 }
 
 /** Runs a command in each project at the path, and gives the worst exit code. */
@@ -47,7 +45,7 @@ export function diffCommand(terminal: Terminal, path: string, flags: ChangeFlags
   return inProjects(terminal, path, flags, async (project, context) => {
     const { changes, unchecked } = await settle(context, project, flags.allowConditional ?? false);
     if (changes.length === 0) terminal.report(nothing(project));
-    else terminal.print(formatPatch(changes, { prefix: await patchPrefix(project, path) }));
+    else terminal.print(formatPatch(changes, { prefix: await patchPrefix(project, path, context.env) }));
     return unchecked.length > 0 ? EXIT.infrastructure : EXIT.done;
   });
 }

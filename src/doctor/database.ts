@@ -5,7 +5,7 @@ import Database from 'libsql';
 import { glob } from 'tinyglobby';
 import { findDamage } from '../board/database/damage.js';
 import { readMeta } from '../board/database/meta.js';
-import { FORMAT_VERSION } from '../board/migrations/index.js';
+import { FORMAT_VERSION } from '../board/database/format.js';
 import type { Board } from '../board/schema.js';
 import { messageOf } from '../core/errors.js';
 import type { Environment } from '../core/settings/index.js';

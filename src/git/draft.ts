@@ -1,5 +1,6 @@
+import { randomUUID } from 'node:crypto';
 import type { Draft, Tree } from './tree.js';
-import { asFolder, blobId } from './trees.js';
+import { asFolder, blobId, type Trees } from './trees.js';
 
 /** Writes held in memory over a commit. */
 export interface PendingDraft extends Draft {
@@ -43,4 +44,41 @@ export function draftOver(tree: Tree, base: string | undefined): PendingDraft {
     write: (path, text) => void edits.set(checked(path), text),
     remove: (path) => void edits.set(checked(path), undefined),
   };
+}
+
+const quoted = (path: string): string => `"${path.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
+const data = (text: string): string => `data ${Buffer.byteLength(text)}\n${text}`;
+
+/**
+ * The input to `git fast-import` that writes a draft as a commit on no branch, and prints its id. Nothing when the
+ * draft changes nothing.
+ */
+export async function importStream(
+  trees: Trees,
+  { base, edits, replacesAll }: PendingDraft,
+  message: string,
+  otherParents: string[],
+): Promise<Buffer | undefined> {
+  const removals = replacesAll ? ['deleteall'] : [];
+  const writes: string[] = [];
+  for (const [path, text] of edits) {
+    const id = text === undefined ? undefined : blobId(text);
+    if (id === (await trees.find(replacesAll ? undefined : base, path))) continue;
+    if (text === undefined) removals.push(`D ${quoted(path)}`);
+    else writes.push(`M 100644 inline ${quoted(path)}`, data(text));
+  }
+  if (removals.length + writes.length === 0) return undefined;
+  const lines = [
+    'commit refs/staged\nmark :1',
+    `committer unsorry <unsorry@localhost> ${Math.floor(Date.now() / 1000)} +0000`,
+    // Without the id, two writers of one change in one second would make the same commit, and both would win.
+    data(`${message.replaceAll('\0', '')}\n\nWrite-id: ${randomUUID()}\n`),
+    ...(base ? [`from ${base}`] : []),
+    ...otherParents.map((parent) => `merge ${parent}`),
+    // Removals come first, so that a file can take a folder's place.
+    ...removals,
+    ...writes,
+    '\nget-mark :1\nreset refs/staged\n\ndone',
+  ];
+  return Buffer.concat(lines.map((line) => Buffer.from(`${line}\n`)));
 }

@@ -1,16 +1,16 @@
 import { rename, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import { chunks } from '../board/database/chunks.js';
 import { withLock } from '../tools/lock.js';
 import type { Draft, Tree } from './tree.js';
-import { BRANCH, differences, importCommit } from './commit.js';
-import { draftOver, type PendingDraft } from './draft.js';
-import { gitFor, type Git } from './git.js';
+import { draftOver, importStream, type PendingDraft } from './draft.js';
 import { openObjects } from './objects.js';
-import { openTrees } from './trees.js';
-import { compact, create } from './upkeep.js';
+import { runGit } from './run.js';
+import { asFolder, openTrees } from './trees.js';
+import { BRANCH, compact, create } from './upkeep.js';
+import { changedOnDisk } from './workTree.js';
 
 const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904';
-const READ_AHEAD = 512;
 
 export type Committed = { kind: 'committed'; commit: string } | { kind: 'unchanged' } | { kind: 'raced' };
 
@@ -29,7 +29,7 @@ export interface Repo {
   stage(draft: Draft, message: string, parents?: string[]): Promise<string | undefined>;
   /** Merges packs in the background, once there are many. */
   tidy(): void;
-  git: Git;
+  gitDir: string;
   /** The wanted files that differ between two commits. One with no text was removed. */
   changes(
     from: string | undefined,
@@ -40,10 +40,9 @@ export interface Repo {
 }
 
 export async function openRepo(stateDir: string): Promise<Repo> {
-  const folder = join(resolve(stateDir), 'repo');
-  await create(stateDir, folder);
-  const git = await gitFor(folder);
-  const objects = openObjects(git);
+  const gitDir = join(resolve(stateDir), 'repo');
+  await create(gitDir);
+  const objects = openObjects(gitDir);
   const trees = openTrees(objects);
   let upkeep: Promise<void> | undefined;
 
@@ -51,21 +50,25 @@ export async function openRepo(stateDir: string): Promise<Repo> {
   const textOf = async (id: string | undefined): Promise<string | undefined> =>
     id && (await trees.content(id)).toString();
   const tree = (commit: string | undefined): Tree => ({
-    read: async (path) => textOf(await trees.find(commit, path)),
+    read: async (path) => (/[^/]$/.test(path) ? textOf(await trees.find(commit, path)) : undefined),
     list: async (below, prefix) => [...(await trees.list(commit, below, prefix)).keys()].sort(),
     ids: (below) => trees.list(commit, below),
+    async changedOnDisk(below, root) {
+      const id = await trees.find(commit, asFolder(below));
+      return id === undefined ? undefined : changedOnDisk(gitDir, id, root);
+    },
   });
 
   async function tidy(): Promise<void> {
     // The reader holds merged packs open until it restarts. A failure here loses nothing, and the next commit retries.
-    if (await compact(git).catch(() => false)) await objects.close();
+    if (await compact(gitDir).catch(() => false)) await objects.close();
     upkeep = undefined;
   }
 
   async function stage(draft: PendingDraft, message: string, parents: string[] = []): Promise<string | undefined> {
-    const changed = await differences(trees, draft);
-    if (changed.length === 0 && !draft.replacesAll) return undefined;
-    const id = await importCommit(git, draft, message, changed, parents);
+    const input = await importStream(trees, draft, message, parents);
+    if (!input) return undefined;
+    const id = (await runGit(['fast-import', '--quiet', '--done'], { gitDir, input })).trim();
     upkeep ??= tidy();
     return id;
   }
@@ -78,11 +81,11 @@ export async function openRepo(stateDir: string): Promise<Repo> {
     if ((await head()) !== draft.base) return { kind: 'raced' };
     const id = await stage(draft, message);
     if (id === undefined) return { kind: 'unchanged' };
-    return withLock(`${folder}.lock`, async () => {
+    return withLock(`${gitDir}.lock`, async () => {
       if ((await head()) !== draft.base) return { kind: 'raced' };
       // Written beside the repository, since git would read a temporary file in `refs` as a branch.
-      await writeFile(`${folder}.head`, `${id}\n`, { flush: true });
-      await rename(`${folder}.head`, join(folder, BRANCH));
+      await writeFile(`${gitDir}.head`, `${id}\n`, { flush: true });
+      await rename(`${gitDir}.head`, join(gitDir, BRANCH));
       return { kind: 'committed', commit: id };
     });
   }
@@ -96,13 +99,14 @@ export async function openRepo(stateDir: string): Promise<Repo> {
     commit,
     stage,
     tidy: () => void (upkeep ??= tidy()),
-    git,
+    gitDir,
     async *changes(from, to, wanted) {
       if (from === to) return;
-      const listing = await git.run(['diff-tree', '-r', '-z', '--no-renames', from ?? EMPTY_TREE, to, '--']);
-      const found = [...listing.toString().matchAll(/ (\w+) (\w)\0([^\0]+)\0/g)].filter((match) => wanted(match[3]!));
-      for (let at = 0; at < found.length; at += READ_AHEAD) {
-        const batch = found.slice(at, at + READ_AHEAD).map(async ([, id, status, path]) => ({
+      const range = [from ?? EMPTY_TREE, to];
+      const listing = await runGit(['diff-tree', '-r', '-z', '--no-renames', ...range, '--'], { gitDir });
+      const found = [...listing.matchAll(/ (\w+) (\w)\0([^\0]+)\0/g)].filter((match) => wanted(match[3]!));
+      for (const part of chunks(found)) {
+        const batch = part.map(async ([, id, status, path]) => ({
           path: path!,
           text: await textOf(status === 'D' ? undefined : id),
         }));

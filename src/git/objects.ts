@@ -1,6 +1,5 @@
-import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { InfrastructureError } from '../core/errors.js';
-import type { Git } from './git.js';
+import { startGit, type RunningGit } from './run.js';
 
 /** Reads objects through one resident `git cat-file --batch`. Requests are pipelined. */
 export interface Objects {
@@ -11,11 +10,9 @@ export interface Objects {
 
 type Found = Awaited<ReturnType<Objects['get']>>;
 
-interface Session {
-  child: ChildProcessWithoutNullStreams;
-  waiting: Map<number, { resolve(found: Found): void; reject(error: Error): void }>;
-  asked: number;
-  ended: Promise<void>;
+interface Reader extends RunningGit {
+  /** The requests that await their answers, which come in the same order. */
+  waiting: { resolve(found: Found): void; reject(error: unknown): void }[];
 }
 
 /** Calls `answer` for each whole reply. Chunks are joined once a reply, so a large object costs its size. */
@@ -40,47 +37,39 @@ function replyParser(answer: (found: Found) => void): (chunk: Buffer) => void {
   };
 }
 
-export function openObjects(git: Git): Objects {
-  let current: Session | undefined;
+export function openObjects(gitDir: string): Objects {
+  let current: Reader | undefined;
 
-  function start(): Session {
-    const child = git.start(['cat-file', '--batch']);
-    const waiting: Session['waiting'] = new Map();
-    let answered = 0;
-    let errors = '';
-    child.stderr.on('data', (chunk) => (errors = `${errors}${chunk}`.slice(-500)));
-    child.stdout.on(
-      'data',
-      replyParser((found) => {
-        waiting.get(answered)!.resolve(found);
-        waiting.delete(answered++);
-      }),
-    );
-    const ended = new Promise((resolve) => child.once('close', resolve).once('error', resolve)).then(() => {
+  function start(): Reader {
+    const { child, ended } = startGit(['cat-file', '--batch'], { gitDir });
+    const waiting: Reader['waiting'] = [];
+    const onOutput = replyParser((found) => waiting.shift()!.resolve(found));
+    child.stdout.on('data', onOutput);
+    const fail = (error: unknown): void => {
       if (current?.child === child) current = undefined;
-      const error = new InfrastructureError(`git stopped while reading ${git.folder}. ${errors}`.trim());
-      waiting.forEach((request) => request.reject(error));
-    });
-    return { child, waiting, asked: 0, ended };
+      for (const request of waiting) request.reject(error);
+    };
+    const stopped = (): void => fail(new InfrastructureError(`git stopped while reading ${gitDir}.`));
+    return { child, waiting, ended: ended.then(stopped, fail) };
   }
 
   return {
     get: (name) =>
       new Promise((resolve, reject) => {
-        const session = (current ??= start());
-        session.waiting.set(session.asked++, { resolve, reject });
-        const { stdin } = session.child;
-        if (stdin.writableCorked === 0) {
-          stdin.cork();
-          process.nextTick(() => stdin.uncork());
+        const { child, waiting } = (current ??= start());
+        waiting.push({ resolve, reject });
+        // Requests that are made in one tick go in one write.
+        if (child.stdin.writableCorked === 0) {
+          child.stdin.cork();
+          process.nextTick(() => child.stdin.uncork());
         }
-        stdin.write(`${name}\n`);
+        child.stdin.write(`${name}\n`);
       }),
     async close() {
-      const session = current;
+      const reader = current;
       current = undefined;
-      session?.child.stdin.end();
-      await session?.ended;
+      reader?.child.stdin.end();
+      await reader?.ended;
     },
   };
 }

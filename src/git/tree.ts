@@ -5,6 +5,11 @@ export interface Tree {
   list(folder: string, prefix?: string): Promise<string[]>;
   /** The files below a folder, each with git's id for its content. No file is read. */
   ids(folder: string): Promise<Map<string, string>>;
+  /**
+   * The paths in which the folder `root` on disk differs from a folder of this commit, but for new files whose names
+   * start with a dot. A new clone within `root` is one path, which ends in a slash. Nothing when there is no such folder.
+   */
+  changedOnDisk?(folder: string, root: string): Promise<string[] | undefined>;
 }
 
 /** The next commit. Reads see its own writes. */

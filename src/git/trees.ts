@@ -13,9 +13,12 @@ interface Folder {
   starts: number[];
 }
 
-/** Reads files by path. Git would scan a folder's whole tree object for each one; this searches a cached copy. */
+/**
+ * Reads files by path, from cached tree objects. Asked for a path, git unpacks its whole folder again each time, and
+ * `ls-tree` costs a process for each folder that a commit changes. `docs/benchmarks.md` compares the three.
+ */
 export interface Trees {
-  /** The id of the file at this path. */
+  /** The id of the file at this path, or of the folder if it ends in a slash. */
   find(commit: string | undefined, path: string): Promise<string | undefined>;
   /** The id of each file below a folder, by path. */
   list(commit: string | undefined, folder: string, prefix?: string): Promise<Map<string, string>>;
@@ -93,7 +96,7 @@ export function openTrees(objects: Objects): Trees {
 
   return {
     content,
-    find: async (commit, path) => (/[^/]$/.test(path) ? resolve(commit, path) : undefined),
+    find: resolve,
     async list(commit, folder, prefix = '') {
       const id = await resolve(commit, asFolder(folder));
       const files = new Map<string, string>();

@@ -4,14 +4,15 @@ import { dirname, join } from 'node:path';
 import Database from 'libsql';
 import { adoptBoard } from '../board/database/adopt.js';
 import { UsageError } from '../core/errors.js';
-import { gitFor } from '../git/git.js';
+import { askGit } from '../git/run.js';
 import { initialise } from '../git/upkeep.js';
 import { unlessMissing } from '../tools/files.js';
 import { tryLock } from '../tools/lock.js';
 import { existsAsOtherThanLock, isPlain, isRepo, SEAL_LOCK, stateEntries, UNCHECKED } from './state.js';
 
 /** What holds results. Everything else is a cache, or belongs to a process that has ended. */
-const KEPT_FILES = /^(?:\.gitignore|mark|(?:remotes\/\w+\/)?(?:board\.db(?:-wal|-shm)?|repo\/(?!HEAD$|config$).+))$/s;
+const KEPT_FILES =
+  /^(?:\.gitignore|mark|(?:remotes\/\w+\/)?(?:board\.db(?:-wal|-shm)?|repo\/(?!HEAD$|config$|info\/).+))$/s;
 const KEPT_FOLDERS = /^(?:remotes(?:\/\w+)?|(?:remotes\/\w+\/)?repo(?:\/(?:objects|refs)(?:\/.+)?)?)$/s;
 const TEMPORAL = /^temporal(?:\/(?:temporal\.db(?:-wal)?|ports\.json|attributes))?$/;
 
@@ -84,10 +85,10 @@ export async function adoptState(stateDir: string, projectId: string, report: (l
     const full = join(stateDir, path);
     if (isRepo(path)) {
       await initialise(full);
-      await (await gitFor(full)).run(['fsck', '--strict', '--no-dangling']).catch(async () => {
+      if ((await askGit(['fsck', '--strict', '--no-dangling'], { gitDir: full })) === undefined) {
         await setAside(path, `${path}-unsound`);
         report(`${full} fails git's checks, so its results are not used.`);
-      });
+      }
     } else if (/^(?:remotes\/\w+\/)?board\.db$/.test(path)) {
       const parts = [path, `${path}-wal`].filter((part) => existsSync(join(stateDir, part)));
       for (const part of parts) await copyFile(join(stateDir, part), await asidePath(part));

@@ -3,7 +3,7 @@ import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import * as z from 'zod';
 import { UsageError } from '../core/errors.js';
-import { gitFor } from '../git/git.js';
+import { askGit, ISOLATED } from '../git/run.js';
 import { belongsInRepo, hasFixedFiles } from '../git/upkeep.js';
 import { parseJson, renderJson } from '../records/json.js';
 import { readIfThere } from '../tools/files.js';
@@ -75,11 +75,10 @@ async function intactSeal(stateDir: string): Promise<Seal | undefined> {
 async function trackedFile(root: string): Promise<string | undefined> {
   let top = root;
   for (; !existsSync(join(top, '.git')); top = dirname(top)) if (top === dirname(top)) return undefined;
-  const git = await gitFor(join(top, '.git'));
+  const clone = { gitDir: join(top, '.git'), cwd: root, env: { ...ISOLATED, GIT_WORK_TREE: top } };
   const paths = [`:(icase)${STATE_FOLDER}`, `:(exclude)${STATE_FOLDER}/.gitignore`];
   // What git cannot read as a repository tracks nothing.
-  const listed = await git.run([`--work-tree=${top}`, '-C', root, 'ls-files', '-z', '--', ...paths]).catch(() => '');
-  return listed.toString().split('\0')[0] || undefined;
+  return (await askGit(['ls-files', '-z', '--', ...paths], clone))?.split('\0')[0] || undefined;
 }
 
 function refuseReadOnly(root: string, stateDir: string): void {

@@ -9,8 +9,6 @@ export const OFFERED = '.snapshot/offered';
 export const STATE = '.snapshot/state.json';
 
 export interface State {
-  /** The stamp of the working tree's files at the last merge, or empty before the first. */
-  stamp: string;
   /** The project's Lean sources outside `goals/` and `library/`. */
   otherSources: string[];
 }
@@ -18,7 +16,7 @@ export interface State {
 export type Readable = Pick<Tree, 'read'>;
 
 export async function readState(tree: Readable): Promise<State> {
-  return (await readJson<State>(tree, STATE)) ?? { stamp: '', otherSources: [] };
+  return (await readJson<State>(tree, STATE)) ?? { otherSources: [] };
 }
 
 /** The id of each file of the snapshot, by its path in the working tree. */

@@ -1,8 +1,7 @@
-import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
 import type { Environment } from '../core/settings/index.js';
+import { askGit } from '../git/run.js';
 import { proxyVariables } from '../tools/proxy.js';
 
 /** These would turn git to another repository, as they do inside a hook. */
@@ -21,8 +20,7 @@ export type Clone = (args: string[]) => Promise<string | undefined>;
 export function cloneAt(root: string, env: Environment): Clone {
   return async (args) => {
     if (!existsSync(join(root, '.git'))) return undefined;
-    const options = { cwd: root, env: operatorEnv(env), maxBuffer: Infinity };
-    const answer = await promisify(execFile)('git', args, options).catch(() => undefined);
-    return answer?.stdout.replace(/\r?\n$/, '');
+    const offline = { ...operatorEnv(env), GIT_ALLOW_PROTOCOL: '' };
+    return (await askGit(args, { cwd: root, env: offline }))?.replace(/\r?\n$/, '');
   };
 }

@@ -60,7 +60,7 @@ export async function openRemote(options: RemoteOptions): Promise<Remote> {
   const byPull = settings.land === 'pull-request';
   const pauseMs = settings.githubPauseSeconds * 1000;
   const closing = new AbortController();
-  const transport = openTransport(repo.git.folder, address, origin.gitEnv);
+  const transport = openTransport(repo.gitDir, address, origin.gitEnv);
   const mirror = openMirror({ repo, board, reader, transport, address, branch });
   const store = remoteStore(
     board,

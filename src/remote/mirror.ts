@@ -4,6 +4,7 @@ import { UsageError } from '../core/errors.js';
 import { coalesced } from '../core/coalesce.js';
 import type { PendingDraft } from '../git/draft.js';
 import type { Repo } from '../git/index.js';
+import { runGit } from '../git/run.js';
 import { indexCommit, type Reader } from '../layout/store.js';
 import type { Address } from './address.js';
 import type { Heads, Transport } from './transport.js';
@@ -84,7 +85,7 @@ export function openMirror({ repo, board, reader, transport, address, branch }: 
       const tip = (await refresh()).get(branch)!;
       if (tip === base) throw error;
       // The push may have arrived, and only its answer been lost.
-      return (await repo.git.run(['rev-list', '--max-count=1', commit, `^${tip}`, '--'])).length === 0;
+      return (await runGit(['rev-list', '--max-count=1', commit, `^${tip}`, '--'], repo)).length === 0;
     }
     if (!(await indexCommit(repo, board, reader, base, commit))) await refresh();
     return true;

@@ -4,6 +4,7 @@ import { readMeta } from '../board/database/meta.js';
 import type { Board } from '../board/schema.js';
 import { draftOver, type PendingDraft } from '../git/draft.js';
 import type { Repo } from '../git/index.js';
+import { runGit } from '../git/run.js';
 import type { Tree } from '../git/tree.js';
 import type { IndexedStore } from '../layout/store.js';
 import { RESULT_FOLDERS } from '../queue/paths.js';
@@ -23,11 +24,11 @@ const OUTSIDE_SOURCES = new Set([...RESULT_FOLDERS, 'packages']);
 
 /** Without a remote the queue layout keeps a file that lists the other Lean sources. With one, it is computed. */
 async function stateFile(repo: Repo, commit: string): Promise<string> {
-  const top = (await repo.git.run(['ls-tree', '-z', '--name-only', commit])).toString().split('\0');
+  const top = (await runGit(['ls-tree', '-z', '--name-only', commit], repo)).split('\0');
   const names = top.filter((name) => name !== '' && !name.startsWith('.') && !OUTSIDE_SOURCES.has(name));
   const below = await Promise.all(names.map((name) => repo.tree(commit).list(name)));
   const otherSources = [...names, ...below.flat()].filter((path) => path.endsWith('.lean')).sort();
-  return JSON.stringify({ stamp: '', otherSources } satisfies State);
+  return JSON.stringify({ otherSources } satisfies State);
 }
 
 export function remoteStore(board: Board, mirror: Mirror, send: Send): RemoteStore {

@@ -1,7 +1,6 @@
-import { devNull } from 'node:os';
-import { execa } from 'execa';
 import { InfrastructureError } from '../core/errors.js';
 import type { Environment } from '../core/settings/index.js';
+import { GitFailure, runGit } from '../git/run.js';
 import { setAwakeTimeout } from '../tools/timers.js';
 import type { Address } from './address.js';
 
@@ -19,47 +18,31 @@ export interface Transport {
   close(): void;
 }
 
-const SETTINGS = {
-  'core.hooksPath': devNull,
-  'core.fsync': 'committed',
-  // A pack arrives whole or not at all, so a commit that is there has its files.
-  'fetch.unpackLimit': '1',
-  'fetch.writeCommitGraph': 'false',
-  'http.lowSpeedLimit': '1',
-  'http.lowSpeedTime': '60',
-};
-
 const MINUTE_MS = 60_000;
 /** The first fetch brings the whole history. */
 const DEADLINES = { 'ls-remote': MINUTE_MS, push: 3 * MINUTE_MS, fetch: 30 * MINUTE_MS };
 
-export function openTransport(folder: string, address: Address, env: Environment): Transport {
-  const settings = Object.entries(SETTINGS).flatMap(([key, value]) => ['-c', `${key}=${value}`]);
+export function openTransport(gitDir: string, address: Address, env: Environment): Transport {
   const secrets = [env.UNSORRY_GIT_PASSWORD || env.UNSORRY_GIT_USER].filter((secret) => secret !== undefined);
-  const running = new Set<() => void>();
+  const running = new Set<AbortController>();
 
   async function git(verb: keyof typeof DEADLINES, flags: string[], ...refs: string[]): Promise<string> {
-    const args = [`--git-dir=${folder}`, ...settings, verb, ...flags, '--', address.url, ...refs];
-    // With no terminal ssh cannot prompt, and in a group of its own it ends with git.
-    const child = execa('git', args, { env, extendEnv: false, stdin: 'ignore', detached: true, reject: false });
-    function stop(): void {
-      try {
-        process.kill(-child.pid!);
-      } catch {
-        // It has just ended, or never started.
-      }
-    }
-    const deadline = setAwakeTimeout(stop, DEADLINES[verb]);
+    const stop = new AbortController();
+    const deadline = setAwakeTimeout(() => stop.abort(), DEADLINES[verb]);
     running.add(stop);
-    const { failed, stdout, stderr } = await child;
-    running.delete(stop);
-    clearTimeout(deadline);
-    if (!failed) return stdout;
-    const lines = stderr.split('\n').filter((line) => line.trim() && !line.startsWith('hint:'));
-    const said = secrets.reduce((text, secret) => text.replaceAll(secret, '[redacted]'), lines.slice(-6).join(' '));
-    throw new InfrastructureError(
-      `git ${verb} failed for ${address.url} (${said.replace(/\s+/g, ' ').trim() || 'no answer'}). Check UNSORRY_REMOTE and your access to it. Saved results are kept.`,
-    );
+    try {
+      return await runGit([verb, ...flags, '--', address.url, ...refs], { gitDir, env, signal: stop.signal });
+    } catch (error) {
+      if (!(error instanceof GitFailure)) throw error;
+      const lines = error.stderr.split('\n').filter((line) => line.trim() && !line.startsWith('hint:'));
+      const said = secrets.reduce((text, secret) => text.replaceAll(secret, '[redacted]'), lines.slice(-6).join(' '));
+      throw new InfrastructureError(
+        `git ${verb} failed for ${address.url} (${said.replace(/\s+/g, ' ').trim() || 'no answer'}). Check UNSORRY_REMOTE and your access to it. Saved results are kept.`,
+      );
+    } finally {
+      running.delete(stop);
+      clearTimeout(deadline);
+    }
   }
 
   return {
@@ -75,6 +58,6 @@ export function openTransport(folder: string, address: Address, env: Environment
       const flags = ['--quiet', '--no-follow-tags', '--no-signed', '--recurse-submodules=no'];
       await git('push', flags, `${commit ?? ''}:refs/heads/${branch}`);
     },
-    close: () => running.forEach((stop) => stop()),
+    close: () => running.forEach((stop) => stop.abort()),
   };
 }

@@ -1,12 +1,10 @@
 import { createHash } from 'node:crypto';
-import { once } from 'node:events';
 import { statSync } from 'node:fs';
 import { lstat, mkdir, readdir, rename, rm } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import type { Task } from '../board/schema.js';
-import { InfrastructureError } from '../core/errors.js';
-import { gitFor } from '../git/git.js';
+import { askGit } from '../git/run.js';
 import { unlessMissing } from '../tools/files.js';
 
 const WORK = 'work';
@@ -39,10 +37,8 @@ export async function classify(stateDir: string, name: string): Promise<'missing
   if (!entry) return 'missing';
   if (!entry.isDirectory()) return 'corrupt';
   if (!(await unlessMissing(lstat(join(folder, '.git'))))) return 'usable';
-  const git = (await gitFor(join(folder, '.git'))).start(['cat-file', '-e', 'HEAD^{tree}']);
-  const [code, signal] = (await once(git, 'exit')) as [number | null, string | null];
-  if (code === null) throw new InfrastructureError(`git ended on ${signal} while it read ${folder}.`);
-  return code === 0 ? 'usable' : 'corrupt';
+  const answer = await askGit(['cat-file', '-e', 'HEAD^{tree}'], { gitDir: join(folder, '.git') });
+  return answer === undefined ? 'corrupt' : 'usable';
 }
 
 /** Moves a worktree to `saved/`, which keeps the latest few. Another worker on the disk may get there first. */

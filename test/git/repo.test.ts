@@ -1,9 +1,9 @@
-import { readdirSync, utimesSync, writeFileSync } from 'node:fs';
+import { readdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { tryLock } from '../../src/tools/lock.js';
 import { eventually } from '../support/cli.js';
-import { scratch } from '../support/scratch.js';
+import { scratch, writeFiles } from '../support/scratch.js';
 import { testStore } from '../support/store.js';
 
 const put = (store, files) =>
@@ -69,6 +69,21 @@ test('a draft reads its own writes, and refuses a path that leaves the repositor
     '3',
   ]);
   for (const path of ['../x', '/x', 'a//b', '.git/config', '']) expect(() => draft.write(path, '')).toThrow(RangeError);
+});
+
+test('tells which files on disk differ from a commit, byte for byte', async () => {
+  const store = await testStore(scratch());
+  const files = { 'a/same': '1', 'a/edited': '2', 'a/é gone': '3', ends: 'x\n' };
+  await put(store, Object.fromEntries(Object.entries(files).map(([path, text]) => [`copy/${path}`, text])));
+  const root = scratch({ ...files, ends: 'x\r\n', '.gitattributes': '* text', '.gitignore': '*' });
+  const tree = await store.head();
+  expect([await tree.changedOnDisk('copy', root), await tree.changedOnDisk('none', root)]).toEqual([
+    ['ends'],
+    undefined,
+  ]);
+  writeFiles(root, { 'a/same': '1', 'a/edited': '4', 'a/new': '' });
+  rmSync(join(root, 'a/é gone'));
+  expect((await tree.changedOnDisk('copy', root)).sort()).toEqual(['a/edited', 'a/new', 'a/é gone', 'ends']);
 });
 
 test('a draft that changes nothing makes no commit', async () => {

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { Kysely, sql, SqliteDialect, type SqliteDatabase } from 'kysely';
 import Database from 'libsql';
 import { Result } from '../../core/cycle/result.js';
-import { migrate } from '../migrations/index.js';
+import { ensureTables } from './format.js';
 import type { Board } from '../schema.js';
 
 function connect(path: string): Board {
@@ -11,19 +11,18 @@ function connect(path: string): Board {
   });
 }
 
-async function schemaOf(board: Board): Promise<{ type: string; sql: string }[]> {
-  const query = sql<{
-    type: string;
-    sql: string;
-  }>`select type, sql from sqlite_master where sql not null order by name`;
-  return (await query.execute(board)).rows.map((row) => ({ ...row }));
+/** Each definition as its tokens, since release 0.1.0 quoted the names and spaced them otherwise. */
+async function schemaOf(board: Board): Promise<{ type: string; tokens: string }[]> {
+  const query = sql<{ type: string; sql: string }>`select * from sqlite_master where sql not null order by name`;
+  const { rows } = await query.execute(board);
+  return rows.map((row) => ({ type: row.type, tokens: String(row.sql.match(/\w+|[^\s"]/g)) }));
 }
 
 /** A trigger, a view or an added constraint could undo what the swarm writes. */
 async function hasOwnSchema(board: Board): Promise<boolean> {
   if ((await schemaOf(board)).some(({ type }) => type !== 'table' && type !== 'index')) return false;
   const fresh = connect(':memory:');
-  await Promise.all([migrate(board), migrate(fresh)]);
+  await Promise.all([ensureTables(board), ensureTables(fresh)]);
   return isDeepStrictEqual(await schemaOf(board), await schemaOf(fresh).finally(() => fresh.destroy()));
 }
 

@@ -3,7 +3,7 @@ import { CompiledQuery, Kysely, PostgresDialect, type Driver } from 'kysely';
 import pg from 'pg';
 import { InfrastructureError, messageOf, UsageError } from '../../core/errors.js';
 import type { Environment } from '../../core/settings/index.js';
-import { migrate } from '../migrations/index.js';
+import { ensureTables } from './format.js';
 import type { Board } from '../schema.js';
 
 /** Any number would do, so long as every worker takes the same lock. */
@@ -87,7 +87,7 @@ export async function openPostgresBoard(url: string, env: Environment): Promise<
   pool.on('error', () => undefined).on('connect', (client) => client.on('error', () => undefined));
   const board: Board = new Kysely({ dialect: new TakingTurnsDialect({ pool }) });
   try {
-    await migrate(board);
+    await ensureTables(board);
     return board;
   } catch (error) {
     await board.destroy();

@@ -4,7 +4,7 @@ import type { CompiledQuery, DatabaseConnection, Driver, QueryResult, SqliteData
 import Database from 'libsql';
 import { messageOf } from '../../core/errors.js';
 import { BoardLost, findDamage, identity, isDamage, setAside } from './damage.js';
-import { migrate } from '../migrations/index.js';
+import { ensureTables } from './format.js';
 import type { Board, Schema } from '../schema.js';
 
 /** One opened file. Once that is damaged or has lost its name, every query fails, so nothing acts on a wrong answer. */
@@ -141,7 +141,7 @@ export async function openSqliteBoard(path: string): Promise<Board> {
     // The log of a killed command could hide this from SQLite.
     if (size > 0 && size < PAGE_BYTES) await file.condemn('it is shorter than one page');
     database.exec('pragma busy_timeout = 4000; pragma journal_mode = wal; pragma synchronous = normal');
-    await migrate(board);
+    await ensureTables(board);
     if (size <= CHECKED_BYTES) await checkBoard(board);
     return board;
   } catch (error) {

@@ -1,10 +1,9 @@
 import { lstatSync, readFileSync } from 'node:fs';
-import { hasCode, messageOf, UsageError } from '../../core/errors.js';
+import { messageOf, UsageError } from '../../core/errors.js';
 import { checkSize, decode } from '../../core/leanText/source.js';
 import { folderFiles, isFile, type Files } from '../../records/folder.js';
 import { RESULT_FOLDERS } from '../paths.js';
 import { STATE, type Readable, type State } from '../state.js';
-import { stampOf } from './stamp.js';
 
 /** Starts the text that stands in for a file which cannot be read, and is followed by the reason. */
 export const UNREADABLE = '-- unreadable: ';
@@ -23,20 +22,12 @@ function below(files: Files, folder: string, found: string[]): void {
 
 const KNOWN = new Set([...RESULT_FOLDERS, 'packages']);
 
-/** The folders that other sources could appear in. A folder's times change when one comes or goes. */
-function otherFolders(files: Files, folder: string): string[] {
-  const found = [folder];
-  try {
-    for (const [name, kind] of files.entries(folder) ?? []) {
-      const path = folder === '' ? name : `${folder}/${name}`;
-      if (kind === 'folder' && !/^\.|^node_modules$/.test(name) && !KNOWN.has(path))
-        found.push(...otherFolders(files, path));
-    }
-  } catch (error) {
-    // A folder that is closed to us, such as `lost+found`, holds no source.
-    if (!hasCode(error, 'EACCES', 'EPERM', 'ENOENT')) throw error;
-  }
-  return found;
+/** Whether a change at this path could alter what `scan` finds. A name with no extension may be a link to a folder. */
+export function bearsOnScan(path: string): boolean {
+  const [top = ''] = path.split('/');
+  if (!KNOWN.has(top)) return /\.lean$|\/(?:lakefile\.toml)?$/.test(path) && path !== 'lakefile.lean';
+  if (top === 'packages' && !/^packages\/[^/]+\/(?:library\/index\/|$)/.test(path)) return false;
+  return /\.(?:aisp|lean|json)$|(?:^|\/)[^.]*$/.test(path);
 }
 
 /** Refuses a path that a symbolic link is part of, since it could lead outside the queue. */
@@ -52,8 +43,8 @@ function outsideQueue(files: Files, sources: string[]): string[] {
   return sources.filter((path) => !KNOWN.has(path.split('/')[0]!) && isFile(files, path)).sort();
 }
 
-/** Lists the working tree's records and Lean sources, and reads none. `sources` were listed after the time `since`. */
-export function scan(root: string, sources: string[], since: number): Scan {
+/** Lists the working tree's records and Lean sources, and reads none. */
+export function scan(root: string, sources: string[]): Scan {
   const files = folderFiles(root);
   for (const folder of RESULT_FOLDERS) refuseLinks(files, folder);
   const archives = [...(files.entries('packages')?.keys() ?? [])].map((name) => `packages/${name}/library/index`);
@@ -61,7 +52,7 @@ export function scan(root: string, sources: string[], since: number): Scan {
   const paths: string[] = [];
   for (const folder of [...RESULT_FOLDERS, ...archives]) below(files, folder, paths);
   for (const path of otherSources) paths.push(path);
-  return { paths, otherSources, stamp: stampOf(root, paths.concat(otherFolders(files, '')), since) };
+  return { paths, otherSources };
 }
 
 /** Nothing when the file has gone since it was listed. */
@@ -80,6 +71,6 @@ export function readText(root: string, path: string): string | undefined {
 /** The working tree, read as the repository would be after a merge. */
 export function workingTree(root: string, sources: string[]): Readable {
   const files = folderFiles(root);
-  const state = JSON.stringify({ stamp: '', otherSources: outsideQueue(files, sources) } satisfies State);
+  const state = JSON.stringify({ otherSources: outsideQueue(files, sources) } satisfies State);
   return { read: async (path) => (path === STATE ? state : isFile(files, path) ? readText(root, path) : undefined) };
 }

@@ -5,10 +5,9 @@ import type { Store } from '../../layout/layout.js';
 import { readRecordFact } from '../../records/index.js';
 import { renderJson } from '../../records/json.js';
 import { promoteTwin, twinPath } from '../../records/proved.js';
-import { OFFERED, readState, SNAPSHOT, snapshotIds, STATE, unapplied, type State } from '../state.js';
-import { readText, scan, type Scan } from './disk.js';
+import { OFFERED, SNAPSHOT, snapshotIds, STATE, unapplied, type State } from '../state.js';
+import { bearsOnScan, readText, scan } from './disk.js';
 import { mergeGoalRecord } from './goalRecord.js';
-import { vouchesFor, vouchesForAll } from './stamp.js';
 import { staleResults, stash, unstash } from './stash.js';
 
 const INDEX = /^library\/index\/(\w+)\.aisp$/;
@@ -22,13 +21,14 @@ function put(draft: Draft, path: string, text: string | undefined): void {
 async function incomingFiles(
   draft: Draft,
   root: string,
-  { paths, stamp }: Scan,
+  paths: string[],
+  /** Nothing when any path may have changed. */
+  changed: Set<string> | undefined,
 ): Promise<Map<string, string | undefined>> {
-  const isUnchanged = vouchesFor(stamp, (await readState(draft)).stamp);
   const known = await snapshotIds(draft);
   const incoming = new Map<string, string | undefined>();
   for (const path of paths) {
-    if (isUnchanged(path) && known.delete(path)) continue;
+    if (changed?.has(path) === false && known.delete(path)) continue;
     const text = readText(root, path);
     if (text === undefined) continue;
     if (known.get(path) !== blobId(text)) incoming.set(path, text);
@@ -75,14 +75,14 @@ async function merge(draft: Draft, incoming: Map<string, string | undefined>): P
 
 /** Merges the working tree into the repository, three-way against the snapshot. */
 export async function sync(root: string, store: Store, workspace: Workspace): Promise<void> {
-  const { stamp, otherSources } = await readState(await store.head());
-  if (stamp !== '' && vouchesForAll(scan(root, otherSources, Date.now()).stamp, stamp)) return;
+  const changedPaths = async (): Promise<string[] | undefined> => (await store.head()).changedOnDisk?.(SNAPSHOT, root);
+  if ((await changedPaths())?.some(bearsOnScan) === false) return;
   await store.write('Merge the working tree', async (draft) => {
-    // Listed under the writer's lock, or a slow command could put back an older view of the files.
-    const since = Date.now();
-    const look = scan(root, await workspace.listSources(), since);
-    const incoming = await incomingFiles(draft, root, look);
+    // Listed again for this draft, or a slow command could put back an older view of the files.
+    const changed = await changedPaths();
+    const { paths, otherSources } = scan(root, await workspace.listSources());
+    const incoming = await incomingFiles(draft, root, paths, changed && new Set(changed));
     if (incoming.size > 0) await merge(draft, incoming);
-    draft.write(STATE, renderJson({ stamp: look.stamp, otherSources: look.otherSources } satisfies State));
+    draft.write(STATE, renderJson({ otherSources } satisfies State));
   });
 }

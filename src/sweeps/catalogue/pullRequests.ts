@@ -4,6 +4,7 @@ import { discardResult, savedResults } from '../../board/tasks/results.js';
 import { allReviews, type Review } from '../../board/tasks/reviews.js';
 import { quietTasks } from '../../board/tasks/tasks.js';
 import type { Result } from '../../core/cycle/result.js';
+import { runGit } from '../../git/run.js';
 import { closeReview, type PullRequestContext } from '../../remote/pulls/branch.js';
 import { isBlocked, REFUSED } from '../../remote/pulls/merge.js';
 import { mergeRecords } from '../../remote/pulls/records.js';
@@ -121,7 +122,7 @@ async function forgottenBranches({ mirror, store }: PullRequestContext, known: S
     if (!records.some((path) => path.endsWith(`.${run_id}.aisp`))) continue;
     await mirror.ensureCommit(tip, 'review');
     // A commit that someone else has put on top may not have landed.
-    const committer = (await mirror.repo.git.run(['log', '-1', '--format=%ce', tip, '--'])).toString().trim();
+    const committer = (await runGit(['log', '-1', '--format=%ce', tip, '--'], mirror.repo)).trim();
     if (committer === 'unsorry@localhost') found.push({ branch, goal, run_id, tip, pull: null, state: 'open' });
   }
   return found;
