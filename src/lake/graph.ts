@@ -17,7 +17,7 @@ export interface Module extends Source {
   /** Stands for its name and text. */
   textDigest: string;
   imports: Imports;
-  /** Stands for everything that its compiled form depends on. */
+  /** A hash of its name, a hyphen, and a hash of everything that its compiled form depends on. */
   key: string;
 }
 
@@ -60,7 +60,8 @@ export class Graph {
   private add(source: Source, imports: Imports): Module {
     const text = this.resolver.texts.get(source.path)!;
     const textDigest = digest([source.name, text]);
-    const module = { ...source, text, textDigest, imports, key: digest([textDigest, source.settings, imports.stamp]) };
+    const key = `${digest(source.name).slice(0, 12)}-${digest([textDigest, source.settings, imports.stamp])}`;
+    const module = { ...source, text, textDigest, imports, key };
     this.modules.set(source, module);
     return module;
   }

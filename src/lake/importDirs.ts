@@ -6,9 +6,6 @@ import type { Module } from './graph.js';
 import { namesIn, overlay } from './overlay.js';
 import { byLastUse, discard, PARTS, touch, type ModuleStore } from './store.js';
 
-/** So many folders are kept however long they lie unused. */
-const ALWAYS_KEPT = 4;
-
 /**
  * Folders for the head of `LEAN_PATH`, each with hard links to the modules in the store that one file imports. A folder
  * never changes, so a running Lean never sees another version, and equal imports get the same folder.
@@ -28,7 +25,7 @@ export class ImportDirs {
     for (const { name, key } of modules) {
       const [from, to] = [this.store.stem(key), join(draft, ...name)];
       mkdirSync(dirname(to), { recursive: true });
-      for (const part of ['.key', ...PARTS]) if (existsSync(from + part)) linkSync(from + part, to + part);
+      for (const part of PARTS) if (existsSync(from + part)) linkSync(from + part, to + part);
     }
     for (const root of namesIn(draft)) overlay(draft, others, root);
     try {
@@ -41,6 +38,6 @@ export class ImportDirs {
   }
 
   prune(before: number): void {
-    for (const { path, used } of byLastUse(this.folder).slice(ALWAYS_KEPT)) if (used < before) discard(path);
+    for (const { path, used } of byLastUse(this.folder)) if (used < before) discard(path);
   }
 }

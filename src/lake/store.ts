@@ -1,11 +1,14 @@
 import { existsSync, readdirSync, renameSync, rmSync, statSync, utimesSync } from 'node:fs';
-import { mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { mkdir, readdir, rename, rm } from 'node:fs/promises';
+import { basename, join } from 'node:path';
 import { withLock } from '../tools/lock.js';
 import { BrokenImport } from './workspace.js';
 
 /** The files of a compiled module. Only a `module` file has more than the last, which Lean looks for first. */
 export const PARTS = ['.ir.sig', '.ir', '.olean.private', '.olean.server', '.olean'];
+
+/** One as the user has it, and one with the proofs in it. */
+const VERSIONS_KEPT = 2;
 
 /** Marks a folder as in use, and says whether it exists. */
 export function touch(folder: string): boolean {
@@ -26,7 +29,7 @@ export function byLastUse(folder: string): { path: string; used: number }[] {
 export class ModuleStore {
   constructor(private readonly folder: string) {}
 
-  /** The path of an entry's files, without their extensions. `stem.key` holds the key. */
+  /** The path of an entry's files, without their extensions. */
   stem(key: string): string {
     return join(this.folder, 'modules', key, 'module');
   }
@@ -53,7 +56,6 @@ export class ModuleStore {
         }
         if (!existsSync(join(draft, 'module.olean')))
           throw new BrokenImport('An import ended Lean before it was compiled.');
-        await writeFile(join(draft, 'module.key'), key);
         await rename(draft, entry);
       } finally {
         await rm(draft, { recursive: true, force: true });
@@ -61,11 +63,15 @@ export class ModuleStore {
     });
   }
 
-  /** Removes the entries that were last used before a time, and that no shelf links to. */
+  /** Removes the entries that were last used before a time, apart from the latest versions of each module. */
   prune(before: number): void {
+    const versions = new Map<string, number>();
     for (const { path, used } of byLastUse(join(this.folder, 'modules'))) {
-      if (used >= before || (statSync(join(path, 'module.key'), { throwIfNoEntry: false })?.nlink ?? 1) > 1) continue;
-      discard(path);
+      // A draft, or what is left of a removal, has a suffix and is no version.
+      const module = /^(\w+)-\w+$/.exec(basename(path))?.[1];
+      const rank = module ? (versions.get(module) ?? 0) + 1 : Infinity;
+      if (module) versions.set(module, rank);
+      if (used < before && rank > VERSIONS_KEPT) discard(path);
     }
   }
 }

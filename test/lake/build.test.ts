@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, symlinkSync, utimesSync } from 'node:fs';
+import { existsSync, readdirSync, statSync, symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { BrokenImport } from '../../src/lake/workspace.js';
 import { toolchain, tools } from '../support/lean.js';
@@ -56,19 +56,18 @@ describe('versions of one project', () => {
     expect(await workspace.prepare(proved, 'E.lean')).toEqual(await workspace.prepare(base, 'E.lean'));
   });
 
-  test('what has long been unused is removed, and the rest is kept', async () => {
+  test("what has long been unused is removed, but for each module's two latest versions", async () => {
+    await workspace.prepare(sourcesOf({ ...texts, 'B.lean': 'def b := 30' }), 'C.lean');
     const [importDirs, modules] = ['imports', 'modules'].map((name) => join(stateDir, 'build', name));
-    const kept = (await workspace.prepare(sourcesOf(texts), 'C.lean')).searchPath[0];
-    for (let at = 0; at < 5; at++) mkdirSync(join(importDirs, `other-${at}`));
     for (const folder of [importDirs, modules]) {
       for (const path of readdirSync(folder).map((name) => join(folder, name))) {
-        const time = path.includes('other-') ? 2 : 1;
-        if (path !== kept) utimesSync(path, time, time);
+        const longAgo = statSync(path).mtimeMs / 1000 - 86_400;
+        utimesSync(path, longAgo, longAgo);
       }
     }
     const next = open(root, { stateDir });
-    expect((await next.workspace.prepare(sourcesOf(texts), 'C.lean')).searchPath).toEqual([kept]);
-    expect([readdirSync(importDirs).length, readdirSync(modules).length, next.built]).toEqual([4, 2, []]);
+    await next.workspace.prepare(sourcesOf({ ...texts, 'B.lean': 'def b := 20' }), 'C.lean');
+    expect([readdirSync(importDirs).length, readdirSync(modules).length, next.built]).toEqual([1, 3, []]);
   });
 });
 
