@@ -16,7 +16,7 @@ def readNames : IO (Array (Array String)) := do
 
 def toName (parts : Array String) : Name := parts.foldl Name.str .anonymous
 
-/-- A Lake whose `leanOptions` has another type passes them among the arguments. -/
+/-- An older Lake has no `LeanOptions` here, and passes the options among the arguments. -/
 def describeLib (lib : LeanLib) : Json := Json.mkObj [
   ("srcDir", toJson lib.srcDir.toString),
   ("options", by first | exact toJson (lib.leanOptions : LeanOptions) | exact Json.mkObj []),
@@ -29,7 +29,7 @@ def describePackage (pkg : Package) : Json := Json.mkObj [
   ("irDir", toJson pkg.irDir.toString),
   ("srcDirs", toJson (pkg.leanLibs.map (·.srcDir.toString)))]
 
-/-- Every package's folders, the project's targets, and the target of each name and each root that is a module of the project. -/
+/-- Every package's folders, the project's targets, and the target of each name or root that is one of its modules. -/
 script describe do
   let ws ← getWorkspace
   let some pkg := ws.packages[1]? | return 1
@@ -48,7 +48,10 @@ script describe do
     ("modules", toJson modules)]
   return 0
 
-/-- The names whose modules are up to date. Each is written at once, since Lake may exit when it meets one that is not. -/
+/--
+The names whose modules are up to date, and then `null`. Each is written at once, since an older Lake exits when it meets
+a module that is not.
+-/
 script current do
   let ws ← getWorkspace
   let names ← readNames
@@ -60,4 +63,6 @@ script current do
         if (← (← mod.olean.fetch).wait?).isSome then
           out.putStrLn (toJson parts).compress
           out.flush
+    out.putStrLn "null"
+    out.flush
   return 0

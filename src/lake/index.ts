@@ -1,6 +1,7 @@
 import { join, resolve } from 'node:path';
 import { UsageError } from '../core/errors.js';
 import type { LeanFile } from '../core/goal/workpiece.js';
+import { parseHeader } from '../core/leanText/header.js';
 import { digest, readIfThere } from '../tools/files.js';
 import { Once } from '../tools/once.js';
 import { requireSupported } from '../tools/version.js';
@@ -23,6 +24,17 @@ interface Surroundings {
   lakefilesStamp: string;
   /** Stands for those and the dependencies' sources. */
   stamp: string;
+}
+
+const namesByTexts = new WeakMap<Sources['texts'], string[]>();
+
+/** Every module that some source imports, with `/` between the components of its name. */
+function importedNames(texts: Sources['texts']): string[] {
+  if (!namesByTexts.has(texts)) {
+    const imports = [...texts.values()].flatMap((text) => parseHeader(text).imports);
+    namesByTexts.set(texts, [...new Set(imports.map(({ name }) => name.join('/')))]);
+  }
+  return namesByTexts.get(texts)!;
 }
 
 /** Does no work until it is asked. A map of texts must not change once it has been passed in. */
@@ -67,7 +79,7 @@ export function openWorkspace(given: WorkspaceOptions): Workspace {
     const { texts } = sources;
     if (!texts.has(path)) throw new RangeError(`${path} is not among the ${sources.name} sources.`);
     const { configuration, userBuild, stamp } = await askLake(sources);
-    const dependencies = await userBuild.dependencies(configuration, stamp);
+    const dependencies = await userBuild.dependencies(configuration, stamp, () => importedNames(texts));
     let version = versions.get(texts);
     if (
       version?.graph.resolver.configuration !== configuration ||

@@ -86,10 +86,10 @@ export class LakeQuery {
   }
 
   /** Those of the modules that Lake finds up to date, without building anything. */
-  async current(names: string[][], builds: BuildFolder[]): Promise<string[][]> {
-    if (names.length === 0) return [];
-    const lines = (await this.ask('current', names, builds)).split('\n');
-    return lines.slice(0, -1).map((line) => JSON.parse(line) as string[]);
+  async current(names: string[][], builds: BuildFolder[]): Promise<{ names: string[][]; isWhole: boolean }> {
+    const lines = (await this.ask('current', names, builds)).split('\n').slice(0, -1);
+    const answers = lines.map((line) => JSON.parse(line) as string[] | null);
+    return { names: answers.filter((name) => name !== null), isWhole: answers.at(-1) === null };
   }
 
   /** Where a package's mirror is while Lake looks at its build. */

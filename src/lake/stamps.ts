@@ -47,7 +47,7 @@ export class Scanner {
   }
 }
 
-/** The modules that Lake has built at some time, whether or not they are still up to date. */
-export function builtModules({ files }: Scan): string[][] {
-  return files.filter((file) => file.endsWith('.trace')).map((file) => file.slice(0, -'.trace'.length).split('/'));
+/** The modules that Lake has built at some time, whether or not they are still up to date. Names have `/` in them. */
+export function builtModules({ files }: Scan): string[] {
+  return files.filter((file) => file.endsWith('.trace')).map((file) => file.slice(0, -'.trace'.length));
 }

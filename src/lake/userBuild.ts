@@ -19,6 +19,8 @@ export interface Built {
   modules: string[];
   /** The folders that they are imported from. */
   libDirs: string[];
+  /** Set when Lake stopped at the first module that was out of date, as older releases do: those that it was given first. */
+  onlyFor?: string[];
 }
 
 interface OwnBuilt extends Built {
@@ -31,6 +33,11 @@ interface OwnBuilt extends Built {
 type Build = BuildFolder & { libDir: string; scan: Scan };
 
 const exists = (path: string): boolean => existsSync(path);
+
+function isEnough({ libDirs, onlyFor }: Built, wanted: () => string[]): boolean {
+  const asked = onlyFor && new Set(onlyFor);
+  return libDirs.every(exists) && (!asked || wanted().every((name) => asked.has(name)));
+}
 
 export const NOTHING_BUILT: Built = { stamp: '', modules: [], libDirs: [] };
 
@@ -50,13 +57,20 @@ export class UserBuild {
     this.askAgainFile = join(options.stateDir, 'lake/ask-again');
   }
 
-  /** `sourcesStamp` stands for the configuration and the dependencies' sources. */
-  async dependencies({ packages, toolchain }: Configuration, sourcesStamp: string): Promise<Built> {
+  /** `sourcesStamp` stands for the configuration and the dependencies' sources. `wanted` gives the names that are imported. */
+  async dependencies(
+    { packages, toolchain }: Configuration,
+    sourcesStamp: string,
+    wanted: () => string[],
+  ): Promise<Built> {
     const builds = await this.buildsOf(packages);
     if (builds.every(({ scan }) => scan.files.length === 0)) return NOTHING_BUILT;
     const stamp = digest([this.options.root, toolchain, sourcesStamp, builds.map((build) => build.stamp)]);
-    const isThere = ({ libDirs }: Built): boolean => libDirs.every(exists);
-    return this.savedDependencies.get(stamp, isThere, () => this.ask(stamp, builds, builds));
+    return this.savedDependencies.get(
+      stamp,
+      (answer) => isEnough(answer, wanted),
+      (last) => this.ask(stamp, builds, builds, [...(last?.modules ?? []), ...wanted()]),
+    );
   }
 
   /** Which of these modules, each listed after its imports, can be imported from the user's build. */
@@ -78,13 +92,14 @@ export class UserBuild {
     const stamp = digest([root, toolchain, sourcesStamp, builds.map((build) => build.stamp)]);
     const isUnedited = (stamps: Record<string, string>, path: string): boolean =>
       stamps[path] === undefined || stamps[path] === fileStamp(join(root, path));
+    const names = wanted.map(({ name }) => name.join('/'));
     const answer = await this.savedOwn.get(
       stamp,
-      ({ outdated, libDirs }) => wanted.every(({ path }) => isUnedited(outdated, path)) && libDirs.every(exists),
-      async () => {
-        const sources = builtModules(own.scan).flatMap((name) => configuration.moduleNamed(name) ?? []);
+      (last) => wanted.every(({ path }) => isUnedited(last.outdated, path)) && isEnough(last, () => names),
+      async (last) => {
+        const sources = builtModules(own.scan).flatMap((name) => configuration.moduleNamed(name.split('/')) ?? []);
         const outdated = Object.fromEntries(sources.map(({ path }) => [path, fileStamp(join(root, path))]));
-        const built = await this.ask(stamp, [own], builds);
+        const built = await this.ask(stamp, [own], builds, [...(last?.modules ?? []), ...names]);
         const current = new Set(built.modules);
         const texts: OwnBuilt['texts'] = {};
         for (const { name, path } of sources.filter(({ name }) => current.has(name.join('/')))) {
@@ -121,25 +136,25 @@ export class UserBuild {
     );
   }
 
-  /** Asks about the modules of some builds, in a workspace that has all of them. */
-  private async ask(stamp: string, asked: Build[], all: Build[]): Promise<Built> {
-    const current = await this.query.current(
-      asked.flatMap(({ scan }) => builtModules(scan)),
+  /** Asks about the modules of some builds, starting with those that matter, in a workspace that has all the builds. */
+  private async ask(stamp: string, asked: Build[], all: Build[], first: string[]): Promise<Built> {
+    const built = new Set(asked.flatMap(({ scan }) => builtModules(scan)));
+    const order = new Set([...first.filter((name) => built.has(name)), ...built]);
+    const { names, isWhole } = await this.query.current(
+      Array.from(order, (name) => name.split('/')),
       all,
     );
-    const modules = current.map((name) => name.join('/'));
+    const modules = names.map((name) => name.join('/'));
     const isCurrent = new Set(modules);
     const libDirs = asked.flatMap(({ folder, libDir, scan }) => {
-      const here = builtModules(scan)
-        .map((name) => name.join('/'))
-        .filter((name) => isCurrent.has(name));
-      if (here.length === 0) return [];
-      if (here.every((name) => exists(join(libDir, `${name}.olean`)))) return [libDir];
+      if (scan.files.length === 0) return [];
+      if (builtModules(scan).every((name) => !isCurrent.has(name) || exists(join(libDir, `${name}.olean`))))
+        return [libDir];
       // Lake has restored the missing ones from its artifact cache, into the mirror. The rest are links from there.
       const restored = join(this.query.mirrorOf(folder), relative(folder, libDir));
       if (realpathSync(restored) !== restored) throw strayPath(this.options.root, realpathSync(restored));
       return [restored, libDir];
     });
-    return { stamp, modules, libDirs };
+    return { stamp, modules, libDirs, ...(!isWhole && { onlyFor: first }) };
   }
 }

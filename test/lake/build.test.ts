@@ -119,7 +119,7 @@ test('untrusted sources, which need not be on disk, are compiled in the sandbox'
 });
 
 test('a toolchain that the gate cannot run on is refused before anything is built', async () => {
-  const old = { ...tools, toolchain: () => Promise.resolve({ ...toolchain, version: '4.24.0' }) };
+  const old = { ...tools, toolchain: () => Promise.resolve({ ...toolchain, version: '4.19.0' }) };
   const prepared = open(scratch(), { tools: old }).workspace.prepare(sourcesOf({ 'A.lean': '' }), 'A.lean');
-  await expect(prepared).rejects.toThrow(/Lean 4.24.0 is too old.*\n.*lean-toolchain/);
+  await expect(prepared).rejects.toThrow(/Lean 4.19.0 is too old.*\n.*lean-toolchain/);
 });

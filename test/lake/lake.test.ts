@@ -1,6 +1,8 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { UsageError } from '../../src/core/errors.js';
+import { Scanner } from '../../src/lake/stamps.js';
+import { UserBuild } from '../../src/lake/userBuild.js';
 import { BrokenImport } from '../../src/lake/workspace.js';
 import { tools } from '../support/lean.js';
 import { scratch, writeFiles } from '../support/scratch.js';
@@ -253,4 +255,32 @@ describe('an untrusted configuration', () => {
     symlinkSync(scratch({ key: 'secret' }), join(root, 'd/.lake/build/lib/lean'));
     await expect(prepare(root)).rejects.toThrow(/would show .* to sandboxed code/);
   });
+});
+
+test('a Lake that exits at the first module that is out of date is asked about the imported ones first', async () => {
+  const root = scratch({
+    'lib/Early.trace': '',
+    'lib/Late.trace': '',
+    'lib/Late.olean': '',
+    'lib/Last.trace': '',
+    'lib/Last.olean': '',
+  });
+  mkdirSync(join(root, 'lake'));
+  const query = {
+    current: async (names) => ({
+      names: names.slice(
+        0,
+        names.findIndex(([name]) => name === 'Early'),
+      ),
+      isWhole: false,
+    }),
+  };
+  const build = new UserBuild({ root, stateDir: root }, query, new Scanner());
+  const configuration = { packages: [{ dir: root, buildDir: root, libDir: join(root, 'lib') }] };
+  const current = async (...wanted) => (await build.dependencies(configuration, '', () => wanted)).modules;
+  expect([await current('Late'), await current('Last'), await current('Late')]).toEqual([
+    ['Late'],
+    ['Late', 'Last'],
+    ['Late', 'Last'],
+  ]);
 });
