@@ -1,9 +1,10 @@
 import { ApplicationFailure, CancelledFailure, Context } from '@temporalio/activity';
+import { BoardLost } from '../board/database/damage.js';
 import { recordEvent } from '../board/history/events.js';
 import { Superseded } from '../board/tasks/tasks.js';
 import { FAILURE } from '../core/cycle/cycle.js';
 import { InfrastructureError, messageOf, UsageError } from '../core/errors.js';
-import { explainFullDisk } from '../tools/diskSpace.js';
+import { DiskFull, explainFullDisk } from '../tools/diskSpace.js';
 import type { Services } from './services.js';
 
 export const HEARTBEAT_MS = 1500;
@@ -11,10 +12,20 @@ export const HEARTBEAT_MS = 1500;
 /** Error text is kept in workflow histories. */
 const MAX_MESSAGE = 2000;
 
-function failureFor(services: Services, error: unknown): ApplicationFailure {
+/**
+ * When a command stops, these fail so that they are retried. Any other failure of theirs would fail the cycle, perhaps
+ * only once the next run has resumed it, and would count against that run.
+ */
+const RETRIED_AFTER_STOP = ['select', 'claim', 'release'];
+
+function failureFor(services: Services, step: string, error: unknown): ApplicationFailure {
+  if (error instanceof DiskFull || error instanceof BoardLost) services.fail(error);
   const message = services.redact(messageOf(error)).slice(0, MAX_MESSAGE);
   if (error instanceof Superseded) return ApplicationFailure.nonRetryable(message, FAILURE.superseded);
-  if (services.interrupted.aborted) return ApplicationFailure.nonRetryable('The run was stopped.', FAILURE.interrupted);
+  if (services.interrupted.aborted) {
+    const nonRetryable = !RETRIED_AFTER_STOP.includes(step);
+    return ApplicationFailure.create({ message: 'The run was stopped.', type: FAILURE.interrupted, nonRetryable });
+  }
   const outage = error instanceof InfrastructureError ? error : undefined;
   if (error instanceof UsageError || outage?.fatal) return ApplicationFailure.nonRetryable(message, FAILURE.fatal);
   return ApplicationFailure.create({
@@ -43,9 +54,9 @@ export function guarded<Request, Answer>(
       return answer;
     } catch (error) {
       if (context.cancellationSignal.aborted) throw new CancelledFailure('The step was cancelled.');
-      const failure = failureFor(services, explainFullDisk(error, services.folders));
+      const failure = failureFor(services, step, explainFullDisk(error, services.folders));
       services.worker.onStep?.({ step, outcome: 'fault' }, (Date.now() - began) / 1000);
-      if (!failure.nonRetryable) {
+      if (!failure.nonRetryable && !services.interrupted.aborted) {
         const detail = { step, try: context.info.attempt, reason: failure.message };
         // The board may be what has failed, and then its events cannot tell the user.
         await recordEvent(services.project.board, 'step:faulted', null, detail).catch(() =>

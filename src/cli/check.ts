@@ -2,7 +2,7 @@ import { mkdtemp, readFile, realpath, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join, relative } from 'node:path';
 import type { Survey } from '../core/goal/declaration.js';
-import { InfrastructureError, messageOf, UsageError } from '../core/errors.js';
+import { ignoreUsageError, InfrastructureError, messageOf, UsageError } from '../core/errors.js';
 import { parseHeader } from '../core/leanText/header.js';
 import { decode, normalise } from '../core/leanText/source.js';
 import type { LeanFile } from '../core/goal/workpiece.js';
@@ -49,7 +49,7 @@ async function prepare(goalPath: string, scratch: string, { tools, report }: Dep
   const texts = new Map([[path, text]]);
   const add = async (other: string): Promise<void> => {
     // One that cannot be read matters only if it is imported, and is reported then.
-    const found = texts.has(other) ? undefined : await readSource(join(root, other)).catch(() => undefined);
+    const found = texts.has(other) ? undefined : await readSource(join(root, other)).catch(ignoreUsageError);
     if (found !== undefined) texts.set(other, found);
   };
   if (lakefileIn(root)) for (const other of await workspace.listSources()) await add(other);

@@ -43,3 +43,8 @@ export function ignoring(...codes: (string | number)[]): (error: unknown) => und
     if (!hasCode(error, ...codes)) throw error;
   };
 }
+
+/** For `catch`: gives nothing for a fault in the user's input that is reported elsewhere, and throws any other error. */
+export function ignoreUsageError(error: unknown): undefined {
+  if (!(error instanceof UsageError)) throw error;
+}

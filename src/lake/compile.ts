@@ -3,6 +3,8 @@ import { dirname, join } from 'node:path';
 import { InfrastructureError } from '../core/errors.js';
 import type { LeanFile } from '../core/goal/workpiece.js';
 import { leanCommand, leanFlags } from '../lean/launch.js';
+import { assertFullyWritten } from '../tools/diskSpace.js';
+import { withAwakeTimeout } from '../tools/timers.js';
 import type { Tools } from '../tools/tools.js';
 import { BrokenImport } from './workspace.js';
 import type { Module } from './graph.js';
@@ -30,11 +32,14 @@ export async function compile(tools: Tools, file: LeanFile, module: Module, stem
     writable: [scratch],
   });
   const minutes = DEADLINE_MINUTES[file.untrusted ? 'untrusted' : 'own'];
-  const signal = AbortSignal.timeout(minutes * 60_000);
   const { tether } = await import('../tools/tether.js');
-  const { failed, exitCode, signal: ending, stdout, stderr } = await tether(command, { input: file.text, signal });
+  const { failed, exitCode, signal: ending, stdout, stderr, late } = await withAwakeTimeout(minutes * 60_000, async (signal) => ({
+    ...(await tether(command, { input: file.text, signal })),
+    late: signal.aborted,
+  }));
+  assertFullyWritten(scratch);
   if (!failed) return;
-  if (signal.aborted) throw new BrokenImport(`The import ${file.path} did not compile in ${minutes} minutes.`);
+  if (late) throw new BrokenImport(`The import ${file.path} did not compile in ${minutes} minutes.`);
   // Through the sandbox, a signal shows as 128 plus its number. A kill comes from outside; a crash comes from the text.
   if (ending === 'SIGKILL' || exitCode === 137 || (exitCode === undefined && !ending)) {
     throw new InfrastructureError(`Lean was stopped while it compiled ${file.path}, perhaps for want of memory.`);

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
+import { hasCode } from '../core/errors.js';
 import type { LeanFile } from '../core/goal/workpiece.js';
 import { isWithin } from '../tools/files.js';
 import type { Configuration } from './configuration.js';
@@ -22,8 +23,9 @@ export function nativeLibraries(configuration: Configuration, name: string[]): P
   try {
     const setup = Setup.parse(JSON.parse(readFileSync(`${join(project.irDir, ...name)}.setup.json`, 'utf8')));
     return { dynlibs: setup.dynlibs.filter(wanted), plugins: setup.plugins.filter(wanted) };
-  } catch {
-    // Lake has not built it, or is a version that keeps no such record.
+  } catch (error) {
+    // Lake has not built it, is writing it, or is a version that keeps no such record or another kind.
+    if (!hasCode(error, 'ENOENT', 'ENOTDIR') && !(error instanceof SyntaxError || error instanceof z.ZodError)) throw error;
     return { dynlibs: [], plugins: [] };
   }
 }

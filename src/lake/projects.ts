@@ -1,5 +1,6 @@
 import { realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { ignoreUsageError } from '../core/errors.js';
 import { isWithin } from '../tools/files.js';
 import { manifestPackages } from './dependencies.js';
 import { listFolder } from './list.js';
@@ -20,7 +21,7 @@ export async function findProjects(path: string, isSealed: (root: string) => boo
     if (folder !== named && checkouts.some((checkout) => isWithin(checkout, folder))) return;
     const { sources, projects } = await listFolder(folder);
     // A manifest that cannot be read is reported when its project is opened.
-    const packages = await manifestPackages(project).catch(() => []);
+    const packages = (await manifestPackages(project).catch(ignoreUsageError)) ?? [];
     checkouts.push(...packages.flatMap(({ checkout }) => checkout ?? []));
     if (sources.length > 0) found.push({ folder, requires: packages.length });
     if (!isSealed(project)) for (const inner of projects) await visit(join(folder, inner), join(folder, inner));

@@ -1,6 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
+import { ignoreUsageError } from '../core/errors.js';
 import { manifestPackages } from '../lake/dependencies.js';
 import type { Workspace } from '../lake/workspace.js';
 import type { Store } from '../layout/layout.js';
@@ -16,7 +17,7 @@ export async function noteDependencyChange(
   store: Store,
 ): Promise<void> {
   // A manifest that cannot be read is reported by the first command that needs Lean.
-  if ((await manifestPackages(root).catch(() => [])).length === 0) return;
+  if (!(await manifestPackages(root).catch(ignoreUsageError))?.length) return;
   const path = join(stateDir, 'dependencies');
   const [last, now] = await Promise.all([readIfThere(path), workspace.configurationStamp()]);
   if (last === now) return;

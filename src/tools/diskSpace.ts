@@ -1,11 +1,14 @@
-import { existsSync, realpathSync, statfsSync, statSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
-import { causesOf, InfrastructureError, messageOf, UsageError } from '../core/errors.js';
+import { existsSync, readdirSync, realpathSync, statfsSync, statSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { causesOf, InfrastructureError, messageOf } from '../core/errors.js';
 
 /** With less room than this, the next commit or transaction may not fit. */
 const MIN_FREE_BYTES = 256 * 2 ** 10;
 /** A write that found no room has often been cleaned up by the time we look. */
 const LITTLE_FREE_BYTES = 2 ** 30;
+/** As much as the clean-up of another build is likely to free. */
+const FREED_BYTES = 64 * 2 ** 20;
+const BLOCK_BYTES = 4096;
 
 /** How Node, git, Lean and SQLite put it. The code ENOSPC alone is also Linux's error for too many watched files. */
 export const NO_SPACE = /no space left on device|out of diskspace|dis[kc] quota exceeded|database or disk is full/i;
@@ -35,6 +38,15 @@ export class DiskFull extends InfrastructureError {
   }
 }
 
+/**
+ * Lean leaves a file cut short when the disk fills, and still exits 0. Call this on its output folder, before that is
+ * used or removed. Another build may have freed room since, so a file that ends at a block's end is suspect too.
+ */
+export function assertFullyWritten(folder: string): void {
+  const sizes = readdirSync(folder).filter((name) => /\.(?:olean|ir|c)\b/.test(name)).map((name) => statSync(join(folder, name)).size);
+  if (freeBytes(folder) < (sizes.some((size) => size % BLOCK_BYTES === 0) ? FREED_BYTES : MIN_FREE_BYTES)) throw new DiskFull(folder);
+}
+
 export function assertRoom(folder: string): void {
   if (freeBytes(folder) < MIN_FREE_BYTES) throw new DiskFull(folder);
 }
@@ -46,7 +58,7 @@ export function assertRoom(folder: string): void {
 export function explainFullDisk(error: unknown, folders: string[]): unknown {
   const text = causesOf(error).map(messageOf).join('\n');
   const saysFull = NO_SPACE.test(text);
-  if (error instanceof DiskFull || (error instanceof UsageError && !saysFull)) return error;
+  if (error instanceof DiskFull) return error;
   const named = folders.filter((folder) => text.includes(folder));
   const suspects = saysFull ? (named.length > 0 ? named : folders) : [...folders.slice(0, 1), ...named];
   const limit = saysFull ? (named.length > 0 ? Infinity : LITTLE_FREE_BYTES) : MIN_FREE_BYTES;

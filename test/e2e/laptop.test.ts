@@ -1,4 +1,4 @@
-import { closeSync, openSync, readFileSync, rmSync, writeFileSync, writeSync } from 'node:fs';
+import { closeSync, fstatSync, ftruncateSync, mkdirSync, openSync, readFileSync, rmSync, writeFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
@@ -54,7 +54,10 @@ async function smallDisk() {
   const script = 'mount -t tmpfs -o size=32m tmpfs "$0" && echo mounted >&2 && exec cat';
   const holder = execa('unshare', [asUser ? '-rm' : '-m', 'sh', '-c', script, folder], { reject: false });
   if (!(await printed(holder, /mounted/).catch(() => false))) return undefined;
-  afterAll(() => holder.kill());
+  afterAll(async () => {
+ holder.kill();
+ await holder;
+});
   const enter = ['-t', `${holder.pid}`, '-m', ...(asUser ? ['-U', '--preserve-credentials'] : [])];
   const path = (name) => join(`/proc/${holder.pid}/root`, folder, name);
   return {
@@ -66,11 +69,12 @@ async function smallDisk() {
         extendEnv: false,
         env: { ...baseEnv, ...env },
       }),
-    fill() {
+    fill(spare = 0) {
       const file = openSync(path('filler'), 'a');
       expect(() => {
         for (;;) writeSync(file, Buffer.alloc(2 ** 16));
       }).toThrow(/ENOSPC/);
+      ftruncateSync(file, fstatSync(file).size - spare);
       closeSync(file);
     },
     free: () => rmSync(path('filler')),
@@ -103,4 +107,16 @@ const disk = await smallDisk();
   disk.free();
   expect((await disk.unsorry(['apply', disk.folder])).exitCode).toBe(0);
   expect(readFileSync(disk.path('A.lean'), 'utf8')).toContain('omega');
+});
+
+(disk ? test : test.skip)('an import that Lean leaves cut short on a full disk is not kept as built', async () => {
+  mkdirSync(disk.path('imports'));
+  // Its `.olean` file is some megabytes long.
+  writeFileSync(disk.path('imports/Big.lean'), `def big : String := "${'x'.repeat(900_000)}"\ndef more := big ++ "${'y'.repeat(900_000)}"\n`);
+  writeFileSync(disk.path('imports/A.lean'), `import Big\n${easy('easy')}`);
+  const status = () => disk.unsorry(['status', join(disk.folder, 'imports/A.lean'), '--json']);
+  disk.fill(2 * 2 ** 20);
+  expect(await status()).toMatchObject({ exitCode: 3, stderr: expect.stringMatching(/Building Big[^]*is full/) });
+  disk.free();
+  expect(JSON.parse((await status()).stdout)).toMatchObject({ errors: [], goals: [{ declaration: 'easy' }] });
 });

@@ -3,6 +3,7 @@ import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf, UsageError } from '../../core/errors.js';
 import type { Toolchain } from '../../core/goal/workpiece.js';
+import { assertFullyWritten } from '../../tools/diskSpace.js';
 import { digest } from '../../tools/files.js';
 import { withCacheLock } from '../../tools/lock.js';
 import { packageFile } from '../../tools/packageFile.js';
@@ -61,6 +62,7 @@ export async function auditProgram(
       await mkdir(folder, { recursive: true });
       await Promise.all(names.map((name, index) => writeFile(join(folder, name), texts[index]!)));
       await compile(tools, toolchain, folder).catch((cause: unknown) => {
+        assertFullyWritten(folder);
         const remedy = `Check that its \`leanc\` works, or put ${DEFAULT_TOOLCHAIN} in lean-toolchain.`;
         const message = `Lean ${toolchain.version} cannot compile the proof gate. ${remedy}\n${messageOf(cause)}`;
         throw new UsageError(message, { cause });

@@ -1,6 +1,7 @@
 import type { Readable } from 'node:stream';
 import pidtree from 'pidtree';
 import { killTree, tether, type Command, type Tethered } from '../../tools/tether.js';
+import { setAwakeTimeout } from '../../tools/timers.js';
 
 export interface AgentExit {
   stdout: string;
@@ -50,7 +51,7 @@ export async function runAgent(
   const [stdout, stderr] = [tailOf(child.stdout, KEPT_STDOUT), tailOf(child.stderr, KEPT_STDERR)];
   let ending: Promise<void> | undefined;
   const end = (): void => void (ending ??= endTree(child));
-  let timer = setTimeout(end, seconds * 1000);
+  let timer = setAwakeTimeout(end, seconds * 1000);
   signal.addEventListener('abort', end);
   child.once('exit', () => {
     clearTimeout(timer);

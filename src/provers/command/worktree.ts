@@ -1,6 +1,6 @@
 import { lstat, mkdir, readFile, realpath, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { InfrastructureError } from '../../core/errors.js';
+import { ignoring, InfrastructureError } from '../../core/errors.js';
 import { MAX_SOURCE_BYTES, normalise } from '../../core/leanText/source.js';
 import { lineStart } from '../../core/leanText/text.js';
 import type { LeanFile, Workpiece } from '../../core/goal/workpiece.js';
@@ -62,7 +62,7 @@ export async function readEdit(folder: string, { file, target }: Workpiece): Pro
   if (!entry?.isFile() || entry.size > MAX_SOURCE_BYTES) return undefined;
   // The agent may have made one of the file's folders a link to somewhere outside its sandbox.
   if (!isWithin(await realpath(folder), await realpath(path))) return undefined;
-  const text = normalise(await readFile(path, 'utf8').catch(() => file.text));
+  const text = normalise((await readFile(path, 'utf8').catch(ignoring('EACCES', 'ENOENT'))) ?? file.text);
   if (text === file.text) return undefined;
   const above = file.text.slice(0, lineStart(file.text, target.span.start));
   const below = file.text.slice(target.span.end);

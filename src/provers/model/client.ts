@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { ModelCalls } from '../../board/spending/tokens.js';
 import { InfrastructureError } from '../../core/errors.js';
 import { RESERVATION_MS, withCost, type Exchange, type Reservation } from '../../core/spending.js';
+import { warnOnce } from '../../tools/timers.js';
 import type { Assignment, Deferred } from '../prover.js';
 import { buildPrompt, type PromptInput } from './prompt/index.js';
 import type { ModelSettings } from './settings.js';
@@ -113,7 +114,8 @@ export class ModelClient {
 
     const { id, usage: reserved } = reservation;
     // A renewal that fails is followed by another before the reservation lapses.
-    const renewal = setInterval(() => void calls.renew(id).catch(() => {}), RESERVATION_MS / 3);
+    const warn = warnOnce(this.report, 'The tokens of a request in flight could not be reserved again');
+    const renewal = setInterval(() => void calls.renew(id).catch(warn), RESERVATION_MS / 3);
     const result = await this.source
       .call({ ...call, replyTokens: reserved.output })
       .finally(() => clearInterval(renewal))

@@ -3,6 +3,7 @@ import { dropResult, finishResults } from '../../board/tasks/results.js';
 import { readReview, saveReview, type Review } from '../../board/tasks/reviews.js';
 import { readTask } from '../../board/tasks/tasks.js';
 import type { Result } from '../../core/cycle/result.js';
+import { messageOf } from '../../core/errors.js';
 import { draftOver } from '../../git/draft.js';
 import { landInBatches, recheckSaved, reopenParents, statusOf, writeResult } from '../../layout/landing.js';
 import type { ResultStatus } from '../../layout/layout.js';
@@ -22,7 +23,9 @@ export async function finish(context: PullRequestContext, result: Result): Promi
   await finishResults(context.board, [result]);
   const review = await readReview(context.board, branchOf(result));
   // The result has landed even if this fails, and then `reconcile-branches` deletes the branch.
-  if (review) await closeReview(context, review).catch(() => undefined);
+  if (!review) return;
+  await closeReview(context, review).catch((error: unknown) =>
+ recordEvent(context.board, 'pull:not-closed', result.goal, { reason: `Its branch is left for a sweep: ${messageOf(error)}` }));
 }
 
 /**

@@ -1,4 +1,5 @@
 import { httpClient } from '../../../tools/http.js';
+import { setAwakeTimeout } from '../../../tools/timers.js';
 import type { ApiSettings } from '../settings.js';
 import { promptText, type CallResult, type Call, type ReplySource } from '../source.js';
 import { withoutRejectedField, documentedDialect } from './dialect.js';
@@ -21,9 +22,10 @@ export function apiSource(settings: ApiSettings, report: (line: string) => void)
     const wanted = { prompt: request.prompt, effort, limit: Math.min(request.replyTokens, dialect.replyTokens) };
     const { model, options } = requestFor[settings.provider](settings, dialect, wanted, send);
     let streaming = false;
-    const deadline = AbortSignal.timeout(settings.deadlineSeconds * 1000);
+    const deadline = new AbortController();
+    const timer = setAwakeTimeout(() => deadline.abort(), settings.deadlineSeconds * 1000);
     try {
-      const { stream } = await model.doStream({ ...options, abortSignal: AbortSignal.any([signal, deadline]) });
+      const { stream } = await model.doStream({ ...options, abortSignal: AbortSignal.any([signal, deadline.signal]) });
       streaming = true;
       const reply = await readStream(stream, promptText(request.prompt));
       if (resends > 0) learned = dialect;
@@ -31,7 +33,7 @@ export function apiSource(settings: ApiSettings, report: (line: string) => void)
     } catch (error) {
       signal.throwIfAborted();
       const late = `no reply in ${settings.deadlineSeconds} s (UNSORRY_MODEL_TIMEOUT)`;
-      const failure = toApiError(deadline.aborted ? late : error);
+      const failure = toApiError(deadline.signal.aborted ? late : error);
       const result: CallResult = {
         ...classify(failure, settings),
         charge: !streaming && isFree(failure) ? 'free' : 'unknown',
@@ -41,7 +43,9 @@ export function apiSource(settings: ApiSettings, report: (line: string) => void)
       if (!simpler) return result;
       report(`${settings.model} refuses a field of the request, so it is asked in a simpler form.`);
       return call(request, simpler, resends + 1);
-    }
+    } finally {
+ clearTimeout(timer);
+ }
   }
 
   return { kind: 'model', call: (request) => call(request) };

@@ -4,6 +4,7 @@ import type { Proof, Rejected } from '../../../core/goal/proof.js';
 import { helperOffset, proofEdits } from '../../../core/leanText/render.js';
 import { applyEdits, type Edit } from '../../../core/leanText/text.js';
 import type { LeanFile } from '../../../core/goal/workpiece.js';
+import { withAwakeTimeout } from '../../../tools/timers.js';
 import { errorsIn } from '../../polish/index.js';
 import type { ReplyCheck } from './replyCheck.js';
 import { withHoles } from './holes.js';
@@ -23,16 +24,13 @@ export interface Sketch {
 /** A whole proof, which has yet to pass the gate, or what stood in the way of one. */
 export type Salvage = { kind: 'whole'; proof: Proof } | { kind: 'stuck'; goals: string[]; note?: string };
 
-async function surveyOf({ gate, assignment }: ReplyCheck, file: LeanFile): Promise<Survey | undefined> {
-  const deadline = AbortSignal.timeout(SURVEY_MS);
-  try {
-    return await gate.survey(file, AbortSignal.any([assignment.signal, deadline]));
-  } catch (error) {
+function surveyOf({ gate, assignment }: ReplyCheck, file: LeanFile): Promise<Survey | undefined> {
+  return withAwakeTimeout(SURVEY_MS, (deadline) => gate.survey(file, AbortSignal.any([assignment.signal, deadline])).catch((error: unknown) => {
     assignment.signal.throwIfAborted();
     // The gate has already rejected this reply, so giving up on its salvage changes no verdict.
     if (deadline.aborted || (error instanceof InfrastructureError && !error.fatal)) return undefined;
     throw error;
-  }
+  }));
 }
 
 /**
