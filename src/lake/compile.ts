@@ -33,7 +33,14 @@ export async function compile(tools: Tools, file: LeanFile, module: Module, stem
   });
   const minutes = DEADLINE_MINUTES[file.untrusted ? 'untrusted' : 'own'];
   const { tether } = await import('../tools/tether.js');
-  const { failed, exitCode, signal: ending, stdout, stderr, late } = await withAwakeTimeout(minutes * 60_000, async (signal) => ({
+  const {
+    failed,
+    exitCode,
+    signal: ending,
+    stdout,
+    stderr,
+    late,
+  } = await withAwakeTimeout(minutes * 60_000, async (signal) => ({
     ...(await tether(command, { input: file.text, signal })),
     late: signal.aborted,
   }));

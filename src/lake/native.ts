@@ -25,7 +25,8 @@ export function nativeLibraries(configuration: Configuration, name: string[]): P
     return { dynlibs: setup.dynlibs.filter(wanted), plugins: setup.plugins.filter(wanted) };
   } catch (error) {
     // Lake has not built it, is writing it, or is a version that keeps no such record or another kind.
-    if (!hasCode(error, 'ENOENT', 'ENOTDIR') && !(error instanceof SyntaxError || error instanceof z.ZodError)) throw error;
+    if (!hasCode(error, 'ENOENT', 'ENOTDIR') && !(error instanceof SyntaxError || error instanceof z.ZodError))
+      throw error;
     return { dynlibs: [], plugins: [] };
   }
 }

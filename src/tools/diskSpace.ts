@@ -43,8 +43,11 @@ export class DiskFull extends InfrastructureError {
  * used or removed. Another build may have freed room since, so a file that ends at a block's end is suspect too.
  */
 export function assertFullyWritten(folder: string): void {
-  const sizes = readdirSync(folder).filter((name) => /\.(?:olean|ir|c)\b/.test(name)).map((name) => statSync(join(folder, name)).size);
-  if (freeBytes(folder) < (sizes.some((size) => size % BLOCK_BYTES === 0) ? FREED_BYTES : MIN_FREE_BYTES)) throw new DiskFull(folder);
+  const sizes = readdirSync(folder)
+    .filter((name) => /\.(?:olean|ir|c)\b/.test(name))
+    .map((name) => statSync(join(folder, name)).size);
+  if (freeBytes(folder) < (sizes.some((size) => size % BLOCK_BYTES === 0) ? FREED_BYTES : MIN_FREE_BYTES))
+    throw new DiskFull(folder);
 }
 
 export function assertRoom(folder: string): void {

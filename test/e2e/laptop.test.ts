@@ -1,4 +1,14 @@
-import { closeSync, fstatSync, ftruncateSync, mkdirSync, openSync, readFileSync, rmSync, writeFileSync, writeSync } from 'node:fs';
+import {
+  closeSync,
+  fstatSync,
+  ftruncateSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+  writeSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
@@ -55,9 +65,9 @@ async function smallDisk() {
   const holder = execa('unshare', [asUser ? '-rm' : '-m', 'sh', '-c', script, folder], { reject: false });
   if (!(await printed(holder, /mounted/).catch(() => false))) return undefined;
   afterAll(async () => {
- holder.kill();
- await holder;
-});
+    holder.kill();
+    await holder;
+  });
   const enter = ['-t', `${holder.pid}`, '-m', ...(asUser ? ['-U', '--preserve-credentials'] : [])];
   const path = (name) => join(`/proc/${holder.pid}/root`, folder, name);
   return {
@@ -112,7 +122,10 @@ const disk = await smallDisk();
 (disk ? test : test.skip)('an import that Lean leaves cut short on a full disk is not kept as built', async () => {
   mkdirSync(disk.path('imports'));
   // Its `.olean` file is some megabytes long.
-  writeFileSync(disk.path('imports/Big.lean'), `def big : String := "${'x'.repeat(900_000)}"\ndef more := big ++ "${'y'.repeat(900_000)}"\n`);
+  writeFileSync(
+    disk.path('imports/Big.lean'),
+    `def big : String := "${'x'.repeat(900_000)}"\ndef more := big ++ "${'y'.repeat(900_000)}"\n`,
+  );
   writeFileSync(disk.path('imports/A.lean'), `import Big\n${easy('easy')}`);
   const status = () => disk.unsorry(['status', join(disk.folder, 'imports/A.lean'), '--json']);
   disk.fill(2 * 2 ** 20);

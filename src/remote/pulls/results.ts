@@ -25,7 +25,10 @@ export async function finish(context: PullRequestContext, result: Result): Promi
   // The result has landed even if this fails, and then `reconcile-branches` deletes the branch.
   if (!review) return;
   await closeReview(context, review).catch((error: unknown) =>
- recordEvent(context.board, 'pull:not-closed', result.goal, { reason: `Its branch is left for a sweep: ${messageOf(error)}` }));
+    recordEvent(context.board, 'pull:not-closed', result.goal, {
+      reason: `Its branch is left for a sweep: ${messageOf(error)}`,
+    }),
+  );
 }
 
 /**

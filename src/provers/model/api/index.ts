@@ -44,8 +44,8 @@ export function apiSource(settings: ApiSettings, report: (line: string) => void)
       report(`${settings.model} refuses a field of the request, so it is asked in a simpler form.`);
       return call(request, simpler, resends + 1);
     } finally {
- clearTimeout(timer);
- }
+      clearTimeout(timer);
+    }
   }
 
   return { kind: 'model', call: (request) => call(request) };

@@ -25,12 +25,14 @@ export interface Sketch {
 export type Salvage = { kind: 'whole'; proof: Proof } | { kind: 'stuck'; goals: string[]; note?: string };
 
 function surveyOf({ gate, assignment }: ReplyCheck, file: LeanFile): Promise<Survey | undefined> {
-  return withAwakeTimeout(SURVEY_MS, (deadline) => gate.survey(file, AbortSignal.any([assignment.signal, deadline])).catch((error: unknown) => {
-    assignment.signal.throwIfAborted();
-    // The gate has already rejected this reply, so giving up on its salvage changes no verdict.
-    if (deadline.aborted || (error instanceof InfrastructureError && !error.fatal)) return undefined;
-    throw error;
-  }));
+  return withAwakeTimeout(SURVEY_MS, (deadline) =>
+    gate.survey(file, AbortSignal.any([assignment.signal, deadline])).catch((error: unknown) => {
+      assignment.signal.throwIfAborted();
+      // The gate has already rejected this reply, so giving up on its salvage changes no verdict.
+      if (deadline.aborted || (error instanceof InfrastructureError && !error.fatal)) return undefined;
+      throw error;
+    }),
+  );
 }
 
 /**
