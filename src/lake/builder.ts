@@ -12,7 +12,7 @@ import { ModuleStore } from './store.js';
 import type { Built } from './userBuild.js';
 import { BrokenImport, type WorkspaceOptions } from './workspace.js';
 
-/** What was used this lately is never removed, since a Lean process here or in another command may yet open it. */
+/** What was used within this time is never removed, since a Lean process here or in another command may yet open it. */
 const GRACE_MS = 3_600_000;
 const PRUNE_EVERY_MS = 600_000;
 
@@ -23,7 +23,7 @@ export interface Version {
 }
 
 /** Where a file's imports come from, apart from the store. */
-interface Prebuilt extends Version {
+interface ImportSources extends Version {
   own: Built & { usable: Set<Module> };
 }
 
@@ -32,7 +32,7 @@ export class Builder {
   private readonly store: ModuleStore;
   private readonly importDirs: ImportDirs;
   private readonly limit: LimitFunction;
-  /** By key. Lean's refusal is a result like any other, and is not asked for again. */
+  /** By key. A module that does not compile is remembered too, and is not compiled again. */
   private builds = new Once<BrokenImport | undefined>();
   private pruned = 0;
 
@@ -44,14 +44,14 @@ export class Builder {
   }
 
   /** Builds the imports, and gives the file that sees them. */
-  async prepare(prebuilt: Prebuilt, source: Source, imports: Imports): Promise<LeanFile> {
+  async prepare(from: ImportSources, source: Source, imports: Imports): Promise<LeanFile> {
     this.pruneIfDue();
-    const broken = await this.buildAll(prebuilt, imports);
+    const broken = await this.buildAll(from, imports);
     if (broken) throw broken;
-    return this.leanFile(prebuilt, source, imports);
+    return this.leanFile(from, source, imports);
   }
 
-  private searchPath({ graph, dependencies, own }: Prebuilt, imports: Imports): string[] {
+  private searchPath({ graph, dependencies, own }: ImportSources, imports: Imports): string[] {
     const libDirs = [...dependencies.libDirs, ...own.libDirs];
     const compiled = [...importedModules(imports)].filter((module) => !own.usable.has(module));
     if (compiled.length === 0) return libDirs;
@@ -59,8 +59,8 @@ export class Builder {
     return [this.importDirs.folderFor(compiled, others, dependencies.stamp + own.stamp), ...libDirs];
   }
 
-  private leanFile(prebuilt: Prebuilt, source: Source, imports: Imports): LeanFile {
-    const { resolver } = prebuilt.graph;
+  private leanFile(from: ImportSources, source: Source, imports: Imports): LeanFile {
+    const { resolver } = from.graph;
     const { root, untrusted } = this.options;
     const { options, dynlibs, plugins } = source.settings;
     const native = untrusted ? undefined : nativeLibraries(resolver.configuration, source.name);
@@ -70,34 +70,34 @@ export class Builder {
       module: printName(source.name),
       root,
       toolchain: resolver.configuration.toolchain,
-      searchPath: this.searchPath(prebuilt, imports),
+      searchPath: this.searchPath(from, imports),
       options,
       dynlibs: [...(native?.dynlibs ?? []), ...dynlibs],
       plugins: [...(native?.plugins ?? []), ...plugins],
       ownRoots: resolver.ownRoots(),
       // The user may rebuild at any time, and a process that loaded that build must not outlast it.
-      stamp: imports.stamp + prebuilt.own.stamp,
+      stamp: imports.stamp + from.own.stamp,
       untrusted,
     };
   }
 
-  private async buildAll(prebuilt: Prebuilt, imports: Imports): Promise<BrokenImport | undefined> {
+  private async buildAll(from: ImportSources, imports: Imports): Promise<BrokenImport | undefined> {
     // Yielding first keeps a long chain of imports off the stack.
     await Promise.resolve();
-    const missing = imports.own.filter((module) => !prebuilt.own.usable.has(module));
+    const missing = imports.own.filter((module) => !from.own.usable.has(module));
     // A module in the store needs its imports too, and which of those the user's build has can change.
     const results = missing.map((module) =>
-      this.builds.get(module.key + prebuilt.own.stamp, () => this.build(prebuilt, module)),
+      this.builds.get(module.key + from.own.stamp, () => this.build(from, module)),
     );
     return (await Promise.all(results)).find(Boolean);
   }
 
-  private async build(prebuilt: Prebuilt, module: Module): Promise<BrokenImport | undefined> {
-    const broken = await this.buildAll(prebuilt, module.imports);
+  private async build(from: ImportSources, module: Module): Promise<BrokenImport | undefined> {
+    const broken = await this.buildAll(from, module.imports);
     if (broken || this.store.has(module.key)) return broken;
     const make = async (stem: string): Promise<void> => {
       this.options.report(`Building ${printName(module.name)}`);
-      await compile(this.options.tools, this.leanFile(prebuilt, module, module.imports), module, stem);
+      await compile(this.options.tools, this.leanFile(from, module, module.imports), module, stem);
     };
     try {
       await this.limit(() => this.store.add(module.key, make));
@@ -108,7 +108,7 @@ export class Builder {
     }
   }
 
-  /** Forgetting the builds has each one that is still wanted marked as used again, well within the grace. */
+  /** Clearing `builds` makes the next request for each module touch it in the store, so one in use never ages out. */
   private pruneIfDue(): void {
     const now = Date.now();
     if (now - this.pruned < PRUNE_EVERY_MS || this.limit.activeCount > 0) return;

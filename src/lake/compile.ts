@@ -12,7 +12,7 @@ import type { Module } from './graph.js';
 const DEADLINE_MINUTES = { own: 120, untrusted: 15 };
 const MAX_MESSAGE = 2000;
 
-/** An import with holes must still load, and all its parts must come from this one run of Lean. */
+/** Options that are left out: an import with holes must still load, and one run of Lean must write all its files. */
 const DROPPED = /^(weak\.)?(warningAsError|compiler\.postponeCompile)$/;
 
 /** With a set-up file, Lean takes the text to be at the user's path, from which `include_str` finds its files. */

@@ -17,8 +17,8 @@ import { Scanner } from './stamps.js';
 import { UserBuild } from './userBuild.js';
 import type { Sources, Workspace, WorkspaceOptions } from './workspace.js';
 
-/** The project's surroundings, as they are on disk. */
-interface Surroundings {
+/** The project's lakefile, manifest and dependencies, as they are on disk. */
+interface Setup {
   dependencies: Dependency[];
   /** Stands for the lakefiles, the manifests and the toolchain file. */
   lakefilesStamp: string;
@@ -43,10 +43,10 @@ export function openWorkspace(given: WorkspaceOptions): Workspace {
   const { root, tools } = options;
   const builder = new Builder(options);
   const scanner = new Scanner();
-  const lakes = new Once<{ describer: Describer; userBuild: UserBuild }>();
+  const askers = new Once<{ describer: Describer; userBuild: UserBuild }>();
   const versions = new WeakMap<Sources['texts'], Version & { stamp: string }>();
 
-  async function surroundings(): Promise<Surroundings> {
+  async function readSetup(): Promise<Setup> {
     const read = (paths: string[]): Promise<string> => Promise.all(paths.map(readIfThere)).then(digest);
     const own = await read([...LAKEFILES, ...MANIFESTS, 'lean-toolchain'].map((file) => join(root, file)));
     const dependencies = lakefileIn(root) ? await findDependencies(options) : [];
@@ -63,8 +63,8 @@ export function openWorkspace(given: WorkspaceOptions): Workspace {
   async function askLake({
     texts,
   }: Sources): Promise<{ configuration: Configuration; userBuild: UserBuild; stamp: string }> {
-    const { dependencies, lakefilesStamp, stamp } = await surroundings();
-    const { describer, userBuild } = await lakes.get(lakefilesStamp, async () => {
+    const { dependencies, lakefilesStamp, stamp } = await readSetup();
+    const { describer, userBuild } = await askers.get(lakefilesStamp, async () => {
       const toolchain = await tools.toolchain(root);
       requireSupported(toolchain);
       const describer = new Describer(options, toolchain, dependencies, lakefilesStamp);
@@ -114,9 +114,8 @@ export function openWorkspace(given: WorkspaceOptions): Workspace {
     listSources: () => listSources(root),
     async configurationStamp() {
       scanner.forget();
-      return (await surroundings()).stamp;
+      return (await readSetup()).stamp;
     },
-    toolchain: () => tools.toolchain(root),
     importGraph,
     prepare,
   };

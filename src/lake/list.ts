@@ -47,15 +47,15 @@ export async function listFolder(root: string, limit = MAX_FILES): Promise<{ sou
     }
   };
 
-  /** A link is no way into a dependency or the swarm's state, nor up to the root's surroundings. */
-  const leadsAstray = (real: string): boolean =>
+  /** A link is not followed into a dependency or the swarm's state, nor up to a folder that holds the root. */
+  const isOffLimits = (real: string): boolean =>
     isWithin(real, realRoot) || ['.lake', '.unsorry'].some((name) => isWithin(join(realRoot, name), real));
 
   await walk('', realRoot);
   while (links.length > 0) {
     for (const path of links.splice(0).sort()) {
       const real = await unlessMissing(realpath(join(root, path)));
-      if (real && !leadsAstray(real)) await visit(path, real, await stat(real));
+      if (real && !isOffLimits(real)) await visit(path, real, await stat(real));
     }
   }
   return { sources: found.sort(), projects: projects.sort() };

@@ -9,11 +9,11 @@ import { findRoot } from './root.js';
 /**
  * The path itself, unless it has no Lean file of its own, and then each Lake project below it that has one. A project
  * comes before those that it requires, since proofs written into a dependency put its build out of date. A checkout
- * that Lake made is left out, and so is whatever lies inside a project for which `isSealed` holds.
+ * that Lake made is left out, and so is whatever lies inside a queue.
  */
-export async function findProjects(path: string, isSealed: (root: string) => boolean): Promise<string[]> {
+export async function findProjects(path: string, isQueue: (root: string) => boolean): Promise<string[]> {
   const root = await findRoot(path);
-  if (isSealed(root) || !(await stat(path)).isDirectory()) return [path];
+  if (isQueue(root) || !(await stat(path)).isDirectory()) return [path];
   const named = await realpath(path);
   const found: { folder: string; requires: number }[] = [];
   const checkouts: string[] = [];
@@ -24,7 +24,7 @@ export async function findProjects(path: string, isSealed: (root: string) => boo
     const packages = (await manifestPackages(project).catch(ignoreUsageError)) ?? [];
     checkouts.push(...packages.flatMap(({ checkout }) => checkout ?? []));
     if (sources.length > 0) found.push({ folder, requires: packages.length });
-    if (!isSealed(project)) for (const inner of projects) await visit(join(folder, inner), join(folder, inner));
+    if (!isQueue(project)) for (const inner of projects) await visit(join(folder, inner), join(folder, inner));
   };
   await visit(named, root);
   if (found.every(({ folder }) => folder === named)) return [path];

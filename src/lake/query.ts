@@ -1,6 +1,5 @@
 import {
   existsSync,
-  lstatSync,
   mkdirSync,
   readdirSync,
   readFileSync,
@@ -10,53 +9,17 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
-import { InfrastructureError, UsageError } from '../core/errors.js';
 import type { Toolchain } from '../core/goal/workpiece.js';
 import { isWithin } from '../tools/files.js';
 import { withLock } from '../tools/lock.js';
 import { packageFile } from '../tools/packageFile.js';
-import type { Command } from '../tools/tether.js';
 import type { Dependency } from './dependencies.js';
 import { mirrorBuild, mirrorSources, visibleEntries } from './mirror.js';
 import { lakefileIn } from './root.js';
+import { readOutput, runLake } from './runLake.js';
 import type { WorkspaceOptions } from './workspace.js';
 
 export const queryLakefile = (): string => readFileSync(packageFile('lake/Query.lean'), 'utf8');
-
-const DEADLINE_MINUTES = 15;
-/** Lake's exit code when something is out of date and it may not build. */
-const NEEDS_BUILD = 3;
-
-/** Runs Lake in a folder of our own. Someone else's lakefile is sandboxed, and may write only there. */
-export async function runLake(
-  { tools, root, untrusted }: WorkspaceOptions,
-  toolchain: Toolchain,
-  cwd: string,
-  args: string[],
-  { readable = [], shown }: { readable?: string[]; shown: (text: string) => string },
-): Promise<void> {
-  const env = { ...tools.leanEnv(toolchain), LAKE_NO_CACHE: 'true', LAKE_CACHE_DIR: join(cwd, '.cache') };
-  let command: Command = { file: join(toolchain.prefix, 'bin/lake'), args, cwd, env };
-  if (untrusted)
-    command = (await tools.sandbox())(command, { readable: [toolchain.prefix, ...readable], writable: [cwd] });
-  const { tether } = await import('../tools/tether.js');
-  const signal = AbortSignal.timeout(DEADLINE_MINUTES * 60_000);
-  const { exitCode, stdout, stderr } = await tether(command, { input: '', signal });
-  if (exitCode === 0 || exitCode === NEEDS_BUILD) return;
-  if (exitCode === undefined || exitCode > 128) {
-    const why = signal.aborted ? `gave no answer in ${DEADLINE_MINUTES} minutes` : 'was stopped';
-    throw new InfrastructureError(`Lake ${why} while it read ${root}.`);
-  }
-  const said = shown(`${stdout}\n${stderr}`.trim().split('\n').slice(-12).join('\n'));
-  throw new UsageError(
-    `Lake cannot load ${join(root, lakefileIn(root)!)}:\n${said}\nMend it until \`lake build\` starts.`,
-  );
-}
-
-/** A file that Lake wrote. Sandboxed code could have left a link to one that it may not read. */
-export function readOutput(path: string): string {
-  return lstatSync(path).isFile() ? readFileSync(path, 'utf8') : '';
-}
 
 /** A package's build folder, with the stamp of what is in it. */
 export interface BuildFolder {
@@ -97,7 +60,7 @@ export class LakeQuery {
     return join(this.workspace(script), 'packages', String(this.packages.findIndex((one) => one.folder === folder)));
   }
 
-  /** What a stranger's lakefile has run in is made anew each time, so each script needs a place of its own. */
+  /** An untrusted workspace is wiped before each run. That must not take restored modules, so each script has its own. */
   private workspace(script: string): string {
     const { stateDir, untrusted } = this.options;
     mkdirSync(join(stateDir, 'lake'), { recursive: true });
@@ -115,18 +78,21 @@ export class LakeQuery {
     const { root, untrusted } = this.options;
     if (!untrusted) return visibleEntries(folder);
     if (realpathSync(folder) === realpathSync(root)) return [];
-    const shown = new Set(visibleEntries(folder));
+    const visible = new Set(visibleEntries(folder));
     return readdirSync(folder, { withFileTypes: true })
       .filter(
         (entry) =>
-          shown.has(entry.name) &&
+          visible.has(entry.name) &&
           (entry.isDirectory() || (entry.isFile() && /\.lean$|^lean-toolchain$/.test(entry.name))),
       )
       .map(({ name }) => name)
       .filter((name) => !isWithin(join(realpathSync(folder), name), realpathSync(root)));
   }
 
-  /** Every package is required by path, so Lake neither fetches nor checks out. An absent one is an empty package. */
+  /**
+   * Every package is required by path, so Lake neither fetches nor checks out, and an absent one is made empty. Gives the
+   * paths that the links lead to.
+   */
   private writeWorkspace(cwd: string): string[] {
     const readable: string[] = [];
     const packages = this.packages.map(({ name, folder, lakefile }, index) => {
@@ -156,11 +122,9 @@ export class LakeQuery {
 
   /** Lake gets the artifacts of the user's cache without its index, so it restores only what a build's traces name. */
   private linkArtifacts(cwd: string): string[] {
-    const caches = [...this.options.tools.lakeCaches(this.toolchain), join(this.options.root, '.lake/cache')];
-    const artifacts = caches
-      .slice(0, this.options.untrusted ? -1 : undefined)
-      .map((cache) => join(cache, 'artifacts'))
-      .find((path) => existsSync(path));
+    const { tools, root, untrusted } = this.options;
+    const caches = [...tools.lakeCaches(this.toolchain), ...(untrusted ? [] : [join(root, '.lake/cache')])];
+    const artifacts = caches.map((cache) => join(cache, 'artifacts')).find((path) => existsSync(path));
     rmSync(join(cwd, '.cache'), { recursive: true, force: true });
     if (!artifacts) return [];
     mkdirSync(join(cwd, '.cache'));
@@ -176,12 +140,12 @@ export class LakeQuery {
       for (const { folder, buildDir, stamp } of builds) mirrorBuild(this.mirrorOf(folder), folder, buildDir, stamp);
       if (builds.length > 0) readable.push(...this.linkArtifacts(cwd));
       writeFileSync(join(cwd, 'question.json'), JSON.stringify(names));
-      const shown = (text: string): string =>
+      const withRealPaths = (text: string): string =>
         this.withRealPaths(
           script,
           text.replace(/(?<=\s)(\.\/)*(?=packages\/\d)/g, () => `${cwd}/`),
         ).replaceAll(PROJECT, 'the project');
-      await runLake(this.options, this.toolchain, cwd, ['run', script], { readable, shown });
+      await runLake(this.options, this.toolchain, cwd, ['run', script], { readable, withRealPaths });
       return readOutput(join(cwd, 'answer.json'));
     });
   }

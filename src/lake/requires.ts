@@ -5,7 +5,7 @@ import * as z from 'zod';
 import { digest, readIfThere, remembered } from '../tools/files.js';
 import { withLock } from '../tools/lock.js';
 import { mirrorSources, visibleEntries } from './mirror.js';
-import { readOutput, runLake } from './query.js';
+import { readOutput, runLake } from './runLake.js';
 import { lakefileIn } from './root.js';
 import type { WorkspaceOptions } from './workspace.js';
 
@@ -17,8 +17,8 @@ async function translate(options: WorkspaceOptions, folder: string, lakefile: st
   await rm(mirror, { recursive: true, force: true });
   try {
     mirrorSources(mirror, folder, lakefile, options.untrusted ? [] : visibleEntries(folder));
-    const shown = (text: string): string => text.replaceAll(mirror, folder);
-    await runLake(options, toolchain, mirror, ['translate-config', 'toml', '.translated.toml'], { shown });
+    const withRealPaths = (text: string): string => text.replaceAll(mirror, folder);
+    await runLake(options, toolchain, mirror, ['translate-config', 'toml', '.translated.toml'], { withRealPaths });
     return readOutput(join(mirror, '.translated.toml'));
   } finally {
     await rm(mirror, { recursive: true, force: true });

@@ -4,7 +4,7 @@ import { basename, join } from 'node:path';
 import { withLock } from '../tools/lock.js';
 import { BrokenImport } from './workspace.js';
 
-/** The files of a compiled module. Only a `module` file has more than the last, which Lean looks for first. */
+/** The files of a compiled module. Any source gives an `.olean`, and one that starts with `module` gives the rest too. */
 export const PARTS = ['.ir.sig', '.ir', '.olean.private', '.olean.server', '.olean'];
 
 /** One as the user has it, and one with the proofs in it. */

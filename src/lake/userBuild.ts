@@ -6,7 +6,7 @@ import { digest, fileStamp, readIfThere } from '../tools/files.js';
 import { SavedAnswer } from './answers.js';
 import { strayPath, toolchainLibDir, type Configuration, type Package } from './configuration.js';
 import type { Module } from './graph.js';
-import { namesIn } from './overlay.js';
+import { namesIn } from './importDirs.js';
 import type { BuildFolder, LakeQuery } from './query.js';
 import { builtModules, type Scan, type Scanner } from './stamps.js';
 import type { WorkspaceOptions } from './workspace.js';

@@ -1,4 +1,4 @@
-import type { LeanFile, Toolchain } from '../core/goal/workpiece.js';
+import type { LeanFile } from '../core/goal/workpiece.js';
 import type { Report } from '../tools/host.js';
 import type { Tools } from '../tools/tools.js';
 
@@ -16,7 +16,7 @@ export interface WorkspaceOptions {
 
 /** One version of the project's Lean sources. */
 export interface Sources {
-  /** Names the folder that this version's compiled imports are kept in, such as `base` or `proved`. */
+  /** What to call this version in an error, such as `base` or `proved`. */
   name: string;
   /** Normalised text, by path from the project's root. */
   texts: ReadonlyMap<string, string>;
@@ -33,7 +33,6 @@ export interface Workspace {
   listSources(): Promise<string[]>;
   /** Changes when the lakefile, the manifest, the toolchain file or a dependency's source does. */
   configurationStamp(): Promise<string>;
-  toolchain(): Promise<Toolchain>;
   /** For each source, the project's own sources that it imports directly. */
   importGraph(sources: Sources): Promise<Map<string, string[]>>;
   /** Builds what the file imports, once, outside the user's folders. Throws `BrokenImport`. */

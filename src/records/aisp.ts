@@ -8,14 +8,15 @@ export interface Block {
   start: number;
 }
 
-/** Whatever can be made out in a record's text. Nothing here says that it is valid. */
-export interface Aisp {
+/** The parts that were found in an AISP record, the text format of a queue. It may still be invalid. */
+export interface ParsedRecord {
   header: { type: string; name: string; date: string } | undefined;
   /** What follows `γ≔`. */
   gamma: string | undefined;
   blocks: Block[];
   /** Of all blocks together. Where a key is repeated, the first counts. */
   fields: Map<string, string>;
+  /** Whether it has the closing line `⟦Ε⟧⟨…⟩`. */
   closed: boolean;
 }
 
@@ -38,7 +39,7 @@ function keyOf(segment: string): string {
   return segment.slice(0, Math.max(0, segment.indexOf('≜'))).trim();
 }
 
-export function parseRecord(text: string): Aisp {
+export function parseRecord(text: string): ParsedRecord {
   const header = HEADER.exec(text);
   const blocks = blocksOf(text);
   const fields = new Map<string, string>();
@@ -57,7 +58,7 @@ export function parseRecord(text: string): Aisp {
   };
 }
 
-export function blockOf(record: Pick<Aisp, 'blocks'>, letter: string): Block | undefined {
+export function blockOf(record: Pick<ParsedRecord, 'blocks'>, letter: string): Block | undefined {
   return record.blocks.find((block) => block.letter === letter);
 }
 
@@ -102,7 +103,7 @@ export function inlineBlock(name: string, fields: Fields): string {
   return `⟦${name}⟧{${pairs(fields).join('; ')}}`;
 }
 
-export function tallBlock(name: string, content: Fields | string): string {
+export function multilineBlock(name: string, content: Fields | string): string {
   const lines = typeof content === 'string' ? [content] : pairs(content);
   return `⟦${name}⟧{\n${lines.map((line) => `  ${line}\n`).join('')}}`;
 }

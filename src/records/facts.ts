@@ -4,10 +4,10 @@ import { parseList, parseRecord } from './aisp.js';
 import { checkDecompositionShape, subsOf } from './rules/decomposition.js';
 import { checkGoalShape } from './rules/goal.js';
 import { checkIndexShape, checkRunShape } from './rules/proof.js';
-import { expectField, formatViolation, type Subject } from './rules/rule.js';
+import { expectField, formatViolation, type RecordFile } from './rules/rule.js';
 import { isCount, isId, toInteger } from './values.js';
 
-function goalFact(record: Subject): GoalFact {
+function goalFact(record: RecordFile): GoalFact {
   checkGoalShape(record);
   const { fields } = record;
   return {
@@ -21,13 +21,13 @@ function goalFact(record: Subject): GoalFact {
   };
 }
 
-function provedFact(record: Subject): Fact {
+function provedFact(record: RecordFile): Fact {
   checkIndexShape(record);
   expectField(record, 'GB006', 'goal', isId, 'an id');
   return { kind: 'proved', goal: record.fields.get('goal')!, sha: record.stem };
 }
 
-function runFact(record: Subject): RunFact {
+function runFact(record: RecordFile): RunFact {
   checkRunShape(record);
   const { fields } = record;
   const outcome = fields.get('outcome') as RunFact['outcome'];
@@ -43,14 +43,14 @@ function runFact(record: Subject): RunFact {
   };
 }
 
-function decompositionFact(record: Subject): Fact {
+function decompositionFact(record: RecordFile): Fact {
   checkDecompositionShape(record);
   const subs = new Set(subsOf(record).map((sub) => sub.id));
   return { kind: 'decomposition', goal: record.fields.get('parent')!, subs: [...subs] };
 }
 
-/** Each pattern captures the name that the record must go by. */
-const READERS: [RegExp, (record: Subject) => Fact][] = [
+/** Each pattern captures the file name that the record's fields must agree with. */
+const READERS: [RegExp, (record: RecordFile) => Fact][] = [
   [/^goals\/([^/]+)\.aisp$/, goalFact],
   [/^(?:packages\/[^/]+\/)?library\/index\/([^/]+)(?:\/[^/]+)?\.aisp$/, provedFact],
   [/^proof-runs\/([^/]+)\.aisp$/, runFact],
@@ -61,7 +61,7 @@ export function holdsRecordFact(path: string): boolean {
   return READERS.some(([pattern]) => pattern.test(path));
 }
 
-/** Only a fault that leaves a record's meaning in doubt makes it `malformed`. `validate` reports the others too. */
+/** A record is `malformed` only if its meaning is unclear. `validate` also reports lesser faults. */
 export function readRecordFact(path: string, text: string): Fact | undefined {
   for (const [pattern, read] of READERS) {
     const stem = pattern.exec(path)?.[1];

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { GoalFact } from '../core/cycle/facts.js';
 import type { Draft, Tree } from '../git/tree.js';
-import { NONE, parseRecord, renderRecord, setField, tallBlock, type Fields } from './aisp.js';
+import { NONE, parseRecord, renderRecord, setField, multilineBlock, type Fields } from './aisp.js';
 import { readRecordFact } from './facts.js';
 import { isId } from './values.js';
 
@@ -35,10 +35,10 @@ const pathValue = (path: string): string =>
 
 export function renderGoal({ id, src, lean, created, deps = [], depth, difficulty = 1 }: NewGoal): string {
   return renderRecord('goal', id, created, [
-    tallBlock('Ω:Goal', { id, phase: 'prove', status: 'open', difficulty }),
-    tallBlock('Σ:Source', { src: pathValue(src) }),
-    tallBlock('Γ:Deps', { deps: `⟨${deps.join(',')}⟩` }),
-    tallBlock('Λ:Artifact', { lean: pathValue(lean), sha: NONE, aff: 0, depth }),
+    multilineBlock('Ω:Goal', { id, phase: 'prove', status: 'open', difficulty }),
+    multilineBlock('Σ:Source', { src: pathValue(src) }),
+    multilineBlock('Γ:Deps', { deps: `⟨${deps.join(',')}⟩` }),
+    multilineBlock('Λ:Artifact', { lean: pathValue(lean), sha: NONE, aff: 0, depth }),
   ]);
 }
 

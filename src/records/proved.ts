@@ -7,9 +7,9 @@ import { isSha } from './values.js';
 
 const mainPath = (sha: string): string => `library/index/${sha}.aisp`;
 
-/** An index record names one goal, so further goals with the same `sha` have theirs in a folder beside it. */
-const twinFolder = (sha: string): string => `library/index/${sha}`;
-export const twinPath = (sha: string, goal: string): string => `${twinFolder(sha)}/${goal}.aisp`;
+/** An index record names one goal, so each further goal with the same `sha` has a duplicate in a folder beside it. */
+const duplicatesFolder = (sha: string): string => `library/index/${sha}`;
+export const twinPath = (sha: string, goal: string): string => `${duplicatesFolder(sha)}/${goal}.aisp`;
 
 /** The index record in the library that names this goal. */
 export async function findIndex(
@@ -52,10 +52,10 @@ export async function markProved(
 
 /** Once a `sha` has lost its main index record, another goal that shares it takes that place. */
 export async function promoteTwin(draft: Draft, sha: string): Promise<void> {
-  const [twin] = await draft.list(twinFolder(sha));
-  if (twin === undefined || (await draft.read(mainPath(sha))) !== undefined) return;
-  draft.write(mainPath(sha), (await draft.read(twin))!);
-  draft.remove(twin);
+  const [duplicate] = await draft.list(duplicatesFolder(sha));
+  if (duplicate === undefined || (await draft.read(mainPath(sha))) !== undefined) return;
+  draft.write(mainPath(sha), (await draft.read(duplicate))!);
+  draft.remove(duplicate);
 }
 
 /** Undoes `markProved`. Run records stay, as they always do. */

@@ -20,7 +20,7 @@ const asId = (text: string): string => (isId(text) ? text : toId(text) || 'unkno
 const asToken = (text = ''): string | undefined =>
   text.replace(/[^\w.:+/-]+/g, '-').replace(/^[^A-Za-z0-9]+/, '') || undefined;
 
-/** A run's particulars, each in the form that a valid record needs. */
+/** Who made a run and how, with each value in the form that a valid record needs. */
 export function provenance(run: Run): Provenance {
   const agent = asId(run.agent);
   return {
@@ -34,7 +34,7 @@ export function provenance(run: Run): Provenance {
   };
 }
 
-/** A record's run id is a time and eight hex digits. Any other id is known by its hash in those digits. */
+/** A record's run id is a time and eight hex digits. An id of another form is hashed to give those digits. */
 function idEnding(run: Run): string {
   return isRunId(run.id) ? run.id : `z-${sha256(run.id).slice(0, 8)}`;
 }

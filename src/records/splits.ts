@@ -1,7 +1,7 @@
 import { Split, type Lemma } from '../core/goal/proof.js';
 import type { Result } from '../core/cycle/result.js';
 import type { Draft, Tree } from '../git/tree.js';
-import { inlineBlock, renderRecord, tallBlock } from './aisp.js';
+import { inlineBlock, renderRecord, multilineBlock } from './aisp.js';
 import { readRecordFact } from './facts.js';
 import { createGoal, editGoal, readGoal, type NewGoal } from './goals.js';
 import { parseJson, renderJson } from './json.js';
@@ -45,7 +45,8 @@ export async function nextSubNumber(tree: Tree, goal: string): Promise<number> {
   return lastNumber(goal, [...files, ...named]) + 1;
 }
 
-async function freeAgent(tree: Tree, goal: string, agent: string): Promise<string> {
+/** A second split of one goal by one agent needs another file name, so the agent's name gets a number. */
+async function unusedAgentName(tree: Tree, goal: string, agent: string): Promise<string> {
   const taken = (await tree.list('decompositions', `${goal}.`)).filter((path) => path.endsWith('.aisp'));
   if (taken.length === 0) return agent;
   let suffix = taken.length + 1;
@@ -69,7 +70,7 @@ export async function decompose(
   const parent = await readGoal(draft, goal);
   if (!parent) return [];
   const first = await nextSubNumber(draft, goal);
-  const agent = await freeAgent(draft, goal, provenance(run).agent);
+  const agent = await unusedAgentName(draft, goal, provenance(run).agent);
   const path = `decompositions/${goal}.${agent}.aisp`;
   const subs = split.lemmas.map((lemma, index) => {
     const id = `${goal}-s${first + index}`;
@@ -81,8 +82,8 @@ export async function decompose(
     path,
     renderRecord('decomposition', `${goal}.${agent}`, run.ended, [
       inlineBlock('Ω:Decomp', { parent: goal, agent }),
-      tallBlock('Σ:Subs', Object.fromEntries(subs.map((sub) => [sub.label, `⟨id≜${sub.id},sha≜${sub.sha}⟩`]))),
-      tallBlock('Γ:Edges', subs.map((sub) => `Post(${sub.label})⊆Pre(parent)`).join('; ')),
+      multilineBlock('Σ:Subs', Object.fromEntries(subs.map((sub) => [sub.label, `⟨id≜${sub.id},sha≜${sub.sha}⟩`]))),
+      multilineBlock('Γ:Edges', subs.map((sub) => `Post(${sub.label})⊆Pre(parent)`).join('; ')),
       '⟦Λ:Requeue⟧{∀s∈subs:goal(s)≫status≔open}',
     ]),
   );

@@ -6,24 +6,17 @@ import { checkClaims } from './rules/claim.js';
 import { checkDecomposition } from './rules/decomposition.js';
 import { checkGoal, checkTranslation } from './rules/goal.js';
 import { checkIndex, checkRun } from './rules/proof.js';
-import type { Subject, Surroundings, Violation } from './rules/rule.js';
+import type { RecordFile, QueueLookup, Violation } from './rules/rule.js';
 import { isSha, statementSha } from './values.js';
 
 export { formatViolation, type Violation } from './rules/rule.js';
-
-export interface ValidateOptions {
-  /** The time that claims are judged at. */
-  now?: Date;
-  /** When the files are those of the `claims` branch: the main branch, which tells each goal's phase. */
-  main?: Files;
-}
 
 function names(files: Files, folder: string): string[] {
   return [...(files.entries(folder)?.keys() ?? [])];
 }
 
 /** One at a time, since holding thousands costs more in garbage collection than parsing them does. */
-function* records(files: Files, folder: string, violations: Violation[]): Generator<Subject> {
+function* records(files: Files, folder: string, violations: Violation[]): Generator<RecordFile> {
   for (const [name, kind] of files.entries(folder) ?? []) {
     if (!name.endsWith('.aisp') || kind === 'folder') continue;
     const path = `${folder}/${name}`;
@@ -34,7 +27,7 @@ function* records(files: Files, folder: string, violations: Violation[]): Genera
   }
 }
 
-function surroundings(files: Files): Surroundings {
+function lookupIn(files: Files): QueueLookup {
   const inGoals = (name: string): boolean => files.entries('goals')?.get(name) === 'file';
   const textOf = (name: string): string | undefined => (inGoals(name) ? files.read(`goals/${name}`) : undefined);
   const libraries = ['library', ...names(files, 'packages').map((name) => `packages/${name}/library`)];
@@ -51,11 +44,20 @@ function surroundings(files: Files): Surroundings {
   };
 }
 
-/** Every violation, by path and code. A tree with `claims/` and no `goals/` is taken for the `claims` branch. */
-function validateQueue(files: Files, { now = new Date(), main }: ValidateOptions = {}): Violation[] {
+/**
+ * Every violation in a working tree, as it would be with these changes applied, sorted by path and code. A tree with no
+ * `goals/` is taken for the `claims` branch, whose claims must not have expired by `now`.
+ */
+export function validateFolder(
+  root: string,
+  changes: { path: string; after: string }[] = [],
+  now = new Date(),
+): Violation[] {
+  if (!isFolder(root)) throw new UsageError(`${root} is not a folder. Give the folder of a queue.`);
+  const files = folderFiles(root, new Map(changes.map(({ path, after }) => [path, after])));
   const violations: Violation[] = [];
-  const read = (folder: string): Generator<Subject> => records(files, folder, violations);
-  const queue = surroundings(files);
+  const read = (folder: string): Generator<RecordFile> => records(files, folder, violations);
+  const queue = lookupIn(files);
   const isMain = files.entries('goals') !== undefined;
 
   for (const goal of read('goals')) checkGoal(goal, queue);
@@ -64,7 +66,7 @@ function validateQueue(files: Files, { now = new Date(), main }: ValidateOptions
   for (const record of read('proof-runs')) checkRun(record, queue, isMain);
   for (const record of read('library/index')) checkIndex(record, queue);
   for (const sha of names(files, 'library/index').filter(isSha)) {
-    for (const twin of read(`library/index/${sha}`)) checkIndex({ ...twin, stem: sha }, queue);
+    for (const duplicate of read(`library/index/${sha}`)) checkIndex({ ...duplicate, stem: sha }, queue);
   }
 
   for (const [name, kind] of files.entries('claims') ?? []) {
@@ -73,16 +75,6 @@ function validateQueue(files: Files, { now = new Date(), main }: ValidateOptions
     if (isMain) violations.push({ code: 'GB018', path, message: 'claims belong on the branch claims' });
     else if (!name.endsWith('.aisp')) violations.push({ code: 'GB010', path, message: 'it is not a claim record' });
   }
-  if (!isMain) checkClaims([...read('claims')], now, main && surroundings(main));
+  if (!isMain) checkClaims([...read('claims')], now);
   return violations.sort((a, b) => byCodeUnits(a.path, b.path) || byCodeUnits(a.code, b.code));
-}
-
-/** Validates a working tree as it would be with these changes applied. */
-export function validateFolder(
-  root: string,
-  overlay: { path: string; after: string }[] = [],
-  options: ValidateOptions = {},
-): Violation[] {
-  if (!isFolder(root)) throw new UsageError(`${root} is not a folder. Give the folder of a queue.`);
-  return validateQueue(folderFiles(root, new Map(overlay.map(({ path, after }) => [path, after]))), options);
 }

@@ -25,7 +25,7 @@ export function isTimestamp(value: string | undefined): boolean {
 }
 
 /** A relative path that stays inside the repository, and that no program would take for an option. */
-export function isInside(path: string | undefined): boolean {
+export function isRepositoryPath(path: string | undefined): boolean {
   return !!path && !/^[-/]|^[A-Za-z]:|[\\\0]|(?:^|\/)\.\.(?:\/|$)/.test(path);
 }
 
@@ -40,7 +40,7 @@ export function toId(text: string): string {
   return plain.replace(/[^a-z0-9]+/g, '-').replace(/^-|-$/g, '');
 }
 
-/** The goal that this one was split from at any remove, or itself. */
+/** The goal that this one was split from directly or not, or itself if it is no sub-goal. */
 export function rootOf(goal: string): string {
   return goal.replace(/(?:-s\d+)+$/, '');
 }

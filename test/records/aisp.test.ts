@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { MAX_SIGNATURE } from '../../src/core/cycle/lessons.js';
-import { inlineBlock, parseRecord, renderRecord, setField, tallBlock } from '../../src/records/aisp.js';
+import { inlineBlock, parseRecord, renderRecord, setField, multilineBlock } from '../../src/records/aisp.js';
 import { renderGoal } from '../../src/records/goals.js';
 import { readRecordFact, statementSha, writeRun } from '../../src/records/index.js';
 import { emptyDraft, ENDED, result } from './samples.js';
@@ -14,7 +14,7 @@ const saved = fc.constantFrom(
   (text) => `\uFEFF${text.replaceAll('\n', '\r\n')}`,
 );
 const record = fc
-  .tuple(fields, fc.constantFrom(inlineBlock, tallBlock), saved)
+  .tuple(fields, fc.constantFrom(inlineBlock, multilineBlock), saved)
   .map(([given, block, save]) => ({ given, text: save(renderRecord('goal', 'g', ENDED, [block('Ω:Goal', given)])) }));
 
 const GOAL = renderGoal({ id: 'g', src: 'backlog/g.md', lean: 'goals/g.lean', created: ENDED, deps: ['a', 'b'] });

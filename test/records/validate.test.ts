@@ -1,7 +1,6 @@
 import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { inlineBlock, renderRecord, setField } from '../../src/records/aisp.js';
-import { folderFiles } from '../../src/records/folder.js';
 import * as records from '../../src/records/index.js';
 import { formatViolation, validateFolder } from '../../src/records/validate.js';
 import { describeWithPublicData, scratch } from '../support/scratch.js';
@@ -28,9 +27,7 @@ const [RUN, SPLIT] = ['proof-runs/', 'decompositions/'].map((start) =>
   Object.keys(QUEUE).find((path) => path.startsWith(start)),
 );
 
-const found = (root, overlay, options) => [
-  ...new Set(validateFolder(root, overlay, options).map((v) => `${v.code} ${v.path}`)),
-];
+const found = (root, overlay) => [...new Set(validateFolder(root, overlay).map((v) => `${v.code} ${v.path}`))];
 const set = (key, value) => (text) => setField(text, key, value);
 const swap = (from, to) => (text) => text.replace(from, to);
 
@@ -82,13 +79,13 @@ test.each([
 });
 
 describe('the claims branch', () => {
-  const options = { now: new Date('2026-06-14T02:00:00Z'), main: folderFiles(scratch(QUEUE)) };
+  const now = new Date('2026-06-14T02:00:00Z');
   const claim = (agent, times = {}) =>
     renderRecord('claim', `open.${agent}`, ENDED, [
       inlineBlock('Ω:Claim', { goal: 'open', agent }),
       inlineBlock('Σ:Times', { ts: '2026-06-14T00:00:00Z', ttl: 7200, ...times }),
     ]);
-  const codes = (files) => [...new Set(validateFolder(scratch(files), [], options).map(({ code }) => code))].sort();
+  const codes = (files) => [...new Set(validateFolder(scratch(files), [], now).map(({ code }) => code))].sort();
 
   test.each([
     [[], { 'open.a': claim('a') }],
@@ -96,8 +93,9 @@ describe('the claims branch', () => {
     [['GB011'], { 'open.b': claim('a') }],
     [['GB012'], { 'open.a': claim('a', { ttl: 86_401 }) }],
     [['GB013'], { 'open.a': claim('a', { ttl: 7199 }) }],
-    [['GB014'], { 'open.a': claim('a'), 'open.b': claim('b') }],
-    [['GB011', 'GB014', 'GB015'], { 'open.a': claim('a'), 'open.b': claim('a') }],
+    [[], { 'open.a': claim('a'), 'open.b': claim('b') }],
+    [['GB014'], { 'open.a': claim('a'), 'open.b': claim('b'), 'open.c': claim('c') }],
+    [['GB011', 'GB015'], { 'open.a': claim('a'), 'open.b': claim('a') }],
   ])('%j', (expected, claims) => {
     const files = Object.entries(claims).map(([name, text]) => [`claims/${name}.aisp`, text]);
     expect(codes(Object.fromEntries(files))).toEqual(expected);

@@ -7,28 +7,28 @@ import {
   checkProse,
   expectField,
   expectOneOf,
-  type Subject,
-  type Surroundings,
+  type RecordFile,
+  type QueueLookup,
 } from './rule.js';
 
-/** Who proved it and how, which index and run records share. The measures are optional in an index record. */
-function checkProvenance(subject: Subject, code: string, measured: boolean): void {
-  expectField(subject, code, 'solver', isHandle, 'a GitHub user name');
-  expectField(subject, code, 'provider', isId, 'an id');
+/** Who proved it and how, which index and run records share. Only a run record must have the counts. */
+function checkProvenance(record: RecordFile, code: string, measured: boolean): void {
+  expectField(record, code, 'solver', isHandle, 'a GitHub user name');
+  expectField(record, code, 'provider', isId, 'an id');
   for (const key of ['model', 'effort']) {
-    expectField(subject, code, key, (value) => !value || isToken(value), 'letters, digits and ._:+/-');
+    expectField(record, code, key, (value) => !value || isToken(value), 'letters, digits and ._:+/-');
   }
-  if (measured || subject.fields.has('attempts')) expectField(subject, code, 'attempts', isPositive, '1 or more');
-  if (measured || subject.fields.has('solve_s')) expectField(subject, code, 'solve_s', isCount, 'whole seconds');
+  if (measured || record.fields.has('attempts')) expectField(record, code, 'attempts', isPositive, '1 or more');
+  if (measured || record.fields.has('solve_s')) expectField(record, code, 'solve_s', isCount, 'whole seconds');
 }
 
-export function checkIndexShape(index: Subject): void {
+export function checkIndexShape(index: RecordFile): void {
   checkFrame(index, 'index');
   if (isSha(index.stem)) expectField(index, 'GB006', 'sha', (value) => value === index.stem, 'as in the file name');
   else index.report('GB006', 'the file name must be a sha of 64 hex digits');
 }
 
-export function checkIndex(index: Subject, queue: Surroundings): void {
+export function checkIndex(index: RecordFile, queue: QueueLookup): void {
   checkIndexShape(index);
   if (!isSha(index.stem)) return;
   const goal = index.fields.get('goal');
@@ -40,14 +40,14 @@ export function checkIndex(index: Subject, queue: Surroundings): void {
   checkProvenance(index, 'GB019', false);
 }
 
-export function checkRunShape(run: Subject): void {
+export function checkRunShape(run: RecordFile): void {
   checkFrame(run, 'run');
   checkName(run, 'run', ['goal', 'agent', 'id'], 'GB020');
   expectOneOf(run, 'GB020', 'outcome', ['proved', 'decomposed', 'failed']);
   expectField(run, 'GB020', 'ended', isTimestamp, 'a time such as 2026-06-14T11:44:53Z');
 }
 
-export function checkRun(run: Subject, queue: Surroundings, knowsGoals: boolean): void {
+export function checkRun(run: RecordFile, queue: QueueLookup, knowsGoals: boolean): void {
   checkRunShape(run);
   checkProse(run);
   checkProvenance(run, 'GB020', true);

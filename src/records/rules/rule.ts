@@ -1,4 +1,4 @@
-import { blockOf, KINDS, type Aisp, type Kind } from '../aisp.js';
+import { blockOf, KINDS, type ParsedRecord, type Kind } from '../aisp.js';
 import { isId } from '../values.js';
 
 export interface Violation {
@@ -12,15 +12,15 @@ export function formatViolation({ code, path, message }: Violation): string {
   return `${code} ${path}: ${message}`.replace(/[\p{Cc}\u2028\u2029]/gu, '\uFFFD');
 }
 
-/** A record under examination. */
-export interface Subject extends Aisp {
+/** A parsed record, with its file's name and a way to report its violations. */
+export interface RecordFile extends ParsedRecord {
   /** The file's name, without its folder and extension. */
   stem: string;
   report(code: string, message: string): void;
 }
 
 /** The rest of the queue, for the rules that look beyond one record. */
-export interface Surroundings {
+export interface QueueLookup {
   exists(path: string): boolean;
   isGoal(id: string | undefined): boolean;
   phaseOf(id: string | undefined): string | undefined;
@@ -30,58 +30,55 @@ export interface Surroundings {
   statementSha(id: string | undefined): string | undefined;
 }
 
-export function shown(value: string | undefined): string {
+export function quoted(value: string | undefined): string {
   return value === undefined ? 'missing' : `'${value.length > 100 ? `${value.slice(0, 100)}…` : value}'`;
 }
 
 export function expectField(
-  subject: Subject,
+  record: RecordFile,
   code: string,
   key: string,
   valid: (value: string | undefined) => boolean,
   expected: string,
 ): void {
-  const value = subject.fields.get(key);
-  if (!valid(value)) subject.report(code, `${key} is ${shown(value)}, and must be ${expected}`);
+  const value = record.fields.get(key);
+  if (!valid(value)) record.report(code, `${key} is ${quoted(value)}, and must be ${expected}`);
 }
 
-export function expectOneOf(subject: Subject, code: string, key: string, values: readonly string[]): void {
-  expectField(subject, code, key, (value) => values.includes(value ?? ''), `one of ${values.join(', ')}`);
+export function expectOneOf(record: RecordFile, code: string, key: string, values: readonly string[]): void {
+  expectField(record, code, key, (value) => values.includes(value ?? ''), `one of ${values.join(', ')}`);
 }
 
 /** The header, the type line, the Ω block and the closing line. */
-export function checkFrame(subject: Subject, kind: Kind): void {
+export function checkFrame(record: RecordFile, kind: Kind): void {
   const { type, gamma } = KINDS[kind];
-  if (subject.header?.type !== type) subject.report('GB001', `the first line must be 𝔸5.1.${type}.<name>@<date>`);
-  if (subject.gamma !== gamma) subject.report('GB001', `the type line must be γ≔${gamma}`);
-  if (!blockOf(subject, 'Ω')) subject.report('GB017', 'the ⟦Ω⟧ block is missing');
-  if (!subject.closed) subject.report('GB017', 'the closing line ⟦Ε⟧⟨…⟩ is missing');
+  if (record.header?.type !== type) record.report('GB001', `the first line must be 𝔸5.1.${type}.<name>@<date>`);
+  if (record.gamma !== gamma) record.report('GB001', `the type line must be γ≔${gamma}`);
+  if (!blockOf(record, 'Ω')) record.report('GB017', 'the ⟦Ω⟧ block is missing');
+  if (!record.closed) record.report('GB017', 'the closing line ⟦Ε⟧⟨…⟩ is missing');
 }
 
 /** The file's name is these fields, joined by dots, and so is the header's. */
-export function checkName(subject: Subject, kind: Kind, keys: string[], code: string, fileCode = code): void {
-  const parts = subject.stem.split('.');
+export function checkName(record: RecordFile, kind: Kind, keys: string[], code: string, fileCode = code): void {
+  const parts = record.stem.split('.');
   const wellNamed = parts.length === keys.length && parts.every(isId);
   if (wellNamed) {
-    keys.forEach((key, at) => expectField(subject, code, key, (value) => value === parts[at], 'as in the file name'));
+    keys.forEach((key, at) => expectField(record, code, key, (value) => value === parts[at], 'as in the file name'));
   } else {
-    subject.report(
-      fileCode,
-      `the file name must be ${keys.map((key) => `<${key}>`).join('.')}.aisp, of a-z, 0-9 and -`,
-    );
+    record.report(fileCode, `the file name must be ${keys.map((key) => `<${key}>`).join('.')}.aisp, of a-z, 0-9 and -`);
   }
-  const name = wellNamed ? subject.stem : keys.map((key) => subject.fields.get(key)).join('.');
-  if (subject.header?.type === KINDS[kind].type && subject.header.name !== name) {
-    subject.report(code, `the header names ${shown(subject.header.name)}, and must name ${shown(name)}`);
+  const name = wellNamed ? record.stem : keys.map((key) => record.fields.get(key)).join('.');
+  if (record.header?.type === KINDS[kind].type && record.header.name !== name) {
+    record.report(code, `the header names ${quoted(record.header.name)}, and must name ${quoted(name)}`);
   }
 }
 
 const MAX_QUOTED = 0.3;
 
-export function checkProse(subject: Subject): void {
-  if (!subject.blocks.some((block) => block.body.includes('"'))) return;
-  const text = subject.blocks.map((block) => block.body.replace(/\s/g, '')).join('');
-  const quoted = Array.from(text.matchAll(/"([^"]*)"/g), (match) => match[1]).join('');
-  const share = [...quoted].length / [...text].length;
-  if (share > MAX_QUOTED) subject.report('GB009', `${share.toFixed(2)} of it is quoted text, and at most 0.30 may be`);
+export function checkProse(record: RecordFile): void {
+  if (!record.blocks.some((block) => block.body.includes('"'))) return;
+  const text = record.blocks.map((block) => block.body.replace(/\s/g, '')).join('');
+  const inQuotes = Array.from(text.matchAll(/"([^"]*)"/g), (match) => match[1]).join('');
+  const share = [...inQuotes].length / [...text].length;
+  if (share > MAX_QUOTED) record.report('GB009', `${share.toFixed(2)} of it is quoted text, and at most 0.30 may be`);
 }
