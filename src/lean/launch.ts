@@ -12,7 +12,7 @@ export function leanFlags(file: LeanFile): string[] {
   ];
 }
 
-/** Files with the same setting and the same imports can share a warm process. */
+/** Files with the same build settings and the same imports can share a warm process. */
 export function settingKey(file: LeanFile): string {
   return JSON.stringify([
     file.toolchain.prefix,

@@ -6,12 +6,6 @@ import { killTree, tether, type Command, type Tethered } from '../tools/tether.j
 import type { Tools } from '../tools/tools.js';
 import { MEMORY_READING_MS, ownMemory } from './memory.js';
 
-export interface Usage {
-  cpuSeconds: number;
-  /** The bytes that the process holds of its own, without the imports that it maps. */
-  memory: number;
-}
-
 export interface Limits {
   /** Deadlines are in CPU time, so that a busy machine changes no verdict. */
   cpuSeconds: number;
@@ -27,6 +21,7 @@ export interface Done<T> {
 }
 
 interface Watch {
+  /** The CPU time when the request began. */
   start: number | undefined;
   /** The CPU time when it was last seen to be at work. */
   progress: number;
@@ -34,9 +29,9 @@ interface Watch {
 }
 
 const POLL_MS = 100;
-/** A process that waits on something uses no CPU, and is stopped by the clock. */
+/** A blocked process uses no CPU, and would never reach its deadline. It is given up after this long. */
 const STALL_MS = 60_000;
-/** Lean holds more than this as soon as it has started, and what launches it far less. */
+/** Tells Lean from the sandbox that launches it: once started, Lean is larger than this, and the sandbox far smaller. */
 const LEAST_LEAN_BYTES = 32 * 2 ** 20;
 
 async function totalsOf(pids: number[]): Promise<{ cpuSeconds: number; resident: number }> {
@@ -52,13 +47,15 @@ export class LeanProcess {
   readonly child: Tethered;
   private pids: number[];
   private stderr = '';
-  private loaded: number | undefined;
+  private loadedMemory: number | undefined;
   private killed = false;
-  /** Why the last call of `usage` got no figures. */
+  /** Why the last call of `measure` got no figures. */
   private unmeasured: string | undefined;
   private memoryReadAt = -Infinity;
-  /** As of the last call of `usage`. */
-  readonly last: Usage = { cpuSeconds: 0, memory: 0 };
+  /** As of the last call of `measure`. */
+  cpuSeconds = 0;
+  /** The bytes that it holds of its own, without the imports that it maps, as of the last call of `measure`. */
+  memory = 0;
 
   /** `role` names it in the log. */
   constructor(
@@ -78,17 +75,18 @@ export class LeanProcess {
 
   /** Bytes gained since `markLoaded`, as last seen. */
   get growth(): number {
-    return this.loaded === undefined ? 0 : this.last.memory - this.loaded;
+    return this.memory - (this.loadedMemory ?? this.memory);
   }
 
   /** Call when the imports, or an index of them, have been loaded. Growth is counted, and capped, from then on. */
   async markLoaded(): Promise<void> {
     this.memoryReadAt = -Infinity;
-    this.loaded = (await this.usage()).memory;
+    await this.measure();
+    this.loadedMemory = this.memory;
   }
 
-  /** The totals so far; for a process that has ended, the last ones seen. */
-  async usage(): Promise<Usage> {
+  /** Updates `cpuSeconds` and `memory`. A process that has ended keeps the last figures. */
+  async measure(): Promise<void> {
     try {
       this.unmeasured = undefined;
       let totals = await totalsOf(this.pids);
@@ -97,51 +95,47 @@ export class LeanProcess {
         this.pids = await pidtree(this.child.pid!, { root: true });
         totals = await totalsOf(this.pids);
       }
-      this.last.cpuSeconds = Math.max(this.last.cpuSeconds, totals.cpuSeconds);
+      this.cpuSeconds = Math.max(this.cpuSeconds, totals.cpuSeconds);
       if (performance.now() - this.memoryReadAt >= MEMORY_READING_MS) {
         this.memoryReadAt = performance.now();
-        this.last.memory = await ownMemory(this.pids);
+        this.memory = await ownMemory(this.pids);
       }
     } catch (error) {
       // A process of the tree may have just ended. If the failure lasts, a request ends as stalled, and names it.
       this.unmeasured = messageOf(error);
       this.pids = [this.child.pid!];
     }
-    return this.last;
   }
 
   /** Waits for `work`, or says why it will not come. The caller then interrupts the process or closes it. */
   async within<T>(work: Promise<T>, limits: Limits, signal?: AbortSignal): Promise<Done<T> | Unchecked> {
     const watch: Watch = { start: undefined, progress: 0, idlePolls: 0 };
-    const undo: (() => void)[] = [];
-    try {
-      return await new Promise((resolve, reject) => {
-        const spent = (): number => this.last.cpuSeconds - (watch.start ?? this.last.cpuSeconds);
-        // A request to a dead process fails before its exit is seen.
-        work.then(
-          (value) => resolve({ kind: 'done', value, cpuSeconds: spent() }),
-          (error: unknown) => resolve(this.crashed(String(error))),
-        );
-        const onExit = (): void => resolve(this.crashed('it ended'));
-        const onAbort = (): void => reject(signal!.reason as Error);
-        const timer = setInterval(() => void this.poll(watch, limits).then((over) => over && resolve(over)), POLL_MS);
-        this.child.once('close', onExit);
-        signal?.addEventListener('abort', onAbort);
-        undo.push(() => {
-          clearInterval(timer);
-          this.child.off('close', onExit);
-          signal?.removeEventListener('abort', onAbort);
-        });
-        if (signal?.aborted) onAbort();
-        if (!this.alive) onExit();
-      });
-    } finally {
-      undo.forEach((step) => step());
-    }
+    const spent = (): number => this.cpuSeconds - (watch.start ?? this.cpuSeconds);
+    let stopWatching = (): void => {};
+    return new Promise<Done<T> | Unchecked>((resolve, reject) => {
+      // A request to a dead process fails before its exit is seen.
+      work.then(
+        (value) => resolve({ kind: 'done', value, cpuSeconds: spent() }),
+        (error: unknown) => resolve(this.crashed(String(error))),
+      );
+      const onExit = (): void => resolve(this.crashed('it ended'));
+      const onAbort = (): void => reject(signal!.reason as Error);
+      const timer = setInterval(() => void this.poll(watch, limits).then((over) => over && resolve(over)), POLL_MS);
+      this.child.once('close', onExit);
+      signal?.addEventListener('abort', onAbort);
+      stopWatching = () => {
+        clearInterval(timer);
+        this.child.off('close', onExit);
+        signal?.removeEventListener('abort', onAbort);
+      };
+      if (signal?.aborted) onAbort();
+      if (!this.alive) onExit();
+    }).finally(stopWatching);
   }
 
   async close(reason: string): Promise<void> {
-    if (!this.killed) this.debug('Lean stopped', { role: this.role, leanPid: this.child.pid, reason, ...this.last });
+    const { cpuSeconds, memory } = this;
+    if (!this.killed) this.debug('Lean stopped', { role: this.role, leanPid: this.child.pid, reason, cpuSeconds, memory });
     this.killed = true;
     killTree(this.child);
     this.child.stdout.resume();
@@ -154,9 +148,10 @@ export class LeanProcess {
   }
 
   private async poll(watch: Watch, limits: Limits): Promise<Unchecked | undefined> {
-    const before = this.last.cpuSeconds;
-    const { cpuSeconds } = await this.usage();
-    // Quick requests are never sampled, and their time is not this one's.
+    const before = this.cpuSeconds;
+    await this.measure();
+    const { cpuSeconds } = this;
+    // Earlier requests may have ended between two polls, and their CPU time must not be charged to this one.
     watch.start ??= Math.max(before, cpuSeconds - POLL_MS / 1000);
     if (cpuSeconds > watch.progress + 0.5) Object.assign(watch, { progress: cpuSeconds, idlePolls: 0 });
     if (this.growth > limits.memoryGrowth) {

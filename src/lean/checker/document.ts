@@ -8,12 +8,15 @@ import {
 import type { Diagnostic, Position, Range } from 'vscode-languageserver-types';
 
 /*
- * Each time that Lean's server reports on a running or a finished document, it indexes every name in the whole of it,
- * which in a long file costs many times what a check does. It reports only some delay after the latest edit. So
- * while a check runs, empty edits keep putting the report off, and the document ends in a command that idles: the one
- * report that is made finds the check done and the document unfinished, and indexes nothing. A late timer costs only
- * time.
+ * Whenever Lean's server reports diagnostics on a running or a finished document, it also indexes every name in it,
+ * which in a long file costs many times what a check does. Two tricks avoid that:
+ * - The server reports only after a delay since the latest edit. While a check runs, empty edits ("nudges") keep
+ *   restarting that delay.
+ * - The document ends in `IDLE`: a marker message, and then a command that sleeps. So the one report that is made holds
+ *   the marker, which shows that the check is done, and finds the document unfinished, so that nothing is indexed.
+ * If a nudge comes late, the index is built, which costs time and changes no result.
  */
+/** The time between nudges, as a share of the report delay. */
 const NUDGE_SHARE = 0.6;
 const MARK = 'end of check';
 const IDLE = `\n#print "${MARK}"\nexample : True := by repeat sleep 30\n`;
@@ -25,7 +28,7 @@ const LONG_LINES = 25;
 const LINES_A_NUDGE = 6;
 const LOADING_NUDGES = 10;
 
-/** In milliseconds. Every check waits this long, and a nudge costs more in a longer file, which so gets fewer. */
+/** In milliseconds. Every check waits this long. A longer file gets a longer delay, since its nudges cost more. */
 export function reportDelayFor(text: string): number {
   return text.length < 8000 ? 10 : text.length < 40_000 ? 50 : 100;
 }
@@ -47,11 +50,11 @@ export function advance(from: Position, text: string): Position {
 
 /** The one document of a file worker of Lean's language server. */
 export class Document {
-  edits = 0;
+  private edits = 0;
   private version = 0;
   private end = START;
-  private nudger: NodeJS.Timeout | undefined;
-  private rester: NodeJS.Timeout | undefined;
+  private nudgeTimer: NodeJS.Timeout | undefined;
+  private idleTimer: NodeJS.Timeout | undefined;
   private onPublish: (version: number, diagnostics: LeanDiagnostic[]) => void = () => undefined;
   private readonly connection: MessageConnection;
 
@@ -87,15 +90,15 @@ export class Document {
       };
     });
     await this.send(from, idles ? text + IDLE : text);
-    if (idles) await this.putReportOff(last, loading ? LOADING_NUDGES : from.line / LINES_A_NUDGE);
-    // Text that swallows the mark also swallows the idle command.
+    if (idles) await this.delayReport(last, loading ? LOADING_NUDGES : from.line / LINES_A_NUDGE);
+    // An unclosed comment hides the marker. It hides the sleeping command too, so then the document finishes.
     const finished = this.connection.sendRequest('textDocument/waitForDiagnostics', {
       uri: URI,
       version: this.version,
     });
     await Promise.race([marked, finished]);
     if (!published) throw new Error('it sent no diagnostics');
-    if (idles) this.rester = setTimeout(() => this.send(last, '').catch(() => undefined), IDLE_MS).unref();
+    if (idles) this.idleTimer = setTimeout(() => this.send(last, '').catch(() => undefined), IDLE_MS).unref();
     return published;
   }
 
@@ -105,21 +108,21 @@ export class Document {
   }
 
   private stopTimers(): void {
-    clearInterval(this.nudger);
-    clearTimeout(this.rester);
+    clearInterval(this.nudgeTimer);
+    clearTimeout(this.idleTimer);
   }
 
   /** Returns once the command at `position` has been elaborated, which a hover waits for. */
-  private async putReportOff(position: Position, nudges: number): Promise<void> {
-    const nudger = setInterval(() => {
+  private async delayReport(position: Position, nudges: number): Promise<void> {
+    const nudgeTimer = setInterval(() => {
       if (nudges-- > 0) this.send(this.end, '').catch(() => undefined);
     }, NUDGE_SHARE * this.reportDelay);
-    this.nudger = nudger;
+    this.nudgeTimer = nudgeTimer;
     const edits = this.edits;
     await this.connection
       .sendRequest('textDocument/hover', { textDocument: { uri: URI }, position })
       .catch(() => undefined);
-    clearInterval(nudger);
+    clearInterval(nudgeTimer);
     if (edits !== this.edits) throw new Error('it was interrupted');
   }
 

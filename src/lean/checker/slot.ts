@@ -10,14 +10,14 @@ import type { Warm } from '../pool.js';
 import { advance, START, type LeanDiagnostic } from './document.js';
 import { Worker, type Limits } from './worker.js';
 
-/** `spent` is in CPU seconds. An unchecked candidate is itself to blame, even for a crash. */
+/** `spent` is in CPU seconds. `unchecked` is the candidate's own fault, since a crash has been tried twice. */
 export type Check = { spent: number } & ({ kind: 'done'; diagnostics: Diagnostic[] } | Unchecked);
 
 /** The start of a file, elaborated, after which candidates are tried one at a time. */
 export interface Session {
   /** Elaborates `tail` in place of the rest of the file. Only its own messages are given, placed in the whole text. */
   check(tail: string, cpuSeconds: number): Promise<Check>;
-  /** Elaborates `tail` once a process, free of charge, for an index that a tactic builds on first use. */
+  /** Elaborates `tail` once in each process, outside any budget, so that a tactic builds its index beforehand. */
   preload(tail: string): Promise<void>;
 }
 
@@ -34,7 +34,7 @@ function headerLine({ module, prelude, imports }: Header): string {
 }
 
 /** Turns positions in the worker's document into positions in `prefix + tail`. */
-function placer(prefix: string, from: Position): (tail: string, found: LeanDiagnostic[]) => Diagnostic[] {
+function diagnosticsMapper(prefix: string, from: Position): (tail: string, found: LeanDiagnostic[]) => Diagnostic[] {
   const firstLine = advance(START, prefix).line + 1;
   const margin = prefix.slice(lineStart(prefix, prefix.length));
   return (tail, found) => {
@@ -65,8 +65,6 @@ export class CheckerSlot implements Warm {
   /** The file whose start it holds. */
   path: string | undefined;
   private worker: Worker | undefined;
-  private loaded: string | undefined;
-  private readonly preloaded = new Set<string>();
 
   constructor(
     private readonly tools: Tools,
@@ -83,34 +81,29 @@ export class CheckerSlot implements Warm {
     const prefix = file.text.slice(0, upTo);
     const document = `${headerLine(header)}\n${prefix.slice(header.end)}`;
     const from = advance(START, document);
-    const place = placer(prefix, from);
+    const toDiagnostics = diagnosticsMapper(prefix, from);
     this.path = file.path;
     let checks = 0;
 
-    const once = async (tail: string, cpuSeconds: number): Promise<Check> => {
+    const checkOnce = async (tail: string, cpuSeconds: number): Promise<Check> => {
       const worker = await this.ready(file, document, signal);
-      // What the process did between sessions is nobody's to pay for.
-      if (checks++ === 0) await worker.takeReading();
+      // CPU time that the process used between sessions is charged to no goal.
+      if (checks++ === 0) await worker.measure();
       const before = worker.cpuSeconds;
       const result = await worker.elaborate(from, tail, cpuSeconds, signal);
       if (result.kind === 'done') {
-        return { kind: 'done', diagnostics: place(tail, result.value), spent: worker.cpuSeconds - before };
+        return { kind: 'done', diagnostics: toDiagnostics(tail, result.value), spent: worker.cpuSeconds - before };
       }
       await (result.cause === 'deadline' ? worker.interrupt(from) : worker.close(result.reason));
       return { ...result, spent: worker.cpuSeconds - before };
     };
     const check = async (tail: string, cpuSeconds: number): Promise<Check> => {
-      const result = await once(tail, cpuSeconds);
+      const result = await checkOnce(tail, cpuSeconds);
       // Only a candidate that also kills a fresh process is to blame.
-      return result.kind === 'unchecked' && result.cause === 'crash' ? once(tail, cpuSeconds) : result;
+      return result.kind === 'unchecked' && result.cause === 'crash' ? checkOnce(tail, cpuSeconds) : result;
     };
-    const preload = async (tail: string): Promise<void> => {
-      const worker = await this.ready(file, document, signal);
-      if (this.preloaded.has(tail)) return;
-      const result = await worker.load(from, tail, true, signal);
-      if (result.kind === 'done') this.preloaded.add(tail);
-      else await worker.close(result.reason);
-    };
+    const preload = async (tail: string): Promise<void> =>
+      (await this.ready(file, document, signal)).buildIndex(from, tail, signal);
     const abandon = async (error: unknown): Promise<never> => {
       await this.worker?.close(messageOf(error));
       throw error;
@@ -126,24 +119,21 @@ export class CheckerSlot implements Warm {
     await this.worker?.close(reason);
   }
 
-  /** A sound worker that has elaborated `document`. Lean reuses every command that has not changed. */
+  /** A live worker that has elaborated `document`. */
   private async ready(file: LeanFile, document: string, signal?: AbortSignal): Promise<Worker> {
     signal?.throwIfAborted();
-    if (!this.worker?.alive || this.worker.worn) {
+    if (!this.worker?.usable) {
       await this.worker?.close(this.worker.alive ? 'it has grown too large' : 'it has ended');
       this.worker = await Worker.start(this.tools, file, this.limits);
-      this.loaded = undefined;
-      this.preloaded.clear();
     }
     if (!this.usable) throw new InfrastructureError('The checker is closed.');
-    if (this.loaded === document) return this.worker;
-    const result = await this.worker.load(START, document, false, signal);
+    if (this.worker.prefix === document) return this.worker;
+    const result = await this.worker.load(document, signal);
     const fault =
       result.kind === 'done'
         ? result.value.find(({ range, severity }) => range.start.line === 0 && severity === 1)?.message
         : result.reason;
     if (fault !== undefined) throw new InfrastructureError(`Lean could not load ${file.path}: ${fault}`);
-    this.loaded = document;
     return this.worker;
   }
 }

@@ -73,7 +73,7 @@ export class Candidate extends Version {
     text: string,
     private readonly rules: Rules,
   ) {
-    super(original.station, original.compiler, { ...original.file, text });
+    super(original.compiler, { ...original.file, text });
     this.agreed = commonPrefix(original.file.text, text);
   }
 
@@ -92,7 +92,7 @@ export class Candidate extends Version {
   }
 
   /** Refuses a new type on its way to an unpatched kernel, so it does not matter what syntax or macro declared it. */
-  override async whole(name: Name, owner: Step, budget: Budget): Promise<Constant> {
+  override async whole(name: Name, owner: Step, budget?: Budget): Promise<Constant> {
     const constant = await super.whole(name, owner, budget);
     const { toolchain } = this.file;
     if (constant.kind !== 'inductive' || hasPatchedKernel(toolchain) || !this.steps.includes(owner)) return constant;
@@ -111,7 +111,7 @@ export class Candidate extends Version {
 
   /** Goes through additions and then the original's next command, or the end of the text when none is expected. */
   private async readUpTo(expected: Step | undefined): Promise<Read> {
-    const budget = { seconds: this.rules.seconds + 3 * (expected?.seconds ?? 0), signal: this.station.signal };
+    const budget = { seconds: this.rules.seconds + 3 * (expected?.seconds ?? 0) };
     const group: Step[] = [];
     for (;;) {
       const read = await this.readNext(this.cursor.after, this.cursor.at, budget);
@@ -218,7 +218,7 @@ export class Candidate extends Version {
 
   private refuseAfterRunning(read: Read, problem: string | undefined): void {
     if (problem === undefined) return;
-    this.station.spoiled = true;
+    this.compiler.reusable = false;
     throw forbidden(read, problem);
   }
 

@@ -1,7 +1,8 @@
 import { createInterface } from 'node:readline';
 import { messageOf } from '../../core/errors.js';
 import type { Unchecked } from '../../core/goal/proof.js';
-import type { LeanProcess } from '../process.js';
+import { LeanProcess } from '../process.js';
+import type { Name } from './wire.js';
 
 /** Lean gave no answer. */
 export class Interrupted extends Error {
@@ -13,32 +14,43 @@ export class Interrupted extends Error {
 /** CPU time, which the requests that share it use up. */
 export interface Budget {
   seconds: number;
-  signal: AbortSignal | undefined;
 }
 
 /** The number under which the Lean program keeps a state. */
 export type StateId = number;
 
+/** Holds the signal that cancels the job in hand. */
+export interface CurrentJob {
+  signal: AbortSignal | undefined;
+}
+
+/** For work that is not a reply's: loading imports, or any one command of the user's own. */
+export const defaultBudget = (): Budget => ({ seconds: 900 });
+
 const MEMORY_GROWTH = 6 * 2 ** 30;
 
-/** One role of the Lean program, which answers requests in turn. */
-export class Channel {
+/** The program in `audit/`, running as a compiler or as an auditor. It answers one request at a time. */
+export class AuditProcess extends LeanProcess {
+  /** False when its imports did not load, or it may have run a reply's code. */
+  reusable = true;
+  /** A compiler's imports, as it gave them before it elaborated anything. */
+  modules: Name[] | undefined;
+  /** The search tactics whose indexes a compiler has built. */
+  readonly indexes = new Set<string>();
   private answer: ((line: string) => void) | undefined;
   private states = 0;
   private readonly temporary = new Set<StateId>();
   private dropped: StateId[] = [];
 
   /** Lines that do not start with `marker` were printed by the code under elaboration. */
-  constructor(
-    readonly process: LeanProcess,
-    marker: string,
-  ) {
-    createInterface({ input: this.process.child.stdout }).on('line', (line) => {
+  constructor(marker: string, private readonly job: CurrentJob, ...launch: ConstructorParameters<typeof LeanProcess>) {
+    super(...launch);
+    createInterface({ input: this.child.stdout }).on('line', (line) => {
       if (line.startsWith(marker)) this.answer?.(line.slice(marker.length));
     });
   }
 
-  /** A place for a state, which lasts until the next `sweep` unless it is kept. */
+  /** The number for a new state, which lasts until `dropTemporary` unless `keep` is called. */
   newState(): StateId {
     this.temporary.add(++this.states);
     return this.states;
@@ -52,27 +64,27 @@ export class Channel {
     this.dropped.push(state);
   }
 
-  sweep(): void {
+  dropTemporary(): void {
     for (const state of this.temporary) this.drop(state);
     this.temporary.clear();
   }
 
   /** Throws `Interrupted`, or the signal's reason. The process is then ended, since it may still be at work. */
-  async ask<T>(action: string, request: object, budget: Budget): Promise<T> {
+  async ask<T>(action: string, request: object, budget = defaultBudget()): Promise<T> {
     const reply = new Promise<string>((resolve) => (this.answer = resolve)).then(
       (line) => JSON.parse(line) as T & { failure?: string },
     );
-    this.process.child.stdin.write(`${JSON.stringify({ do: action, drop: this.dropped.splice(0), ...request })}\n`);
+    this.child.stdin.write(`${JSON.stringify({ do: action, drop: this.dropped.splice(0), ...request })}\n`);
     try {
       const limits = { cpuSeconds: budget.seconds, memoryGrowth: MEMORY_GROWTH };
-      const result = await this.process.within(reply, limits, budget.signal);
+      const result = await this.within(reply, limits, this.job.signal);
       if (result.kind !== 'done') throw new Interrupted(result);
       const reason = result.value.failure;
       if (reason !== undefined) throw new Interrupted({ kind: 'unchecked', cause: 'crash', reason });
       budget.seconds -= result.cpuSeconds;
       return result.value;
     } catch (error) {
-      await this.process.close(messageOf(error));
+      await this.close(messageOf(error));
       throw error;
     }
   }

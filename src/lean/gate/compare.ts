@@ -5,20 +5,14 @@ import { Refusal } from './refusal.js';
 import type { Replay } from './replay.js';
 import { keyOf, tokensOf } from './syntax.js';
 import { onlyAddsBinders } from './telescope.js';
-import type { Step, Version } from './version.js';
+import type { Step } from './version.js';
 import type { Name, NewConstant } from './wire.js';
-
-/** One of the two texts that are compared. */
-export interface Side {
-  version: Version;
-  replay: Replay;
-}
 
 type Pair = [before: Meanings, after: Meanings];
 
-async function withoutProofs({ version, replay }: Side, step: Step): Promise<Meanings> {
+async function withoutProofs(replay: Replay, step: Step): Promise<Meanings> {
   await replay.load([step]);
-  return new Meanings(version, step, { read: (name) => replay.withoutProofs(name, step) });
+  return new Meanings(replay.version, step, { read: (name) => replay.withoutProofs(name, step) });
 }
 
 async function agree([before, after]: Pair, name: Name): Promise<boolean> {
@@ -55,7 +49,7 @@ async function hasSameEquation({ was, step, unit }: Rewrite, pair: Pair, constan
  * Requires that each constant of the original that was elaborated again says the same. Those that it refers to are
  * imported, or from the text that the two share, or are compared here in their turn.
  */
-export async function compare(candidate: Candidate, original: Side, finished: Side): Promise<void> {
+export async function compare(candidate: Candidate, original: Replay, finished: Replay): Promise<void> {
   const rewritesOf = new Map<Step, Rewrite[]>();
   candidate.rewrites.forEach((one) => rewritesOf.set(one.step, [...(rewritesOf.get(one.step) ?? []), one]));
   for (const { was, step } of candidate.pairs) {

@@ -10,7 +10,6 @@ import { Pool } from '../pool.js';
 import { auditProgram } from './build.js';
 import { Interrupted } from './channel.js';
 import { findGoal, readPosed, requirePosed, type Goal, type Posed } from './goal.js';
-import { CandidateCrash } from './judge.js';
 import type { Original } from './original.js';
 import { Refusal } from './refusal.js';
 import { GateProcesses } from './processes.js';
@@ -26,12 +25,11 @@ export interface GateOptions {
   seconds?: number;
 }
 
-/** Turns the two ways in which judging ends early into verdicts. */
-async function settled<T>(judging: Promise<T>): Promise<T | Rejected | Unchecked> {
+/** Turns the two errors that end judging early into verdicts. */
+async function toVerdict<T>(judging: Promise<T>): Promise<T | Rejected | Unchecked> {
   try {
     return await judging;
   } catch (error) {
-    if (error instanceof CandidateCrash) return { ...error.verdict, cause: 'memory' };
     if (error instanceof Refusal || error instanceof Interrupted) return error.verdict;
     throw error;
   }
@@ -50,18 +48,18 @@ export function openGate({ tools, jobs, report, seconds = 20 }: GateOptions): Ga
     work: (original: Original) => Promise<T>,
   ): Promise<T> {
     const program = await programs.get(file.toolchain.prefix, () => auditProgram(tools, file.toolchain, report));
-    const job = async (station: GateProcesses): Promise<T> => {
+    const job = async (processes: GateProcesses): Promise<T> => {
       signal?.throwIfAborted();
-      station.signal = signal;
+      processes.signal = signal;
       try {
-        return await work(await station.original(file));
+        return await work(await processes.original(file));
       } finally {
-        await station.endJob();
+        await processes.endJob();
       }
     };
     const start = (): Promise<GateProcesses> => Promise.resolve(new GateProcesses(tools, program, file));
     const attempt = (): Promise<T> =>
-      pool.use(settingKey(file) + headerKey(file.text), start, job, (station) => station.knows(file));
+      pool.use(settingKey(file) + headerKey(file.text), start, job, (processes) => processes.hasCompiled(file));
     return attempt().catch((error: unknown) => {
       if (error instanceof Interrupted && error.verdict.cause === 'crash') return attempt();
       throw error;
@@ -90,13 +88,13 @@ export function openGate({ tools, jobs, report, seconds = 20 }: GateOptions): Ga
         throw new InfrastructureError(`Lean could not get through ${file.path}. ${cause.message}`, { cause });
       }),
     proof: (piece, proof, signal) =>
-      settled(withGoal(piece, signal, (goal) => judgeProof(goal, piece, proof, seconds))),
+      toVerdict(withGoal(piece, signal, (goal) => judgeProof(goal, piece, proof, seconds))),
     refutation: (piece, { proof }, signal) =>
-      settled(withGoal(piece, signal, (goal) => judgeRefutation(goal, piece, proof, seconds))),
+      toVerdict(withGoal(piece, signal, (goal) => judgeRefutation(goal, piece, proof, seconds))),
     split: (piece, split, signal) =>
-      settled(withGoal(piece, signal, (goal) => judgeSplit(goal, piece, split, seconds))),
+      toVerdict(withGoal(piece, signal, (goal) => judgeSplit(goal, piece, split, seconds))),
     file: (file, finished, signal) =>
-      settled(withOriginal(file, signal, (original) => judgeFile(original, finished, seconds))),
+      toVerdict(withOriginal(file, signal, (original) => judgeFile(original, finished, seconds))),
     close: () => pool.close(),
   };
 }

@@ -1,6 +1,7 @@
 import type { LeanFile } from '../../core/goal/workpiece.js';
 import type { Command } from './command.js';
-import { Ledger } from './replay.js';
+import type { AuditProcess } from './channel.js';
+import { Ledger, type Auditor } from './replay.js';
 import { hazardsOf } from './hazards.js';
 import { activeParts } from './screen.js';
 import { tokensOf } from './syntax.js';
@@ -27,6 +28,11 @@ export class Original extends Version {
   /** It is untrusted, and holds text that may have run code in the compiler. */
   ranCode = false;
 
+  /** `auditor` starts the auditor for this file's imports on its first call. */
+  constructor(compiler: AuditProcess, file: LeanFile, readonly auditor: () => Promise<Auditor>) {
+    super(compiler, file);
+  }
+
   async open(file: LeanFile): Promise<void> {
     if (file.text !== this.file.text) this.truncate(this.unaffected(commonPrefix(file.text, this.file.text)));
     this.file = file.text === this.file.text ? { ...file, text: this.file.text } : file;
@@ -34,21 +40,21 @@ export class Original extends Version {
     const { modules, ...header } = await this.readHeader();
     const failed = errorsOf(header).length > 0;
     this.compiler.keep(this.push({ ...header, last: failed }).state);
-    this.station.spoiled ||= failed;
-    if (this.station.modules) return;
-    this.station.modules = modules;
-    await this.compiler.process.markLoaded();
+    this.compiler.reusable &&= !failed;
+    if (this.compiler.modules) return;
+    this.compiler.modules = modules;
+    await this.compiler.markLoaded();
   }
 
   /** The step at an index, unless the file ends before it. */
   async step(index: number): Promise<Step | undefined> {
     while (this.steps.length <= index && !this.steps.at(-1)!.last) {
       const before = this.steps.at(-1)!;
-      const read = await this.readNext(before, before.to, this.station.generous());
+      const read = await this.readNext(before, before.to);
       const { command } = read;
       this.ranCode ||=
         this.file.untrusted && (activeParts(command).length > 0 || hazardsOf(command.syntax).some((one) => one.runs));
-      this.compiler.keep((await this.elaborate(read, this.station.generous())).state);
+      this.compiler.keep((await this.elaborate(read)).state);
     }
     return this.steps[index];
   }
@@ -64,15 +70,14 @@ export class Original extends Version {
     const header = this.steps[0]!;
     const tokens = tokensOf(syntax);
     for (const [tactic, users] of Object.entries(INDEXES)) {
-      if (this.station.indexes.has(tactic) || !tokens.some(([text]) => users.test(text))) continue;
+      if (this.compiler.indexes.has(tactic) || !tokens.some(([text]) => users.test(text))) continue;
       const text = `${header.text.slice(0, header.to.offset)}\nexample (a b : Nat) : a * b = b * a := by ${tactic}\n`;
-      const search = new Version(this.station, this.compiler, { ...this.file, text });
+      const search = new Version(this.compiler, { ...this.file, text });
       await search.elaborate(
-        await search.readNext(header, header.to, this.station.generous()),
-        this.station.generous(),
+        await search.readNext(header, header.to)
       );
-      await this.compiler.process.markLoaded();
-      this.station.indexes.add(tactic);
+      await this.compiler.markLoaded();
+      this.compiler.indexes.add(tactic);
     }
   }
 

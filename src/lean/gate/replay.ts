@@ -1,8 +1,13 @@
-import type { Budget, Channel, StateId } from './channel.js';
+import { defaultBudget, type AuditProcess, type Budget, type StateId } from './channel.js';
 import { Refusal } from './refusal.js';
-import type { Auditor } from './processes.js';
 import { ownErrorsOf, type Step, type Version } from './version.js';
 import { references, type AxiomUse, type Constant, type Name } from './wire.js';
+
+export interface Auditor {
+  process: AuditProcess;
+  /** The state that holds the imports and nothing else. */
+  imports: StateId;
+}
 
 interface Entry {
   owner: Step;
@@ -11,29 +16,29 @@ interface Entry {
 
 /** The constants of an original that the auditor has replayed, in layers, so that each is replayed once. */
 export class Ledger {
-  readonly layers: { channel: Channel; state: StateId; names: Name[]; lastStep: number }[] = [];
+  readonly layers: { process: AuditProcess; state: StateId; names: Name[]; lastStep: number }[] = [];
   private readonly layerOf = new Map<Name, number>();
 
   has(name: Name, depth: number): boolean {
     return (this.layerOf.get(name) ?? Infinity) < depth;
   }
 
-  push(channel: Channel, state: StateId, entries: Entry[]): void {
+  push(process: AuditProcess, state: StateId, entries: Entry[]): void {
     const names = entries.map(({ constant }) => constant.name);
     const lastStep = entries.reduce(
       (last, { owner }) => Math.max(last, owner.index),
       this.layers.at(-1)?.lastStep ?? 0,
     );
     names.forEach((name) => this.layerOf.set(name, this.layers.length));
-    channel.keep(state);
-    this.layers.push({ channel, state, names, lastStep });
+    process.keep(state);
+    this.layers.push({ process, state, names, lastStep });
   }
 
   /** Forgets all that does not come from the first `steps` steps. */
   truncate(steps: number): void {
     while ((this.layers.at(-1)?.lastStep ?? -1) >= steps) {
-      const { channel, state, names } = this.layers.pop()!;
-      channel.drop(state);
+      const { process, state, names } = this.layers.pop()!;
+      process.drop(state);
       names.forEach((name) => this.layerOf.delete(name));
     }
   }
@@ -50,7 +55,7 @@ export class Replay {
   /** Steps up to `shared` are those of the ledger's original. */
   constructor(
     private readonly auditor: Auditor,
-    private readonly version: Version,
+    readonly version: Version,
     private readonly ledger: Ledger,
     private readonly shared: number,
     private readonly budget: Budget,
@@ -67,8 +72,8 @@ export class Replay {
     const isKept = ({ owner }: Entry): boolean => canKeep && owner.index <= this.shared;
     const kept = lasting.filter(isKept);
     if (kept.length > 0) {
-      const state = await this.send(this.state(), kept, this.version.station.generous());
-      this.ledger.push(this.auditor.channel, state, kept);
+      const state = await this.send(this.state(), kept, defaultBudget());
+      this.ledger.push(this.auditor.process, state, kept);
       this.depth++;
     }
     const rest = lasting.filter((entry) => !isKept(entry));
@@ -87,17 +92,17 @@ export class Replay {
 
   axioms(name: Name, step: Step): Promise<AxiomUse[]> {
     // The first walk through a library is no fault of the proof's.
-    return this.auditor.channel.ask('axioms', { state: this.state(step), name }, this.version.station.generous());
+    return this.auditor.process.ask('axioms', { state: this.state(step), name });
   }
 
   /** The stubs (definitions whose data is still `sorry`) that a constant reaches, if it needs the value of one. */
   unfoldedStubs(name: Name, step: Step): Promise<string[]> {
-    return this.auditor.channel.ask('unfolded', { state: this.state(step), name }, this.budget);
+    return this.auditor.process.ask('unfolded', { state: this.state(step), name }, this.budget);
   }
 
   /** The constant with every proof in it made alike. */
   withoutProofs(name: Name, step: Step): Promise<Constant> {
-    return this.auditor.channel.ask('erase', { state: this.state(step), name }, this.budget);
+    return this.auditor.process.ask('erase', { state: this.state(step), name }, this.budget);
   }
 
   private state(step?: Step): StateId {
@@ -129,15 +134,15 @@ export class Replay {
 
   private async read(name: Name, owner: Step): Promise<Constant> {
     const erroneous = ownErrorsOf(owner).length > 0 && !owner.constants.get(name)!.auxiliary;
-    const budget = owner.index > this.shared ? this.budget : this.version.station.generous();
+    const budget = owner.index > this.shared ? this.budget : undefined;
     return { ...(await this.version.whole(name, owner, budget)), erroneous };
   }
 
   private async send(state: StateId, entries: Entry[], budget = this.budget): Promise<StateId> {
-    const { channel } = this.auditor;
+    const { process } = this.auditor;
     const constants = entries.map(({ constant }) => constant).filter(({ kind }) => kind !== 'member');
-    const into = channel.newState();
-    const { refusal } = await channel.ask<{ refusal?: string }>('replay', { state, into, constants }, budget);
+    const into = process.newState();
+    const { refusal } = await process.ask<{ refusal?: string }>('replay', { state, into, constants }, budget);
     if (refusal !== undefined) throw new Refusal('audit', `The kernel refuses it: ${refusal}`);
     return into;
   }

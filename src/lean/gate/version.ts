@@ -2,10 +2,9 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Diagnostic } from '../../core/goal/declaration.js';
 import type { Span } from '../../core/leanText/text.js';
 import type { LeanFile } from '../../core/goal/workpiece.js';
-import type { Budget, Channel, StateId } from './channel.js';
+import { defaultBudget, type AuditProcess, type Budget, type StateId } from './channel.js';
 import { contains, isByProduct, readCommand, type Command, type Unit } from './command.js';
 import { Refusal } from './refusal.js';
-import type { GateProcesses } from './processes.js';
 import type { Constant, Description, Elaborated, Location, Message, Name, NewConstant, Parsed } from './wire.js';
 
 /** Lean counts bytes, and we count UTF-16 units. */
@@ -69,8 +68,7 @@ export class Version {
   shared: { with: Version; through: number } | undefined;
 
   constructor(
-    readonly station: GateProcesses,
-    readonly compiler: Channel,
+    readonly compiler: AuditProcess,
     public file: LeanFile,
   ) {}
 
@@ -79,19 +77,19 @@ export class Version {
     const options = Object.entries(this.file.options).map(([name, value]) => [name, String(value)]);
     const into = this.compiler.newState();
     const request = { text, path, module, dynlibs, plugins, options, into };
-    const parsed = await this.compiler.ask<Parsed & { modules: Name[] }>('start', request, this.station.generous());
+    const parsed = await this.compiler.ask<Parsed & { modules: Name[] }>('start', request);
     return { ...this.toRead(parsed, into, START), modules: parsed.modules };
   }
 
   /** Parses the command at `at`, in the state that `after` left. The two texts agree up to the start of `after`. */
-  async readNext(after: Read, at: Position, budget: Budget): Promise<Read> {
+  async readNext(after: Read, at: Position, budget?: Budget): Promise<Read> {
     const into = this.compiler.newState();
     const rest = after.text === this.file.text ? null : this.file.text.slice(after.from.offset);
     const request = { state: after.state, into, at: at.byte, keep: after.from.byte, rest };
     return this.toRead(await this.compiler.ask<Parsed>('parse', request, budget), into, at);
   }
 
-  async elaborate(read: Read, budget: Budget): Promise<Step> {
+  async elaborate(read: Read, budget = defaultBudget()): Promise<Step> {
     const holes = read.command.units.flatMap((unit) => unit.tokens.map((token) => token.start));
     const before = budget.seconds;
     const request = { state: read.state, into: read.state, holes };
@@ -135,12 +133,12 @@ export class Version {
   }
 
   /** Without a theorem's proof. */
-  async constant(name: Name, from: Step): Promise<Constant> {
-    return (await this.query<Constant>('read', [name], this.home(name, from)))[0]!;
+  constant(name: Name, from: Step): Promise<Constant> {
+    return this.queryOne('read', name, from);
   }
 
   /** With its proof. `constant` gives the same statement from then on, so what is compared is what is replayed. */
-  async whole(name: Name, owner: Step, budget: Budget): Promise<Constant> {
+  async whole(name: Name, owner: Step, budget?: Budget): Promise<Constant> {
     const request = { state: owner.state, names: [name], proofs: true };
     const whole = { ...(await this.compiler.ask<Constant[]>('read', request, budget))[0]!, name };
     const { kind, nodes, type } = whole;
@@ -151,13 +149,13 @@ export class Version {
     return whole;
   }
 
-  async describe(name: Name, from: Step): Promise<Description> {
-    return (await this.query<Description>('describe', [name], this.home(name, from)))[0]!;
+  describe(name: Name, from: Step): Promise<Description> {
+    return this.queryOne('describe', name, from);
   }
 
   /** The definitions whose data is still `sorry` that a declaration's statement reaches, as they are written. */
-  async stubs(name: Name, from: Step): Promise<string[]> {
-    return (await this.query<string[]>('stubs', [name], this.home(name, from)))[0]!;
+  stubs(name: Name, from: Step): Promise<string[]> {
+    return this.queryOne('stubs', name, from);
   }
 
   async locate(names: Name[], from: Step): Promise<Location[]> {
@@ -173,15 +171,15 @@ export class Version {
     return (this.shared?.with ?? this).steps[0]!;
   }
 
-  private home(name: Name, from: Step): Step {
-    return this.owner(name, from) ?? this.header;
+  private async queryOne<T>(action: string, name: Name, from: Step): Promise<T> {
+    return (await this.query<T>(action, [name], this.owner(name, from) ?? this.header))[0]!;
   }
 
   private async query<T>(action: string, names: Name[], { state, answers }: Step): Promise<T[]> {
     const missing = names.filter((name) => !answers.has(`${action} ${name}`));
     if (missing.length > 0) {
       const request = { state, names: missing, proofs: false };
-      const found = await this.compiler.ask<T[]>(action, request, this.station.generous());
+      const found = await this.compiler.ask<T[]>(action, request);
       missing.forEach((name, index) => answers.set(`${action} ${name}`, found[index]));
     }
     return names.map((name) => answers.get(`${action} ${name}`) as T);
