@@ -5,7 +5,7 @@ import type { LeanFile } from '../core/goal/workpiece.js';
 import { headerKey } from '../core/leanText/header.js';
 import { byCodeUnits } from '../core/strings.js';
 import { BrokenImport, type Sources } from '../lake/workspace.js';
-import { Interrupted } from '../lean/gate/channel.js';
+import { Interrupted } from '../lean/gate/errors.js';
 import type { FileContext } from './contexts.js';
 import { identify } from './goals.js';
 import type { InPlace } from './project.js';

@@ -135,7 +135,8 @@ export class LeanProcess {
 
   async close(reason: string): Promise<void> {
     const { cpuSeconds, memory } = this;
-    if (!this.killed) this.debug('Lean stopped', { role: this.role, leanPid: this.child.pid, reason, cpuSeconds, memory });
+    if (!this.killed)
+      this.debug('Lean stopped', { role: this.role, leanPid: this.child.pid, reason, cpuSeconds, memory });
     this.killed = true;
     killTree(this.child);
     this.child.stdout.resume();

@@ -4,7 +4,7 @@ import { execa } from 'execa';
 import { InfrastructureError, UsageError } from '../../src/core/errors.js';
 import { MAX_GOALS } from '../../src/inplace/survey.js';
 import { SMALL_SCOPE } from '../../src/inplace/sync.js';
-import { Interrupted } from '../../src/lean/gate/channel.js';
+import { Interrupted } from '../../src/lean/gate/errors.js';
 import { toolchain, tools } from '../support/lean.js';
 import { fixtures, scratch } from '../support/scratch.js';
 import { gate, project, synced } from './harness.js';

@@ -8,7 +8,7 @@ import type { LeanFile } from '../../core/goal/workpiece.js';
 import type { Tools } from '../../tools/tools.js';
 import type { Warm } from '../pool.js';
 import { advance, START, type LeanDiagnostic } from './document.js';
-import { Worker, type Limits } from './worker.js';
+import { FileWorker, type Limits } from './worker.js';
 
 /** `spent` is in CPU seconds. `unchecked` is the candidate's own fault, since a crash has been tried twice. */
 export type Check = { spent: number } & ({ kind: 'done'; diagnostics: Diagnostic[] } | Unchecked);
@@ -64,7 +64,7 @@ export class CheckerSlot implements Warm {
   usable = true;
   /** The file whose start it holds. */
   path: string | undefined;
-  private worker: Worker | undefined;
+  private worker: FileWorker | undefined;
 
   constructor(
     private readonly tools: Tools,
@@ -120,11 +120,11 @@ export class CheckerSlot implements Warm {
   }
 
   /** A live worker that has elaborated `document`. */
-  private async ready(file: LeanFile, document: string, signal?: AbortSignal): Promise<Worker> {
+  private async ready(file: LeanFile, document: string, signal?: AbortSignal): Promise<FileWorker> {
     signal?.throwIfAborted();
     if (!this.worker?.usable) {
       await this.worker?.close(this.worker.alive ? 'it has grown too large' : 'it has ended');
-      this.worker = await Worker.start(this.tools, file, this.limits);
+      this.worker = await FileWorker.start(this.tools, file, this.limits);
     }
     if (!this.usable) throw new InfrastructureError('The checker is closed.');
     if (this.worker.prefix === document) return this.worker;

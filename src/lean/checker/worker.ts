@@ -29,7 +29,7 @@ export type Limits = typeof LIMITS;
 export type Elaborated = { kind: 'done'; value: LeanDiagnostic[] } | Unchecked;
 
 /** One file worker of Lean's language server, under limits. */
-export class Worker extends LeanProcess {
+export class FileWorker extends LeanProcess {
   /** The text before the candidates, as it was last elaborated. */
   prefix: string | undefined;
   private readonly indexes = new Set<string>();
@@ -39,18 +39,23 @@ export class Worker extends LeanProcess {
   /** Seconds on the clock for each second of CPU time, in the last request. */
   private slowdown = 1;
 
-  private constructor(command: Command, tools: Tools, reportDelay: number, private readonly limits: Limits) {
+  private constructor(
+    command: Command,
+    tools: Tools,
+    reportDelay: number,
+    private readonly limits: Limits,
+  ) {
     super(command, 'checker', tools.debug);
     this.document = new Document(this.child.stdout, this.child.stdin, reportDelay);
   }
 
-  static async start(tools: Tools, file: LeanFile, limits = LIMITS): Promise<Worker> {
+  static async start(tools: Tools, file: LeanFile, limits = LIMITS): Promise<FileWorker> {
     const delay = reportDelayFor(file.text);
     const args = [...leanFlags(file), ...FLAGS, `-Dserver.reportDelayMs=${delay}`];
     const command = await leanCommand(tools, file, `${file.toolchain.prefix}/bin/lean`, args);
     // Code under test may index out of range, and a backtrace takes far longer than the test.
     command.env.LEAN_BACKTRACE = '0';
-    return new Worker(command, tools, delay, limits);
+    return new FileWorker(command, tools, delay, limits);
   }
 
   get usable(): boolean {

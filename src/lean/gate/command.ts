@@ -4,7 +4,7 @@ import { childrenOf, COMMAND, findAll, keyOf, kindOf, spanOf, TACTIC, TERM, text
 import type { NewConstant, Syntax, Tree } from './wire.js';
 
 /** One declaration in a command, or the whole of a command that has none. Spans here are in bytes. */
-export interface Unit extends Span {
+export interface DeclSyntax extends Span {
   syntax: Syntax;
   key: string;
   keyword: string;
@@ -15,17 +15,17 @@ export interface Unit extends Span {
   modifiers: Tree | undefined;
   signature: Tree | undefined;
   /** Its `sorry` and `admit` tokens. */
-  tokens: Omit<Hole, 'goals'>[];
+  holeTokens: Omit<Hole, 'goals'>[];
 }
 
-export interface Command extends Span {
+export interface CommandSyntax extends Span {
   syntax: Syntax;
   key: string;
   /** The commands before each `in`. */
   prefixes: Syntax[];
   /** What follows the last `in`. */
   core: Syntax;
-  units: Unit[];
+  decls: DeclSyntax[];
 }
 
 const HOLES: Record<string, Hole['kind']> = {
@@ -39,13 +39,13 @@ function hasModifiers(syntax: Syntax): boolean {
 }
 
 /** Text that can be parsed in several ways is in the tree once for each. */
-function holeTokens(syntax: Syntax): Unit['tokens'] {
+function holeTokens(syntax: Syntax): DeclSyntax['holeTokens'] {
   const found = findAll(syntax, ([kind]) => Object.hasOwn(HOLES, kind));
   const tokens = found.map((node) => ({ ...spanOf(node)!, kind: HOLES[node[0]]! }));
   return [...new Map(tokens.map((token) => [token.start, token])).values()].sort((a, b) => a.start - b.start);
 }
 
-function readUnit(syntax: Syntax, fallback: Span): Unit {
+function readDecl(syntax: Syntax, fallback: Span): DeclSyntax {
   const modifiers = hasModifiers(syntax) ? (childrenOf(syntax)[0] as Tree) : undefined;
   const body: Syntax = modifiers ? ['null', childrenOf(syntax).slice(1)] : syntax;
   const [head, next] = findAll(body, ([kind]) => /^Lean\.Parser\.Command\.(?:declId|declSig|optDeclSig)$/.test(kind));
@@ -61,12 +61,12 @@ function readUnit(syntax: Syntax, fallback: Span): Unit {
     at: (id && spanOf(id)?.start) ?? keyword?.[1] ?? span.start,
     modifiers,
     signature: id ? next : head,
-    tokens: holeTokens(syntax),
+    holeTokens: holeTokens(syntax),
   };
 }
 
 /** `at` stands for the position of a command that has no token. */
-export function readCommand(syntax: Syntax, at: number): Command {
+export function readCommand(syntax: Syntax, at: number): CommandSyntax {
   const span = spanOf(syntax) ?? { start: at, end: at };
   const prefixes: Syntax[] = [];
   let core = syntax;
@@ -74,8 +74,8 @@ export function readCommand(syntax: Syntax, at: number): Command {
     prefixes.push(childrenOf(core)[0]!);
   }
   const declarations = findAll(core, hasModifiers);
-  const units = (declarations.length > 0 ? declarations : [core]).map((unit) => readUnit(unit, span));
-  return { ...span, syntax, key: units[0]!.syntax === syntax ? units[0]!.key : keyOf(syntax), prefixes, core, units };
+  const decls = (declarations.length > 0 ? declarations : [core]).map((decl) => readDecl(decl, span));
+  return { ...span, syntax, key: decls[0]!.syntax === syntax ? decls[0]!.key : keyOf(syntax), prefixes, core, decls };
 }
 
 export function contains(span: Span | undefined, position: unknown): boolean {
@@ -86,13 +86,13 @@ export function contains(span: Span | undefined, position: unknown): boolean {
  * Whether a constant is a by-product that has a position all the same: one that a macro names hygienically, as
  * `irreducible_def` does, or the copy that an attribute such as `to_additive` makes of an auxiliary constant.
  */
-export function isByProduct({ written, at }: NewConstant, { syntax, units }: Command): boolean {
-  if (written.includes('._@.')) return units.every((unit) => unit.at !== at);
+export function isByProduct({ written, at }: NewConstant, { syntax, decls }: CommandSyntax): boolean {
+  if (written.includes('._@.')) return decls.every((decl) => decl.at !== at);
   if (!/\.(?:_|(?:eq|match|proof)_\d)/.test(written)) return false;
   return findAll(syntax, ([kind]) => kind === `${TERM}attrInstance`).some((one) => contains(spanOf(one), at));
 }
 
 /** How a message names it. */
-export function titleOf(unit: Unit): string {
-  return `\`${unit.name || unit.keyword}\``;
+export function titleOf(decl: DeclSyntax): string {
+  return `\`${decl.name || decl.keyword}\``;
 }

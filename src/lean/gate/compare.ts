@@ -1,18 +1,18 @@
 import type { Candidate, Rewrite } from './candidate.js';
-import { Meanings } from './meanings.js';
-import { constantsOf } from './openings.js';
-import { Refusal } from './refusal.js';
+import { ConstantHashes } from './constantHashes.js';
+import { constantsOf } from './holes.js';
+import { Refusal } from './errors.js';
 import type { Replay } from './replay.js';
 import { keyOf, tokensOf } from './syntax.js';
 import { onlyAddsBinders } from './telescope.js';
-import type { Step } from './version.js';
+import type { CommandSnapshot } from './compiledText.js';
 import type { Name, NewConstant } from './wire.js';
 
-type Pair = [before: Meanings, after: Meanings];
+type Pair = [before: ConstantHashes, after: ConstantHashes];
 
-async function withoutProofs(replay: Replay, step: Step): Promise<Meanings> {
-  await replay.load([step]);
-  return new Meanings(replay.version, step, { read: (name) => replay.withoutProofs(name, step) });
+async function withoutProofs(replay: Replay, snap: CommandSnapshot): Promise<ConstantHashes> {
+  await replay.load([snap]);
+  return new ConstantHashes(replay.compiled, snap, { read: (name) => replay.withoutProofs(name, snap) });
 }
 
 async function agree([before, after]: Pair, name: Name): Promise<boolean> {
@@ -25,8 +25,8 @@ async function typesAgree([before, after]: Pair, name: Name): Promise<boolean> {
 }
 
 /** An `example` takes in the section variables that its proof uses, and nothing can depend on its type. */
-async function usesMoreVariables({ was, opening, unit }: Rewrite, [before, after]: Pair, name: Name): Promise<boolean> {
-  const [old, now] = [opening.unit.signature, unit.signature];
+async function usesMoreVariables({ was, sorried, decl }: Rewrite, [before, after]: Pair, name: Name): Promise<boolean> {
+  const [old, now] = [sorried.decl.signature, decl.signature];
   if (!was.forgotten || !old || !now || keyOf(old) !== keyOf(now)) return false;
   const { nodes, value } = await before.read(name);
   if (typeof value !== 'number' || nodes[value]![1] !== 'lcProof') return false;
@@ -38,10 +38,10 @@ async function usesMoreVariables({ was, opening, unit }: Rewrite, [before, after
  * Under `decreasing_by sorry` Lean takes the first measure that it tries, and a real proof may need another. A recursion
  * that terminates is fixed by its equation, whatever the measure.
  */
-async function hasSameEquation({ was, step, unit }: Rewrite, pair: Pair, constant: NewConstant): Promise<boolean> {
+async function hasSameEquation({ was, snap, decl }: Rewrite, pair: Pair, constant: NewConstant): Promise<boolean> {
   const equation = [...was.constants.values()].find(({ written }) => written === `${constant.written}.eq_def`);
-  if (!equation || !step.constants.get(equation.name)?.auxiliary) return false;
-  if (tokensOf(unit.syntax).some(([text]) => text.endsWith('_fixpoint'))) return false;
+  if (!equation || !snap.constants.get(equation.name)?.auxiliary) return false;
+  if (tokensOf(decl.syntax).some(([text]) => text.endsWith('_fixpoint'))) return false;
   return (await typesAgree(pair, constant.name)) && agree(pair, equation.name);
 }
 
@@ -50,24 +50,24 @@ async function hasSameEquation({ was, step, unit }: Rewrite, pair: Pair, constan
  * imported, or from the text that the two share, or are compared here in their turn.
  */
 export async function compare(candidate: Candidate, original: Replay, finished: Replay): Promise<void> {
-  const rewritesOf = new Map<Step, Rewrite[]>();
-  candidate.rewrites.forEach((one) => rewritesOf.set(one.step, [...(rewritesOf.get(one.step) ?? []), one]));
-  for (const { was, step } of candidate.pairs) {
-    const exact: Pair = [new Meanings(original.version, was), new Meanings(candidate, step)];
-    const mains = was.command.units.map((unit) => constantsOf(was, unit)[0]);
+  const rewritesOf = new Map<CommandSnapshot, Rewrite[]>();
+  candidate.rewrites.forEach((one) => rewritesOf.set(one.snap, [...(rewritesOf.get(one.snap) ?? []), one]));
+  for (const { was, snap } of candidate.pairs) {
+    const exact: Pair = [new ConstantHashes(original.compiled, was), new ConstantHashes(candidate, snap)];
+    const mains = was.command.decls.map((decl) => constantsOf(was, decl)[0]);
     for (const constant of was.constants.values()) {
       const { name, written, auxiliary, safe } = constant;
       if (auxiliary && !mains.includes(constant)) continue;
-      const rewrite = rewritesOf.get(step)?.find(({ opening }) => constantsOf(was, opening.unit).includes(constant));
+      const rewrite = rewritesOf.get(snap)?.find(({ sorried }) => constantsOf(was, sorried.decl).includes(constant));
       const title = was.forgotten ? 'the example' : `\`${written}\``;
-      if (!step.constants.has(name)) {
+      if (!snap.constants.has(name)) {
         // A theorem's `where` lemmas are part of its proof.
-        if (!mains.includes(constant) && /^(?:theorem|lemma|example)$/.test(rewrite?.unit.keyword ?? '')) continue;
+        if (!mains.includes(constant) && /^(?:theorem|lemma|example)$/.test(rewrite?.decl.keyword ?? '')) continue;
         throw new Refusal('audit', `It no longer declares ${title}.`);
       }
       if (await agree(exact, name)) continue;
       if (!safe) throw new Refusal('audit', `It changes ${title}.`);
-      const erased: Pair = [await withoutProofs(original, was), await withoutProofs(finished, step)];
+      const erased: Pair = [await withoutProofs(original, was), await withoutProofs(finished, snap)];
       if (await agree(erased, name)) continue;
       if (rewrite && (await usesMoreVariables(rewrite, erased, name))) continue;
       if (rewrite && (await hasSameEquation(rewrite, erased, constant))) continue;

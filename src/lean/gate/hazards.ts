@@ -12,7 +12,7 @@ export interface Hazard {
 }
 
 /** These may hold for the rest of a file. */
-const LASTING_OPTION = new RegExp(
+const FILE_OPTION = new RegExp(
   `^(?:${[
     'max(?:Heartbeats|RecDepth|SynthPendingDepth)',
     'synthInstance\\.max(?:Heartbeats|Size)',
@@ -26,7 +26,7 @@ const LASTING_OPTION = new RegExp(
 );
 
 /** These change what tactics do or say, and may hold for one declaration. The profiler's options name files to write. */
-const PASSING_OPTION =
+const DECLARATION_OPTION =
   /^(?:(?:backward|tactic|grind|trace(?!\.profiler\.))\.[\w.]+|smartUnfolding|simprocs|cleanDecreasingByGoal|diagnostics|profiler)$/;
 
 const RUNS_CODE = new RegExp(
@@ -57,7 +57,7 @@ const LITERAL_NAME =
 const VERSO_CODE = /^Lean\.Doc\..*\.(?:role|codeblock|directive|command)$/;
 const VERSO_TEXT = /^Lean\.Doc\.(?:Syntax|Parser\.Inline)\.text$/;
 
-/** A fill such as `classical` takes the tactics that follow it into its own block. */
+/** Left out of a hazard's key, since a fill such as `classical` nests the tactics that follow it in its own block. */
 const TRANSPARENT = /^null$|^Lean\.Parser\.Tactic\.(?:tacticSeq\w*|classical|open|set_option|paren)$/;
 
 /** The option that a `set_option` command, term or tactic sets. */
@@ -66,12 +66,12 @@ export function optionSetBy(syntax: Syntax): string | undefined {
   return !isTree(keyword) && keyword?.[0] === 'set_option' && name ? textOf(name) : undefined;
 }
 
-export function isLastingOption(name: string): boolean {
-  return LASTING_OPTION.test(name);
+export function isFileOption(name: string): boolean {
+  return FILE_OPTION.test(name);
 }
 
 export function isHarmlessOption(name: string): boolean {
-  return isLastingOption(name) || PASSING_OPTION.test(name);
+  return isFileOption(name) || DECLARATION_OPTION.test(name);
 }
 
 export function isEffectful(constant: Name): boolean {
@@ -89,7 +89,7 @@ function isLiteral(value: Syntax): boolean {
 }
 
 /** Libraries have settings of their own syntax, such as `(simp_config := …)`. */
-export function isSetting([kind, children]: Tree): boolean {
+export function isTacticConfig([kind, children]: Tree): boolean {
   const says = (index: number, text: RegExp): boolean =>
     !isTree(children[index]) && text.test(children[index]?.[0] ?? '');
   const isConfig = says(0, /^\($/) && says(1, /config$/) && says(2, /^:=$/) && kind !== `${TERM}namedArgument`;
@@ -108,7 +108,7 @@ function hazard(syntax: Syntax, problem: string, runs: boolean, key = keyOf(synt
 function tokenHazard(token: Token, parent: Tree): Hazard | undefined {
   const [text, , , isIdentifier] = token;
   if (isIdentifier ? text === 'sorryAx' : ADMITS.test(text)) return hazard(token, `\`${text}\` proves nothing`, false);
-  // To Aesop, it is a rule that may have to be undone.
+  // Aesop's `unsafe` only marks a rule as one to backtrack from.
   if (parent[0].endsWith('.phaseUnsafe')) return undefined;
   if (isIdentifier ? TRUSTS_COMPILER.test(text) : RUNS_CODE.test(text)) {
     return hazard(parent, `\`${text}\` runs code`, true);
@@ -130,7 +130,7 @@ function treeHazard(tree: Tree, parent: Tree | undefined): Hazard | undefined {
       keyOf(['', children.slice(0, 4)]),
     );
   }
-  if (isSetting(tree)) {
+  if (isTacticConfig(tree)) {
     const words = tokensOf(tree).map(([text]) => text);
     if (words.some((word, at) => word === 'native' && words[at + 2] !== 'false')) {
       return hazard(tree, 'native evaluation runs code', true);
@@ -156,8 +156,8 @@ function treeHazard(tree: Tree, parent: Tree | undefined): Hazard | undefined {
   return undefined;
 }
 
-/** What a node lies within, so that code cannot leave a quotation or enter a loop, nor an attribute change its lemma. */
-function placeOf(node: Syntax, parents: Map<Syntax, Tree | undefined>): string {
+/** Part of a hazard's key, so that a reply cannot move one: out of a quotation, into a loop or onto another lemma. */
+function enclosingKinds(node: Syntax, parents: Map<Syntax, Tree | undefined>): string {
   const place: string[] = [];
   for (let above = parents.get(node); above; above = parents.get(above)) {
     if (!TRANSPARENT.test(above[0])) place.push(above[0]);
@@ -173,7 +173,7 @@ export function hazardsOf(syntax: Syntax): Hazard[] {
     parents.set(node, parent);
     if (isPlainComment(node) || VERSO_TEXT.test(kindOf(node))) return false;
     const found = isTree(node) ? treeHazard(node, parent) : parent && tokenHazard(node, parent);
-    if (found) hazards.push({ ...found, key: found.key + placeOf(node, parents) });
+    if (found) hazards.push({ ...found, key: found.key + enclosingKinds(node, parents) });
     return true;
   });
   return hazards;

@@ -8,10 +8,9 @@ import type { Gate } from '../gate.js';
 import { settingKey } from '../launch.js';
 import { Pool } from '../pool.js';
 import { auditProgram } from './build.js';
-import { Interrupted } from './channel.js';
-import { findGoal, readPosed, requirePosed, type Goal, type Posed } from './goal.js';
+import { findTarget, readPosed, requirePosed, type TargetDecl, type PosedStatement } from './target.js';
 import type { Original } from './original.js';
-import { Refusal } from './refusal.js';
+import { Interrupted, Refusal } from './errors.js';
 import { GateProcesses } from './processes.js';
 import { survey } from './survey.js';
 import { judgeFile, judgeProof, judgeRefutation, judgeSplit } from './verdicts.js';
@@ -37,10 +36,10 @@ async function toVerdict<T>(judging: Promise<T>): Promise<T | Rejected | Uncheck
 
 /** Starts no process until it is asked something. */
 export function openGate({ tools, jobs, report, seconds = 20 }: GateOptions): Gate {
-  // A goal and the text that it was posed in may have different imports.
+  // At least two, since a goal is checked both in its file and as it was first stated, maybe with other imports.
   const pool = new Pool<GateProcesses>(Math.max(2, jobs));
   const programs = new Once<string>();
-  const posedGoals = new WeakMap<Workpiece, Posed>();
+  const posedGoals = new WeakMap<Workpiece, PosedStatement>();
 
   async function withOriginal<T>(
     file: LeanFile,
@@ -60,6 +59,7 @@ export function openGate({ tools, jobs, report, seconds = 20 }: GateOptions): Ga
     const start = (): Promise<GateProcesses> => Promise.resolve(new GateProcesses(tools, program, file));
     const attempt = (): Promise<T> =>
       pool.use(settingKey(file) + headerKey(file.text), start, job, (processes) => processes.hasCompiled(file));
+    // A crash may be the machine's doing, so it is tried once more, on new processes.
     return attempt().catch((error: unknown) => {
       if (error instanceof Interrupted && error.verdict.cause === 'crash') return attempt();
       throw error;
@@ -69,15 +69,15 @@ export function openGate({ tools, jobs, report, seconds = 20 }: GateOptions): Ga
   async function withGoal(
     piece: Workpiece,
     signal: AbortSignal | undefined,
-    work: (goal: Goal) => Promise<Verdict>,
+    work: (target: TargetDecl) => Promise<Verdict>,
   ): Promise<Verdict> {
     if (piece.posed && !posedGoals.has(piece)) {
       posedGoals.set(piece, await withOriginal(piece.posed, signal, (posed) => readPosed(posed, piece.target.name)));
     }
     return withOriginal(piece.file, signal, async (original) => {
-      const goal = await findGoal(original, piece);
-      if (piece.posed) await requirePosed(goal, posedGoals.get(piece)!);
-      return work(goal);
+      const target = await findTarget(original, piece);
+      if (piece.posed) await requirePosed(target, posedGoals.get(piece)!);
+      return work(target);
     });
   }
 
@@ -88,11 +88,11 @@ export function openGate({ tools, jobs, report, seconds = 20 }: GateOptions): Ga
         throw new InfrastructureError(`Lean could not get through ${file.path}. ${cause.message}`, { cause });
       }),
     proof: (piece, proof, signal) =>
-      toVerdict(withGoal(piece, signal, (goal) => judgeProof(goal, piece, proof, seconds))),
+      toVerdict(withGoal(piece, signal, (target) => judgeProof(target, piece, proof, seconds))),
     refutation: (piece, { proof }, signal) =>
-      toVerdict(withGoal(piece, signal, (goal) => judgeRefutation(goal, piece, proof, seconds))),
+      toVerdict(withGoal(piece, signal, (target) => judgeRefutation(target, piece, proof, seconds))),
     split: (piece, split, signal) =>
-      toVerdict(withGoal(piece, signal, (goal) => judgeSplit(goal, piece, split, seconds))),
+      toVerdict(withGoal(piece, signal, (target) => judgeSplit(target, piece, split, seconds))),
     file: (file, finished, signal) =>
       toVerdict(withOriginal(file, signal, (original) => judgeFile(original, finished, seconds))),
     close: () => pool.close(),

@@ -1,13 +1,14 @@
 import type { ConstantRef } from '../../core/goal/declaration.js';
-import { Candidate, type Rewrite, type Rules } from './candidate.js';
-import { defaultBudget, Interrupted } from './channel.js';
-import { contains, type Unit } from './command.js';
+import { Candidate, type Rewrite, type JudgeOptions } from './candidate.js';
+import { defaultBudget } from './auditProcess.js';
+import { contains, type DeclSyntax } from './command.js';
 import { compare } from './compare.js';
-import { constantsOf } from './openings.js';
+import { constantsOf } from './holes.js';
 import type { Original } from './original.js';
+import { Interrupted } from './errors.js';
 import { Replay } from './replay.js';
-import { Support } from './support.js';
-import type { Step } from './version.js';
+import { AxiomCheck } from './axioms.js';
+import type { CommandSnapshot } from './compiledText.js';
 
 /** How Lean ends when it runs out of stack or memory. The sandbox reports a signal as 128 plus its number. */
 const OVERFLOW = /\((?:SIG(?:ILL|ABRT|SEGV)|132|134|139)\)|stack overflow|out of memory|PANIC/i;
@@ -15,43 +16,43 @@ const OVERFLOW = /\((?:SIG(?:ILL|ABRT|SEGV)|132|134|139)\)|stack overflow|out of
 export interface Judged {
   candidate: Candidate;
   replay: Replay;
-  support: Support;
+  axioms: AxiomCheck;
   filled: (Rewrite & { restsOn: ConstantRef[] })[];
 }
 
-async function audit(candidate: Candidate, rules: Rules): Promise<Judged> {
+async function audit(candidate: Candidate, options: JudgeOptions): Promise<Judged> {
   const { original, rewrites, added, assumed } = candidate;
   const auditor = await original.auditor();
-  const written = [...new Set([...assumed, ...added, ...rewrites.map(({ step }) => step)])];
+  const written = [...new Set([...assumed, ...added, ...rewrites.map(({ snap }) => snap)])];
   // The kernel repeats work that the compiler's deadline has already bounded.
-  const spent = candidate.steps.reduce((sum, step) => sum + step.seconds, 0);
-  const budget = { seconds: rules.seconds * Math.max(1, rewrites.length) + 3 * spent };
+  const spent = candidate.snaps.reduce((sum, snap) => sum + snap.seconds, 0);
+  const budget = { seconds: options.seconds * Math.max(1, rewrites.length) + 3 * spent };
   const { through } = candidate.shared!;
-  const replay = new Replay(auditor, candidate, original.ledger, through, budget);
+  const replay = new Replay(auditor, candidate, original.replayCache, through, budget);
   await replay.load(written);
-  const before = new Replay(auditor, original, original.ledger, through, defaultBudget());
+  const before = new Replay(auditor, original, original.replayCache, through, defaultBudget());
   await compare(candidate, before, replay);
-  const support = new Support(candidate, replay);
-  const restsOn = (step: Step, unit: Unit): Promise<ConstantRef[]> => {
-    const holders = [...step.constants.values()].filter(({ sorries }) => sorries.some((at) => contains(unit, at)));
-    const names = [...constantsOf(step, unit), ...holders].flatMap(({ name, safe }) => (safe ? [name] : []));
-    return support.of(names, step);
+  const axioms = new AxiomCheck(candidate, replay);
+  const restsOn = (snap: CommandSnapshot, decl: DeclSyntax): Promise<ConstantRef[]> => {
+    const holders = [...snap.constants.values()].filter(({ sorries }) => sorries.some((at) => contains(decl, at)));
+    const names = [...constantsOf(snap, decl), ...holders].flatMap(({ name, safe }) => (safe ? [name] : []));
+    return axioms.restsOn(names, snap);
   };
-  for (const step of added) for (const unit of step.command.units) await restsOn(step, unit);
+  for (const snap of added) for (const decl of snap.command.decls) await restsOn(snap, decl);
   const filled = [];
-  for (const rewrite of rewrites) filled.push({ ...rewrite, restsOn: await restsOn(rewrite.step, rewrite.unit) });
-  return { candidate, replay, support, filled };
+  for (const rewrite of rewrites) filled.push({ ...rewrite, restsOn: await restsOn(rewrite.snap, rewrite.decl) });
+  return { candidate, replay, axioms, filled };
 }
 
 /** Every check that is common to all replies. Throws `Refusal` or `Interrupted`. */
-export async function judge(original: Original, text: string, rules: Rules): Promise<Judged> {
+export async function judge(original: Original, text: string, options: JudgeOptions): Promise<Judged> {
   // The auditor loads its imports while the compiler works. If that fails, `audit` gets the error.
   original.auditor().catch(() => {});
-  await original.step(rules.through?.index ?? Infinity);
+  await original.snapshot(options.through?.index ?? Infinity);
   try {
-    const candidate = new Candidate(original, text, rules);
+    const candidate = new Candidate(original, text, options);
     await candidate.compile();
-    return await audit(candidate, rules);
+    return await audit(candidate, options);
   } catch (error) {
     const isOverflow = error instanceof Interrupted && OVERFLOW.test(error.message);
     // Unlike a crash, this is the reply's fault, and is not tried again.

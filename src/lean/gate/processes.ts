@@ -4,7 +4,7 @@ import type { LeanFile } from '../../core/goal/workpiece.js';
 import type { Tools } from '../../tools/tools.js';
 import { leanCommand } from '../launch.js';
 import type { Warm } from '../pool.js';
-import { AuditProcess, type CurrentJob } from './channel.js';
+import { AuditProcess, type CurrentJob } from './auditProcess.js';
 import { Original } from './original.js';
 import type { Auditor } from './replay.js';
 

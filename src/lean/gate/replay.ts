@@ -1,6 +1,6 @@
-import { defaultBudget, type AuditProcess, type Budget, type StateId } from './channel.js';
-import { Refusal } from './refusal.js';
-import { ownErrorsOf, type Step, type Version } from './version.js';
+import { defaultBudget, type AuditProcess, type CpuBudget, type StateId } from './auditProcess.js';
+import { Refusal } from './errors.js';
+import { ownErrorsOf, type CommandSnapshot, type CompiledText } from './compiledText.js';
 import { references, type AxiomUse, type Constant, type Name } from './wire.js';
 
 export interface Auditor {
@@ -10,13 +10,13 @@ export interface Auditor {
 }
 
 interface Entry {
-  owner: Step;
+  owner: CommandSnapshot;
   constant: Constant;
 }
 
 /** The constants of an original that the auditor has replayed, in layers, so that each is replayed once. */
-export class Ledger {
-  readonly layers: { process: AuditProcess; state: StateId; names: Name[]; lastStep: number }[] = [];
+export class ReplayCache {
+  readonly layers: { process: AuditProcess; state: StateId; names: Name[]; lastSnap: number }[] = [];
   private readonly layerOf = new Map<Name, number>();
 
   has(name: Name, depth: number): boolean {
@@ -25,18 +25,18 @@ export class Ledger {
 
   push(process: AuditProcess, state: StateId, entries: Entry[]): void {
     const names = entries.map(({ constant }) => constant.name);
-    const lastStep = entries.reduce(
+    const lastSnap = entries.reduce(
       (last, { owner }) => Math.max(last, owner.index),
-      this.layers.at(-1)?.lastStep ?? 0,
+      this.layers.at(-1)?.lastSnap ?? 0,
     );
     names.forEach((name) => this.layerOf.set(name, this.layers.length));
     process.keep(state);
-    this.layers.push({ process, state, names, lastStep });
+    this.layers.push({ process, state, names, lastSnap });
   }
 
-  /** Forgets all that does not come from the first `steps` steps. */
-  truncate(steps: number): void {
-    while ((this.layers.at(-1)?.lastStep ?? -1) >= steps) {
+  /** Forgets all that does not come from the first `snaps` snapshots. */
+  truncate(snaps: number): void {
+    while ((this.layers.at(-1)?.lastSnap ?? -1) >= snaps) {
       const { process, state, names } = this.layers.pop()!;
       process.drop(state);
       names.forEach((name) => this.layerOf.delete(name));
@@ -44,81 +44,83 @@ export class Ledger {
   }
 }
 
-/** One version's constants in the auditor. Only those that are asked for, and what they reach, are sent there. */
+/** One text's constants in the auditor. Only those that are asked for, and what they reach, are sent there. */
 export class Replay {
+  /** How many of the cache's layers it builds on. */
   private depth: number;
-  /** What lies above the ledger, and lasts for this job alone. */
+  /** The state with the constants that were replayed on top of the cache, for this job alone. */
   private top: StateId | undefined;
   private readonly loaded = new Set<Name>();
-  private readonly examples = new Map<Step, StateId>();
+  /** An `example` gets a state of its own, since later commands must not see it. */
+  private readonly examples = new Map<CommandSnapshot, StateId>();
 
-  /** Steps up to `shared` are those of the ledger's original. */
+  /** `shared` is the index of the last snapshot that the text has in common with the cache's original. */
   constructor(
     private readonly auditor: Auditor,
-    readonly version: Version,
-    private readonly ledger: Ledger,
+    readonly compiled: CompiledText,
+    private readonly cache: ReplayCache,
     private readonly shared: number,
-    private readonly budget: Budget,
+    private readonly budget: CpuBudget,
   ) {
-    ledger.truncate(shared + 1);
-    this.depth = ledger.layers.length;
+    cache.truncate(shared + 1);
+    this.depth = cache.layers.length;
   }
 
-  /** Has the kernel check all that these steps declare. Throws `Refusal`. */
-  async load(steps: Step[]): Promise<void> {
-    const entries = await this.missing(steps.filter((step) => !this.examples.has(step)));
+  /** Has the kernel check all that these snapshots declare. Throws `Refusal`. */
+  async load(snaps: CommandSnapshot[]): Promise<void> {
+    const entries = await this.missing(snaps.filter((snap) => !this.examples.has(snap)));
     const lasting = entries.filter(({ owner }) => !owner.forgotten);
-    const canKeep = this.top === undefined && this.depth === this.ledger.layers.length;
+    const canKeep = this.top === undefined && this.depth === this.cache.layers.length;
     const isKept = ({ owner }: Entry): boolean => canKeep && owner.index <= this.shared;
     const kept = lasting.filter(isKept);
     if (kept.length > 0) {
       const state = await this.send(this.state(), kept, defaultBudget());
-      this.ledger.push(this.auditor.process, state, kept);
+      this.cache.push(this.auditor.process, state, kept);
       this.depth++;
     }
     const rest = lasting.filter((entry) => !isKept(entry));
     if (rest.length > 0) this.top = await this.send(this.state(), rest);
     rest.forEach(({ constant }) => this.loaded.add(constant.name));
-    for (const step of steps.filter((one) => one.forgotten && !this.examples.has(one))) {
-      const own = entries.filter(({ owner }) => owner === step);
-      this.examples.set(step, await this.send(this.state(), own));
+    for (const snap of snaps.filter((one) => one.forgotten && !this.examples.has(one))) {
+      const own = entries.filter(({ owner }) => owner === snap);
+      this.examples.set(snap, await this.send(this.state(), own));
     }
   }
 
-  /** Has the kernel check a constant of the gate's own making. */
-  async declare(constant: Constant, owner: Step): Promise<void> {
+  /** Has the kernel check a constant that the gate built itself. */
+  async declare(constant: Constant, owner: CommandSnapshot): Promise<void> {
     this.top = await this.send(this.state(), [{ owner, constant }]);
   }
 
-  axioms(name: Name, step: Step): Promise<AxiomUse[]> {
-    // The first walk through a library is no fault of the proof's.
-    return this.auditor.process.ask('axioms', { state: this.state(step), name });
+  axioms(name: Name, snap: CommandSnapshot): Promise<AxiomUse[]> {
+    // Not under the reply's budget, since the first walk through a library is slow whatever the proof.
+    return this.auditor.process.ask('axioms', { state: this.state(snap), name });
   }
 
   /** The stubs (definitions whose data is still `sorry`) that a constant reaches, if it needs the value of one. */
-  unfoldedStubs(name: Name, step: Step): Promise<string[]> {
-    return this.auditor.process.ask('unfolded', { state: this.state(step), name }, this.budget);
+  unfoldedStubs(name: Name, snap: CommandSnapshot): Promise<string[]> {
+    return this.auditor.process.ask('unfolded', { state: this.state(snap), name }, this.budget);
   }
 
-  /** The constant with every proof in it made alike. */
-  withoutProofs(name: Name, step: Step): Promise<Constant> {
-    return this.auditor.process.ask('erase', { state: this.state(step), name }, this.budget);
+  /** The constant with every proof in it replaced by one placeholder. */
+  withoutProofs(name: Name, snap: CommandSnapshot): Promise<Constant> {
+    return this.auditor.process.ask('erase', { state: this.state(snap), name }, this.budget);
   }
 
-  private state(step?: Step): StateId {
+  private state(snap?: CommandSnapshot): StateId {
     return (
-      (step && this.examples.get(step)) ?? this.top ?? this.ledger.layers[this.depth - 1]?.state ?? this.auditor.imports
+      (snap && this.examples.get(snap)) ?? this.top ?? this.cache.layers[this.depth - 1]?.state ?? this.auditor.imports
     );
   }
 
-  /** Each after those that it refers to. */
-  private async missing(steps: Step[]): Promise<Entry[]> {
+  /** The constants that are still to be replayed, each after those that it refers to. */
+  private async missing(snaps: CommandSnapshot[]): Promise<Entry[]> {
     const order: Entry[] = [];
-    const seen = new Map<Step, Set<Name>>();
-    const visit = async (name: Name, from: Step): Promise<void> => {
-      const owner = this.version.owner(name, from);
+    const seen = new Map<CommandSnapshot, Set<Name>>();
+    const visit = async (name: Name, from: CommandSnapshot): Promise<void> => {
+      const owner = this.compiled.owner(name, from);
       if (!owner || seen.get(owner)?.has(name)) return;
-      if (!owner.forgotten && (this.loaded.has(name) || this.ledger.has(name, this.depth))) return;
+      if (!owner.forgotten && (this.loaded.has(name) || this.cache.has(name, this.depth))) return;
       seen.set(owner, (seen.get(owner) ?? new Set()).add(name));
       const constant = await this.read(name, owner);
       // A block is visited before its members' types, which refer back to it.
@@ -126,16 +128,16 @@ export class Replay {
         await visit(used, owner);
       order.push({ owner, constant });
     };
-    for (const step of steps) {
-      for (const { name, safe } of step.constants.values()) if (safe) await visit(name, step);
+    for (const snap of snaps) {
+      for (const { name, safe } of snap.constants.values()) if (safe) await visit(name, snap);
     }
     return order;
   }
 
-  private async read(name: Name, owner: Step): Promise<Constant> {
+  private async read(name: Name, owner: CommandSnapshot): Promise<Constant> {
     const erroneous = ownErrorsOf(owner).length > 0 && !owner.constants.get(name)!.auxiliary;
     const budget = owner.index > this.shared ? this.budget : undefined;
-    return { ...(await this.version.whole(name, owner, budget)), erroneous };
+    return { ...(await this.compiled.withProof(name, owner, budget)), erroneous };
   }
 
   private async send(state: StateId, entries: Entry[], budget = this.budget): Promise<StateId> {

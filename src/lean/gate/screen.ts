@@ -1,6 +1,6 @@
-import { titleOf, type Command, type Unit } from './command.js';
-import { hazardsOf, isHarmlessOption, isLastingOption, optionSetBy, type Hazard } from './hazards.js';
-import { isBinder } from './scopes.js';
+import { titleOf, type CommandSyntax, type DeclSyntax } from './command.js';
+import { hazardsOf, isHarmlessOption, isFileOption, optionSetBy, type Hazard } from './hazards.js';
+import { isVariableCommand } from './scopes.js';
 import { childrenOf, COMMAND, isPlainComment, keyOf, kindOf, textOf, tokensOf } from './syntax.js';
 import type { Syntax } from './wire.js';
 
@@ -11,28 +11,28 @@ const UNSEAL = 'Lean.Parser.commandUnseal__';
 
 /** An `open`, or an option that changes no meaning. */
 function isHarmless(command: Syntax): boolean {
-  if (kindOf(command) === `${COMMAND}set_option`) return isLastingOption(optionSetBy(command) ?? '');
+  if (kindOf(command) === `${COMMAND}set_option`) return isFileOption(optionSetBy(command) ?? '');
   return kindOf(command) === `${COMMAND}open`;
 }
 
-/** What stands before `in` holds for one declaration, so it may do more. */
+/** A command before `in` holds for one declaration only, so more is allowed there. */
 function isHarmlessPrefix(prefix: Syntax): boolean {
   if (kindOf(prefix) === `${COMMAND}set_option`) return isHarmlessOption(optionSetBy(prefix) ?? '');
   return isHarmless(prefix) || kindOf(prefix) === UNSEAL;
 }
 
 /** One declaration or a `mutual` block, with nothing else around. */
-function declaresOnly({ core, units }: Command, keywords: RegExp): boolean {
+function declaresOnly({ core, decls }: CommandSyntax, keywords: RegExp): boolean {
   const parts = kindOf(core) === `${COMMAND}mutual` ? childrenOf(childrenOf(core)[1]) : [core];
   return parts.every(
-    (part, index) => units[index]?.syntax === part && units[index].modifiers && keywords.test(units[index].keyword),
+    (part, index) => decls[index]?.syntax === part && decls[index].modifiers && keywords.test(decls[index].keyword),
   );
 }
 
 /** The parts of a command that are of a kind that may run code by itself. */
-export function activeParts(command: Command): Syntax[] {
+export function executableParts(command: CommandSyntax): Syntax[] {
   const parts = declaresOnly(command, INERT) ? command.prefixes : [...command.prefixes, command.core];
-  return parts.filter((part) => !SCOPE.test(kindOf(part)) && !isBinder(part) && kindOf(part) !== UNSEAL);
+  return parts.filter((part) => !SCOPE.test(kindOf(part)) && !isVariableCommand(part) && kindOf(part) !== UNSEAL);
 }
 
 /** The first hazard that is not one of those allowed, each of which can be used once. */
@@ -48,12 +48,12 @@ function prefixProblem(prefix: Syntax): string {
 }
 
 /** Why a command may not be added. An assumed lemma ends in a `sorry`. */
-export function screenAdded(command: Command, assumed = false): string | undefined {
-  const { prefixes, core, units } = command;
-  const harmful = prefixes.find((prefix) => !isHarmlessPrefix(prefix) && !isBinder(prefix));
+export function screenAdded(command: CommandSyntax, assumed = false): string | undefined {
+  const { prefixes, core, decls } = command;
+  const harmful = prefixes.find((prefix) => !isHarmlessPrefix(prefix) && !isVariableCommand(prefix));
   if (harmful) return prefixProblem(harmful);
   if (!isHarmless(core) && kindOf(core) !== `${COMMAND}moduleDoc` && !declaresOnly(command, HELPER)) {
-    const odd = units.find((unit) => unit.modifiers && !HELPER.test(unit.keyword));
+    const odd = decls.find((decl) => decl.modifiers && !HELPER.test(decl.keyword));
     return prefixProblem(odd && kindOf(core) !== 'Lean.guardMsgsCmd' ? [odd.keyword, null, null, false] : core);
   }
   return addedHazard(
@@ -67,23 +67,23 @@ export function screenAdded(command: Command, assumed = false): string | undefin
 }
 
 /** Whether a command is another version of the same declarations. */
-export function isRewrite(command: Command, original: Command): boolean {
-  const same = (unit: Unit, was: Unit): boolean =>
-    unit.name === was.name && (unit.name !== '' || unit.keyword === was.keyword);
+export function isRewrite(command: CommandSyntax, original: CommandSyntax): boolean {
+  const same = (decl: DeclSyntax, was: DeclSyntax): boolean =>
+    decl.name === was.name && (decl.name !== '' || decl.keyword === was.keyword);
   return (
-    command.units.length === original.units.length &&
-    command.units.every((unit, index) => same(unit, original.units[index]!))
+    command.decls.length === original.decls.length &&
+    command.decls.every((decl, index) => same(decl, original.decls[index]!))
   );
 }
 
-/** All that stands around a command's declarations, apart from what anyone may add. */
-function frameOf({ prefixes, core, units }: Command): string {
-  const blanks = units.map((unit) => unit.syntax);
+/** A key for all of a command but its declarations and the harmless prefixes that a reply may add. */
+function surroundingsKey({ prefixes, core, decls }: CommandSyntax): string {
+  const blanks = decls.map((decl) => decl.syntax);
   return keyOf(['', [...prefixes.filter((prefix) => !isHarmlessPrefix(prefix)), core]], blanks);
 }
 
-/** Its modifiers, with an instance's scope and priority, which stand apart from them. */
-function standingOf({ modifiers, syntax }: Unit): string {
+/** A key for a declaration's modifiers and, for an instance, its scope and priority. */
+function modifiersKey({ modifiers, syntax }: DeclSyntax): string {
   const body = childrenOf(syntax)[1];
   const instance = kindOf(body) === `${COMMAND}instance` ? childrenOf(body).slice(0, 3) : [];
   // `nonrec` bears only on the declaration's own text.
@@ -91,18 +91,19 @@ function standingOf({ modifiers, syntax }: Unit): string {
   return keyOf(['', [...childrenOf(modifiers).filter(counts), ...instance]]);
 }
 
-/** Why a rewrite of a command is refused. What a declaration had it may keep in its place, apart from the `holes` to fill. */
-export function screenRewrite(command: Command, original: Command, holes: number[]): string | undefined {
-  if (frameOf(command) !== frameOf(original)) return `it changes what stands around ${titleOf(original.units[0]!)}`;
-  for (const [index, unit] of command.units.entries()) {
-    const was = original.units[index]!;
-    if (unit.keyword.replace('lemma', 'theorem') !== was.keyword.replace('lemma', 'theorem')) {
-      return `it turns ${titleOf(was)} from \`${was.keyword}\` into \`${unit.keyword}\``;
+/** Why a rewrite is refused. A declaration may keep the hazards that it had, but not the `sorry`s at `holes`. */
+export function screenRewrite(command: CommandSyntax, original: CommandSyntax, holes: number[]): string | undefined {
+  if (surroundingsKey(command) !== surroundingsKey(original))
+    return `it changes what stands around ${titleOf(original.decls[0]!)}`;
+  for (const [index, decl] of command.decls.entries()) {
+    const was = original.decls[index]!;
+    if (decl.keyword.replace('lemma', 'theorem') !== was.keyword.replace('lemma', 'theorem')) {
+      return `it turns ${titleOf(was)} from \`${was.keyword}\` into \`${decl.keyword}\``;
     }
     const kept = hazardsOf(was.syntax).filter(({ syntax }) => !holes.some((start) => start === syntax[1]));
-    const problem = addedHazard(unit.syntax, kept);
+    const problem = addedHazard(decl.syntax, kept);
     if (problem) return problem;
-    if (standingOf(unit) !== standingOf(was)) return `it changes the attributes or modifiers of ${titleOf(was)}`;
+    if (modifiersKey(decl) !== modifiersKey(was)) return `it changes the attributes or modifiers of ${titleOf(was)}`;
   }
   return undefined;
 }

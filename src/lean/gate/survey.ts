@@ -1,48 +1,48 @@
 import type { Declaration, Definition, Survey } from '../../core/goal/declaration.js';
-import { fingerprintOf } from './meanings.js';
-import { openingsOf, type Opening } from './openings.js';
+import { fingerprintOf } from './constantHashes.js';
+import { sorriedIn, type SorriedDecl } from './holes.js';
 import type { Original } from './original.js';
-import { hashOf } from './terms.js';
-import { offsetOf, spanIn, type Step } from './version.js';
+import { hashOf } from './termHashes.js';
+import { offsetOf, spanIn, type CommandSnapshot } from './compiledText.js';
 import { references, type Constant, type Name } from './wire.js';
 
-/** More would help no prover, and a long chain of definitions would be walked again for each goal. */
+/** The most definitions to follow from a statement. More help no prover, and would be walked again for each goal. */
 const MAX_REACHED = 128;
 
 export function isOwnModule(roots: string[], module: string | null): boolean {
   return module === null || roots.some((root) => module === root || module.startsWith(`${root}.`));
 }
 
-function sourceOf(original: Original, step: Step, name: Name): string | undefined {
-  const owner = original.owner(name, step);
+function sourceOf(original: Original, snap: CommandSnapshot, name: Name): string | undefined {
+  const owner = original.owner(name, snap);
   const at = owner?.constants.get(name)!.at ?? -1;
-  const unit = owner?.command.units.find(({ start, end }) => start <= at && at < end);
-  const span = owner && unit && spanIn(owner, unit);
+  const decl = owner?.command.decls.find(({ start, end }) => start <= at && at < end);
+  const span = owner && decl && spanIn(owner, decl);
   return span && owner.text.slice(span.start, span.end);
 }
 
-async function definitionsOf(original: Original, step: Step, target: Constant): Promise<Definition[]> {
+async function definitionsOf(original: Original, snap: CommandSnapshot, target: Constant): Promise<Definition[]> {
   const definitions: Definition[] = [];
   const seen = new Set([target.name]);
   const queue = [references(target)];
   for (const used of queue) {
     const names = used.filter((name) => !seen.has(name) && seen.add(name));
-    const locations = await original.locate(names, step);
+    const locations = await original.locate(names, snap);
     for (const [index, name] of names.entries()) {
       const { module, auxiliary } = locations[index]!;
       if (queue.length > MAX_REACHED || !isOwnModule(original.file.ownRoots, module)) continue;
-      const reached = await original.constant(name, step);
+      const reached = await original.constant(name, snap);
       if (reached.kind === 'theorem') continue;
 
-      const types = (await original.constant(reached.block ?? name, step)).types ?? [];
+      const types = (await original.constant(reached.block ?? name, snap)).types ?? [];
       const isType = types.some((type) => type.name === name);
-      if (auxiliary || step.constants.has(name) || !(isType || reached.kind === 'def')) {
+      if (auxiliary || snap.constants.has(name) || !(isType || reached.kind === 'def')) {
         queue.push(references(reached));
         continue;
       }
-      const { written, signature, structure, recursive, generated, siblings } = await original.describe(name, step);
+      const { written, signature, structure, recursive, generated, siblings } = await original.describe(name, snap);
       const kind = structure ? 'structure' : isType ? 'inductive' : 'def';
-      const text = sourceOf(original, step, name) ?? signature;
+      const text = sourceOf(original, snap, name) ?? signature;
       if (!generated) definitions.push({ name: written, kind, recursive, text });
       // What a recursor is made of says nothing new, but a projection leads to its structure.
       queue.push(generated ? references(reached, reached.type) : [...siblings, ...references(reached)]);
@@ -56,32 +56,37 @@ function plainLevels({ levels, nodes }: Constant): number[] {
   return levels.map((name) => Number(nodes.some(([tag, at]) => tag === 'sort' && at[0] === 'param' && at[1] === name)));
 }
 
-export function nameOf({ unit, main }: Opening): string {
+export function nameOf({ decl, main }: SorriedDecl): string {
   // An instance whose statement has errors gets a hygienic name, which nobody could write.
   const written = main?.written.includes('._@.') ? undefined : main?.written;
-  return unit.keyword === 'example' ? 'example' : (written ?? (unit.name || unit.keyword));
+  return decl.keyword === 'example' ? 'example' : (written ?? (decl.name || decl.keyword));
 }
 
-async function declarationOf(original: Original, step: Step, opening: Opening, line: number): Promise<Declaration> {
-  const { unit, main, holders, holes, skipped } = opening;
+async function declarationOf(
+  original: Original,
+  snap: CommandSnapshot,
+  sorried: SorriedDecl,
+  line: number,
+): Promise<Declaration> {
+  const { decl, main, holders, holes, skipped } = sorried;
   const declaration = {
-    name: nameOf(opening),
-    kind: unit.keyword,
-    span: spanIn(step, step.command),
+    name: nameOf(sorried),
+    kind: decl.keyword,
+    span: spanIn(snap, snap.command),
     line,
     holes,
     constants: [...new Set([...(main ? [main] : []), ...holders].map(({ name }) => name))],
     ...(skipped !== undefined && { skipped }),
   };
-  if (!main) return { ...declaration, signature: declaration.name, fingerprint: hashOf(unit.key), definitions: [] };
-  const constant = await original.constant(main.name, step);
-  const { signature } = await original.describe(main.name, step);
-  const stubs = skipped === undefined ? await original.stubs(main.name, step) : [];
-  const definitions = await definitionsOf(original, step, constant);
+  if (!main) return { ...declaration, signature: declaration.name, fingerprint: hashOf(decl.key), definitions: [] };
+  const constant = await original.constant(main.name, snap);
+  const { signature } = await original.describe(main.name, snap);
+  const stubs = skipped === undefined ? await original.stubs(main.name, snap) : [];
+  const definitions = await definitionsOf(original, snap, constant);
   return {
     ...declaration,
-    signature: unit.keyword === 'example' ? signature.replace(/^\S*_example/, 'example') : signature,
-    fingerprint: await fingerprintOf(original, step, main.name),
+    signature: decl.keyword === 'example' ? signature.replace(/^\S*_example/, 'example') : signature,
+    fingerprint: await fingerprintOf(original, snap, main.name),
     definitions: definitions.filter(({ name }) => !stubs.includes(name)),
     ...(stubs.length > 0 && { stubs }),
     ...(constant.levels.length > 0 && { universes: plainLevels(constant) }),
@@ -89,15 +94,15 @@ async function declarationOf(original: Original, step: Step, opening: Opening, l
 }
 
 export async function survey(original: Original): Promise<Survey> {
-  await original.step(Infinity);
+  await original.snapshot(Infinity);
   const { text } = original.file;
   const declarations: Declaration[] = [];
   let [line, counted] = [1, 0];
-  for (const step of original.steps) {
-    for (const opening of openingsOf(step)) {
-      for (const at = offsetOf(step, opening.unit.at); counted < at; counted++) if (text[counted] === '\n') line++;
-      declarations.push(await declarationOf(original, step, opening, line));
+  for (const snap of original.snaps) {
+    for (const sorried of sorriedIn(snap)) {
+      for (const at = offsetOf(snap, sorried.decl.at); counted < at; counted++) if (text[counted] === '\n') line++;
+      declarations.push(await declarationOf(original, snap, sorried, line));
     }
   }
-  return { declarations, diagnostics: original.steps.flatMap((step) => step.diagnostics) };
+  return { declarations, diagnostics: original.snaps.flatMap((snap) => snap.diagnostics) };
 }

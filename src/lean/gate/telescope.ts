@@ -1,7 +1,7 @@
-import { hashOf, type Terms } from './terms.js';
+import { hashOf, type TermHashes } from './termHashes.js';
 
 /** A statement's leading binders, by the nodes of their types, and what follows them. */
-function telescope({ constant }: Terms): { binders: number[]; conclusion: number } {
+function telescope({ constant }: TermHashes): { binders: number[]; conclusion: number } {
   const binders: number[] = [];
   let conclusion = constant.type;
   for (let node; (node = constant.nodes[conclusion]!)[0] === 'all'; conclusion = node[2] as number) {
@@ -11,7 +11,7 @@ function telescope({ constant }: Terms): { binders: number[]; conclusion: number
 }
 
 /** A hash of a statement that does not depend on the order of its binders, or on which are implicit. */
-export function unorderedHash(terms: Terms): string {
+export function unorderedHash(terms: TermHashes): string {
   const { binders, conclusion } = telescope(terms);
   const hashAt = (position: number, label: (binder: number) => string): string =>
     terms.hashUnder(binders[position] ?? conclusion, (variable) => label(position - 1 - variable));
@@ -45,7 +45,7 @@ export function unorderedHash(terms: Terms): string {
 }
 
 /** Whether `after` is `before` with more binders, which nothing in `before` refers to. */
-export function onlyAddsBinders(before: Terms, after: Terms): boolean {
+export function onlyAddsBinders(before: TermHashes, after: TermHashes): boolean {
   const [old, now] = [telescope(before), telescope(after)];
   const matches: string[] = [];
   let matched = 0;

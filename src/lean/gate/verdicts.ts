@@ -4,42 +4,52 @@ import { stubReason } from '../../core/goal/declaration.js';
 import { helperTexts, renderThrough } from '../../core/leanText/render.js';
 import type { Workpiece } from '../../core/goal/workpiece.js';
 import type { FileVerdict } from '../gate.js';
-import type { Goal } from './goal.js';
+import type { TargetDecl } from './target.js';
 import { judge, type Judged } from './judge.js';
-import { fingerprintOf, restates } from './meanings.js';
-import { constantsOf, openingsOf } from './openings.js';
+import { fingerprintOf, restates } from './constantHashes.js';
+import { constantsOf, sorriedIn } from './holes.js';
 import type { Original } from './original.js';
-import { compileErrors, Refusal } from './refusal.js';
-import { mapLevel } from './terms.js';
-import { errorsOf } from './version.js';
-import { plainName, type Constant, type Level, type Node } from './wire.js';
+import { compileErrors, Refusal } from './errors.js';
+import { mapLevel } from './termHashes.js';
+import { errorsOf } from './compiledText.js';
+import { plainName, type Constant, type Level, type TermNode } from './wire.js';
 
 async function judgeFills(
-  goal: Goal,
+  target: TargetDecl,
   piece: Workpiece,
   proof: Proof,
   seconds: number,
   assumed: string[],
 ): Promise<Judged> {
-  const { holes } = goal.opening;
+  const { holes } = target.sorried;
   if (proof.fills.length !== holes.length) {
     throw new Refusal('errors', `It has ${proof.fills.length} fills for ${holes.length} holes.`);
   }
   const helpers = [...assumed, ...proof.helpers];
   const text = renderThrough(piece.file.text, { ...piece.target, holes }, { ...proof, helpers });
-  const judged = await judge(goal.original, text, { seconds, through: goal.step, assumed });
+  const judged = await judge(target.original, text, { seconds, through: target.snap, assumed });
   const [first, ...others] = judged.filled;
   if (others.length > 0) throw new Refusal('forbidden', 'It alters another declaration.');
-  if (first?.opening.unit !== goal.opening.unit) throw new Refusal('audit', 'It still uses `sorry`.');
+  if (first?.sorried.decl !== target.sorried.decl) throw new Refusal('audit', 'It still uses `sorry`.');
   return judged;
 }
 
-export async function judgeProof(goal: Goal, piece: Workpiece, proof: Proof, seconds: number): Promise<Accepted> {
-  const { candidate, filled } = await judgeFills(goal, piece, proof, seconds, []);
+export async function judgeProof(
+  target: TargetDecl,
+  piece: Workpiece,
+  proof: Proof,
+  seconds: number,
+): Promise<Accepted> {
+  const { candidate, filled } = await judgeFills(target, piece, proof, seconds, []);
   return { kind: 'accepted', restsOn: filled[0]!.restsOn, warnings: candidate.warnings };
 }
 
-export async function judgeSplit(goal: Goal, piece: Workpiece, split: Split, seconds: number): Promise<Accepted> {
+export async function judgeSplit(
+  target: TargetDecl,
+  piece: Workpiece,
+  split: Split,
+  seconds: number,
+): Promise<Accepted> {
   const { stubs } = piece.target;
   if (stubs) throw new Refusal('audit', `This goal is not split. ${stubReason(stubs)}`);
   const { length } = split.lemmas;
@@ -50,22 +60,22 @@ export async function judgeSplit(goal: Goal, piece: Workpiece, split: Split, sec
     );
   }
   const assumed = helperTexts(piece.file.text, piece.target, split.lemmas.map(lemmaText));
-  const { candidate, filled } = await judgeFills(goal, piece, split.proof, seconds, assumed);
+  const { candidate, filled } = await judgeFills(target, piece, split.proof, seconds, assumed);
   const earlier = [
-    { fingerprint: await fingerprintOf(goal.original, goal.step, goal.name), title: 'the goal' },
+    { fingerprint: await fingerprintOf(target.original, target.snap, target.name), title: 'the goal' },
     ...piece.ancestors.map((fingerprint) => ({ fingerprint, title: 'a goal that this one was split from' })),
   ];
   const lemmas = new Set<string>();
-  for (const step of candidate.assumed) {
-    const [opening] = openingsOf(step);
-    if (!opening?.main || opening.skipped)
-      throw new Refusal('audit', `A sub-lemma is no goal. ${opening?.skipped ?? ''}`);
-    const title = `\`${opening.main.written}\``;
-    const fingerprint = await fingerprintOf(candidate, step, opening.main.name);
+  for (const snap of candidate.assumed) {
+    const [sorried] = sorriedIn(snap);
+    if (!sorried?.main || sorried.skipped)
+      throw new Refusal('audit', `A sub-lemma is no goal. ${sorried?.skipped ?? ''}`);
+    const title = `\`${sorried.main.written}\``;
+    const fingerprint = await fingerprintOf(candidate, snap, sorried.main.name);
     const twin = earlier.find((other) => restates(other.fingerprint, fingerprint));
     if (twin) throw new Refusal('audit', `${title} restates ${twin.title}.`);
     earlier.push({ fingerprint, title });
-    lemmas.add(opening.main.name);
+    lemmas.add(sorried.main.name);
   }
   const restsOn = filled[0]!.restsOn.filter((ref) => ref.module !== piece.file.module || !lemmas.has(ref.constant));
   return { kind: 'accepted', restsOn, warnings: candidate.warnings };
@@ -75,11 +85,11 @@ export async function judgeSplit(goal: Goal, piece: Workpiece, split: Split, sec
 function negationOf({ nodes, type, levels }: Constant, universes: number[], proof: string): Constant {
   const at = (level: Level): Level =>
     mapLevel(level, (name) => (universes[levels.indexOf(name)] ? ['succ', ['zero']] : ['zero']));
-  const statement = nodes.slice(0, type + 1).map((node): Node => {
+  const statement = nodes.slice(0, type + 1).map((node): TermNode => {
     if (node[0] === 'const') return ['const', node[1], node[2].map(at)];
     return node[0] === 'sort' ? ['sort', at(node[1])] : node;
   });
-  const more: Node[] = [
+  const more: TermNode[] = [
     ['const', 'Not', []],
     ['app', type + 1, type],
     ['const', proof, []],
@@ -94,31 +104,36 @@ function negationOf({ nodes, type, levels }: Constant, universes: number[], proo
   };
 }
 
-export async function judgeRefutation(goal: Goal, piece: Workpiece, proof: Proof, seconds: number): Promise<Accepted> {
-  const statement = await goal.original.constant(goal.name, goal.step);
-  const assumed = goal.step.forgotten ? [namedExample(piece)] : [];
-  const rules = { seconds, through: goal.step, appends: true, assumed };
-  const { candidate, replay, support, filled } = await judge(goal.original, refutationText(piece, proof), rules);
-  const step = candidate.added.at(-1);
-  const [theorem] = step ? constantsOf(step, step.command.units[0]!) : [];
-  if (!step || theorem?.written.split('.').at(-1) !== NEGATION || filled.length > 0) {
+export async function judgeRefutation(
+  target: TargetDecl,
+  piece: Workpiece,
+  proof: Proof,
+  seconds: number,
+): Promise<Accepted> {
+  const statement = await target.original.constant(target.name, target.snap);
+  const assumed = target.snap.forgotten ? [namedExample(piece)] : [];
+  const options = { seconds, through: target.snap, appends: true, assumed };
+  const { candidate, replay, axioms, filled } = await judge(target.original, refutationText(piece, proof), options);
+  const snap = candidate.added.at(-1);
+  const [theorem] = snap ? constantsOf(snap, snap.command.decls[0]!) : [];
+  if (!snap || theorem?.written.split('.').at(-1) !== NEGATION || filled.length > 0) {
     throw new Refusal('forbidden', 'A refutation must end with its proof.');
   }
   const negation = negationOf(statement, piece.target.universes ?? [], theorem.name);
-  await replay.declare(negation, step);
-  const [open] = await support.of([negation.name], step);
+  await replay.declare(negation, snap);
+  const [open] = await axioms.restsOn([negation.name], snap);
   if (open) throw new Refusal('audit', `It rests on \`${plainName(open.constant)}\`, which is not proved.`);
   return { kind: 'accepted', restsOn: [], warnings: candidate.warnings };
 }
 
 export async function judgeFile(original: Original, finished: string, seconds: number): Promise<FileVerdict> {
-  const [header] = original.steps;
+  const [header] = original.snaps;
   if (header!.last) throw compileErrors(errorsOf(header!));
   const { candidate, filled } = await judge(original, finished, { seconds, appends: true });
-  const indices = new Map(original.steps.flatMap(openingsOf).map(({ unit }, index) => [unit, index]));
+  const indices = new Map(original.snaps.flatMap(sorriedIn).map(({ decl }, index) => [decl, index]));
   return {
     kind: 'accepted',
-    filled: filled.map(({ opening, restsOn }) => ({ index: indices.get(opening.unit)!, restsOn })),
+    filled: filled.map(({ sorried, restsOn }) => ({ index: indices.get(sorried.decl)!, restsOn })),
     warnings: candidate.warnings,
   };
 }

@@ -11,7 +11,7 @@ export type Syntax = Token | Tree;
 export type Level = ['zero'] | ['succ', Level] | ['max' | 'imax', Level, Level] | ['param', Name];
 
 /** A term, whose parts are the indices of earlier nodes. */
-export type Node =
+export type TermNode =
   | ['app', head: number, argument: number]
   | ['fun' | 'all', type: number, body: number, binderInfo: number, binder: Name]
   | ['let', type: number, value: number, body: number]
@@ -31,7 +31,7 @@ export interface Constant extends Typed {
   /** A `member` is declared by a block of inductive types, for which the block's first type stands. */
   kind: 'theorem' | 'def' | 'opaque' | 'axiom' | 'inductive' | 'member';
   levels: Name[];
-  nodes: Node[];
+  nodes: TermNode[];
   value?: number | null;
   block?: Name;
   parameters?: number;
@@ -45,7 +45,7 @@ export interface Message extends Omit<Diagnostic, 'span'> {
   end: number;
 }
 
-export interface Parsed {
+export interface ParseReply {
   syntax: Syntax;
   /** Where the parser stopped, which is past the comments that follow. */
   end: number;
@@ -63,12 +63,12 @@ export interface NewConstant {
   safe: boolean;
   /** Where its name stands. */
   at: number | null;
-  /** Where each `sorry` in it was written: a position, another module, or nowhere that it says. */
+  /** Where each `sorry` in it was written: a position, another module's name, or null when Lean does not say. */
   sorries: (number | string | null)[];
   sorryInType: boolean;
 }
 
-export interface Elaborated {
+export interface ElaborateReply {
   messages: Message[];
   constants: NewConstant[];
   /** It is an `example`, whose constants later commands do not see. */

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { commonPrefix } from '../../../src/lean/gate/original.js';
 import { onlyAddsBinders, unorderedHash } from '../../../src/lean/gate/telescope.js';
-import { Terms } from '../../../src/lean/gate/terms.js';
-import { offsetOf } from '../../../src/lean/gate/version.js';
+import { TermHashes } from '../../../src/lean/gate/termHashes.js';
+import { offsetOf } from '../../../src/lean/gate/compiledText.js';
 
 const check = (...args) => fc.assert(fc.property(...args), { seed: 1, numRuns: 200 });
 
@@ -24,7 +24,7 @@ function statement(variables, hypotheses, conclusion) {
     proposition(conclusion, binders.length),
   );
   const labels = new Map(nodes.flatMap(([tag, name]) => (tag === 'const' ? [[name, name]] : [])));
-  return new Terms({ name: 't', kind: 'theorem', levels: [], nodes, type }, labels);
+  return new TermHashes({ name: 't', kind: 'theorem', levels: [], nodes, type }, labels);
 }
 
 const VARIABLES = ['a', 'b', 'c'];

@@ -1,18 +1,11 @@
 import { createInterface } from 'node:readline';
 import { messageOf } from '../../core/errors.js';
-import type { Unchecked } from '../../core/goal/proof.js';
 import { LeanProcess } from '../process.js';
+import { Interrupted } from './errors.js';
 import type { Name } from './wire.js';
 
-/** Lean gave no answer. */
-export class Interrupted extends Error {
-  constructor(readonly verdict: Unchecked) {
-    super(verdict.reason);
-  }
-}
-
 /** CPU time, which the requests that share it use up. */
-export interface Budget {
+export interface CpuBudget {
   seconds: number;
 }
 
@@ -25,7 +18,7 @@ export interface CurrentJob {
 }
 
 /** For work that is not a reply's: loading imports, or any one command of the user's own. */
-export const defaultBudget = (): Budget => ({ seconds: 900 });
+export const defaultBudget = (): CpuBudget => ({ seconds: 900 });
 
 const MEMORY_GROWTH = 6 * 2 ** 30;
 
@@ -43,7 +36,11 @@ export class AuditProcess extends LeanProcess {
   private dropped: StateId[] = [];
 
   /** Lines that do not start with `marker` were printed by the code under elaboration. */
-  constructor(marker: string, private readonly job: CurrentJob, ...launch: ConstructorParameters<typeof LeanProcess>) {
+  constructor(
+    marker: string,
+    private readonly job: CurrentJob,
+    ...launch: ConstructorParameters<typeof LeanProcess>
+  ) {
     super(...launch);
     createInterface({ input: this.child.stdout }).on('line', (line) => {
       if (line.startsWith(marker)) this.answer?.(line.slice(marker.length));

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import type { Constant, Level, Name, Node } from './wire.js';
+import type { Constant, Level, Name, TermNode } from './wire.js';
 
 /** The arguments that record a place in the source, which moves when text is added above it. */
 const POSITIONAL = new Map([
@@ -19,7 +19,7 @@ export function mapLevel(level: Level, parameter: (name: Name) => Level): Level 
 }
 
 /** Each part of a node, with the number of binders that the node puts around it. */
-function partsOf(node: Node): [index: number, binders: number][] {
+function partsOf(node: TermNode): [index: number, binders: number][] {
   const part = (index: number, binders = 0): [number, number] => [index, binders];
   if (node[0] === 'app') return [part(node[1]), part(node[2])];
   if (node[0] === 'fun' || node[0] === 'all') return [part(node[1]), part(node[2], 1)];
@@ -28,7 +28,7 @@ function partsOf(node: Node): [index: number, binders: number][] {
 }
 
 /** Hashes of a constant's terms, which do not depend on the names of bound variables or universe parameters. */
-export class Terms {
+export class TermHashes {
   private readonly hashes: string[] = [];
   /** How many enclosing binders each node needs. */
   private readonly reach: number[] = [];
@@ -82,7 +82,7 @@ export class Terms {
     return mapLevel(level, (name) => ['param', levels.includes(name) ? String(levels.indexOf(name)) : name]);
   }
 
-  private combine(node: Node, hashPart: (part: number, binders: number) => string): string {
+  private combine(node: TermNode, hashPart: (part: number, binders: number) => string): string {
     const parts = partsOf(node).map(([part, binders]) => hashPart(part, binders));
     switch (node[0]) {
       case 'app': {

@@ -1,28 +1,28 @@
 import { unorderedHash } from './telescope.js';
-import { hashOf, Terms } from './terms.js';
-import type { Step, Version } from './version.js';
+import { hashOf, TermHashes } from './termHashes.js';
+import type { CommandSnapshot, CompiledText } from './compiledText.js';
 import { plainName, references, type Constant, type Location, type Name } from './wire.js';
 
-interface Reading {
+interface HashOptions {
   /** Gives a constant in place of the compiler's own. */
   read?: (name: Name) => Promise<Constant>;
-  /** The text that stands for a constant, or nothing when it is to be known by its content. */
+  /** The text that stands for a constant in a hash, or nothing to hash its content. */
   label?: (name: Name, location: Location) => string | undefined;
 }
 
-/** A helper can take over the name of an auxiliary constant that a later declaration shares, so those go by content. */
+/** An added helper can shift the names of auxiliary constants, such as `match_1`, so those are hashed by content. */
 function byName(name: Name, { module, auxiliary }: Location): string | undefined {
   return auxiliary && module === null ? undefined : name;
 }
 
-/** Hashes of what the constants that one step can see say. A theorem says its statement, whatever its proof. */
-export class Meanings {
+/** Hashes the constants that a snapshot can see: a definition by its type and value, and a theorem by its statement. */
+export class ConstantHashes {
   private readonly known = new Map<Name, string>();
 
   constructor(
-    private readonly version: Version,
-    private readonly step: Step,
-    private readonly reading: Reading = {},
+    private readonly compiled: CompiledText,
+    private readonly snap: CommandSnapshot,
+    private readonly options: HashOptions = {},
   ) {}
 
   async of(name: Name): Promise<string> {
@@ -39,28 +39,28 @@ export class Meanings {
     );
   }
 
-  async statement(name: Name, { namedLevels = false } = {}): Promise<Terms> {
+  async statement(name: Name, { namedLevels = false } = {}): Promise<TermHashes> {
     const constant = await this.read(name);
     const nodes = constant.nodes.slice(0, constant.type + 1);
     return this.terms({ ...constant, nodes, levels: namedLevels ? [] : constant.levels });
   }
 
   read(name: Name): Promise<Constant> {
-    return this.reading.read?.(name) ?? this.version.constant(name, this.step);
+    return this.options.read?.(name) ?? this.compiled.constant(name, this.snap);
   }
 
-  private async terms(constant: Constant): Promise<Terms> {
-    return new Terms(constant, await this.labels(references(constant)));
+  private async terms(constant: Constant): Promise<TermHashes> {
+    return new TermHashes(constant, await this.labels(references(constant)));
   }
 
   private async labels(names: Name[]): Promise<ReadonlyMap<Name, string>> {
     const unknown = names.filter((name) => !this.known.has(name));
-    const locations = await this.version.locate(unknown, this.step);
+    const locations = await this.compiled.locate(unknown, this.snap);
     for (const [index, name] of unknown.entries()) {
       if (this.known.has(name)) continue;
       const location = locations[index]!;
-      const label = (this.reading.label ?? byName)(name, location);
-      // A constant that refers to itself meets this label.
+      const label = (this.options.label ?? byName)(name, location);
+      // Set first, so that a constant which refers to itself does not loop.
       this.known.set(name, label ?? plainName(name));
       if (label === undefined) this.known.set(name, hashOf(location.auxiliary || plainName(name), await this.of(name)));
     }
@@ -69,9 +69,9 @@ export class Meanings {
 }
 
 /** The hash of a statement, followed by the one that `restates` compares. */
-export async function fingerprintOf(version: Version, step: Step, name: Name): Promise<string> {
+export async function fingerprintOf(compiled: CompiledText, snap: CommandSnapshot, name: Name): Promise<string> {
   const label = (used: Name, { auxiliary }: Location): string | undefined => (auxiliary ? undefined : plainName(used));
-  const terms = await new Meanings(version, step, { label }).statement(name);
+  const terms = await new ConstantHashes(compiled, snap, { label }).statement(name);
   return terms.hash(terms.constant.type).slice(0, 32) + unorderedHash(terms).slice(0, 32);
 }
 

@@ -1,5 +1,12 @@
 import type { Diagnostic } from '../../core/goal/declaration.js';
-import type { Rejected } from '../../core/goal/proof.js';
+import type { Rejected, Unchecked } from '../../core/goal/proof.js';
+
+/** Ends a request to which Lean gave no answer: it crashed, or passed a limit. */
+export class Interrupted extends Error {
+  constructor(readonly verdict: Unchecked) {
+    super(verdict.reason);
+  }
+}
 
 /** Ends the judging of a reply, from whichever check it fails. */
 export class Refusal extends Error {
