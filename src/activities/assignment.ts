@@ -1,5 +1,4 @@
-import { stepsOf, type SpentStep } from '../board/tasks/attempts.js';
-import { readNote, writeNote } from '../board/goals/notes.js';
+import { readNote, stepsOf, writeNote, type SpentStep } from '../board/tasks/attempts.js';
 import { provedDeclarations } from '../board/goals/overview.js';
 import { lessonsOf } from '../board/goals/runs.js';
 import { currentSession } from '../board/tasks/session.js';

@@ -1,5 +1,4 @@
-import { idleReason } from '../board/goals/idle.js';
-import { candidates } from '../board/goals/selection.js';
+import { candidates, idleReason } from '../board/goals/selection.js';
 import type { Selection, SelectRequest } from '../core/cycle/cycle.js';
 import type { Services } from './services.js';
 

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Draft, Tree } from './tree.js';
-import { asFolder, blobId, type Trees } from './trees.js';
+import { asFolder, blobId, type Trees } from './treeCache.js';
 
 /** Writes held in memory over a commit. */
 export interface PendingDraft extends Draft {

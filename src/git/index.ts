@@ -6,8 +6,8 @@ import type { Draft, Tree } from './tree.js';
 import { draftOver, importStream, type PendingDraft } from './draft.js';
 import { openObjects } from './objects.js';
 import { runGit } from './run.js';
-import { asFolder, openTrees } from './trees.js';
-import { BRANCH, compact, create } from './upkeep.js';
+import { asFolder, openTrees } from './treeCache.js';
+import { BRANCH, compact, create } from './maintenance.js';
 import { changedOnDisk } from './workTree.js';
 
 const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904';

@@ -1,6 +1,6 @@
 import { recordEvent } from '../board/history/events.js';
 import { endTurn, takeTurn, turnLeft } from '../board/database/locks.js';
-import { parentsToReopen } from '../board/goals/parents.js';
+import { parentsToReopen, readGoal } from '../board/goals/selection.js';
 import {
   BATCH,
   deferResult,
@@ -10,7 +10,6 @@ import {
   savedResults,
   waitingRuns,
 } from '../board/tasks/results.js';
-import { readGoal } from '../board/goals/selection.js';
 import { VIABILITY_FLOOR } from '../core/cycle/affinity.js';
 import type { Result } from '../core/cycle/result.js';
 import { coalesced } from '../core/coalesce.js';

@@ -7,7 +7,9 @@ import type { Tree } from '../git/tree.js';
 import type { Layout, Store } from './layout.js';
 import type { Repo } from '../git/index.js';
 
+/** How a layout's files become the board's facts. */
 export interface Reader extends Pick<Layout, 'holdsFact' | 'readFact' | 'jointFacts'> {
+  /** Whether a goal exists only while a source file holds it. */
   needsPlace: boolean;
 }
 
@@ -44,7 +46,7 @@ export async function indexCommit(
 
 /** The single writer. Processes that share a repository are kept apart by its compare-and-swap, and the board's. */
 export function openStore(repo: Repo, board: Board, reader: Reader): IndexedStore {
-  const inTurn = pLimit(1);
+  const serially = pLimit(1);
 
   async function index(): Promise<string | undefined> {
     for (;;) {
@@ -59,9 +61,9 @@ export function openStore(repo: Repo, board: Board, reader: Reader): IndexedStor
   return {
     head: async () => repo.tree(await repo.head()),
     hasHistory: async () => (await repo.head()) !== undefined,
-    catchUp: async () => void (await inTurn(index)),
+    catchUp: async () => void (await serially(index)),
     write: (message, change) =>
-      inTurn(async () => {
+      serially(async () => {
         for (;;) {
           const draft = repo.draft(await index());
           const value = await change(draft);

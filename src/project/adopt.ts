@@ -1,13 +1,13 @@
 import { existsSync, lstatSync } from 'node:fs';
 import { copyFile, mkdir, mkdtemp, rename, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import Database from 'libsql';
 import { adoptBoard } from '../board/database/adopt.js';
 import { UsageError } from '../core/errors.js';
 import { askGit } from '../git/run.js';
-import { initialise } from '../git/upkeep.js';
+import { initialise } from '../git/maintenance.js';
 import { unlessMissing } from '../tools/files.js';
 import { tryLock } from '../tools/lock.js';
+import { checkSqlite } from '../tools/sqlite.js';
 import { existsAsOtherThanLock, isPlain, isRepo, SEAL_LOCK, stateEntries, UNCHECKED } from './state.js';
 
 /** What holds results. Everything else is a cache, or belongs to a process that has ended. */
@@ -31,25 +31,18 @@ function refuseWhileInUse(stateDir: string, files: Set<string>): void {
  * ports and before it last wrote the database, by the files' change times. Only the kernel sets those: in a copy or an
  * unpacked archive they are the time of arrival.
  */
-function serverRanHere(stateDir: string, files: Set<string>, projectId: string): boolean {
+async function serverRanHere(stateDir: string, files: Set<string>, projectId: string): Promise<boolean> {
   const [ports, database, log] = ['ports.json', 'temporal.db', 'temporal.db-wal'].map((name) =>
     files.has(`temporal/${name}`) ? lstatSync(join(stateDir, 'temporal', name)) : undefined,
   );
   if (!ports || !database || ports.ctimeMs !== ports.mtimeMs) return false;
-  const connection = new Database(join(stateDir, 'temporal/temporal.db'));
-  try {
-    const [written, changed] = [ports.ctimeMs, Math.max(database.ctimeMs, log?.ctimeMs ?? 0)];
-    // A prepared statement would keep the file open, so the verdict is raised as an error.
-    connection.exec(`create temp table verdict (holds not null check (holds));
-      insert into verdict select count(*) = 0 from sqlite_master where type = 'view';
-      insert into verdict select unixepoch(max(start_time), 'subsec') * 1000 between ${written} and ${changed}
-        and max(instr(memo, cast('${projectId}' as blob))) > 0 from executions_visibility`);
-    return true;
-  } catch {
-    return false;
-  } finally {
-    connection.close();
-  }
+  const [started, ended] = [ports.ctimeMs, Math.max(database.ctimeMs, log?.ctimeMs ?? 0)];
+  const problem = await checkSqlite(join(stateDir, 'temporal/temporal.db'), [
+    "select count(*) = 0 from sqlite_master where type = 'view'",
+    `select unixepoch(max(start_time), 'subsec') * 1000 between ${started} and ${ended} from executions_visibility`,
+    `select max(instr(memo, cast('${projectId}' as blob))) from executions_visibility`,
+  ]);
+  return problem === undefined;
 }
 
 /**
@@ -78,7 +71,7 @@ export async function adoptState(stateDir: string, projectId: string, report: (l
     if (!isKept || !isPlain(path, entry)) await setAside(path);
   }
   // Workflows carry orders, and the server makes the requests that its database asks for.
-  const ranHere = serverRanHere(stateDir, files, projectId);
+  const ranHere = await serverRanHere(stateDir, files, projectId);
   if (!ranHere) await setAside('temporal', 'workflows');
 
   for (const [path] of stateEntries(stateDir)) {

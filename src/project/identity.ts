@@ -9,19 +9,19 @@ import { UsageError } from '../core/errors.js';
 import { digest, readIfThere } from '../tools/files.js';
 import { STATE_FOLDER } from './state.js';
 
-/** Where a project's truth is kept: a remote's branch, or a folder. */
+/** Where a project's results are kept: a remote's branch, or a folder. */
 export type Home = { kind: 'remote'; name: string; branch: string } | { kind: 'folder'; root: string };
 
-/** Pods often have one path on different disks. So a folder is also known by its machine, or by a mark in its state. */
+/** Pods often have the same path on different disks, so a folder is also known by its host, or by `mark`: a random id in its state. */
 type Owner = Home & { host?: string; mark?: string };
 
-/** Made of what outlasts the board and the state folder, and is the same on every pod. */
+/** The same on every pod, and after the board or the state folder has been lost. */
 export function projectId(home: Home, databaseUrl: string | undefined): string {
   const database = home.kind === 'folder' ? /\/\/[^/]*\/([^?]*)/.exec(databaseUrl ?? '')?.[1] : undefined;
   return digest([home, database]).slice(0, 16);
 }
 
-async function markOf(stateDir: string): Promise<string> {
+async function folderId(stateDir: string): Promise<string> {
   const path = join(stateDir, 'mark');
   const mark = await readIfThere(path);
   if (mark) return mark;
@@ -48,7 +48,7 @@ function refusal(owner: Owner): string {
 
 /** A shared board serves the first project to use it. It indexes one history, so a second would overwrite the first. */
 export async function bindBoard(board: Board, home: Home, stateDir: string): Promise<void> {
-  const ours: Owner = home.kind === 'remote' ? home : { ...home, host: hostname(), mark: await markOf(stateDir) };
+  const ours: Owner = home.kind === 'remote' ? home : { ...home, host: hostname(), mark: await folderId(stateDir) };
   await board.transaction().execute(async (trx) => {
     const owner = JSON.parse((await readMeta(trx, 'home')) ?? 'null') as Owner | null;
     if (owner && !isSame(owner, ours)) throw new UsageError(refusal(owner));

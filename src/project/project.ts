@@ -41,7 +41,7 @@ export interface Project {
   layout: Layout;
   workspace: Workspace;
   gate: Gate;
-  /** Present when a remote's branch is the truth. */
+  /** Present when results land on a remote's branch. */
   remote?: Remote | undefined;
   close(): Promise<void>;
 }
@@ -102,28 +102,17 @@ export async function openProject(path: string, options: ProjectOptions): Promis
       remote = await openRemote({ origin, settings, root, repo, board, reader, workspace, gate, report });
     }
     const store = remote?.store ?? openStore(repo, board, reader);
+    const parts = { root, scope, board, store, workspace, gate, jobs, report };
     const layout: Layout =
       remote?.layout ??
       (queue
-        ? withCloneHolds(queueLayout({ root, store, workspace, gate }), board, cloneAt(root, env))
-        : (await import('../inplace/index.js')).inPlaceLayout({ root, scope, store, workspace, gate, jobs, report }));
+        ? withCloneHolds(queueLayout(parts), board, cloneAt(root, env))
+        : (await import('../inplace/index.js')).inPlaceLayout(parts));
     if (queue && !remote) await noteDependencyChange(root, stateDir, workspace, store);
     if (existsSync(join(historyDir, UNCHECKED))) {
-      const { checkAdopted } = await import('./unchecked.js');
+      const { checkAdopted } = await import('./recheckAdopted.js');
       const kind = { isQueue: queue, hasOwnHistory: !remote, hasOwnBoard: databaseUrl === undefined };
-      await checkAdopted(historyDir, {
-        ...kind,
-        root,
-        scope,
-        repo,
-        board,
-        store,
-        layout,
-        workspace,
-        gate,
-        jobs,
-        report,
-      });
+      await checkAdopted(historyDir, { ...parts, ...kind, repo, layout });
     }
     if (!remote) await store.catchUp();
     const shownFrom = (await stat(named)).isDirectory() ? named : dirname(named);

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import * as z from 'zod';
 import { UsageError } from '../core/errors.js';
 import { askGit, ISOLATED } from '../git/run.js';
-import { belongsInRepo, hasFixedFiles } from '../git/upkeep.js';
+import { belongsInRepo, hasFixedFiles } from '../git/maintenance.js';
 import { parseJson, renderJson } from '../records/json.js';
 import { readIfThere } from '../tools/files.js';
 import { withLock } from '../tools/lock.js';

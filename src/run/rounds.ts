@@ -1,8 +1,6 @@
 import type { Services } from '../activities/services.js';
-import { idleReason } from '../board/goals/idle.js';
-import { parentsUntriedBy } from '../board/goals/parents.js';
+import { candidates, idleReason, parentsUntriedBy } from '../board/goals/selection.js';
 import type { Board } from '../board/schema.js';
-import { candidates } from '../board/goals/selection.js';
 import { wakeCappedGoals } from '../board/spending/deferred.js';
 import { ModelCalls } from '../board/spending/tokens.js';
 import { currentSession } from '../board/tasks/session.js';

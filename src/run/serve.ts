@@ -1,7 +1,6 @@
 import type { Logger } from 'pino';
 import type { Services } from '../activities/services.js';
-import { idleReason } from '../board/goals/idle.js';
-import { candidates } from '../board/goals/selection.js';
+import { candidates, idleReason } from '../board/goals/selection.js';
 import { enterSession, sessionKind } from '../board/tasks/session.js';
 import { messageOf } from '../core/errors.js';
 import type { Project } from '../project/project.js';

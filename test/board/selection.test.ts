@@ -1,7 +1,6 @@
 import fc from 'fast-check';
-import { idleReason } from '../../src/board/goals/idle.js';
+import { candidates, idleReason, markHandled, poolSize } from '../../src/board/goals/selection.js';
 import { goalViews, provedDeclarations, tally } from '../../src/board/goals/overview.js';
-import { candidates, markHandled, poolSize } from '../../src/board/goals/selection.js';
 import { endSession, enterSession } from '../../src/board/tasks/session.js';
 import { ensureTask, moveTask } from '../../src/board/tasks/tasks.js';
 import { goalsCalled } from '../../src/run/names.js';

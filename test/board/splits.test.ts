@@ -1,6 +1,11 @@
 import { budgetFor, charge } from '../../src/board/spending/cpu.js';
-import { parentsToReopen, parentsUntriedBy } from '../../src/board/goals/parents.js';
-import { candidates, markHandled, readGoal } from '../../src/board/goals/selection.js';
+import {
+  candidates,
+  markHandled,
+  parentsToReopen,
+  parentsUntriedBy,
+  readGoal,
+} from '../../src/board/goals/selection.js';
 import { commitFacts, eachBoard, goalFact, provedFact, splitFacts } from '../support/boards.js';
 
 eachBoard((newBoard) => {

@@ -1,8 +1,7 @@
-import { stepsOf, saveStep } from '../../src/board/tasks/attempts.js';
+import { readNote, saveStep, stepsOf, writeNote } from '../../src/board/tasks/attempts.js';
 import { indexFacts } from '../../src/board/goals/indexFacts.js';
 import { readMeta, writeMeta } from '../../src/board/database/meta.js';
 import { FORMAT_VERSION } from '../../src/board/database/format.js';
-import { readNote, writeNote } from '../../src/board/goals/notes.js';
 import { lessonsOf, outcomesByLessons } from '../../src/board/goals/runs.js';
 import { candidates } from '../../src/board/goals/selection.js';
 import { asHolder, ensureTask, moveTask, Superseded } from '../../src/board/tasks/tasks.js';

@@ -2,7 +2,7 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { eventsAfter, recordEvent } from '../../src/board/history/events.js';
 import { readMeta, writeMeta } from '../../src/board/database/meta.js';
-import { writeNote } from '../../src/board/goals/notes.js';
+import { writeNote } from '../../src/board/tasks/attempts.js';
 import { readGoal } from '../../src/board/goals/selection.js';
 import { ensureTask, moveTask } from '../../src/board/tasks/tasks.js';
 import { announceWorker } from '../../src/board/tasks/workers.js';

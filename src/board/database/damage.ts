@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs';
-import { rename, rm } from 'node:fs/promises';
-import Database from 'libsql/promise';
+import { rename } from 'node:fs/promises';
 import { InfrastructureError, messageOf } from '../../core/errors.js';
 import { withLock } from '../../tools/lock.js';
+import { checkSqlite } from '../../tools/sqlite.js';
 
 /** The board's file is gone or damaged. Opening the project again rebuilds it from git. */
 export class BoardLost extends InfrastructureError {
@@ -11,52 +11,47 @@ export class BoardLost extends InfrastructureError {
   }
 }
 
-export function isDamage(error: unknown): boolean {
-  return /^SQLITE_(CORRUPT|NOTADB)/.test((error as { code?: string }).code ?? '');
-}
+const inodeOf = (path: string): bigint | undefined => statSync(path, { throwIfNoEntry: false, bigint: true })?.ino;
 
-/** Tells a file from one that has since taken its name. */
-export function identity(path: string): bigint | undefined {
-  return statSync(path, { throwIfNoEntry: false, bigint: true })?.ino;
-}
+/** One opened file. Once that is damaged, deleted or replaced, every query fails, so nothing acts on a wrong answer. */
+export class BoardFile {
+  readonly lost = new AbortController();
+  private readonly inode: bigint | undefined;
 
-/** Keeps a damaged file under another name, unless another process has done so already. */
-export function setAside(path: string, damaged: bigint | undefined): Promise<void> {
-  return withLock(`${path}.lock`, async () => {
-    if (damaged !== undefined && identity(path) === damaged) await rename(path, `${path}.damaged`);
-  });
-}
+  constructor(readonly path: string) {
+    this.inode = inodeOf(path);
+  }
 
-/** SQLite would replay the log of a board that is gone into the new one. */
-export async function removeLog(path: string): Promise<void> {
-  await Promise.all(['-wal', '-shm'].map((suffix) => rm(path + suffix, { force: true })));
+  /** Keeps the file under another name, unless another process has done so already, and throws `BoardLost`. */
+  async setAside(damage: string): Promise<never> {
+    const { path, inode, lost } = this;
+    await withLock(`${path}.lock`, async () => {
+      if (inode !== undefined && inodeOf(path) === inode) await rename(path, `${path}.damaged`);
+    });
+    lost.abort(new BoardLost(`The board ${path} is corrupt (${damage}). It is kept as ${path}.damaged.`));
+    throw lost.signal.reason;
+  }
+
+  /** Runs a query, and turns the file's loss or damage into `BoardLost`. */
+  async guard<T>(query: () => T | Promise<T>): Promise<T> {
+    if (inodeOf(this.path) !== this.inode) this.lost.abort(new BoardLost(`The board ${this.path} is gone.`));
+    this.lost.signal.throwIfAborted();
+    try {
+      return await query();
+    } catch (error) {
+      if (/^SQLITE_(CORRUPT|NOTADB)/.test((error as { code?: string }).code ?? ''))
+        await this.setAside(messageOf(error));
+      throw error;
+    }
+  }
 }
 
 const JSON_COLUMNS = { facts: 'body', attempts: 'body', notes: 'value', events: 'detail', exchanges: 'body' };
 
-/**
- * What is wrong with a SQLite board, if anything. SQLite's own check does not read the values in a row, so those are
- * parsed too. Only `exec` runs off the thread that heartbeats, and it gives no rows: the verdict is raised as an error.
- */
-export async function findDamage(path: string): Promise<string | undefined> {
-  const garbled = Object.entries(JSON_COLUMNS).map(
-    ([table, column]) => `insert into verdict select 'garbled' from ${table} where not json_valid(${column})`,
-  );
-  const statements = [
-    "create temp table verdict (text check (text = 'ok'))",
-    'insert into verdict select * from pragma_integrity_check(1)',
-    ...garbled,
-  ];
-  const database = new Database(path, { timeout: 4000 });
-  try {
-    await database.exec(statements.join(';'));
-    return undefined;
-  } catch (error) {
-    const { code = '' } = error as { code?: string };
-    if (code.startsWith('SQLITE_CONSTRAINT')) return 'it fails its integrity check';
-    if (isDamage(error) || /no such (?:table|column)/.test(messageOf(error))) return messageOf(error);
-    throw error;
-  } finally {
-    database.close();
-  }
+/** What is wrong with a SQLite board, if anything. SQLite's own check does not read a row's values, so those are parsed. */
+export function findDamage(path: string): Promise<string | undefined> {
+  return checkSqlite(path, [
+    "select integrity_check = 'ok' from pragma_integrity_check(1)",
+    ...Object.entries(JSON_COLUMNS).map(([table, column]) => `select 0 from ${table} where not json_valid(${column})`),
+  ]);
 }

@@ -1,17 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import type { Board } from '../schema.js';
 
-/** Takes or extends a turn, unless another holder has it. */
+/** Takes a lock that all workers share, or extends it, for this long. False when another holder has it. */
 export async function takeTurn(board: Board, name: string, holder: string, ms: number): Promise<boolean> {
   const now = Date.now();
-  const turn = { holder, until: now + ms };
+  const lease = { holder, until: now + ms };
   const taken = await board
     .insertInto('turns')
-    .values({ name, ...turn })
+    .values({ name, ...lease })
     .onConflict((conflict) =>
       conflict
         .column('name')
-        .doUpdateSet(turn)
+        .doUpdateSet(lease)
         .where((row) => row('turns.holder', '=', holder).or('turns.until', '<=', now)),
     )
     .returning('name')
@@ -23,13 +23,13 @@ export async function endTurn(board: Board, name: string, holder: string): Promi
   await board.deleteFrom('turns').where('name', '=', name).where('holder', '=', holder).execute();
 }
 
-/** How many milliseconds are left of whoever's turn it is. */
+/** The milliseconds until a lock lapses, whoever holds it. */
 export async function turnLeft(board: Board, name: string): Promise<number> {
   const row = await board.selectFrom('turns').select('until').where('name', '=', name).executeTakeFirst();
   return Math.max(0, (row?.until ?? 0) - Date.now());
 }
 
-/** Does the work under a turn that is kept alive meanwhile, unless it is another's. Says whether it did. */
+/** Does the work under a lock that is extended meanwhile. False, with nothing done, when another holds it. */
 export async function inTurn(board: Board, name: string, ms: number, work: () => Promise<void>): Promise<boolean> {
   const holder = randomUUID();
   if (!(await takeTurn(board, name, holder, ms))) return false;

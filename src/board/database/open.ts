@@ -1,10 +1,10 @@
 import { statSync } from 'node:fs';
-import { readdir } from 'node:fs/promises';
+import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Environment } from '../../core/settings/index.js';
 import { unlessMissing } from '../../tools/files.js';
 import { withLock } from '../../tools/lock.js';
-import { BoardLost, removeLog } from './damage.js';
+import { BoardLost } from './damage.js';
 import type { Board } from '../schema.js';
 import { openSqliteBoard } from './sqlite.js';
 
@@ -28,7 +28,8 @@ async function openOrCreate({ stateDir, report }: BoardOptions): Promise<Board> 
     if (packs?.length) {
       report(`The board ${path} is missing, so it is being rebuilt from git. Nothing that has landed is lost.`);
     }
-    await removeLog(path);
+    // SQLite would replay the log of the board that is gone into the new one.
+    await Promise.all(['-wal', '-shm'].map((suffix) => rm(path + suffix, { force: true })));
     return openSqliteBoard(path);
   });
   return created ?? openSqliteBoard(path);

@@ -11,10 +11,10 @@ const WRITER_LOCK = 0x736f7272;
 const BIGINT = 20;
 
 /**
- * Transactions take turns, as they do in SQLite, so that one set of queries is right on both. A worker that freezes in
+ * Runs one transaction at a time, as SQLite does, so that one set of queries is right on both. A worker that freezes in
  * mid-transaction is cut off, and cannot hold the others up.
  */
-class TakingTurnsDialect extends PostgresDialect {
+class SerialDialect extends PostgresDialect {
   override createDriver(): Driver {
     const driver = super.createDriver();
     driver.beginTransaction = async (connection) => {
@@ -85,7 +85,7 @@ export async function openPostgresBoard(url: string, env: Environment): Promise<
   });
   // A lost connection fails the query that is using it, if any, and the pool makes another.
   pool.on('error', () => undefined).on('connect', (client) => client.on('error', () => undefined));
-  const board: Board = new Kysely({ dialect: new TakingTurnsDialect({ pool }) });
+  const board: Board = new Kysely({ dialect: new SerialDialect({ pool }) });
   try {
     await ensureTables(board);
     return board;

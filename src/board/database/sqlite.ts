@@ -2,43 +2,9 @@ import { statSync } from 'node:fs';
 import { Kysely, SqliteDialect } from 'kysely';
 import type { CompiledQuery, DatabaseConnection, Driver, QueryResult, SqliteDatabase } from 'kysely';
 import Database from 'libsql';
-import { messageOf } from '../../core/errors.js';
-import { BoardLost, findDamage, identity, isDamage, setAside } from './damage.js';
+import { BoardFile, findDamage, type BoardLost } from './damage.js';
 import { ensureTables } from './format.js';
 import type { Board, Schema } from '../schema.js';
-
-/** One opened file. Once that is damaged or has lost its name, every query fails, so nothing acts on a wrong answer. */
-class BoardFile {
-  readonly lost = new AbortController();
-  private readonly opened: bigint | undefined;
-
-  constructor(readonly path: string) {
-    this.opened = identity(path);
-  }
-
-  async condemn(damage: string): Promise<never> {
-    await setAside(this.path, this.opened);
-    this.lost.abort(
-      new BoardLost(`The board ${this.path} is corrupt (${damage}). It is kept as ${this.path}.damaged.`),
-    );
-    throw this.lost.signal.reason;
-  }
-
-  assertPresent(): void {
-    if (identity(this.path) !== this.opened) this.lost.abort(new BoardLost(`The board ${this.path} is gone.`));
-    this.lost.signal.throwIfAborted();
-  }
-
-  async guard<T>(work: () => T | Promise<T>): Promise<T> {
-    this.assertPresent();
-    try {
-      return await work();
-    } catch (error) {
-      if (isDamage(error)) await this.condemn(messageOf(error));
-      throw error;
-    }
-  }
-}
 
 const WRITES = ['InsertQueryNode', 'UpdateQueryNode', 'DeleteQueryNode'];
 
@@ -118,9 +84,9 @@ class SqliteBoard extends Kysely<Schema> {
 /** Reads all of a SQLite board, and throws `BoardLost` if it is damaged. PostgreSQL checks its own pages. */
 export async function checkBoard(board: Board): Promise<void> {
   if (!(board instanceof SqliteBoard)) return;
-  board.file.assertPresent();
-  const damage = await findDamage(board.file.path);
-  if (damage) await board.file.condemn(damage);
+  const { file } = board;
+  const damage = await file.guard(() => findDamage(file.path));
+  if (damage) await file.setAside(damage);
 }
 
 /** Why the board can no longer be used, if that is so. */
@@ -138,15 +104,15 @@ export async function openSqliteBoard(path: string): Promise<Board> {
   const board = new SqliteBoard(database, file);
   try {
     const size = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
-    // The log of a killed command could hide this from SQLite.
-    if (size > 0 && size < PAGE_BYTES) await file.condemn('it is shorter than one page');
-    database.exec('pragma busy_timeout = 4000; pragma journal_mode = wal; pragma synchronous = normal');
+    // SQLite would miss this if a killed command has left its write-ahead log.
+    if (size > 0 && size < PAGE_BYTES) await file.setAside('it is shorter than one page');
+    const settings = 'pragma busy_timeout = 4000; pragma journal_mode = wal; pragma synchronous = normal';
+    await file.guard(() => database.exec(settings));
     await ensureTables(board);
     if (size <= CHECKED_BYTES) await checkBoard(board);
     return board;
   } catch (error) {
     database.close();
-    if (isDamage(error)) await file.condemn(messageOf(error));
     throw error;
   }
 }

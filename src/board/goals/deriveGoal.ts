@@ -12,11 +12,11 @@ export interface GoalNote {
   restsOn?: string[] | undefined;
   counterexample?: string | undefined;
   skipped?: string | undefined;
-  /** It was edited after it got this answer, which still keeps it from being claimed. */
+  /** Its statement was edited after it was proved or refuted. It is skipped until that edit is undone. */
   outdated?: 'proof' | 'refutation' | undefined;
 }
 
-export interface Evidence {
+interface GoalSources {
   id: string;
   facts: Fact[];
   place: Schema['places'] | undefined;
@@ -60,7 +60,7 @@ function isNewWork(before: Goal, after: Goal): boolean {
 }
 
 /** A goal's row, from what git says of it and the rows of its neighbours. Nothing when git says nothing. */
-export function deriveGoal({ id, facts, place, parent, before, needsPlace, rowOf }: Evidence): Goal | undefined {
+export function deriveGoal({ id, facts, place, parent, before, needsPlace, rowOf }: GoalSources): Goal | undefined {
   const record = facts.find((fact) => fact.kind === 'goal');
   if (!record && !place?.skipped) return undefined;
   const { restsOn, counterexample, answers }: Partial<NoteFact> = Object.assign(

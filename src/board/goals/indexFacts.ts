@@ -10,7 +10,7 @@ export interface IndexedCommit {
   changes: FactChange[];
   /** The changes are the whole repository, so all that the board had from git is replaced. */
   whole: boolean;
-  /** Whether a goal exists only while a source file places it. */
+  /** Whether a goal exists only while it has a row in `places`, as in a user's own files. */
   needsPlace: boolean;
 }
 
@@ -28,8 +28,8 @@ function placesOf(path: string, fact: Fact): Schema['places'][] {
   });
 }
 
-/** Forgets what these files said, and gives the goals that they spoke of. */
-async function forget(trx: Board, paths: string[]): Promise<(string | null)[]> {
+/** Removes the rows that came from these files, and gives the goals that they named. */
+async function removeFacts(trx: Board, paths: string[]): Promise<(string | null)[]> {
   const facts = await trx.deleteFrom('facts').where('path', 'in', paths).returning('goal').execute();
   if (facts.length === 0) return [];
   const edges = await trx.deleteFrom('edges').where('path', 'in', paths).returning('other as goal').execute();
@@ -57,7 +57,7 @@ export async function indexFacts(
       for (const { id } of await trx.selectFrom('goals').select('id').execute()) touched.add(id);
     }
     for (const part of whole ? [] : chunks(changes)) {
-      for (const goal of await forget(
+      for (const goal of await removeFacts(
         trx,
         part.map((change) => change.path),
       ))

@@ -42,15 +42,15 @@ export async function goalViews(board: Board, scope: string): Promise<GoalView[]
   );
 }
 
-/** Goals that stand alike. */
+/** The goals that share an outcome, a status and an affinity. */
 export interface Group extends Pick<GoalView, 'outcome' | 'affinity'> {
   status: Goal['status'];
   count: number;
   /** How many are the user's own, and no sub-lemma. */
   own: number;
-  /** How many await their turn in this session. */
+  /** How many have yet to have their cycle in this session. */
   waiting: number;
-  /** How many tasks have a reason for standing still. */
+  /** How many tasks are paused, failed or cannot be worked on. */
   reasons: number;
 }
 
@@ -110,7 +110,7 @@ export async function fileProblems(board: Board, scope: string): Promise<FilePro
   });
 }
 
-/** How many of the user's own goals in scope have each outcome, and how many goals of any kind await their turn. */
+/** How many of the user's own goals in scope have each outcome, and how many goals of any kind await a cycle. */
 export async function tally(
   board: Board,
   scope: string,
@@ -119,7 +119,7 @@ export async function tally(
   return { outcomes: outcomesOf(groups), waiting: groups.reduce((sum, group) => sum + group.waiting, 0) };
 }
 
-/** The proved declarations that these files of the repository place. */
+/** The names of the proved declarations that are listed in these files of the repository. */
 export async function provedDeclarations(board: Board, paths: string[]): Promise<Set<string>> {
   const names = new Set<string>();
   for (const part of chunks(paths)) {

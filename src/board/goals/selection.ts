@@ -1,13 +1,15 @@
 import type { Expression, ExpressionBuilder, SelectQueryBuilder, SqlBool } from 'kysely';
 import { VIABILITY_FLOOR, type Pool } from '../../core/cycle/affinity.js';
+import type { RunFact } from '../../core/cycle/facts.js';
 import { IN_FLIGHT } from '../../core/cycle/lifecycle.js';
+import { groupBy } from '../database/chunks.js';
 import { awaitingMerge } from '../tasks/reviews.js';
 import type { Board, Goal, Schema } from '../schema.js';
 
 export interface PoolQuery {
   /** A file or folder of the project; empty for all of it. */
   scope: string;
-  /** Goals that this session has had are left out, unless this is set. */
+  /** Goals that have had their cycle in this session are left out, unless this is set. */
   withHandled?: boolean;
   /** Keeps to these goals. */
   among?: string[];
@@ -80,6 +82,7 @@ export async function readGoal(board: Board, id: string): Promise<Goal | undefin
   return board.selectFrom('goals').selectAll().where('id', '=', id).where('present', '=', 1).executeTakeFirst();
 }
 
+/** Says whether a goal has had its cycle in this session. */
 export async function markHandled(board: Board, id: string, handled: boolean): Promise<void> {
   await board
     .updateTable('goals')
@@ -88,7 +91,7 @@ export async function markHandled(board: Board, id: string, handled: boolean): P
     .execute();
 }
 
-/** The unproved goals that this session has had, each with the context that it was last tried in. */
+/** The unproved goals that have had their cycle in this session, each with the context that it was last tried in. */
 export async function triedGoals(
   board: Board,
   scope: string,
@@ -111,6 +114,59 @@ export async function tasksAtWork(board: Board): Promise<string[]> {
   return rows.map((row) => row.goal).filter((goal) => !waiting.has(goal));
 }
 
+/** Stores the context that an unclaimed goal was last tried in. */
 export async function noteContext(board: Board, goal: string, context: string): Promise<void> {
   await board.updateTable('tasks').set({ context }).where('goal', '=', goal).where('state', '=', 'todo').execute();
+}
+
+/** Why no viable goal can be claimed: others have them all, or there is none. */
+export async function idleReason(board: Board, scope: string): Promise<string> {
+  const claimed = board.selectFrom('tasks').select('goal').where('state', 'in', IN_FLIGHT);
+  const held = board.selectFrom('foreign_holds').select('goal').where('until', '>', Date.now());
+  const { count } = await board
+    .selectFrom('goals')
+    .select(({ fn }) => fn.countAll<number>().as('count'))
+    .where('id', 'in', claimed.union(held))
+    .where('workable', '=', 1)
+    .where('affinity', '>=', VIABILITY_FLOOR)
+    .where((goals) => inScope(goals, scope))
+    .executeTakeFirstOrThrow();
+  return count > 0
+    ? `Idle: ${count} viable ${count === 1 ? 'goal' : 'goals'} in flight.`
+    : 'Idle: nothing left to try.';
+}
+
+/** Blocked goals whose split is over: every sub-lemma is proved, or one is refuted or has failed its recovery. */
+export async function parentsToReopen(board: Board): Promise<string[]> {
+  const rows = await board
+    .selectFrom('goals')
+    .select('id')
+    .where('status', '=', 'blocked')
+    .where('split', 'in', ['done', 'dead'])
+    .where('outcome', '!=', 'proved')
+    .where('present', '=', 1)
+    .execute();
+  return rows.map((row) => row.id);
+}
+
+/** Split goals that this prover has never tried whole. */
+export async function parentsUntriedBy(board: Board, provider: string, scope: string): Promise<string[]> {
+  const rows = await board
+    .selectFrom('goals')
+    .leftJoin('facts', (join) => join.on('facts.kind', '=', 'run').onRef('facts.goal', '=', 'goals.id'))
+    .select(['id', 'body'])
+    .where('id', 'in', (query) =>
+      query
+        .selectFrom('goals')
+        .select('id')
+        .where('status', '=', 'blocked')
+        .where('split', '=', 'waiting')
+        .where('outcome', '!=', 'proved')
+        .where('present', '=', 1)
+        .where((goals) => inScope(goals, scope)),
+    )
+    .execute();
+  return [...groupBy(rows, (row) => row.id)]
+    .filter(([, runs]) => !runs.some(({ body }) => body && (JSON.parse(body) as RunFact).provider === provider))
+    .map(([id]) => id);
 }

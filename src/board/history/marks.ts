@@ -4,10 +4,10 @@ import { recordEvent } from './events.js';
 
 export type Mark = Schema['marks'];
 
-/** Stands for the goal in a mark that concerns the whole board. */
+/** Takes the place of a goal's id in a count that concerns the whole board. */
 export const WHOLE_BOARD = '';
 
-/** Counts one more of the same, or starts again from 1 when the signature has changed. Gives the count. */
+/** Counts how many times in a row `name` has happened to a goal with this signature. Another signature starts again at 1. */
 export async function mark(board: Board, name: string, goal: string, signature: string): Promise<number> {
   const at = Date.now();
   const { count } = await board
@@ -44,9 +44,9 @@ export async function recordOnce(
   });
 }
 
-/** By goal. */
+/** These goals' counts, by goal. */
 export async function readMarks(board: Board, name: string, goals: string[]): Promise<Map<string, Mark>> {
-  const marks = new Map<string, Mark>();
+  const repeats = new Map<string, Mark>();
   for (const part of chunks(goals)) {
     const rows = await board
       .selectFrom('marks')
@@ -54,12 +54,12 @@ export async function readMarks(board: Board, name: string, goals: string[]): Pr
       .where('name', '=', name)
       .where('goal', 'in', part)
       .execute();
-    for (const row of rows) marks.set(row.goal, row);
+    for (const row of rows) repeats.set(row.goal, row);
   }
-  return marks;
+  return repeats;
 }
 
-/** The seconds since the whole board last got this mark. */
+/** The seconds since `name` was last counted for the whole board. */
 export async function sinceMarked(board: Board, name: string): Promise<number> {
   return (Date.now() - ((await readMarks(board, name, [WHOLE_BOARD])).get(WHOLE_BOARD)?.at ?? 0)) / 1000;
 }

@@ -1,9 +1,9 @@
 import type { Failure } from '../../core/goal/failure.js';
 import type { Board } from '../schema.js';
 
-/** A step that found nothing. It is kept until its passage lands, so that no retry or later claim repeats it. */
+/** One try at a goal. A failed one is stored until the run's result lands, so that no retry or later claim repeats it. */
 export interface SpentStep {
-  /** Names the step, its prover and the text that it worked on. */
+  /** Names the attempt, its prover and the text that it worked on. */
   step: string;
   prover: string;
   model?: string | undefined;
@@ -29,7 +29,7 @@ export async function stepsOf(board: Board, runId: string): Promise<SpentStep[]>
   return rows.map((row) => JSON.parse(row.body) as SpentStep);
 }
 
-/** False when the step was there already. */
+/** False when the attempt was there already. */
 export async function saveStep(trx: Board, goal: string, runId: string, step: SpentStep): Promise<boolean> {
   const saved = await trx
     .insertInto('attempts')
@@ -38,4 +38,24 @@ export async function saveStep(trx: Board, goal: string, runId: string, step: Sp
     .returning('step')
     .execute();
   return saved.length > 0;
+}
+
+/** A prover's memory of one goal. A value is seen only under the scope that it was written in. */
+export async function readNote(board: Board, goal: string, scope: string, key: string): Promise<unknown> {
+  const row = await board
+    .selectFrom('notes')
+    .selectAll()
+    .where('goal', '=', goal)
+    .where('key', '=', key)
+    .executeTakeFirst();
+  return row?.scope === scope ? JSON.parse(row.value) : undefined;
+}
+
+export async function writeNote(board: Board, goal: string, scope: string, key: string, note: unknown): Promise<void> {
+  const value = JSON.stringify(note ?? null);
+  await board
+    .insertInto('notes')
+    .values({ goal, scope, key, value })
+    .onConflict((conflict) => conflict.columns(['goal', 'key']).doUpdateSet({ scope, value }))
+    .execute();
 }

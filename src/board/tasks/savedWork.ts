@@ -10,7 +10,7 @@ export interface Reviewed {
   body: string | null;
 }
 
-/** The quiet tasks in these states, longest quiet first, each with its saved result. */
+/** The tasks in these states that have not been written for this long, oldest first, each with its saved result. */
 export async function quietReviews(board: Board, states: TaskState[], seconds: number): Promise<Reviewed[]> {
   const rows = await board
     .selectFrom('tasks')
@@ -24,7 +24,7 @@ export async function quietReviews(board: Board, states: TaskState[], seconds: n
   return rows.map(({ body, ...task }) => ({ task, body }));
 }
 
-/** Whether the indexed commit holds the run record of the task's passage. */
+/** Whether the indexed commit holds the record of the task's present run. */
 export async function hasRunRecord(board: Board, { goal, run_id }: Task): Promise<boolean> {
   const runs = await board
     .selectFrom('facts')
@@ -41,7 +41,7 @@ export async function resumeTask(trx: Board, task: Task, by: 'person' | 'sweep')
   const moved = await moveTask(trx, task, result ? 'in-review' : 'todo', by, { reason: null });
   if (!moved) return undefined;
   await clearMarks(trx, task.goal);
-  // A saved result is the goal's turn in this session.
+  // A saved result counts as the goal's cycle in this session.
   await markHandled(trx, task.goal, result !== undefined);
   return moved;
 }

@@ -47,7 +47,7 @@ export async function enterSession(board: Board, hours: number, kind?: string): 
       ended: false,
       ...(open && { replaced: [...(open.replaced ?? []), open.id] }),
     };
-    // A cycle that is still in flight is its goal's turn in the new session.
+    // A cycle that is still in flight counts as its goal's cycle in the new session.
     const inFlight = trx.selectFrom('tasks').select('goal').where('state', 'in', IN_FLIGHT);
     await trx
       .updateTable('goals')

@@ -93,7 +93,7 @@ export async function tasksInFlight(board: Board): Promise<Task[]> {
   return board.selectFrom('tasks').selectAll().where('state', 'in', IN_FLIGHT).orderBy('goal').execute();
 }
 
-/** The tasks in these states whose clocks have stood still for this long, longest first. One index range for each state. */
+/** The tasks in these states that have not been written for this long, oldest first. One index range for each state. */
 export async function quietTasks(board: Board, states: TaskState[], seconds: number): Promise<Task[]> {
   return board
     .selectFrom('tasks')

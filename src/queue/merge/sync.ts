@@ -1,5 +1,5 @@
 import type { Draft } from '../../git/tree.js';
-import { blobId } from '../../git/trees.js';
+import { blobId } from '../../git/treeCache.js';
 import type { Workspace } from '../../lake/workspace.js';
 import type { Store } from '../../layout/layout.js';
 import { readRecordFact } from '../../records/index.js';

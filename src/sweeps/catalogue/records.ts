@@ -1,4 +1,4 @@
-import { parentsToReopen } from '../../board/goals/parents.js';
+import { parentsToReopen } from '../../board/goals/selection.js';
 import type { Task } from '../../board/schema.js';
 import { moveTask } from '../../board/tasks/tasks.js';
 import { backEdges } from '../../core/cycle/backEdges.js';

@@ -1,13 +1,29 @@
+import { existsSync } from 'node:fs';
+import { rename, rm } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InfrastructureError } from '../../core/errors.js';
+import { unlessMissing } from '../files.js';
 import type { Report } from '../host.js';
+import { checkSqlite } from '../sqlite.js';
 import type { Tethered } from '../tether.js';
-import { isDamaged, setAside } from './database.js';
 import { freePorts, launch, type Launch, type Ports } from './launch.js';
 
 const DEFAULT_PORTS: Ports = { grpc: 7233, ui: 8233 };
 const TRIES = 5;
 const RETRY_MS = 200;
+
+/** The server starts on a file with damaged pages, and only then fails, on each request that reads one. */
+async function isDamaged(path: string): Promise<boolean> {
+  const queries = ["select quick_check = 'ok' from pragma_quick_check(1)", 'select 1 from namespaces'];
+  return existsSync(path) && (await checkSqlite(path, queries)) !== undefined;
+}
+
+/** Gives the name that the file is kept under. */
+async function setAside(path: string): Promise<string> {
+  await Promise.all(['-wal', '-shm'].map((suffix) => rm(path + suffix, { force: true })));
+  await unlessMissing(rename(path, `${path}.damaged`));
+  return `${path}.damaged`;
+}
 
 /** Starts a server on the `wanted` ports, or on any that are free. */
 export async function start(
@@ -15,7 +31,7 @@ export async function start(
   wanted: Ports | undefined,
   report: Report,
 ): Promise<{ ports: Ports; child: Tethered }> {
-  if (isDamaged(options.database)) {
+  if (await isDamaged(options.database)) {
     const kept = await setAside(options.database);
     report(`Temporal's database was damaged, and is now ${kept}. Workflow history starts afresh; no proof is lost.`);
   }
@@ -33,7 +49,7 @@ export async function start(
         { fatal: true },
       );
     }
-    if (unfinished || isDamaged(options.database)) await setAside(options.database);
+    if (unfinished || (await isDamaged(options.database))) await setAside(options.database);
     await sleep(tries * RETRY_MS);
   }
 }
