@@ -1,12 +1,19 @@
 import { readFileSync } from 'node:fs';
 import { Command, Option } from 'commander';
 import { packageFile } from '../tools/packageFile.js';
-import { addInspectCommands } from './inspect/commands.js';
-import { addHealingCommands } from './operator/commands.js';
 import type { Terminal } from './output/terminal.js';
-import { CONDITIONAL, GOAL, JSON_FLAG, NO_SANDBOX, PATH, QUEUE } from './usage.js';
 
 const { version } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8')) as { version: string };
+
+/** Takes a command's arguments, then its flags, and gives the exit code. */
+type Handler = (terminal: Terminal, ...args: never[]) => Promise<number>;
+
+const PATH = ['[path]', 'a Lean file, a folder of them, a Lake project or a queue', '.'] as const;
+const QUEUE = ['[path]', 'the queue', '.'] as const;
+const GOAL = ['<goal>', "an id or a declaration's name"] as const;
+const JSON_FLAG = ['--json', 'print one JSON object'] as const;
+const CONDITIONAL = ['--allow-conditional', 'include proofs that rest on goals which are still open'] as const;
+const NO_SANDBOX = ['--no-sandbox', "elaborate other people's Lean with no sandbox"] as const;
 
 function withProverFlags(command: Command): Command {
   return command
@@ -26,6 +33,10 @@ export function createProgram(terminal: Terminal, exit: (code: number) => void):
     .exitOverride();
   const command = (name: string, description: string, example: string): Command =>
     program.command(name).description(description).addHelpText('after', `\nExample:\n  unsorry ${example}`);
+  const action =
+    <Name extends string>(load: () => Promise<Record<NoInfer<Name>, Handler>>, name: Name) =>
+    async (...args: unknown[]): Promise<void> =>
+      exit(await (await load())[name](terminal, ...(args as never[])));
 
   withProverFlags(command('run', 'prove goals until nothing is left to try', 'run Sorting.lean --budget 30 --write'))
     .argument(...PATH)
@@ -39,63 +50,94 @@ export function createProgram(terminal: Terminal, exit: (code: number) => void):
     .option('--dry-run', 'show what would be claimed, and do nothing')
     .addOption(new Option('--watch', 'keep running, and pick up saved files').conflicts(['once', 'dryRun']))
     .option(...JSON_FLAG)
-    .action(async (path, flags) => exit(await (await import('./run.js')).runCommand(terminal, path, flags)));
+    .action(action(() => import('./commands/run.js'), 'runCommand'));
 
   command('diff', 'show what has been proved, as a patch', 'diff | git apply')
     .argument(...PATH)
     .option(...CONDITIONAL)
-    .action(async (path, flags) => exit(await (await import('./changes.js')).diffCommand(terminal, path, flags)));
+    .action(action(() => import('./commands/changes.js'), 'diffCommand'));
 
   command('apply', 'write what has been proved into your files', 'apply Sorting.lean')
     .argument(...PATH)
     .option(...CONDITIONAL)
-    .action(async (path, flags) => exit(await (await import('./changes.js')).applyCommand(terminal, path, flags)));
+    .action(action(() => import('./commands/changes.js'), 'applyCommand'));
 
   command('status', 'show goals by state, tasks in flight and workers', 'status --json')
     .argument(...PATH)
     .option(...JSON_FLAG)
-    .action(async (path, flags) => exit(await (await import('./status.js')).statusCommand(terminal, path, flags)));
+    .action(action(() => import('./commands/status.js'), 'statusCommand'));
 
   command('check', 'judge a reply with the gate alone', 'check Goal.lean Reply.lean --declaration sum_comm')
     .argument('<goal>', 'a Lean file with holes')
     .argument('<reply>', 'the same file, with a proof in it')
     .option('--declaration <name>', 'require this declaration to be proved')
     .option(...NO_SANDBOX)
-    .action(async (goal, reply, flags) =>
-      exit(await (await import('./judge.js')).checkCommand(terminal, goal, reply, flags)),
-    );
+    .action(action(() => import('./commands/check.js'), 'checkCommand'));
 
   command('candidates', 'list the claimable goals, best first', 'candidates --parked')
     .argument(...PATH)
     .option('--parked', 'list the parked pool, in recovery order')
-    .action(async (path, flags) => exit(await (await import('./pools.js')).candidatesCommand(terminal, path, flags)));
+    .action(action(() => import('./commands/pools.js'), 'candidatesCommand'));
 
   command('lessons', "list the lessons that a goal's next cycle gets", 'lessons sum-comm')
     .argument(...GOAL)
     .argument(...PATH)
-    .action(async (goal, path) => exit(await (await import('./pools.js')).lessonsCommand(terminal, goal, path)));
+    .action(action(() => import('./commands/pools.js'), 'lessonsCommand'));
 
   command('validate', "check a queue's records", 'validate my-queue')
     .argument(...QUEUE)
-    .action(async (path) => exit(await (await import('./validate.js')).validateCommand(terminal, path)));
+    .action(action(() => import('./commands/validate.js'), 'validateCommand'));
 
   command('init', 'start an empty queue', 'init my-queue')
     .argument(...QUEUE)
-    .action(async (path) => exit(await (await import('./queue.js')).initCommand(terminal, path)));
+    .action(action(() => import('./commands/queue.js'), 'initCommand'));
 
   command('add', "make a queue's goals of a file's open theorems", 'add Conjectures.lean my-queue')
     .argument('<file>', 'a Lean file')
     .argument(...QUEUE)
     .option(...NO_SANDBOX)
-    .action(async (file, path, flags) =>
-      exit(await (await import('./queue.js')).addCommand(terminal, file, path, flags)),
-    );
+    .action(action(() => import('./commands/queue.js'), 'addCommand'));
 
   withProverFlags(command('worker', 'serve a standing swarm until stopped', 'worker my-queue --provider anthropic'))
     .argument(...PATH)
-    .action(async (path, flags) => exit(await (await import('./worker.js')).workerCommand(terminal, path, flags)));
+    .action(action(() => import('./commands/worker.js'), 'workerCommand'));
 
-  addHealingCommands({ terminal, command, exit });
-  addInspectCommands({ terminal, command, exit });
+  command('sweep', 'heal stuck work now', 'sweep --dry-run')
+    .argument(...PATH)
+    .option('--dry-run', 'show what would be done, and do nothing')
+    .option(...JSON_FLAG)
+    .option(...NO_SANDBOX)
+    .action(action(() => import('./commands/sweep.js'), 'sweepCommand'));
+
+  command('events', 'show what has happened, oldest first', 'events --goal sum-comm --replies')
+    .argument(...PATH)
+    .option('--goal <goal>', 'keep to this id or declaration')
+    .option('--replies', "include the goal's prompts and replies")
+    .option('-f, --follow', 'keep showing new events')
+    .option('--json', 'print one JSON object a line')
+    .action(action(() => import('./commands/events.js'), 'eventsCommand'));
+
+  command('pause', 'stop work on a goal, and keep its progress', 'pause sum-comm')
+    .argument(...GOAL)
+    .argument(...PATH)
+    .action(action(() => import('./commands/pause.js'), 'pauseCommand'));
+
+  command('resume', 'let a paused or failed goal go on', 'resume sum-comm')
+    .argument(...GOAL)
+    .argument(...PATH)
+    .action(action(() => import('./commands/pause.js'), 'resumeCommand'));
+
+  command('report', 'write a web page of the goals, their proofs and their history', 'report --output report.html')
+    .argument(...PATH)
+    .option('-o, --output <file>', 'where to write it (default: .unsorry/report.html)')
+    .option('--ui <url>', "the Temporal Web UI to link to (default: the local server's)")
+    .action(action(() => import('./commands/report.js'), 'reportCommand'));
+
+  command('doctor', 'check the tools and settings, and say how to mend each fault', 'doctor --provider anthropic')
+    .argument(...PATH)
+    .option('--provider <name>', "check this provider's settings (default: tactics)")
+    .option(...NO_SANDBOX)
+    .option(...JSON_FLAG)
+    .action(action(() => import('./commands/doctor.js'), 'doctorCommand'));
   return program;
 }

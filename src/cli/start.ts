@@ -2,7 +2,7 @@
 import { CommanderError } from 'commander';
 import { messageOf, UsageError } from '../core/errors.js';
 import { redact, secretsOf } from '../core/settings/secrets.js';
-import { EXIT } from './exit.js';
+import { EXIT } from './process.js';
 import { openTerminal } from './output/terminal.js';
 import { createProgram } from './program.js';
 

@@ -2,12 +2,42 @@ import { basename, join } from 'node:path';
 import { groupBy } from '../board/database/chunks.js';
 import { goalViews, type FileProblem, type GoalView } from '../board/goals/overview.js';
 import { runsOf } from '../board/goals/runs.js';
+import type { Board } from '../board/schema.js';
 import { poolOf } from '../core/cycle/affinity.js';
 import type { RunFact } from '../core/cycle/facts.js';
 import type { Project } from '../project/project.js';
-import { attemptsByGoal, type Attempt } from './attempts.js';
 import { readResults, type GoalResult } from './goals.js';
 import type { WebUi } from './webUi.js';
+
+/** One step of a prover on a goal. */
+export interface Attempt {
+  at: number;
+  /** Such as `tactics, high`. */
+  step: string;
+  failed?: boolean;
+  lesson?: string | undefined;
+}
+
+/** Each goal's steps, oldest first, as far back as the board keeps events. */
+async function attemptsByGoal(board: Board): Promise<Map<string, Attempt[]>> {
+  const events = await board
+    .selectFrom('events')
+    .select(['goal', 'at', 'type', 'detail'])
+    .where('type', 'in', ['step:started', 'step:failed'])
+    .orderBy('id')
+    .$narrowType<{ goal: string }>()
+    .execute();
+  const byGoal = new Map<string, Attempt[]>();
+  for (const { goal, at, type, detail } of events) {
+    if (!byGoal.has(goal)) byGoal.set(goal, []);
+    const attempts = byGoal.get(goal)!;
+    const { step, lesson } = JSON.parse(detail) as Attempt;
+    const last = attempts.at(-1);
+    if (type === 'step:started') attempts.push({ at, step });
+    else if (last && !last.failed) Object.assign(last, { failed: true, lesson });
+  }
+  return byGoal;
+}
 
 /** From a goal to one that it needs: its sub-lemma, a goal that its proof rests on, or a declared dependency. */
 export interface Link {
@@ -43,7 +73,7 @@ function stateOf(view: GoalView | undefined): string | undefined {
 }
 
 /** A conditional proof names declarations. Where several have one name, it means the one in its own file. */
-function restLinks(goals: GoalResult[]): Link[] {
+function restsOnLinks(goals: GoalResult[]): Link[] {
   const byName = groupBy(goals, (goal) => goal.declaration);
   return goals.flatMap(({ id, file, restsOn = [] }) =>
     restsOn.flatMap((name): Link[] => {
@@ -64,7 +94,7 @@ export async function pageData(project: Project, webUi: WebUi | undefined): Prom
   const deps = await board.selectFrom('edges').select(['goal', 'other']).distinct().where('kind', '=', 'dep').execute();
   const links = [
     ...results.sublemmas.map(({ id, parent }): Link => ({ kind: 'split', from: parent!, to: id })),
-    ...restLinks(all),
+    ...restsOnLinks(all),
     ...deps.map(({ goal, other }): Link => ({ kind: 'dep', from: goal, to: other })),
   ];
   const shown = new Set(all.map(({ id }) => id));

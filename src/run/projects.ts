@@ -25,7 +25,7 @@ export interface Projects {
 }
 
 export async function projectsAt(caller: Caller, path: string, flags: SettingFlags): Promise<Projects> {
-  // A bad setting is the command's fault, and no project's.
+  // A bad setting stops the command here, and is not reported as an error of each project.
   contextFor(caller, flags);
   const paths = await findProjects(path, isQueue);
   const named = await realpath(path);

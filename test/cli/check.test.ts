@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { check } from '../../src/cli/check.js';
+import { check } from '../../src/cli/commands/check.js';
 import { UsageError } from '../../src/core/errors.js';
 import { tools } from '../support/lean.js';
 import { scratch } from '../support/scratch.js';

@@ -1,6 +1,6 @@
 import { tmpdir } from 'node:os';
 import { fileURLToPath } from 'node:url';
-import { check } from '../../dist/cli/check.js';
+import { check } from '../../dist/cli/commands/check.js';
 import { findTools } from '../../dist/tools/find.js';
 import { postgresPrograms } from './postgres.js';
 

@@ -27,7 +27,7 @@ function lineFor({ type, goal, detail }: BoardEvent): string | undefined {
   return undefined;
 }
 
-/** Shows the board's events as they happen: live on a terminal, and as plain lines elsewhere. Gives its own stop. */
+/** Shows the board's events as they happen: live on a terminal, and as plain lines elsewhere. Gives the function that ends it. */
 export async function showProgress(terminal: Terminal, project: Project): Promise<() => Promise<void>> {
   const { board, scope } = project;
   const { stderr } = process;

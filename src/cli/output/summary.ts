@@ -66,7 +66,7 @@ function usageLine({ requests, unreported, input, cached, output, cost }: Totals
   return `Model: ${plural(requests, 'request')}, ${tokens}${cost === undefined ? '' : `, $${cost.toFixed(2)}`}.${unknown}`;
 }
 
-/** The goals that a run answers for: the named ones, or else all of the user's. */
+/** The goals that decide a run's exit code: the named ones, or else all of the user's. */
 export function goalsOfRun({ goals, sublemmas, named }: RunReport): GoalReport[] {
   return named.length === 0 ? goals : [...goals, ...sublemmas].filter((goal) => named.includes(goal.id));
 }

@@ -1,17 +1,17 @@
 import { realpath } from 'node:fs/promises';
 import { relative } from 'node:path';
-import type { Environment } from '../core/settings/index.js';
-import { askGit } from '../git/run.js';
-import { formatPatch } from '../layout/changes/index.js';
-import type { Project } from '../project/project.js';
-import type { Context } from '../run/context.js';
-import { shownPath } from '../run/report.js';
-import { settle, write } from '../run/write.js';
-import { isWithin } from '../tools/files.js';
-import { EXIT } from './exit.js';
-import { plural, type Terminal } from './output/terminal.js';
-import { projectsAt } from '../run/projects.js';
-import type { SettingFlags } from '../run/withProject.js';
+import type { Environment } from '../../core/settings/index.js';
+import { askGit } from '../../git/run.js';
+import { formatPatch } from '../../layout/changes/index.js';
+import type { Project } from '../../project/project.js';
+import type { Context } from '../../run/context.js';
+import { shownPath } from '../../run/report.js';
+import { settle, write } from '../../run/write.js';
+import { isWithin } from '../../tools/files.js';
+import { EXIT } from '../process.js';
+import { plural, type Terminal } from '../output/terminal.js';
+import { projectsAt } from '../../run/projects.js';
+import type { SettingFlags } from '../../run/withProject.js';
 
 export interface ChangeFlags extends SettingFlags {
   allowConditional?: boolean;

@@ -47,27 +47,29 @@ export async function stuckTasks(context: Context, project: Project): Promise<St
   const { board } = project;
   const graceOf = (state: string): number =>
     state === 'in-review' ? settings.reviewGraceSeconds : settings.progressGraceSeconds;
-  const held = (await quietTasks(board, ['paused', 'failed'], 0)).map(({ goal, state, reason }) => {
+  const paused = (await quietTasks(board, ['paused', 'failed'], 0)).map(({ goal, state, reason }) => {
     return { goal, state, why: reason ?? `It is ${state}.`, remedy: `\`unsorry resume ${goal}\` lets it go on.` };
   });
   const all = [
     ...(await quietTasks(board, ['in-progress'], graceOf('in-progress'))),
     ...(await quietTasks(board, ['in-review'], graceOf('in-review'))),
   ];
-  const theirs = all
+  const awaitingMerge = all
     .filter((task) => waitsForPerson(task, settings))
     .map(({ goal, state }) => {
       return { goal, state, why: 'Automatic merging is off.', remedy: 'Merge or close its pull request.' };
     });
   const quiet = all.filter((task) => !waitsForPerson(task, settings));
-  if (quiet.length === 0) return [...theirs, ...held];
+  if (quiet.length === 0) return [...awaitingMerge, ...paused];
 
-  const place = { project, settings };
   const client = await connectIfRunning(context, project);
   const probed = await Promise.all(
     quiet.slice(0, MAX_PROBED).map(async (task) => ({
-      session: client instanceof Error ? unknown(client) : await deadSession({ ...place, client }, task).catch(unknown),
-      worktree: await unusableWorktree(place, task).catch(unknown),
+      session:
+        client instanceof Error
+          ? unknown(client)
+          : await deadSession({ project, settings, client }, task).catch(unknown),
+      worktree: await unusableWorktree({ project, settings }, task).catch(unknown),
       activity: await noRecentActivity(board, task, graceOf(task.state)),
     })),
   ).finally(() => client instanceof Error || client?.connection.close());
@@ -75,7 +77,7 @@ export async function stuckTasks(context: Context, project: Project): Promise<St
     const why = task.state === 'in-review' ? 'Its result has not landed.' : 'No step of its cycle is running.';
     return { goal: task.goal, state: task.state, why, proofs: probed[index], remedy: remedyFor(task, probed[index]) };
   });
-  return [...explained, ...theirs, ...held];
+  return [...explained, ...awaitingMerge, ...paused];
 }
 
 export function stuckLines(stuck: StuckTask[]): string[] {

@@ -1,20 +1,20 @@
-import { goalGroups, outcomesOf, type Group } from '../board/goals/overview.js';
-import { outcomesByLessons, type LessonRow } from '../board/goals/runs.js';
-import { tasksInFlight } from '../board/tasks/tasks.js';
-import { liveWorkers, type WorkerState } from '../board/tasks/workers.js';
-import { poolOf } from '../core/cycle/affinity.js';
-import type { Project } from '../project/project.js';
-import type { Context } from '../run/context.js';
-import { labelOf } from '../run/names.js';
-import { addCounts, joinReports, projectsAt } from '../run/projects.js';
-import { buildReport, type Report } from '../run/report.js';
-import { EXIT } from './exit.js';
-import { stuckLines, stuckTasks, type StuckTask } from './operator/stuck.js';
-import { countOutcomes, countsLine, errorLines } from './output/summary.js';
-import { coloursFor, duration, grouped, plural, printable, type Terminal } from './output/terminal.js';
-import type { SettingFlags } from '../run/withProject.js';
+import { goalGroups, outcomesOf, type Group } from '../../board/goals/overview.js';
+import { outcomesByLessons, type LessonRow } from '../../board/goals/runs.js';
+import { tasksInFlight } from '../../board/tasks/tasks.js';
+import { liveWorkers, type WorkerState } from '../../board/tasks/workers.js';
+import { poolOf } from '../../core/cycle/affinity.js';
+import type { Project } from '../../project/project.js';
+import type { Context } from '../../run/context.js';
+import { labelOf } from '../../run/names.js';
+import { addCounts, joinReports, projectsAt } from '../../run/projects.js';
+import { buildReport, type Report } from '../../run/report.js';
+import { EXIT } from '../process.js';
+import { stuckLines, stuckTasks, type StuckTask } from './stuck.js';
+import { countOutcomes, countsLine, errorLines } from '../output/summary.js';
+import { coloursFor, duration, grouped, plural, printable, type Terminal } from '../output/terminal.js';
+import type { SettingFlags } from '../../run/withProject.js';
 
-/** Where the unproved goals stand, sub-lemmas included. */
+/** How many unproved goals are in each pool, sub-lemmas included. */
 function poolsOf(groups: Group[]): Record<'viable' | 'parked' | 'blocked', number> {
   const pools = { viable: 0, parked: 0, blocked: 0 };
   for (const { outcome, status, affinity, count } of groups) {

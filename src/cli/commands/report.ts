@@ -5,7 +5,7 @@ import { pageData } from '../../report/data.js';
 import { renderPage } from '../../report/page.js';
 import { findWebUi } from '../../report/webUi.js';
 import { unlessMissing } from '../../tools/files.js';
-import { EXIT } from '../exit.js';
+import { EXIT } from '../process.js';
 import type { Terminal } from '../output/terminal.js';
 import { withProject } from '../../run/withProject.js';
 

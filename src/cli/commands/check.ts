@@ -1,21 +1,24 @@
 import { mkdtemp, readFile, realpath, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join, relative } from 'node:path';
-import type { Survey } from '../core/goal/declaration.js';
-import { ignoreUsageError, InfrastructureError, messageOf, UsageError } from '../core/errors.js';
-import { parseHeader } from '../core/leanText/header.js';
-import { decode, normalise } from '../core/leanText/source.js';
-import type { LeanFile } from '../core/goal/workpiece.js';
-import type { FileVerdict } from '../lean/gate.js';
-import { openGate } from '../lean/gate/index.js';
-import { plainName } from '../lean/gate/wire.js';
-import { BrokenImport } from '../lake/workspace.js';
-import { manifestPackages } from '../lake/dependencies.js';
-import { openWorkspace } from '../lake/index.js';
-import { findRoot, lakefileIn } from '../lake/root.js';
-import { digest } from '../tools/files.js';
-import type { Report } from '../tools/host.js';
-import type { Tools } from '../tools/tools.js';
+import { ignoreUsageError, InfrastructureError, messageOf, UsageError } from '../../core/errors.js';
+import type { Survey } from '../../core/goal/declaration.js';
+import type { LeanFile } from '../../core/goal/workpiece.js';
+import { parseHeader } from '../../core/leanText/header.js';
+import { decode, normalise } from '../../core/leanText/source.js';
+import { manifestPackages } from '../../lake/dependencies.js';
+import { openWorkspace } from '../../lake/index.js';
+import { findRoot, lakefileIn } from '../../lake/root.js';
+import { BrokenImport } from '../../lake/workspace.js';
+import type { FileVerdict } from '../../lean/gate.js';
+import { openGate } from '../../lean/gate/index.js';
+import { plainName } from '../../lean/gate/wire.js';
+import { contextFor, type SettingFlags } from '../../run/withProject.js';
+import { explainFullDisk } from '../../tools/diskSpace.js';
+import { digest } from '../../tools/files.js';
+import type { Report } from '../../tools/host.js';
+import type { Tools } from '../../tools/tools.js';
+import { printable, type Terminal } from '../output/terminal.js';
 
 export interface CheckResult {
   exitCode: 0 | 1;
@@ -71,7 +74,7 @@ function namesFor(wanted: string, names: string[]): Set<string> {
   );
 }
 
-function conclude({ declarations, diagnostics }: Survey, verdict: FileVerdict, wanted?: string): CheckResult {
+function resultOf({ declarations, diagnostics }: Survey, verdict: FileVerdict, wanted?: string): CheckResult {
   const refuse = (message: string): CheckResult => ({ exitCode: 1, message });
   if (verdict.kind === 'rejected') return refuse(`Rejected. ${verdict.reason}`);
   if (verdict.kind === 'unchecked') {
@@ -117,9 +120,23 @@ export async function check(
   const gate = openGate({ ...dependencies, jobs: 1 });
   try {
     const goal = { ...(await prepare(goalPath, stateDir, dependencies)), untrusted: true };
-    return conclude(await gate.survey(goal), await gate.file(goal, reply), declaration);
+    return resultOf(await gate.survey(goal), await gate.file(goal, reply), declaration);
   } finally {
     await gate.close();
     await rm(stateDir, { recursive: true, force: true });
   }
+}
+
+export async function checkCommand(
+  terminal: Terminal,
+  goal: string,
+  reply: string,
+  flags: SettingFlags & { declaration?: string },
+): Promise<number> {
+  const context = contextFor(terminal, flags);
+  const { exitCode, message } = await check(goal, reply, flags, context).catch((error: unknown) => {
+    throw explainFullDisk(error, [tmpdir(), context.tools.cache]);
+  });
+  terminal.print(`${printable(message)}\n`);
+  return exitCode;
 }

@@ -5,7 +5,7 @@ import { ensureTask, moveTask } from '../../board/tasks/tasks.js';
 import { UsageError } from '../../core/errors.js';
 import { resolveGoal } from '../../run/names.js';
 import { PERSON } from '../../sweeps/sweep.js';
-import { EXIT } from '../exit.js';
+import { EXIT } from '../process.js';
 import type { Terminal } from '../output/terminal.js';
 import { withProject } from '../../run/withProject.js';
 

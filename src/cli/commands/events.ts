@@ -6,8 +6,7 @@ import { describeProofs } from '../../core/sweep/tripleProof.js';
 import type { Project } from '../../project/project.js';
 import { resolveGoal } from '../../run/names.js';
 import { pause } from '../../tools/timers.js';
-import { EXIT } from '../exit.js';
-import { onInterrupt } from '../interrupt.js';
+import { EXIT, onInterrupt } from '../process.js';
 import { plural, printable, type Terminal } from '../output/terminal.js';
 import { withProject } from '../../run/withProject.js';
 

@@ -1,5 +1,5 @@
 import { sweepByHand } from '../../run/sweeps.js';
-import { EXIT } from '../exit.js';
+import { EXIT } from '../process.js';
 import { printable, type Terminal } from '../output/terminal.js';
 import { withProject, type SettingFlags } from '../../run/withProject.js';
 

@@ -1,18 +1,16 @@
-import { candidates, type PoolQuery } from '../board/goals/selection.js';
-import type { Pool } from '../core/cycle/affinity.js';
-import type { Project } from '../project/project.js';
-import { resolveGoal } from '../run/names.js';
-import { buildReport } from '../run/report.js';
-import { joinReports, projectsAt, type Projects } from '../run/projects.js';
-import type { RunReport } from '../run/run.js';
-import { goalsByProject, pathOf, runProjects } from '../run/runProjects.js';
-import { EXIT } from './exit.js';
-import { keepHeapLevel } from './heap.js';
-import { onInterrupt } from './interrupt.js';
-import { showProgress } from './output/progress.js';
-import { goalsOfRun, summary } from './output/summary.js';
-import { coloursFor, plural, type Terminal } from './output/terminal.js';
-import type { SettingFlags } from '../run/withProject.js';
+import { candidates, type PoolQuery } from '../../board/goals/selection.js';
+import type { Pool } from '../../core/cycle/affinity.js';
+import type { Project } from '../../project/project.js';
+import { resolveGoal } from '../../run/names.js';
+import { buildReport } from '../../run/report.js';
+import { joinReports, projectsAt, type Projects } from '../../run/projects.js';
+import type { RunReport } from '../../run/run.js';
+import { goalsByProject, pathOf, runProjects } from '../../run/runProjects.js';
+import { EXIT, limitHeapGrowth, onInterrupt } from '../process.js';
+import { showProgress } from '../output/progress.js';
+import { goalsOfRun, summary } from '../output/summary.js';
+import { coloursFor, plural, type Terminal } from '../output/terminal.js';
+import type { SettingFlags } from '../../run/withProject.js';
 
 export interface RunFlags extends SettingFlags {
   write?: boolean;
@@ -79,15 +77,15 @@ export async function runCommand(terminal: Terminal, path: string, flags: RunFla
   const colours = coloursFor(process.stdout, terminal.env);
   const show = (report: RunReport): void =>
     terminal.print(flags.json ? `${JSON.stringify(report)}\n` : summary(report, colours));
-  const atRest = (report: RunReport): void => {
+  const onIdle = (report: RunReport): void => {
     show(report);
     terminal.report('Watching for saved files. Ctrl-C stops.');
   };
   const projects = await projectsAt(terminal, path, flags);
   if (flags.dryRun) return dryRun(terminal, projects, flags);
-  keepHeapLevel();
+  limitHeapGrowth();
   const signal = onInterrupt(terminal, 'Stopping. The next run resumes from here.');
-  const options = { ...flags, goals: flags.goal, watch: flags.watch ? atRest : undefined, signal };
+  const options = { ...flags, goals: flags.goal, watch: flags.watch ? onIdle : undefined, signal };
   const report = await runProjects(projects, options, (project) => showProgress(terminal, project)).catch(
     (error: unknown) => (signal.aborted ? undefined : Promise.reject(error)),
   );

@@ -1,10 +1,8 @@
-import { createLogger } from '../run/logger.js';
-import { serve } from '../run/serve.js';
-import { EXIT } from './exit.js';
-import { keepHeapLevel } from './heap.js';
-import { onInterrupt } from './interrupt.js';
-import type { Terminal } from './output/terminal.js';
-import { contextFor, withProject, type SettingFlags } from '../run/withProject.js';
+import { createLogger } from '../../run/logger.js';
+import { serve } from '../../run/serve.js';
+import { EXIT, limitHeapGrowth, onInterrupt } from '../process.js';
+import type { Terminal } from '../output/terminal.js';
+import { contextFor, withProject, type SettingFlags } from '../../run/withProject.js';
 
 /** After the drain, cancelled steps and Lean's processes get this long to end. */
 const CLOSING_MS = 8000;
@@ -15,7 +13,7 @@ export function workerCommand(plain: Terminal, path: string, flags: SettingFlags
   const log = createLogger({ env: terminal.env, settings });
   terminal.divert((line) => log.info(line));
   const signal = onInterrupt(terminal, 'The worker is draining.', settings.drainSeconds * 1000 + CLOSING_MS);
-  keepHeapLevel();
+  limitHeapGrowth();
   return withProject(terminal, path, flags, async (project, context) => {
     await serve(context, project, log, signal);
     return EXIT.done;

@@ -1,5 +1,5 @@
 import { diagnose } from '../../doctor/index.js';
-import { EXIT } from '../exit.js';
+import { EXIT } from '../process.js';
 import { coloursFor, plural, printable, type Terminal } from '../output/terminal.js';
 
 export interface DoctorFlags {

@@ -1,16 +1,18 @@
-import { lessonsOf } from '../board/goals/runs.js';
-import { candidates } from '../board/goals/selection.js';
-import { fileProblems } from '../board/goals/overview.js';
-import type { Project } from '../project/project.js';
-import { resolveGoal } from '../run/names.js';
-import { EXIT } from './exit.js';
-import type { Terminal } from './output/terminal.js';
-import { withProject } from '../run/withProject.js';
+import { lessonsOf } from '../../board/goals/runs.js';
+import { candidates } from '../../board/goals/selection.js';
+import { fileProblems } from '../../board/goals/overview.js';
+import type { Project } from '../../project/project.js';
+import { isQueue } from '../../queue/detect.js';
+import { resolveGoal } from '../../run/names.js';
+import { EXIT } from '../process.js';
+import type { Terminal } from '../output/terminal.js';
+import { withProject } from '../../run/withProject.js';
 
-/** A queue is merged with no Lean. A project's holes are as the last command that ran Lean found them. */
+/** Merging a queue needs no Lean, so it is always done. In place, the holes are those that the last command found. */
 async function readWithoutLean(terminal: Terminal, project: Project): Promise<void> {
-  if (project.untrusted || !(await project.store.hasHistory())) await project.layout.sync();
-  for (const { message } of project.untrusted ? await fileProblems(project.board, '') : []) terminal.report(message);
+  const queue = isQueue(project.root);
+  if (queue || !(await project.store.hasHistory())) await project.layout.sync();
+  for (const { message } of queue ? await fileProblems(project.board, '') : []) terminal.report(message);
 }
 
 const lines = (items: string[]): string => items.map((item) => `${item}\n`).join('');

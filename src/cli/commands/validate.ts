@@ -1,17 +1,17 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { UsageError } from '../core/errors.js';
-import type { Change } from '../layout/layout.js';
-import { isQueue } from '../queue/detect.js';
-import { formatViolation, validateFolder } from '../records/validate.js';
-import { findRoot } from '../lake/root.js';
-import { EXIT } from './exit.js';
-import { printable, type Terminal } from './output/terminal.js';
+import { UsageError } from '../../core/errors.js';
+import type { Change } from '../../layout/layout.js';
+import { isQueue } from '../../queue/detect.js';
+import { formatViolation, validateFolder } from '../../records/validate.js';
+import { findRoot } from '../../lake/root.js';
+import { EXIT } from '../process.js';
+import { printable, type Terminal } from '../output/terminal.js';
 
 /** The swarm's results that are not in the working tree yet. A queue that it never worked on is left untouched. */
 async function unapplied(terminal: Terminal, root: string): Promise<Change[]> {
   if (!existsSync(join(root, '.unsorry'))) return [];
-  const { withProject } = await import('../run/withProject.js');
+  const { withProject } = await import('../../run/withProject.js');
   return withProject(
     terminal,
     root,

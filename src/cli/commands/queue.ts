@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { UsageError } from '../core/errors.js';
-import { addGoals } from '../queue/add.js';
-import { initQueue, isQueue } from '../queue/index.js';
-import { findRoot } from '../lake/root.js';
-import { assertRoom } from '../tools/diskSpace.js';
-import { EXIT } from './exit.js';
-import { printable, type Terminal } from './output/terminal.js';
-import { contextFor, withProject, type SettingFlags } from '../run/withProject.js';
+import { UsageError } from '../../core/errors.js';
+import { addGoals } from '../../queue/add.js';
+import { initQueue, isQueue } from '../../queue/index.js';
+import { findRoot } from '../../lake/root.js';
+import { assertRoom } from '../../tools/diskSpace.js';
+import { EXIT } from '../process.js';
+import { printable, type Terminal } from '../output/terminal.js';
+import { contextFor, withProject, type SettingFlags } from '../../run/withProject.js';
 
 export async function initCommand(terminal: Terminal, path: string): Promise<number> {
   const root = resolve(path);
