@@ -54,5 +54,9 @@ export default ts.config(
     },
   },
   ...direction,
+  {
+    files: ['src/worker.ts'],
+    rules: { 'no-restricted-imports': ['error', { patterns: [refuse('^\\./(cli|report|doctor|run)/', ONE_WAY)] }] },
+  },
   restrict('workflows', refuse(leaving(LAYERS.slice(0, -1).flat()), ONE_WAY, true)),
 );
