@@ -10,6 +10,7 @@ import { queueLayout, type Queue } from './index.js';
 import { proofPaths, refutationPath } from './paths.js';
 import { SNAPSHOT, unapplied } from './state.js';
 import { proofIn, refutationIn } from './text/readBack.js';
+import { keepWaiting, withWaitingResults } from './waiting.js';
 
 type FindingFor = (piece: Workpiece) => Finding | undefined;
 
@@ -42,9 +43,10 @@ async function findingOf(old: Tree, draft: Tree, { goal, outcome }: PastRun): Pr
  */
 export async function adoptQueue(
   queue: Omit<Queue, 'store'> & { report(line: string): void },
-  old: Tree,
+  tree: Tree,
   draft: Draft,
 ): Promise<void> {
+  const old = await withWaitingResults(tree);
   const layout = queueLayout({ ...queue, store: draftStore(draft) });
   await layout.sync();
   const pending = await unapplied(old);
@@ -54,15 +56,26 @@ export async function adoptQueue(
   }
   const runs = await pastRuns(old, pending);
   const last = new Map(runs.map((past) => [past.goal, past]));
+  const waiting = new Set<string>();
   for (const past of runs) {
     const { path, goal, outcome } = past;
-    if ((await draft.read(path)) !== undefined || !(await readGoal(draft, goal))) continue;
+    if ((await draft.read(path)) !== undefined) continue;
+    if (!(await readGoal(draft, goal))) {
+      waiting.add(goal);
+      continue;
+    }
     const findingFor = outcome !== 'failed' || last.get(goal) === past ? await findingOf(old, draft, past) : undefined;
     const result = findingFor && (await regate({ layout, gate: queue.gate }, past, findingFor));
     if (result && (await statusOf(draft, result)) !== 'current') continue;
     if (result) await layout.land(draft, result, {});
-    else if (findingFor) queue.report(`A result for ${goal} did not pass the gate again, and is not used.`);
+    else if (findingFor) waiting.add(goal);
     else draft.write(path, (await old.read(path))!);
   }
   for (const goal of unedited) await keepDemotions(old, draft, goal);
+  if (waiting.size === 0) return;
+  await keepWaiting(old, draft, pending, [...waiting]);
+  const named = [...waiting].slice(0, 10).join(', ') + (waiting.size > 10 ? ` and ${waiting.size - 10} more` : '');
+  queue.report(
+    `Results for ${named} did not pass the gate again. They wait for a change to their goal or the dependencies.`,
+  );
 }

@@ -186,6 +186,20 @@ test.each(['files', 'queue'])('forged results in the %s project do not count, an
   expect([value.sublemmas, value.changes, existsSync(marker)]).toEqual([[], [], false]);
 });
 
+test('a proof that cannot be checked at adoption waits for its goal', async () => {
+  const root = releasedProject('queue');
+  const goal = { 'goals/landed.lean': readFileSync(join(root, 'goals/landed.lean'), 'utf8') };
+  writeFiles(root, { 'goals/landed.lean': 'theorem landed : Broken := by\n  sorry\n' });
+  const landed = async (project) => (await buildReport(project)).goals.find(({ id }) => id === 'landed').outcome;
+  expect(await inProject(root, landed)).toMatchObject({
+    value: 'open',
+    said: expect.stringContaining('landed did not'),
+  });
+  expect((await inProject(root)).said).toBe('');
+  writeFiles(root, goal);
+  expect((await inProject(root, landed)).value).toBe('proved');
+});
+
 test('a read-only project is refused, with the remedy', async () => {
   const root = scratch({ 'A.lean': easy('a') });
   chmodSync(root, 0o555);

@@ -85,7 +85,7 @@ export async function staleResults(
   return all.filter(({ path }) => !needed.has(path));
 }
 
-const STASH = '.snapshot/shelf';
+export const STASH = '.snapshot/shelf';
 
 /** The unapplied results of a goal and its sub-goals, set aside because an edit or a switch of branch changed their context. */
 interface Stash {
