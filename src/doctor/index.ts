@@ -1,7 +1,7 @@
 import { messageOf } from '../core/errors.js';
 import { redact, secretsOf } from '../core/settings/secrets.js';
 import { readSettings, Settings, variableOf, type Environment } from '../core/settings/index.js';
-import { isQueue } from '../queue/detect.js';
+import { isQueue } from '../queue/init.js';
 import { findRoot } from '../lake/root.js';
 import { createContext } from '../run/context.js';
 import { findTools } from '../tools/find.js';

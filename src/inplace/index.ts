@@ -26,7 +26,7 @@ export function inPlaceLayout(options: InPlaceOptions): Layout {
   const alone = pLimit(1);
   return {
     sync: () => alone(() => sync(project)),
-    settle: ({ allowConditional }) => alone(() => pendingChanges(project, allowConditional)),
+    pendingChanges: ({ allowConditional }) => alone(() => pendingChanges(project, allowConditional)),
     holdsFact: (path) => isOwnFact(path) || holdsRecordFact(path),
     readFact: (path, text) => (isOwnFact(path) ? (JSON.parse(text) as Fact) : readRecordFact(path, text)),
     open: (goal) => open(project, goal),

@@ -41,7 +41,7 @@ export interface Opened {
  */
 export type ResultStatus = 'current' | 'outdated' | 'overtaken' | 'settled';
 
-export interface Settlement {
+export interface PendingChanges {
   changes: Change[];
   /** Goals whose proofs were taken back, since they no longer check or would break other code. They are open again. */
   revoked: { goal: string; reason: string }[];
@@ -88,7 +88,7 @@ export interface Layout {
   /** Writes a `current` result and its records. */
   land(draft: Draft, result: Result, options: { affinityFloor?: number }): Promise<void>;
   /** Checks the landed proofs together, in the user's files as they are now, and gives what `apply` would write. */
-  settle(options: { allowConditional: boolean }): Promise<Settlement>;
+  pendingChanges(options: { allowConditional: boolean }): Promise<PendingChanges>;
 }
 
 /** A goal whose own text Lean refuses. That is the author's to mend, and no evidence about the statement. */

@@ -13,7 +13,7 @@ import { noteDependencyChange } from './queueDependencies.js';
 import { openState, STATE_FOLDER, UNCHECKED } from './state.js';
 import { adoptState } from './adopt.js';
 import type { Layout } from '../layout/layout.js';
-import { isQueue } from '../queue/detect.js';
+import { isQueue } from '../queue/init.js';
 import { queueLayout } from '../queue/index.js';
 import { cloneAt } from '../remote/clone.js';
 import { withCloneHolds } from '../remote/cloneHolds.js';

@@ -11,9 +11,6 @@ import { sync } from './merge/sync.js';
 import { assemble, openGoal, splitRequest } from './open.js';
 import { openSurveyor } from './surveyor.js';
 
-export { isQueue } from './detect.js';
-export { initQueue } from './init.js';
-
 export interface Queue {
   root: string;
   store: Store;
@@ -36,7 +33,7 @@ export function queueLayout({ root, store, workspace, gate }: Queue): Layout {
     revokedProofs: async () => [],
     statusOf,
     land: (draft, result, { affinityFloor }) => land(draft, result, affinityFloor),
-    async settle() {
+    async pendingChanges() {
       await sync(root, store, workspace);
       return { changes: await unappliedChanges(root, store), revoked: [] };
     },

@@ -1,10 +1,16 @@
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { UsageError } from '../core/errors.js';
 import type { Toolchain } from '../core/goal/workpiece.js';
-import { isFolder } from '../records/folder.js';
 import { lakefileIn } from '../lake/root.js';
-import { isQueue } from './detect.js';
+import { isFolder } from '../records/folder.js';
+
+/** Whether a folder is a queue repository: it has goal records, or the folders of a queue that has none yet. */
+export function isQueue(root: string): boolean {
+  const goals = join(root, 'goals');
+  if (!isFolder(goals)) return false;
+  return isFolder(join(root, 'library/index')) || readdirSync(goals).some((name) => name.endsWith('.aisp'));
+}
 
 /** `autoImplicit` stays at Lean's default, so that a file which compiles by itself can be added. */
 const LAKEFILE = `name = "queue"

@@ -55,7 +55,7 @@ export function remoteLayout(queue: Layout, { root, clone, store, sync }: Remote
       const { setup } = (result.extra ?? {}) as { setup?: string };
       return status === 'current' && setup !== (await setupStamp(tree)) ? 'outdated' : status;
     },
-    async settle() {
+    async pendingChanges() {
       await sync();
       return { changes: [], revoked: [] };
     },

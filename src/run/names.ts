@@ -1,7 +1,7 @@
 import { goalViews, placedName, type GoalView } from '../board/goals/overview.js';
 import { UsageError } from '../core/errors.js';
 import type { Project } from '../project/project.js';
-import { isQueue } from '../queue/detect.js';
+import { isQueue } from '../queue/init.js';
 
 /** The names of sub-lemmas that are in none of the user's files, and so have no place on the board. */
 async function unplacedNames({ layout }: Project, ids: string[]): Promise<Map<string, string | undefined>> {

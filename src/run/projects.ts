@@ -4,7 +4,7 @@ import type { FileProblem } from '../board/goals/overview.js';
 import { UsageError } from '../core/errors.js';
 import { findProjects } from '../lake/projects.js';
 import type { Project } from '../project/project.js';
-import { isQueue } from '../queue/detect.js';
+import { isQueue } from '../queue/init.js';
 import type { Context } from './context.js';
 import type { Report } from './report.js';
 import { contextFor, withProject, type Caller, type SettingFlags } from './withProject.js';

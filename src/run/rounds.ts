@@ -14,7 +14,7 @@ import type { Project } from '../project/project.js';
 import { readModelSettings } from '../provers/model/settings.js';
 import type { Context } from './context.js';
 import { buildReport, shownPath, type Report } from './report.js';
-import { settle, write } from './write.js';
+import { pendingChanges, write } from './write.js';
 
 export interface RunOptions {
   /** Writes the proofs into the user's files. */
@@ -76,7 +76,7 @@ async function finish(
 /** The end of a run whose work another command has done. */
 export async function reportOnOthers(context: Context, project: Project, options: RunOptions): Promise<RunReport> {
   if (options.signal.aborted) return finish(context, project, options, { ended: 'interrupted', faults: [] });
-  const { changes, unchecked } = await settle(context, project, options.allowConditional ?? false);
+  const { changes, unchecked } = await pendingChanges(context, project, options.allowConditional ?? false);
   return finish(context, project, options, { ended: 'finished', faults: unchecked }, changes);
 }
 
@@ -108,7 +108,7 @@ export async function runUntilIdle(
     const { ended, faults } = await runSwarm(services, { only, named: round === 1 ? forced : [], maxCycles });
     if (ended === 'interrupted') return finish(services, project, options, { ended, faults });
     faults.push(...(await unlandedResults(board)));
-    const { changes, unchecked } = await settle(services, project, options.allowConditional ?? false);
+    const { changes, unchecked } = await pendingChanges(services, project, options.allowConditional ?? false);
     if (!options.once && faults.length === 0) {
       const hasWork = (await candidates(board, 'viable', { scope, under: only, limit: 1 })).length > 0;
       if (hasWork && round < MAX_ROUNDS) continue;

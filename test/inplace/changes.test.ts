@@ -11,7 +11,7 @@ test('a proof that breaks a later declaration is revoked, with the promotion of 
   await p.prove('b', 'exact taken', helper('taken'));
   await p.prove('c', 'exact b');
   await p.prove('d', 'decide');
-  const { revoked } = await p.layout.settle({ allowConditional: false });
+  const { revoked } = await p.layout.pendingChanges({ allowConditional: false });
   const goal = await p.idOf('b');
   expect(revoked).toEqual([{ goal, reason: expect.stringMatching(/it breaks A\.lean.*taken/) }]);
   expect(await p.outcomes()).toEqual({ a: 'proved', b: 'open', c: 'rests on b', d: 'proved' });
@@ -32,10 +32,10 @@ test('a proof that breaks an importer is revoked, even when that is out of scope
   });
   await p.prove('a', 'exact taken', helper('taken'));
   for (const name of ['b', 'c', 'mine']) await p.prove(name, 'decide');
-  await p.layout.settle({ allowConditional: false });
+  await p.layout.pendingChanges({ allowConditional: false });
   expect(await p.outcomes()).toEqual({ a: 'open', b: 'proved', c: 'open', mine: 'proved' });
   await p.prove('c', 'omega');
-  expect((await p.layoutFor('A.lean').settle({ allowConditional: false })).revoked).toHaveLength(1);
+  expect((await p.layoutFor('A.lean').pendingChanges({ allowConditional: false })).revoked).toHaveLength(1);
 });
 
 test('proofs that add warnings are revoked, and two that chose one helper name both stay', async () => {
@@ -59,7 +59,7 @@ test('a file that cannot be checked keeps its proofs and those that rest on them
   p.hooks.file = ({ path }) =>
     path === 'A.lean' ? { kind: 'unchecked', cause: 'deadline', reason: 'It ran out of time.' } : undefined;
   p.hooks.survey = ({ path }) => (path === 'D.lean' ? Promise.reject(new InfrastructureError('killed')) : undefined);
-  const { changes, revoked, unchecked } = await p.layout.settle({ allowConditional: false });
+  const { changes, revoked, unchecked } = await p.layout.pendingChanges({ allowConditional: false });
   expect(changes).toMatchObject([
     { path: 'B.lean', after: `import A\n${hole('fromA')}${hole('b').replace('sorry', 'decide')}` },
   ]);
@@ -72,13 +72,14 @@ test('a file that cannot be checked keeps its proofs and those that rest on them
   expect(Object.values(await p.outcomes())).toEqual(Array(4).fill('proved'));
 });
 
-test('a second settling starts no Lean, and writing the proofs puts no other result in doubt', async () => {
+test('a second check starts no Lean, and writing the proofs puts no other result in doubt', async () => {
   const p = await synced({ 'A.lean': `${holes('a', 'b', 'c')}theorem no : 2 < 1 := sorry\n`, 'B.lean': hole('alone') });
   for (const name of ['a', 'alone']) await p.prove(name, 'decide');
   await p.prove('c', 'exact (And.intro a b).2');
   await p.refute('no', 'decide', 'any');
-  const { changes } = await p.layout.settle({ allowConditional: false });
-  const again = async () => expect((await p.layoutFor().settle({ allowConditional: false })).changes).toEqual(changes);
+  const { changes } = await p.layout.pendingChanges({ allowConditional: false });
+  const again = async () =>
+    expect((await p.layoutFor().pendingChanges({ allowConditional: false })).changes).toEqual(changes);
   expect(await p.leanCalls(again)).toEqual([]);
   await p.apply();
   expect(await p.leanCalls(() => p.layout.sync())).toEqual(['importGraph', 'prepare', 'survey']);

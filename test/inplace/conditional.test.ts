@@ -15,7 +15,7 @@ test('conditional proofs wait, are promoted down the chain, and bring along the 
   await p.land(await p.failureOf('middle'));
   expect(await p.outcomes()).toEqual({ base: 'open', middle: 'rests on base', top: 'rests on middle' });
   const paths = async (layout, allowConditional) =>
-    (await layout.settle({ allowConditional })).changes.map(({ path }) => path);
+    (await layout.pendingChanges({ allowConditional })).changes.map(({ path }) => path);
   expect(await paths(p.layout, false)).toEqual([]);
   expect(await paths(p.layout, true)).toEqual(['Uses.lean']);
 
@@ -69,7 +69,7 @@ end
   await p.prove('even', 'omega');
   await p.prove('odd', 'omega');
   expect(await p.outcomes()).toEqual({ even: 'rests on odd', odd: 'rests on even' });
-  await p.layout.settle({ allowConditional: false });
+  await p.layout.pendingChanges({ allowConditional: false });
   expect(await p.outcomes()).toEqual({ even: 'proved', odd: 'proved' });
   await p.apply();
   expect(p.read('A.lean')).not.toContain('sorry');

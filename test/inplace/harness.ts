@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { openGate } from '../../src/lean/gate/index.js';
-import { applyChanges } from '../../src/layout/changes/index.js';
+import { applyChanges } from '../../src/layout/apply.js';
 import { inPlaceLayout } from '../../src/inplace/index.js';
 import { openWorkspace } from '../../src/lake/index.js';
 import { tools } from '../support/lean.js';
@@ -129,9 +129,9 @@ export async function project(files, { root = refilled(files) } = {}) {
         .slice(-statements.length);
     },
     async apply(allowConditional = false) {
-      const settlement = await layout.settle({ allowConditional });
-      expect((await applyChanges(root, settlement.changes)).stale).toEqual([]);
-      return settlement;
+      const pending = await layout.pendingChanges({ allowConditional });
+      expect((await applyChanges(root, pending.changes)).stale).toEqual([]);
+      return pending;
     },
     /** The calls that could start Lean or Lake while `work` runs. */
     async leanCalls(work) {

@@ -179,7 +179,7 @@ test.each(['files', 'queue'])('forged results in the %s project do not count, an
 
   const { value } = await inProject(root, async (project) => {
     await lander(project)();
-    const { changes } = await project.layout.settle({ allowConditional: true });
+    const { changes } = await project.layout.pendingChanges({ allowConditional: true });
     return { changes, ...(await buildReport(project)) };
   });
   expect(value.goals.map(({ outcome }) => outcome)).toEqual(Array(7).fill('open'));

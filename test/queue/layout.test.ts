@@ -2,7 +2,7 @@ import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { UnworkableGoal } from '../../src/layout/layout.js';
 import { addGoals } from '../../src/queue/add.js';
-import { initQueue, isQueue } from '../../src/queue/index.js';
+import { initQueue, isQueue } from '../../src/queue/init.js';
 import { reopen } from '../../src/records/index.js';
 import { validateFolder } from '../../src/records/validate.js';
 import { toolchain } from '../support/lean.js';

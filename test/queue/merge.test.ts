@@ -59,21 +59,21 @@ test('results go with a goal that is changed or removed, with what rests on them
   await q.split('split', [': one = 1', ': 2 = 2'], (x, y) => by(`exact ⟨${x}, ${y}⟩`));
   await q.land('split-s1', FAILED);
   await q.prove('kept', by('decide'));
-  const before = (await q.layout.settle({})).changes;
+  const before = (await q.layout.pendingChanges({})).changes;
 
   edit(q, 'goals/a.lean', (text) => text.replace('2 = 2', '2 = 3'));
   for (const path of Object.keys(defined)) rmSync(join(q.root, path));
   await q.layout.sync();
   await q.land('a', { kind: 'proved', proof: by('decide'), restsOn: [] }, inFlight);
-  const { changes } = await q.layout.settle({});
+  const { changes } = await q.layout.pendingChanges({});
   expect(changes.map(({ after }) => after.includes('kept'))).toEqual([true, true, true, true]);
   expect(validateFolder(q.root, changes)).toEqual([]);
   expect([(await q.record('b')).status, await q.record('split-s1')]).toEqual(['open', undefined]);
 
   writeFiles(q.root, { ...defined, 'goals/split.lean': defined['goals/split.lean'].replace(':= 1', ':= 2') });
-  expect((await q.layout.settle({})).changes).toEqual(changes);
+  expect((await q.layout.pendingChanges({})).changes).toEqual(changes);
   writeFiles(q.root, { ...defined, ...trivial('a') });
-  expect((await q.layout.settle({})).changes).toEqual(before);
+  expect((await q.layout.pendingChanges({})).changes).toEqual(before);
 });
 
 test("another agent's proof of the same goal takes the place of ours", async () => {
@@ -81,7 +81,7 @@ test("another agent's proof of the same goal takes the place of ours", async () 
   await q.land('a', FAILED);
   await q.prove('a', by('decide'));
   await upstream.prove('a', by('exact ⟨rfl, rfl⟩'));
-  const { changes } = await upstream.layout.settle({});
+  const { changes } = await upstream.layout.pendingChanges({});
   writeFiles(q.root, Object.fromEntries(changes.map(({ path, after }) => [path, after])));
   expect((await q.pending()).map((path) => path.split('/')[0])).toEqual(['proof-runs']);
   expect(await q.read('library/Unsorry/A.lean')).toContain('⟨rfl, rfl⟩');
@@ -129,5 +129,5 @@ test('nothing is read or written through a symbolic link', async () => {
   await q.prove('a', by('decide'));
   rmSync(join(q.root, 'library/index'), { recursive: true });
   symlinkSync(outside, join(q.root, 'library/index'));
-  await expect(q.layout.settle({})).rejects.toThrow(/library\/index is a symbolic link/);
+  await expect(q.layout.pendingChanges({})).rejects.toThrow(/library\/index is a symbolic link/);
 });

@@ -2,8 +2,9 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { renderThrough } from '../../src/core/leanText/render.js';
 import { openGate } from '../../src/lean/gate/index.js';
-import { applyChanges } from '../../src/layout/changes/index.js';
-import { initQueue, queueLayout } from '../../src/queue/index.js';
+import { applyChanges } from '../../src/layout/apply.js';
+import { queueLayout } from '../../src/queue/index.js';
+import { initQueue } from '../../src/queue/init.js';
 import { renderGoal } from '../../src/records/goals.js';
 import { readGoal } from '../../src/records/index.js';
 import { openWorkspace } from '../../src/lake/index.js';
@@ -70,9 +71,9 @@ export async function queue(...files) {
       expect(await gate.split(opened.piece, split)).toMatchObject({ kind: 'accepted' });
       return land(goal, { kind: 'decomposed', split }, opened);
     },
-    pending: async () => (await layout.settle({})).changes.map(({ path }) => path),
+    pending: async () => (await layout.pendingChanges({})).changes.map(({ path }) => path),
     async apply() {
-      expect(await applyChanges(root, (await layout.settle({})).changes)).toMatchObject({ stale: [] });
+      expect(await applyChanges(root, (await layout.pendingChanges({})).changes)).toMatchObject({ stale: [] });
     },
     lake: (...args) => execa(join(toolchain.prefix, 'bin/lake'), args, { cwd: root, env: tools.leanEnv(toolchain) }),
   };

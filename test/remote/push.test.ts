@@ -38,7 +38,7 @@ test('pods share one push on top of the real history, and add nothing but result
   expect(await validateFolder(remote.clone())).toEqual([]);
   expect([await b.state('one'), (await b.goal('twin')).affinity]).toEqual(['done', -10]);
   for (const { root, layout } of [a, b]) {
-    expect(await layout.settle({})).toEqual({ changes: [], revoked: [] });
+    expect(await layout.pendingChanges({})).toEqual({ changes: [], revoked: [] });
     expect(git(root, 'status', '--porcelain')).toBe('');
   }
 });

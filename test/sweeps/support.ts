@@ -10,7 +10,7 @@ import { SEARCH_ATTRIBUTES } from '../../src/core/cycle/cycle.js';
 import { readSettings } from '../../src/core/settings/index.js';
 import { lander } from '../../src/layout/landing.js';
 import { openProject } from '../../src/project/project.js';
-import { initQueue } from '../../src/queue/index.js';
+import { initQueue } from '../../src/queue/init.js';
 import { renderGoal } from '../../src/records/goals.js';
 import { executeSweep } from '../../src/run/sweeps.js';
 import { connect } from '../../src/run/temporal.js';

@@ -2,11 +2,11 @@ import { realpath } from 'node:fs/promises';
 import { relative } from 'node:path';
 import type { Environment } from '../../core/settings/index.js';
 import { askGit } from '../../git/run.js';
-import { formatPatch } from '../../layout/changes/index.js';
+import { formatPatch } from '../../layout/patch.js';
 import type { Project } from '../../project/project.js';
 import type { Context } from '../../run/context.js';
 import { shownPath } from '../../run/report.js';
-import { settle, write } from '../../run/write.js';
+import { pendingChanges, write } from '../../run/write.js';
 import { isWithin } from '../../tools/files.js';
 import { EXIT } from '../process.js';
 import { plural, type Terminal } from '../output/terminal.js';
@@ -43,7 +43,7 @@ function nothing({ remote }: Project): string {
 
 export function diffCommand(terminal: Terminal, path: string, flags: ChangeFlags): Promise<number> {
   return inProjects(terminal, path, flags, async (project, context) => {
-    const { changes, unchecked } = await settle(context, project, flags.allowConditional ?? false);
+    const { changes, unchecked } = await pendingChanges(context, project, flags.allowConditional ?? false);
     if (changes.length === 0) terminal.report(nothing(project));
     else terminal.print(formatPatch(changes, { prefix: await patchPrefix(project, path, context.env) }));
     return unchecked.length > 0 ? EXIT.infrastructure : EXIT.done;
@@ -53,7 +53,7 @@ export function diffCommand(terminal: Terminal, path: string, flags: ChangeFlags
 export function applyCommand(terminal: Terminal, path: string, flags: ChangeFlags): Promise<number> {
   return inProjects(terminal, path, flags, async (project, context) => {
     const { allowConditional = false } = flags;
-    const { changes, unchecked } = await settle(context, project, allowConditional);
+    const { changes, unchecked } = await pendingChanges(context, project, allowConditional);
     const written = await write(context, project, changes, allowConditional);
     terminal.print(written.map((file) => `${shownPath(project, file)}\n`).join(''));
     terminal.report(written.length === 0 ? nothing(project) : `Wrote ${plural(written.length, 'file')}.`);

@@ -2,7 +2,7 @@ import { lessonsOf } from '../../board/goals/runs.js';
 import { candidates } from '../../board/goals/selection.js';
 import { fileProblems } from '../../board/goals/overview.js';
 import type { Project } from '../../project/project.js';
-import { isQueue } from '../../queue/detect.js';
+import { isQueue } from '../../queue/init.js';
 import { resolveGoal } from '../../run/names.js';
 import { EXIT } from '../process.js';
 import type { Terminal } from '../output/terminal.js';

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { UsageError } from '../../core/errors.js';
 import { addGoals } from '../../queue/add.js';
-import { initQueue, isQueue } from '../../queue/index.js';
+import { initQueue, isQueue } from '../../queue/init.js';
 import { findRoot } from '../../lake/root.js';
 import { assertRoom } from '../../tools/diskSpace.js';
 import { EXIT } from '../process.js';

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { UsageError } from '../../core/errors.js';
 import type { Change } from '../../layout/layout.js';
-import { isQueue } from '../../queue/detect.js';
+import { isQueue } from '../../queue/init.js';
 import { formatViolation, validateFolder } from '../../records/validate.js';
 import { findRoot } from '../../lake/root.js';
 import { EXIT } from '../process.js';
@@ -16,7 +16,7 @@ async function unapplied(terminal: Terminal, root: string): Promise<Change[]> {
     terminal,
     root,
     {},
-    async ({ layout }) => (await layout.settle({ allowConditional: false })).changes,
+    async ({ layout }) => (await layout.pendingChanges({ allowConditional: false })).changes,
   );
 }
 

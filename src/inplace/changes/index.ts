@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import pMap from 'p-map';
 import { editRaw } from '../../core/leanText/source.js';
 import type { Draft } from '../../git/tree.js';
-import type { Change, Settlement } from '../../layout/layout.js';
+import type { Change, PendingChanges } from '../../layout/layout.js';
 import { digest } from '../../tools/files.js';
 import { withImports } from '../contexts.js';
 import { readDisk } from '../disk.js';
@@ -64,9 +64,9 @@ async function revoke(
   snapshot: Snapshot,
   file: string,
   blamed: Blame[],
-): Promise<Settlement['revoked']> {
+): Promise<PendingChanges['revoked']> {
   return project.store.write(`Revoke proofs that break ${file}`, async (draft) => {
-    const revoked: Settlement['revoked'] = [];
+    const revoked: PendingChanges['revoked'] = [];
     for (const { splice, reason } of blamed) {
       if (!(await isStillStored(draft, splice))) continue;
       const barred = { proof: splice.proof, file, key: snapshot.fileContexts.get(file)!.key };
@@ -113,10 +113,10 @@ function heldUpBy(snapshot: Snapshot, splices: Splice[], path: string): Splice[]
  * Each proof has passed the gate alone. This checks them together, in the user's files and in every file that imports
  * one, takes back any that breaks something, and starts again until the rest pass.
  */
-export async function pendingChanges(project: InPlace, allowConditional: boolean): Promise<Settlement> {
-  const revoked: Settlement['revoked'] = [];
+export async function pendingChanges(project: InPlace, allowConditional: boolean): Promise<PendingChanges> {
+  const revoked: PendingChanges['revoked'] = [];
   const withheld = new Map<string, string>();
-  const withReasons = (changes: Change[]): Settlement => ({
+  const withReasons = (changes: Change[]): PendingChanges => ({
     changes,
     revoked,
     unchecked: Array.from(withheld, ([goal, reason]) => ({ goal, reason })),

@@ -3,8 +3,8 @@ import { existsSync, readFileSync, renameSync } from 'node:fs';
 import { chmod, chown, mkdir, realpath, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import pLimit from 'p-limit';
-import { ignoring, InfrastructureError, messageOf } from '../../core/errors.js';
-import type { Change } from '../layout.js';
+import { ignoring, InfrastructureError, messageOf } from '../core/errors.js';
+import type { Change } from './layout.js';
 
 export interface Applied {
   written: string[];

@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execaSync } from 'execa';
 import fc from 'fast-check';
-import { formatPatch } from '../../../src/layout/changes/index.js';
-import { scratch } from '../../support/scratch.js';
+import { formatPatch } from '../../src/layout/patch.js';
+import { scratch } from '../support/scratch.js';
 
 function expectToApply(changes, prefix = '') {
   const existing = changes.filter(({ before }) => before !== undefined);

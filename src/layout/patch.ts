@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { formatPatch as formatHunks, OMIT_HEADERS, structuredPatch } from 'diff';
-import type { Change } from '../layout.js';
+import type { Change } from './layout.js';
 
 /** Git reads a name up to a tab, so only a name with a control character, a quote or a backslash needs quoting. */
 function quoted(name: string): string {

@@ -1,7 +1,7 @@
 import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { applyChanges } from '../../../src/layout/changes/index.js';
-import { scratch } from '../../support/scratch.js';
+import { applyChanges } from '../../src/layout/apply.js';
+import { scratch } from '../support/scratch.js';
 
 const read = (root, path) => readFileSync(join(root, path), 'utf8');
 const change = (path) => ({ path, before: 'old', after: 'new' });

@@ -1,2 +1,0 @@
-export { applyChanges, type Applied } from './apply.js';
-export { formatPatch } from './patch.js';
