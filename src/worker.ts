@@ -1,8 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { Worker, type NativeConnection, type WorkerOptions } from '@temporalio/worker';
-import { HEARTBEAT_MS } from './activities/guard.js';
 import { createActivities } from './activities/index.js';
-import type { Services } from './activities/services.js';
+import { HEARTBEAT_MS, type Services } from './activities/services.js';
 import { announceWorker, retireWorker } from './board/tasks/workers.js';
 import { provingQueue } from './core/cycle/cycle.js';
 import { packageFile } from './tools/packageFile.js';

@@ -6,19 +6,24 @@ import { MIN_BUDGET, TACTICS, type Rung } from '../core/cycle/ladder.js';
 import type { Opened } from '../layout/layout.js';
 import { sha256 } from '../records/values.js';
 import type { Assignment, Prover } from '../provers/prover.js';
-import { MissingProver, type Held } from './holding.js';
+import { MissingProver, type ActiveClaim } from './withClaim.js';
 import { worktreeOf } from './release.js';
 
-export interface Prepared {
+export interface PreparedStep {
   prover: Prover;
   assignment: Assignment;
   /** The record of this step, once it has used this much tactic time. */
   spent(seconds: number): SpentStep;
 }
 
-/** What a prover is given for one step. Nothing when this passage has already taken that step on this text. */
-export async function prepare(held: Held, opened: Opened, name: string, rung: Rung): Promise<Prepared | undefined> {
-  const { services, ticket, runId, signal } = held;
+/** What a prover is given for one step. Nothing when that step has already been taken, under this run id and on this text. */
+export async function prepareStep(
+  claim: ActiveClaim,
+  opened: Opened,
+  name: string,
+  rung: Rung,
+): Promise<PreparedStep | undefined> {
+  const { services, ticket, runId, signal } = claim;
   const { project, settings } = services;
   const { board } = project;
   const { goal } = ticket;
@@ -33,7 +38,7 @@ export async function prepare(held: Held, opened: Opened, name: string, rung: Ru
   const left = earlier.reduce((seconds, one) => seconds - one.spent, rung.upTo);
   const budget = rung.upTo === 0 ? 0 : Math.max(left, MIN_BUDGET);
   const lessons = settings.lessons ? await lessonsOf(board, goal) : [];
-  const memory = settings.lessons ? version : `${version}:${runId}`;
+  const notesKey = settings.lessons ? version : `${version}:${runId}`;
   const piece = { ...opened.piece, provedNames: () => provedDeclarations(board, opened.sees ?? []) };
   const assignment: Assignment = {
     goal,
@@ -46,8 +51,8 @@ export async function prepare(held: Held, opened: Opened, name: string, rung: Ru
     previous: earlier.findLast((one) => one.failure)?.failure,
     barred: await project.layout.revokedProofs(goal),
     notes: {
-      get: (key) => readNote(board, goal, memory, key),
-      set: (key, value) => writeNote(board, goal, memory, key, value),
+      get: (key) => readNote(board, goal, notesKey, key),
+      set: (key, value) => writeNote(board, goal, notesKey, key, value),
     },
     worktree: worktreeOf(services, ticket),
     signal,
@@ -58,7 +63,7 @@ export async function prepare(held: Held, opened: Opened, name: string, rung: Ru
     prover: prover.name,
     model: prover.model,
     effort: rung.effort,
-    // A search that overruns does not eat the part that is kept for sub-lemmas.
+    // An overrun is not charged, so that the sub-lemmas' share of the budget stays whole.
     spent: Math.min(seconds, budget),
     seconds: (Date.now() - began) / 1000,
     context: opened.context,

@@ -15,7 +15,7 @@ import type { Services } from './services.js';
 
 export interface ClaimRequest {
   goal: string;
-  /** A person chose it, which overrides the viability floor and the handled set. */
+  /** A person chose it, which lets it be claimed even if it is parked, or has had its cycle in this session. */
   named: boolean;
   /** A person started this very cycle, so it has the whole budget, whatever the session has spent on the goal. */
   byHand: boolean;
@@ -32,16 +32,16 @@ async function refusal(trx: Board, scope: string, goal: Goal, task: Task, named:
   if (!goal.workable) return `${goal.id} is not a goal that can be worked on.`;
   if (task.owner !== null) return `${goal.id} is already claimed, by ${task.owner}.`;
   if (task.state !== 'todo') return `${goal.id} is ${task.state}.`;
-  const outsider = await foreignHolder(trx, goal.id);
-  if (outsider) return `${goal.id} is already claimed, by ${outsider}.`;
+  const otherAgent = await foreignHolder(trx, goal.id);
+  if (otherAgent) return `${goal.id} is already claimed, by ${otherAgent}.`;
   if (named) return undefined;
   if (goal.handled) return `${goal.id} has had its cycle in this session.`;
-  const jumpsQueue =
+  const mustWait =
     poolOf(goal.affinity) === 'parked' && (await candidates(trx, 'viable', { scope, limit: 1 })).length > 0;
-  return jumpsQueue ? `${goal.id} is parked, and there is viable work.` : undefined;
+  return mustWait ? `${goal.id} is parked, and there is viable work.` : undefined;
 }
 
-async function termsFor({ project, settings }: Services, trx: Board, goal: Goal, task: Task): Promise<Claim> {
+async function planCycle({ project, settings }: Services, trx: Board, goal: Goal, task: Task): Promise<Claim> {
   // Attempts under an earlier claim are not made again, and what they spent is taken off each rung in turn.
   const resumed = task.run_id === null ? [] : await stepsOf(trx, task.run_id);
   const left = await budgetFor(trx, goal, settings.budget);
@@ -73,20 +73,20 @@ async function claimOnBoard(services: Services, request: ClaimRequest): Promise<
     if (reason) return { kind: 'refused', reason };
 
     if (request.named && request.byHand) await refund(trx, goal.root);
-    const terms = await termsFor(services, trx, goal, task);
+    const planned = await planCycle(services, trx, goal, task);
     const claimed = await moveTask(trx, task, 'in-progress', 'cycle', {
       owner: workflowId,
       owner_run: runId,
       worker: worker.id,
       lease_until: Date.now() + settings.leaseSeconds * 1000,
       run_id: task.run_id ?? newRunId(),
-      claim: JSON.stringify(terms),
+      claim: JSON.stringify(planned),
       reason: null,
     });
     if (!claimed) return { kind: 'refused', reason: `${goal.id} was claimed by another cycle first.` };
     await markHandled(trx, goal.id, true);
     await recordEvent(trx, 'task:claimed', goal.id, { owner: workflowId, pool: poolOf(goal.affinity) });
-    return terms;
+    return planned;
   });
 }
 
@@ -96,7 +96,7 @@ export async function claim(services: Services, request: ClaimRequest): Promise<
   if (answer.kind === 'refused') return answer;
   const giveBack = (reason: string): Promise<unknown> =>
     release(services, { ticket: answer.ticket, reason, as: 'unfinished' });
-  // The workflow cannot release a claim that it was never told of.
+  // If publishing fails, the workflow never gets the ticket, and so cannot release the claim itself.
   const holder = await services.project.remote?.claims.publish(request.goal).catch(async (error: unknown) => {
     await giveBack('Its claim could not be published.');
     throw error;

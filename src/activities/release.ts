@@ -3,19 +3,19 @@ import { join } from 'node:path';
 import { recordEvent } from '../board/history/events.js';
 import { markHandled } from '../board/goals/selection.js';
 import { asHolder, moveTask, Superseded } from '../board/tasks/tasks.js';
-import type { Step, Ticket } from '../core/cycle/cycle.js';
+import type { StepResult, Ticket } from '../core/cycle/cycle.js';
 import type { Services } from './services.js';
 
 export interface ReleaseRequest {
   ticket: Ticket;
   reason: string;
-  /** `unfinished`: the goal has not had its turn. `passed`: it has. `unworkable`: its own text is at fault. */
+  /** `unfinished`: it may be claimed again in this session. `passed`: it may not. `unworkable`: its own text is at fault. */
   as: 'unfinished' | 'passed' | 'unworkable';
   /** The task's `held_by`. With it, reports show the reason until the goal's next claim. */
   heldBy?: string;
 }
 
-/** The folder of one claim's own. */
+/** A claim's private working folder. */
 export function worktreeOf({ project }: Services, ticket: Ticket): string {
   return join(project.stateDir, 'work', `${ticket.goal}.${ticket.token}`);
 }
@@ -25,7 +25,7 @@ export async function clearWorktree(services: Services, ticket: Ticket): Promise
 }
 
 /** Gives a goal back with no record. Its spent attempts are kept, and a saved result stays in review. */
-export async function release(services: Services, request: ReleaseRequest): Promise<Step> {
+export async function release(services: Services, request: ReleaseRequest): Promise<StepResult> {
   const { ticket, reason, as, heldBy = null } = request;
   if (ticket.project !== services.project.id) return { kind: 'released', reason };
   await clearWorktree(services, ticket);

@@ -1,5 +1,8 @@
-import { candidates, idleReason } from '../board/goals/selection.js';
-import type { Selection, SelectRequest } from '../core/cycle/cycle.js';
+import { candidates, idleReason, poolSize, tasksAtWork, type PoolQuery } from '../board/goals/selection.js';
+import type { Board } from '../board/schema.js';
+import { liveWorkers } from '../board/tasks/workers.js';
+import type { Pool } from '../core/cycle/affinity.js';
+import type { Plan, PlanRequest, Pools, SelectRequest, Selection } from '../core/cycle/cycle.js';
 import type { Services } from './services.js';
 
 /** Chooses a goal from one pool. Changes nothing. */
@@ -15,4 +18,41 @@ export async function select({ project, settings }: Services, request: SelectReq
   const reason = await idleReason(board, scope);
   const parked = settings.recovery ? await candidates(board, 'parked', { scope, among, limit: 1 }) : [];
   return { kind: 'none', reason, recover: parked.length > 0 };
+}
+
+/** Temporal allows a workflow 2,000 children that have not ended. */
+const MAX_CYCLES = 1500;
+/** How many of each pool's goals the `pools` query lists. */
+const SHOWN = 10;
+
+async function countPools(board: Board, query: PoolQuery): Promise<Pools> {
+  const count = async (pool: Pool): Promise<Pools[Pool]> => ({
+    count: await poolSize(board, pool, query),
+    first: await candidates(board, pool, { ...query, limit: SHOWN }),
+  });
+  return { viable: await count('viable'), parked: await count('parked') };
+}
+
+/** Tells the swarm how many cycles it may start, and on which goals. Changes nothing. */
+export async function plan({ project, settings }: Services, request: PlanRequest): Promise<Plan> {
+  const { board, scope } = project;
+  const { running, except, only, census } = request;
+  const inFlight = await tasksAtWork(board);
+  const slots = (await liveWorkers(board, settings.leaseSeconds)).reduce((sum, worker) => sum + worker.slots, 0);
+  const free = Math.max(0, Math.min(Math.max(1, slots), MAX_CYCLES) - new Set([...running, ...inFlight]).size);
+  const pools = census ? await countPools(board, { scope, under: only }) : undefined;
+  const answer = (offers: string[]): Plan => ({
+    free,
+    offers: offers.slice(0, free),
+    inFlight: inFlight.length,
+    pools,
+  });
+  if (free === 0) return answer([]);
+
+  // A running cycle may not have claimed its goal yet. Until it has, that goal still counts as viable work.
+  const query = { scope, under: only, limit: free + running.length + except.length };
+  const viable = await candidates(board, 'viable', query);
+  const pool = viable.length > 0 || !settings.recovery ? viable : await candidates(board, 'parked', query);
+  const passedOver = new Set([...running, ...except]);
+  return answer(pool.filter((goal) => !passedOver.has(goal)));
 }

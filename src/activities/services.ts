@@ -2,6 +2,9 @@ import type { Client } from '@temporalio/client';
 import type { Project, ProjectOptions } from '../project/project.js';
 import type { Prover } from '../provers/prover.js';
 
+/** How often a worker tells Temporal and the board that it and its steps are alive. */
+export const HEARTBEAT_MS = 1500;
+
 /** Everything that a command with a Temporal worker depends on. `withServices` builds it, once. */
 export interface Services extends ProjectOptions {
   project: Project;

@@ -2,8 +2,7 @@ import { existsSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { InfrastructureError } from '../core/errors.js';
-import { LOOPBACK, type Ports } from './devServer/launch.js';
-import { start } from './devServer/start.js';
+import { LOOPBACK, startServer, type Ports } from './devServerProcess.js';
 import { DiskFull, NO_SPACE } from './diskSpace.js';
 import type { Report } from './host.js';
 import { tryLock, withLock } from './lock.js';
@@ -41,12 +40,12 @@ const QUICK_MS = 3000;
 
 /**
  * The command that runs the server holds `owner`, and one of those that are attached to it holds `attached`. Starting
- * and attaching both happen under `door`, so whoever finds `owner` held reads the ports of a live server.
+ * and attaching both happen under `starting`, so whoever finds `owner` held reads the ports of a live server.
  */
-function filesOf(stateDir: string): Record<'door' | 'owner' | 'attached' | 'ports' | 'database', string> {
+function filesOf(stateDir: string): Record<'starting' | 'owner' | 'attached' | 'ports' | 'database', string> {
   const folder = resolve(stateDir, 'temporal');
   return {
-    door: join(folder, 'door.lock'),
+    starting: join(folder, 'door.lock'),
     owner: join(folder, 'owner.lock'),
     attached: join(folder, 'attached.lock'),
     ports: join(folder, 'ports.json'),
@@ -69,8 +68,10 @@ function isHeld(lock: string): boolean {
 /** The project's live server, if it has one. Starts nothing. */
 export async function findDevServer(stateDir: string): Promise<ServerAddress | undefined> {
   const files = filesOf(stateDir);
-  if (!existsSync(files.door)) return undefined;
-  return withLock(files.door, async () => (isHeld(files.owner) ? addresses(await readPorts(files.ports)) : undefined));
+  if (!existsSync(files.starting)) return undefined;
+  return withLock(files.starting, async () =>
+    isHeld(files.owner) ? addresses(await readPorts(files.ports)) : undefined,
+  );
 }
 
 /**
@@ -87,14 +88,14 @@ export async function openDevServer(options: DevServerOptions): Promise<DevServe
 
   /** Starts a server unless another command owns one. Clients hold its address, so `inUse` ports are kept. */
   const ensure = (inUse?: Ports): Promise<Ports> =>
-    withLock(files.door, async () => {
+    withLock(files.starting, async () => {
       if (!(locks.owner ??= tryLock(files.owner))) {
         locks.attached ??= tryLock(files.attached);
         return inUse ?? readPorts(files.ports);
       }
       locks.attached = void locks.attached?.();
       const wanted = inUse ?? (isHeld(files.attached) ? await readPorts(files.ports) : undefined);
-      const running = await start({ tools, database: files.database, searchAttributes }, wanted, report);
+      const running = await startServer({ tools, database: files.database, searchAttributes }, wanted, report);
       [child, started] = [running.child, Date.now()];
       // The server stays up on a full disk, and fails every write.
       child.stderr.on('data', (chunk: Buffer) => {
@@ -120,17 +121,17 @@ export async function openDevServer(options: DevServerOptions): Promise<DevServe
     }
   }
 
-  async function letGo(): Promise<void> {
+  async function stopAndUnlock(): Promise<void> {
     // Its database commits to a write-ahead log, so there is nothing to wait for.
     if (child) killTree(child);
     await child;
     for (const release of Object.values(locks)) release?.();
   }
 
-  const ports = await ensure().catch((error: unknown) => letGo().then(() => Promise.reject(error)));
+  const ports = await ensure().catch((error: unknown) => stopAndUnlock().then(() => Promise.reject(error)));
   const kept = keepRunning(ports)
     .catch((error: unknown) => failure.abort(error))
-    .finally(letGo);
+    .finally(stopAndUnlock);
   function close(): Promise<void> {
     closing.abort();
     if (child) killTree(child);

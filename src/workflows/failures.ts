@@ -30,8 +30,8 @@ export function faultOf(cycle: string, goal: string, error: unknown): Fault {
   return { cycle, goal, reason: message, fatal: type === FAILURE.fatal, at: Date.now() };
 }
 
-/** A cycle that a person has cancelled or terminated is no fault of the machine's. */
-export function byPerson(error: unknown): boolean {
+/** A cycle that a person has cancelled or terminated does not count as a fault. */
+export function stoppedByPerson(error: unknown): boolean {
   const cause = rootCause(error);
   return cause instanceof TerminatedFailure || cause instanceof CancelledFailure;
 }

@@ -2,20 +2,21 @@ import { defineSearchAttributeKey, SearchAttributeType } from '@temporalio/commo
 import { upsertSearchAttributes } from '@temporalio/workflow';
 import { SEARCH_ATTRIBUTES, type CycleResult } from '../core/cycle/cycle.js';
 
-type Story = Partial<Record<keyof typeof SEARCH_ATTRIBUTES, string>>;
+type Progress = Partial<Record<keyof typeof SEARCH_ATTRIBUTES, string>>;
 
 /** Shows a workflow's goal, step and outcome in Temporal's workflow list. */
-export function setProgress(story: Story): void {
-  const told = Object.entries(story).filter(([, value]) => value !== undefined);
+export function setProgress(progress: Progress): void {
+  const given = Object.entries(progress).filter(([, value]) => value !== undefined);
   upsertSearchAttributes(
-    told.map(([name, value]) => ({
-      key: defineSearchAttributeKey(SEARCH_ATTRIBUTES[name as keyof Story], SearchAttributeType.KEYWORD),
+    given.map(([name, value]) => ({
+      key: defineSearchAttributeKey(SEARCH_ATTRIBUTES[name as keyof Progress], SearchAttributeType.KEYWORD),
       value,
     })),
   );
 }
 
-export function ending(result: CycleResult): CycleResult {
+/** Shows a cycle as done, and gives its result. */
+export function showOutcome(result: CycleResult): CycleResult {
   setProgress({ goal: result.goal, step: 'done', outcome: result.outcome });
   return result;
 }

@@ -1,8 +1,39 @@
 import { CancellationScope } from '@temporalio/workflow';
-import { FAILURE, type Claim, type CycleOutcome, type CycleResult, type Step } from '../core/cycle/cycle.js';
-import { byPerson, rootFailure } from './failures.js';
-import { bookkeeping, landing, proving } from './steps.js';
+import {
+  FAILURE,
+  type Claim,
+  type CycleOutcome,
+  type CycleResult,
+  type SelectRequest,
+  type StepResult,
+} from '../core/cycle/cycle.js';
+import { stoppedByPerson, rootFailure } from './failures.js';
 import { setProgress } from './progress.js';
+import { bookkeeping, landing, proving } from './steps.js';
+
+export const CYCLE_INPUT = 'no input, or {"goal": "<id>"}';
+
+/** How often a cycle chooses again when another cycle claims its goal first. */
+const MAX_RACES = 8;
+
+/** Select, then claim. A cycle that chose for itself and lost a race chooses again. */
+export async function selectAndClaim(
+  request: SelectRequest,
+): Promise<Claim | { kind: 'none'; reason: string; recover: boolean }> {
+  const given = request.goal ?? request.offered;
+  const named = request.goal !== undefined || (request.byHand && request.pool === 'parked');
+  for (let race = 1; ; race++) {
+    const selection = await bookkeeping.select(request);
+    if (selection.kind === 'none') return selection;
+    // Not cancellable, since a claim whose ticket never arrived could never be released.
+    const answer = await CancellationScope.nonCancellable(() =>
+      bookkeeping.claim({ goal: selection.goal, named, byHand: request.byHand }),
+    );
+    if (answer.kind === 'claimed') return answer;
+    if (given !== undefined || race === MAX_RACES)
+      return { kind: 'none', reason: answer.reason, recover: given === undefined };
+  }
+}
 
 const SUMMARIES: Partial<Record<CycleOutcome, string>> = {
   proved: 'is proved.',
@@ -14,10 +45,10 @@ const SUMMARIES: Partial<Record<CycleOutcome, string>> = {
 };
 
 /** Reassemble, attempt 1..n, decompose, demote: the first step that saves a result or releases the goal is the last. */
-async function climb(claim: Claim): Promise<Step> {
+async function runLadder(claim: Claim): Promise<StepResult> {
   const { ticket, ladder, tries } = claim;
   const { goal } = ticket;
-  let step: Step = { kind: 'failed' };
+  let step: StepResult = { kind: 'failed' };
   if (claim.reassemble) {
     setProgress({ goal, step: 'reassemble' });
     step = await proving(tries, 'from its proved sub-lemmas').reassemble(ticket);
@@ -46,7 +77,7 @@ export async function prove(claim: Claim): Promise<CycleResult> {
     summary: `${goal} is as it was. ${reason}`,
   });
   try {
-    const step = await climb(claim);
+    const step = await runLadder(claim);
     if (step.kind === 'released') return released(step.reason);
     setProgress({ step: 'land' });
     const outcome = await CancellationScope.nonCancellable(() => landing.land(ticket));
@@ -55,12 +86,12 @@ export async function prove(claim: Claim): Promise<CycleResult> {
       ? { outcome, goal, summary: `${goal} ${summary}` }
       : released('It changed, or was paused, meanwhile.');
   } catch (error) {
-    // Only a prover's real failure is evidence, so a fault leaves no record.
+    // A fault says nothing about the goal, so the goal is given back with no run record.
     const { type, message } = rootFailure(error);
-    const as = byPerson(error) ? 'passed' : 'unfinished';
+    const as = stoppedByPerson(error) ? 'passed' : 'unfinished';
     await CancellationScope.nonCancellable(() => bookkeeping.release({ ticket, reason: message, as }));
     if (type === FAILURE.superseded || type === FAILURE.interrupted) return released(message);
-    setProgress({ outcome: byPerson(error) ? 'cancelled' : 'fault' });
+    setProgress({ outcome: stoppedByPerson(error) ? 'cancelled' : 'fault' });
     throw error;
   }
 }

@@ -11,15 +11,16 @@ export const resumeSignal = defineSignal('resume');
 export const stopSignal = defineSignal('stop');
 export const poolsQuery = defineQuery<Partial<Pools> & { running: string[]; paused: boolean }>('pools');
 
-/** The board is the only news of cycles that this execution did not start, of new goals and of new workers. */
+/** The swarm polls the board, which alone tells it of new goals, new workers, and cycles that it did not start. */
 const FIRST_POLL_MS = 250;
 const LAST_POLL_MS = 2000;
+/** How often the pools are counted for the `pools` query. */
 const CENSUS_MS = 5000;
 
 /** Starts prove cycles, up to the capacity of the live workers, until there is nothing left to try. */
 export async function swarm(input: unknown = {}): Promise<SwarmResult> {
   const state = parseInput(SwarmInput, input, 'no input');
-  const crew = new RunningCycles(state);
+  const cycles = new RunningCycles(state);
   let pools: Pools | undefined;
   let counted = 0;
   let pause = FIRST_POLL_MS;
@@ -27,34 +28,39 @@ export async function swarm(input: unknown = {}): Promise<SwarmResult> {
   setHandler(pauseSignal, () => void (state.paused = true));
   setHandler(resumeSignal, () => void (state.paused = false));
   setHandler(stopSignal, () => void (interrupted = true));
-  setHandler(faultSignal, (fault) => crew.note(fault));
-  setHandler(poolsQuery, () => ({ ...pools, running: [...crew.running], paused: state.paused }));
-  const stopping = (): boolean => interrupted || (crew.broken && !state.standing);
-  const allowed = (): number => (state.maxCycles ?? Infinity) - crew.started;
+  setHandler(faultSignal, (fault) => cycles.recordFault(fault));
+  setHandler(poolsQuery, () => ({ ...pools, running: [...cycles.running], paused: state.paused }));
+  const stopping = (): boolean => interrupted || (cycles.failing && !state.standing);
+  const allowed = (): number => (state.maxCycles ?? Infinity) - cycles.started;
 
   while (!stopping() && allowed() > 0) {
     if (workflowInfo().historyLength > state.historyEvents) {
-      await condition(() => crew.starting === 0);
+      await condition(() => cycles.starting === 0);
       if (stopping()) break;
       return continueAsNew<typeof swarm>({ ...state, maxCycles: state.maxCycles && allowed() });
     }
-    const seen = crew.ended;
+    const seen = cycles.ended;
     const census = Date.now() - counted >= CENSUS_MS;
-    const plan = await planning.plan({ running: [...crew.running], except: crew.resting(), only: state.only, census });
+    const plan = await planning.plan({
+      running: [...cycles.running],
+      except: cycles.coolingDown(),
+      only: state.only,
+      census,
+    });
     if (plan.pools) [pools, counted] = [plan.pools, Date.now()];
-    const held = state.paused || crew.broken || interrupted;
-    const goals = held ? [] : state.named.length > 0 ? state.named.splice(0, plan.free) : plan.offers;
-    for (const goal of goals.slice(0, allowed())) void crew.run(goal);
+    const holdingBack = state.paused || cycles.failing || interrupted;
+    const goals = holdingBack ? [] : state.named.length > 0 ? state.named.splice(0, plan.free) : plan.offers;
+    for (const goal of goals.slice(0, allowed())) void cycles.run(goal);
 
-    const idle = crew.running.size === 0 && plan.inFlight === 0;
-    if (idle && crew.ended === seen && !held && !state.standing) break;
-    const inFlux = plan.inFlight !== crew.running.size;
+    const idle = cycles.running.size === 0 && plan.inFlight === 0;
+    if (idle && cycles.ended === seen && !holdingBack && !state.standing) break;
+    const othersInFlight = plan.inFlight !== cycles.running.size;
     pause = goals.length > 0 ? FIRST_POLL_MS : Math.min(LAST_POLL_MS, Math.ceil(pause * 1.3));
-    await condition(() => crew.ended > seen || stopping(), inFlux ? pause : LAST_POLL_MS);
+    await condition(() => cycles.ended > seen || stopping(), othersInFlight ? pause : LAST_POLL_MS);
   }
-  await condition(() => crew.running.size === 0);
+  await condition(() => cycles.running.size === 0);
   return {
-    ended: interrupted ? 'interrupted' : crew.broken ? 'stopped' : 'finished',
+    ended: interrupted ? 'interrupted' : cycles.failing ? 'stopped' : 'finished',
     faults: state.faults.map(({ goal, reason }) => ({ goal, reason })),
   };
 }

@@ -5,10 +5,10 @@ import { describeProofs, PROOFS, type Probe, type Probes } from '../core/sweep/t
 import { parseInput, rootFailure } from './failures.js';
 import { setProgress } from './progress.js';
 
-/** The next pass is the long retry, so each step has few of its own. */
+/** Each step has few tries, since the next sweep tries again anyway. */
 const tries = (maximumAttempts: number): ActivityOptions['retry'] => ({ initialInterval: '200 ms', maximumAttempts });
 
-const surveying = proxyActivities<Activities>({
+const scanning = proxyActivities<Activities>({
   summary: 'mend what needs no proof, and find what does',
   startToCloseTimeout: '10 minutes',
   heartbeatTimeout: '6 seconds',
@@ -66,7 +66,7 @@ const AT_ONCE = 10;
 /** One pass over the board: find, then three proofs for each backward move, then act or record no action. */
 export async function sweep(input?: unknown): Promise<SweepResult> {
   const request = parseInput(SweepInput, input, 'no input, or {"dryRun": true}');
-  const { entries, suspects, probeSeconds } = await surveying.survey(request);
+  const { entries, suspects, probeSeconds } = await scanning.survey(request);
   while (suspects.length > 0) {
     const some = suspects.splice(0, AT_ONCE);
     entries.push(...(await Promise.all(some.map((suspect) => examine(suspect, probeSeconds, request.dryRun)))));

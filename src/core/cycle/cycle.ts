@@ -3,7 +3,7 @@ import type { Pool } from './affinity.js';
 import type { Rung } from './ladder.js';
 import { GoalId } from './result.js';
 
-/** The Keyword search attributes that tell a cycle's story in Temporal's workflow list. */
+/** The Keyword search attributes that show a cycle's progress in Temporal's workflow list. */
 export const SEARCH_ATTRIBUTES = { goal: 'UnsorryGoal', step: 'UnsorryStep', outcome: 'UnsorryOutcome' } as const;
 
 /** A task queue has one swarm. */
@@ -19,7 +19,7 @@ export function provingQueue(taskQueue: string): string {
 /** The input of `proveCycle` and `idleRecovery`. With none, they choose a goal themselves. */
 export const CycleInput = z
   .strictObject({
-    /** Named by a person: overrides the viability floor and the handled set, and never a claim. */
+    /** Named by a person: taken even if it is parked or has had its cycle in this session, unless it is claimed. */
     goal: GoalId.optional(),
     /** Offered by the swarm or a parent cycle: taken only if the usual rules still allow it. */
     offered: GoalId.optional(),
@@ -28,7 +28,7 @@ export const CycleInput = z
   .transform((input) => input ?? {});
 export type CycleInput = z.infer<typeof CycleInput>;
 
-/** A cycle that infrastructure broke off. */
+/** A cycle that ended because infrastructure failed. */
 export const Fault = z.object({
   cycle: z.string(),
   goal: GoalId,
@@ -87,13 +87,13 @@ export interface Plan {
 
 export interface SelectRequest extends CycleInput {
   pool: Pool;
-  /** Takes a parked goal even when it is handled, viable work exists or recovery is off. */
+  /** Takes a parked goal even when it has had its cycle, viable work exists or recovery is off. */
   byHand: boolean;
 }
 
 export type Selection = { kind: 'goal'; goal: string } | { kind: 'none'; reason: string; recover: boolean };
 
-/** The right to write for one goal. A later claim has a higher token, and makes this one worthless. */
+/** Proof of a claim, which each write for the goal presents. A later claim has a higher fencing token, and voids it. */
 export interface Ticket {
   project: string;
   goal: string;
@@ -116,7 +116,7 @@ export interface Claim {
 export type ClaimAnswer = Claim | { kind: 'refused'; reason: string };
 
 /** `saved`: a result waits on the board. `failed`: go on to the next step. `released`: the cycle is over. */
-export type Step = { kind: 'saved' } | { kind: 'failed' } | { kind: 'released'; reason: string };
+export type StepResult = { kind: 'saved' } | { kind: 'failed' } | { kind: 'released'; reason: string };
 
 export type CycleOutcome =
   'proved' | 'conditional' | 'refuted' | 'decomposed' | 'demoted' | 'in-review' | 'released' | 'idle';

@@ -37,7 +37,7 @@ export interface DecompositionFact {
 /** A place's position is its file's depth of imports times this, plus its index in the file. */
 export const POSITIONS_PER_LAYER = 1_000_000;
 
-/** Where one of the user's goals stands in their files. */
+/** The location of one of the user's goals in their files. */
 export interface Place {
   goal: string;
   declaration: string;
@@ -57,7 +57,7 @@ export interface FileFact {
   errors: string[];
 }
 
-/** More to say of a goal than its record holds. */
+/** What is known of a goal besides its record. */
 export interface NoteFact {
   kind: 'note';
   goal: string;

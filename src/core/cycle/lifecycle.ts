@@ -5,7 +5,7 @@ export const IN_FLIGHT: readonly TaskState[] = ['in-progress', 'in-review'];
 
 /**
  * - `cycle`: the claim's current holder.
- * - `git`: the board following what has landed.
+ * - `git`: the board, when it indexes a commit.
  * - `person`: a command.
  * - `sweep`: a sweep that moves work forward.
  * - `proven-sweep`: a sweep that holds the triple proof.

@@ -53,14 +53,14 @@ export interface Rejected {
 /** Never an acceptance, and never evidence about the goal. */
 export interface Unchecked {
   kind: 'unchecked';
-  /** `deadline` and `memory` are the candidate's own doing; `crash` is the machine's. */
+  /** `deadline` and `memory` are caused by the candidate, and `crash` by the machine. */
   cause: 'deadline' | 'memory' | 'crash';
   reason: string;
 }
 
 export type Verdict = Accepted | Rejected | Unchecked;
 
-/** A gate that could not run is the machine's fault, and says nothing of the goal. */
+/** Throws if the gate crashed, so that the step is retried and the goal is not blamed. */
 export function decided(verdict: Verdict): Verdict {
   if (verdict.kind === 'unchecked' && verdict.cause === 'crash') throw new InfrastructureError(verdict.reason);
   return verdict;

@@ -3,14 +3,17 @@ import { charge } from '../board/spending/cpu.js';
 import { recordEvent } from '../board/history/events.js';
 import { saveResult } from '../board/tasks/results.js';
 import { asHolder } from '../board/tasks/tasks.js';
-import type { Step } from '../core/cycle/cycle.js';
+import type { StepResult } from '../core/cycle/cycle.js';
 import { distil, toSignature } from '../core/cycle/lessons.js';
 import type { Finding, Result } from '../core/cycle/result.js';
-import type { Held } from './holding.js';
+import type { ActiveClaim } from './withClaim.js';
 import { clearWorktree } from './release.js';
 
-/** Keeps a step that found nothing, so that it is neither repeated nor charged twice. */
-export async function keepFailure({ services, ticket, runId, signal }: Held, step: SpentStep): Promise<Step> {
+/** Records a step that found nothing, so that it is neither repeated nor charged twice. */
+export async function saveFailedStep(
+  { services, ticket, runId, signal }: ActiveClaim,
+  step: SpentStep,
+): Promise<StepResult> {
   // A search that was cut short has not failed.
   signal.throwIfAborted();
   await asHolder(services.project.board, ticket, {}, async (trx) => {
@@ -24,7 +27,12 @@ export async function keepFailure({ services, ticket, runId, signal }: Held, ste
   return { kind: 'failed' };
 }
 
-function resultOf({ services, ticket, runId }: Held, finding: Finding, steps: SpentStep[], last: SpentStep): Result {
+function resultOf(
+  { services, ticket, runId }: ActiveClaim,
+  finding: Finding,
+  steps: SpentStep[],
+  last: SpentStep,
+): Result {
   const { settings, redact } = services;
   const failed = steps.filter((step) => step.failure);
   const succeeded = finding.kind === 'proved' || finding.kind === 'refuted';
@@ -56,13 +64,13 @@ function resultOf({ services, ticket, runId }: Held, finding: Finding, steps: Sp
 }
 
 /** Saves the cycle's result. From here on, nothing can lose it. `final` is the step that found it, if one did. */
-export async function conclude(held: Held, finding: Finding, final?: SpentStep): Promise<Step> {
-  const { services, ticket, runId } = held;
+export async function saveFinding(claim: ActiveClaim, finding: Finding, final?: SpentStep): Promise<StepResult> {
+  const { services, ticket, runId } = claim;
   await asHolder(services.project.board, ticket, {}, async (trx, task) => {
     if (task.state === 'in-review') return;
     const steps = [...(await stepsOf(trx, runId)), ...(final ? [final] : [])];
     if (final) await charge(trx, ticket.goal, final.spent);
-    await saveResult(trx, task, resultOf(held, finding, steps, steps.at(-1)!));
+    await saveResult(trx, task, resultOf(claim, finding, steps, steps.at(-1)!));
   });
   await clearWorktree(services, ticket);
   return { kind: 'saved' };

@@ -2,22 +2,21 @@ import { once } from 'node:events';
 import { Context } from '@temporalio/activity';
 import type { Task } from '../board/schema.js';
 import { asHolder, Superseded, type TaskPatch } from '../board/tasks/tasks.js';
-import type { Step, Ticket } from '../core/cycle/cycle.js';
+import type { StepResult, Ticket } from '../core/cycle/cycle.js';
 import { UnworkableGoal, type Opened } from '../layout/layout.js';
 import { describeOwner } from '../sweeps/proofs.js';
 import { repeat, warnOnce } from '../tools/timers.js';
-import { HEARTBEAT_MS } from './guard.js';
 import { release, worktreeOf } from './release.js';
-import type { Services } from './services.js';
+import { HEARTBEAT_MS, type Services } from './services.js';
 
 /** The provider has changed since the cycle began. Its goal is released, and claimed again under the new one. */
 export class MissingProver extends Error {}
 
 /** A claim, while one of its steps runs. */
-export interface Held {
+export interface ActiveClaim {
   services: Services;
   ticket: Ticket;
-  task: Task;
+  /** Names the goal's run record, and the attempts that count towards it. It outlasts a release. */
   runId: string;
   /** Fires when the step is cancelled, the run is stopped or the claim is lost. */
   signal: AbortSignal;
@@ -29,7 +28,11 @@ export interface Held {
  * Temporal times a step out while the machine sleeps, and schedules it again. The first try goes on all the same, since
  * it may hold much search or a paid request. The second waits for it, and then finds its outcome on the board.
  */
-export async function holding(services: Services, ticket: Ticket, step: (held: Held) => Promise<Step>): Promise<Step> {
+export async function withClaim(
+  services: Services,
+  ticket: Ticket,
+  step: (claim: ActiveClaim) => Promise<StepResult>,
+): Promise<StepResult> {
   const { project, settings, worker } = services;
   const { goal, token } = ticket;
   if (ticket.project !== project.id) throw new Superseded(goal);
@@ -53,13 +56,13 @@ export async function holding(services: Services, ticket: Ticket, step: (held: H
       stop.abort(context.cancellationSignal.reason);
   }
 
-  async function work(earlierTry: Promise<unknown> | undefined): Promise<Step> {
+  async function work(earlierTry: Promise<unknown> | undefined): Promise<StepResult> {
     let task = await renew({ worker: worker.id, worktree: worktreeOf(services, ticket) });
     if (earlierTry && !signal.aborted)
       task = await Promise.race([earlierTry, once(signal, 'abort')]).then(() => renew());
     if (task.state === 'in-review') return { kind: 'saved' };
     signal.throwIfAborted();
-    return step({ services, ticket, task, runId: task.run_id!, signal });
+    return step({ services, ticket, runId: task.run_id!, signal });
   }
 
   const earlier = worker.active.get(goal);
@@ -81,16 +84,16 @@ export async function holding(services: Services, ticket: Ticket, step: (held: H
   }
 }
 
-/** `holding`, for a step that needs the goal's text. A goal that is gone, or does not compile, is released. */
-export function working(
+/** `withClaim`, for a step that needs the goal's text. A goal that is gone, or does not compile, is released. */
+export function withOpenedGoal(
   services: Services,
   ticket: Ticket,
-  step: (held: Held, opened: Opened) => Promise<Step>,
-): Promise<Step> {
-  return holding(services, ticket, async (held) => {
+  step: (claim: ActiveClaim, opened: Opened) => Promise<StepResult>,
+): Promise<StepResult> {
+  return withClaim(services, ticket, async (claim) => {
     try {
       const opened = await services.project.layout.open(ticket.goal);
-      if (opened) return await step(held, opened);
+      if (opened) return await step(claim, opened);
       return await release(services, { ticket, reason: 'The goal is no longer in the project.', as: 'passed' });
     } catch (error) {
       if (error instanceof MissingProver) return release(services, { ticket, reason: error.message, as: 'unfinished' });

@@ -1,12 +1,12 @@
-import type { Task } from '../../board/schema.js';
-import { readTask } from '../../board/tasks/tasks.js';
-import { diskQueue, type SweepScan, type Suspect, type SweepEntry, type SweepRequest } from '../../core/sweep/sweep.js';
-import type { Answer, Probe } from '../../core/sweep/tripleProof.js';
-import { backwardSweep, CATALOGUE } from '../../sweeps/catalogue/index.js';
-import { moveBack, type MoveRequest } from '../../sweeps/moveBack.js';
-import { deadSession, noRecentActivity, unusableWorktree } from '../../sweeps/proofs.js';
-import { runSweeps } from '../../sweeps/runner.js';
-import type { SweepContext } from '../../sweeps/sweep.js';
+import type { Task } from '../board/schema.js';
+import { readTask } from '../board/tasks/tasks.js';
+import { diskQueue, type SweepScan, type Suspect, type SweepEntry, type SweepRequest } from '../core/sweep/sweep.js';
+import type { Answer, Probe } from '../core/sweep/tripleProof.js';
+import { backwardSweep, CATALOGUE } from '../sweeps/catalogue/index.js';
+import { moveBack, type MoveRequest } from '../sweeps/moveBack.js';
+import { deadSession, noRecentActivity, unusableWorktree } from '../sweeps/proofs.js';
+import { runSweeps } from '../sweeps/runner.js';
+import type { SweepContext } from '../sweeps/sweep.js';
 
 async function probe<A extends Answer>(
   { project }: SweepContext,
