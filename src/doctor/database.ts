@@ -7,13 +7,17 @@ import { findDamage } from '../board/database/damage.js';
 import { readMeta } from '../board/database/meta.js';
 import { FORMAT_VERSION } from '../board/database/format.js';
 import type { Board } from '../board/schema.js';
-import { messageOf } from '../core/errors.js';
+import { ignoring } from '../core/errors.js';
 import type { Environment } from '../core/settings/index.js';
 import { inspectState, STATE_FOLDER } from '../project/state.js';
 import { fault, note, ok, SERVICE_MS, type Check, type CheckResult } from './check.js';
 
+/** PostgreSQL's code for a missing table, and SQLite's for that or for damage, which is looked for afterwards. */
+const NO_BOARD = ['42P01', 'SQLITE_ERROR', 'SQLITE_CORRUPT', 'SQLITE_NOTADB'];
+
 /** Zero for a database with no board in it. */
-const formatOf = async (board: Board): Promise<number> => Number(await readMeta(board, 'format').catch(() => 0));
+const formatOf = async (board: Board): Promise<number> =>
+  Number((await readMeta(board, 'format').catch(ignoring(...NO_BOARD))) ?? 0);
 
 const tooNew = (format: number): CheckResult =>
   fault(`The board has format ${format}, and this release reads up to ${FORMAT_VERSION}.`, 'Upgrade unsorry-swarm.');
@@ -51,7 +55,7 @@ async function checkSqlite(path: string): Promise<CheckResult> {
   try {
     const format = await formatOf(board);
     if (format > FORMAT_VERSION) return tooNew(format);
-    const damage = await findDamage(path).catch(messageOf);
+    const damage = await findDamage(path);
     if (damage === undefined) return ok(`SQLite, in ${path}`);
     return note(`${path} is damaged (${damage}).\n\`unsorry sweep\` rebuilds it from git.`);
   } finally {

@@ -2,6 +2,7 @@ import { rename, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { chunks } from '../board/database/chunks.js';
 import { withLock } from '../tools/lock.js';
+import { warnOnce } from '../tools/timers.js';
 import type { Draft, Tree } from './tree.js';
 import { draftOver, importStream, type PendingDraft } from './draft.js';
 import { openObjects } from './objects.js';
@@ -39,7 +40,7 @@ export interface Repo {
   close(): Promise<void>;
 }
 
-export async function openRepo(stateDir: string): Promise<Repo> {
+export async function openRepo(stateDir: string, report: (line: string) => void): Promise<Repo> {
   const gitDir = join(resolve(stateDir), 'repo');
   await create(gitDir);
   const objects = openObjects(gitDir);
@@ -59,9 +60,11 @@ export async function openRepo(stateDir: string): Promise<Repo> {
     },
   });
 
+  const warn = warnOnce(report, `The packs in ${gitDir} could not be merged`);
+
   async function tidy(): Promise<void> {
     // The reader holds merged packs open until it restarts. A failure here loses nothing, and the next commit retries.
-    if (await compact(gitDir).catch(() => false)) await objects.close();
+    if (await compact(gitDir).catch(warn)) await objects.close();
     upkeep = undefined;
   }
 

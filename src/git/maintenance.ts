@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { mkdir, mkdtemp, readdir, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { ignoring } from '../core/errors.js';
 import { runGit } from './run.js';
 
 export const BRANCH = 'refs/heads/main';
@@ -50,7 +51,7 @@ export async function create(folder: string): Promise<void> {
 /** What a killed git leaves behind. */
 async function removeLeftovers(folder: string, pattern: RegExp): Promise<void> {
   for (const name of (await readdir(folder)).filter((one) => pattern.test(one))) {
-    const time = (await stat(join(folder, name)).catch(() => undefined))?.mtimeMs ?? Date.now();
+    const time = (await stat(join(folder, name)).catch(ignoring('ENOENT')))?.mtimeMs ?? Date.now();
     if (Date.now() - time > STALE_TEMPORARY_MS) await rm(join(folder, name), { force: true });
   }
 }

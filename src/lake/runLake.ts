@@ -2,6 +2,8 @@ import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { InfrastructureError, UsageError } from '../core/errors.js';
 import type { Toolchain } from '../core/goal/workpiece.js';
+import { assertRoom } from '../tools/diskSpace.js';
+import { withAwakeTimeout } from '../tools/timers.js';
 import type { Command } from '../tools/tether.js';
 import { lakefileIn } from './root.js';
 import type { WorkspaceOptions } from './workspace.js';
@@ -23,11 +25,14 @@ export async function runLake(
   if (untrusted)
     command = (await tools.sandbox())(command, { readable: [toolchain.prefix, ...readable], writable: [cwd] });
   const { tether } = await import('../tools/tether.js');
-  const signal = AbortSignal.timeout(DEADLINE_MINUTES * 60_000);
-  const { exitCode, stdout, stderr } = await tether(command, { input: '', signal });
+  const { exitCode, stdout, stderr, late } = await withAwakeTimeout(DEADLINE_MINUTES * 60_000, async (signal) => ({
+    ...(await tether(command, { input: '', signal })),
+    late: signal.aborted,
+  }));
+  assertRoom(cwd);
   if (exitCode === 0 || exitCode === NEEDS_BUILD) return;
   if (exitCode === undefined || exitCode > 128) {
-    const why = signal.aborted ? `gave no answer in ${DEADLINE_MINUTES} minutes` : 'was stopped';
+    const why = late ? `gave no answer in ${DEADLINE_MINUTES} minutes` : 'was stopped';
     throw new InfrastructureError(`Lake ${why} while it read ${root}.`);
   }
   const said = withRealPaths(`${stdout}\n${stderr}`.trim().split('\n').slice(-12).join('\n'));

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, renameSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { mkdir, readdir, rename, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
+import { hasCode } from '../core/errors.js';
 import { withLock } from '../tools/lock.js';
 import { BrokenImport } from './workspace.js';
 
@@ -81,8 +82,9 @@ export function discard(folder: string): void {
   const doomed = folder.endsWith('.old') ? folder : `${folder}.old`;
   try {
     if (doomed !== folder) renameSync(folder, doomed);
-  } catch {
+  } catch (error) {
     // Another process is removing it.
+    if (!hasCode(error, 'ENOENT', 'ENOTEMPTY', 'EEXIST')) throw error;
   }
   rmSync(doomed, { recursive: true, force: true });
 }

@@ -79,7 +79,7 @@ export async function openProject(path: string, options: ProjectOptions): Promis
   const id = projectId(origin || env.TEMPORAL_ADDRESS ? home : { kind: 'folder', root: seal.root }, databaseUrl);
   // A command that is run here without the remote must not index the working tree over the remote's history.
   const historyDir = origin ? join(stateDir, 'remotes', id) : stateDir;
-  const repo = await openRepo(historyDir);
+  const repo = await openRepo(historyDir, report);
   const board = await openBoard({ stateDir: historyDir, databaseUrl, env, report });
   const gate = gateOnDemand({ tools, jobs, report });
   let remote: Remote | undefined;

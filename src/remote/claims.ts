@@ -6,6 +6,7 @@ import { readGoal } from '../board/goals/selection.js';
 import { tasksInFlight } from '../board/tasks/tasks.js';
 import { coalesced } from '../core/coalesce.js';
 import type { Draft } from '../git/tree.js';
+import { warnOnce } from '../tools/timers.js';
 import {
   claimPath,
   CLAIMS_BRANCH,
@@ -35,7 +36,7 @@ export const RENEW_EVERY_MS = RENEW_AFTER_MS / 3;
 const MAX_RACES = 12;
 
 /** All the pods of a swarm claim as one agent, since the board already keeps them apart. */
-export function openClaims(board: Board, mirror: Mirror, agent: string): Claims {
+export function openClaims(board: Board, mirror: Mirror, agent: string, report: (line: string) => void): Claims {
   const { repo } = mirror;
   let cached: { tip: string | undefined; claims: ClaimRecord[] } = { tip: undefined, claims: [] };
   let asked = new Map<string, 'publish' | 'withdraw'>();
@@ -111,7 +112,8 @@ export function openClaims(board: Board, mirror: Mirror, agent: string): Claims 
   });
 
   const mayHaveBranch = (): boolean => mirror.knownHeads()?.has(CLAIMS_BRANCH) ?? true;
-  const renew = async (): Promise<void> => void (mayHaveBranch() && (await flush().catch(() => undefined)));
+  const warn = warnOnce(report, 'The claims on the remote could not be renewed or withdrawn');
+  const renew = async (): Promise<void> => void (mayHaveBranch() && (await flush().catch(warn)));
   return {
     refresh,
     renew,

@@ -68,7 +68,7 @@ export async function openRemote(options: RemoteOptions): Promise<Remote> {
     byPull ? (draft, message) => proposeRecords(pulls!, draft, message) : mirror.pushDraft,
   );
   const layout = remoteLayout(queueLayout({ root, store, workspace, gate }), { root, clone, store, sync });
-  const claims = openClaims(board, mirror, await claimant(settings, board));
+  const claims = openClaims(board, mirror, await claimant(settings, board), report);
   const target = { board, store, layout, gate };
   const github =
     origin.github &&

@@ -5,7 +5,7 @@ afterAll(() => Promise.all(repos.map((repo) => repo.close())));
 
 /** A store over a real repository, with no board. It is closed after the test file. */
 export async function testStore(stateDir) {
-  const repo = await openRepo(stateDir);
+  const repo = await openRepo(stateDir, console.error);
   repos.push(repo);
   return {
     repo,

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 import * as z from 'zod';
+import { messageOf } from '../../core/errors.js';
 import { tether, type Command } from '../../tools/tether.js';
 
 const MOST_AT_ONCE = 8;
@@ -35,7 +36,9 @@ export async function relayLean(lean: Command, socket: string, signal: AbortSign
         const lines = (text: unknown): string => (text ? `${String(text)}\n` : '');
         response.end(JSON.stringify({ stdout: lines(stdout), stderr: lines(stderr), exitCode }));
       })
-      .catch(() => response.destroy());
+      .catch((error: unknown) =>
+        response.end(JSON.stringify({ stdout: '', stderr: `${messageOf(error)}\n`, exitCode: 1 })),
+      );
   });
   server.maxConnections = MOST_AT_ONCE;
   signal.addEventListener('abort', () => server.close().closeAllConnections());
