@@ -1,4 +1,4 @@
-import { existsSync, renameSync } from 'node:fs';
+import { cpSync, existsSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { readMeta } from '../../src/board/database/meta.js';
 import { candidates } from '../../src/board/goals/selection.js';
@@ -8,7 +8,7 @@ import { git } from '../support/gitRemote.js';
 import { startPostgres } from '../support/postgres.js';
 import { easy, goalFiles, runsIn } from '../support/queues.js';
 import { scratch } from '../support/scratch.js';
-import { FAILED, newRemote, open, pod, SPLIT, theirProof } from './support.js';
+import { FAILED, newRemote, open, pod, SPLIT, theirProof, PROVED } from './support.js';
 
 let postgres;
 beforeAll(async () => (postgres = await startPostgres()));
@@ -220,4 +220,17 @@ test('settings that cannot work are refused with the remedy', async () => {
   ]) {
     await expect(pod(remote, variables, root)).rejects.toThrow(remedy);
   }
+});
+
+test("a copy of a pod's state pushes only the saved results that pass the gate again", async () => {
+  const remote = newRemote();
+  const first = await pod(remote);
+  await first.save('one');
+  await first.save('both', { ...PROVED, proof: { helpers: [], fills: ['sorry'] } });
+  const root = join(scratch(), 'copy');
+  cpSync(first.root, root, { recursive: true });
+  const copy = await pod(remote, {}, root);
+  await copy.land();
+  expect([(await copy.goal('one')).outcome, (await copy.goal('both')).outcome]).toEqual(['proved', 'open']);
+  expect(await copy.events('result:outdated')).toMatchObject([{ goal: 'both' }]);
 });

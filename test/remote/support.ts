@@ -66,7 +66,7 @@ export async function pod(remote, variables = {}, root = remote.clone()) {
       .execute(async (trx) => moveTask(trx, await ensureTask(trx, goal), 'in-progress', 'cycle', { run_id }));
   return {
     ...project,
-    claims: project.remote.claims,
+    claims: project.remote?.claims,
     begin,
     land: lander(project),
     async save(goal, finding = PROVED) {
