@@ -71,6 +71,10 @@ export class Builder {
       root,
       toolchain: resolver.configuration.toolchain,
       searchPath: this.searchPath(from, imports),
+      sourceDirs: {
+        own: [...new Set(resolver.configuration.targets.map(({ srcDir }) => srcDir))],
+        dependencies: [...new Set(resolver.configuration.packages.flatMap(({ srcDirs }) => srcDirs))],
+      },
       options,
       dynlibs: [...(native?.dynlibs ?? []), ...dynlibs],
       plugins: [...(native?.plugins ?? []), ...plugins],

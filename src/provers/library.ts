@@ -1,8 +1,6 @@
-import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { parseHeader } from '../core/leanText/header.js';
 import type { LeanFile } from '../core/goal/workpiece.js';
-import { unlessMissing } from '../tools/files.js';
 import { Once } from '../tools/once.js';
 import { ownSource, readSource } from './sources.js';
 import { writtenTheorems } from './theorems.js';
@@ -45,9 +43,7 @@ function parse(text: string): Module {
 export function openLibrary(): Library {
   const outside = new Once<Module | undefined>();
   return async (file) => {
-    const packages = join(file.root, '.lake', 'packages');
-    const names = (await unlessMissing(readdir(packages))) ?? [];
-    const folders = [join(file.toolchain.prefix, 'src', 'lean'), ...names.sort().map((name) => join(packages, name))];
+    const folders = [join(file.toolchain.prefix, 'src', 'lean'), ...(file.sourceDirs?.dependencies ?? [])];
     const load = async (name: string[]): Promise<Module | undefined> => {
       const own = await ownSource(file, name);
       if (own) return { ...parse(own.text), own };

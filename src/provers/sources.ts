@@ -1,9 +1,9 @@
-import { readFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { readFile, realpath } from 'node:fs/promises';
+import { join, posix } from 'node:path';
 import { ignoring } from '../core/errors.js';
-import { parseName } from '../core/leanText/header.js';
 import { normalise } from '../core/leanText/source.js';
 import type { LeanFile } from '../core/goal/workpiece.js';
+import { isWithin } from '../tools/files.js';
 
 /** A module's source, from the first folder that has it. */
 export async function readSource(folders: string[], name: string[]): Promise<string | undefined> {
@@ -21,7 +21,12 @@ export async function readSource(folders: string[], name: string[]): Promise<str
 /** One of the project's own modules that a file imports, with its path from the project's root. */
 export async function ownSource(file: LeanFile, name: string[]): Promise<{ path: string; text: string } | undefined> {
   if (!file.ownRoots.includes(name[0]!)) return undefined;
-  const base = file.path.split('/').slice(0, -parseName(file.module).length);
-  const text = await readSource([join(file.root, ...base)], name);
-  return text === undefined ? undefined : { path: `${[...base, ...name].join('/')}.lean`, text };
+  for (const folder of file.sourceDirs?.own ?? ['']) {
+    const text = await readSource([join(file.root, folder)], name);
+    if (text === undefined) continue;
+    const path = `${posix.join(folder, ...name)}.lean`;
+    // An agent is given this text, so a link in a stranger's repository must not lead to the user's other files.
+    if (isWithin(await realpath(file.root), await realpath(join(file.root, path)))) return { path, text };
+  }
+  return undefined;
 }

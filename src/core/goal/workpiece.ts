@@ -20,6 +20,8 @@ export interface LeanFile {
   toolchain: Toolchain;
   /** Folders of compiled imports, without the toolchain's own. */
   searchPath: string[];
+  /** Where Lake says that imports' sources are, for prompts to quote. The project's own folders are relative to `root`. */
+  sourceDirs?: { own: string[]; dependencies: string[] };
   /** Lake's `leanOptions`, as `-Dname=value` gives them. */
   options: Record<string, string | number | boolean>;
   /** Native libraries that Lake has Lean load for this file. */

@@ -29,7 +29,7 @@ export function agentSource({ settings, library, tools, env, confined }: Depende
   const call: ReplySource['call'] = async ({ assignment, prompt }) => {
     const { goal, piece, effort, signal } = assignment;
     const preset = invocation(settings.command, settings.model, effort, confined);
-    await makeWorktree(assignment.worktree, piece.file, await library(piece.file), env.PATH);
+    await makeWorktree(assignment.worktree, piece.file, await library(piece.file));
     const cwd = await realpath(assignment.worktree);
     const lean = await leanFor(tools, cwd, piece.file, !preset.hasOwnSandbox);
     const inherited = confined

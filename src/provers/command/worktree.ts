@@ -1,16 +1,17 @@
 import { lstat, mkdir, readFile, realpath, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { ignoring, InfrastructureError } from '../../core/errors.js';
+import { ignoring } from '../../core/errors.js';
 import { MAX_SOURCE_BYTES, normalise } from '../../core/leanText/source.js';
 import { lineStart } from '../../core/leanText/text.js';
 import type { LeanFile, Workpiece } from '../../core/goal/workpiece.js';
+import { runGit } from '../../git/run.js';
 import { leanCommand, leanFlags } from '../../lean/launch.js';
 import { isWithin, unlessMissing } from '../../tools/files.js';
-import { tether, type Command } from '../../tools/tether.js';
+import type { Command } from '../../tools/tether.js';
 import type { Tools } from '../../tools/tools.js';
 import type { Module } from '../library.js';
 
-const COMMIT = 'git init -q && git add -A && git -c user.name=unsorry -c user.email=unsorry@localhost commit -qm Goal';
+const IDENTITY = ['-c', 'user.name=unsorry', '-c', 'user.email=unsorry@localhost'];
 
 const quoted = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
 
@@ -20,18 +21,13 @@ async function write(path: string, text: string, mode?: number): Promise<void> {
 }
 
 /** Makes a new repository with the goal's file and the project's sources that it imports. */
-export async function makeWorktree(
-  folder: string,
-  file: LeanFile,
-  modules: readonly Module[],
-  path = '',
-): Promise<void> {
+export async function makeWorktree(folder: string, file: LeanFile, modules: readonly Module[]): Promise<void> {
   await rm(folder, { recursive: true, force: true });
   const sources = [...modules.flatMap((module) => module.own ?? []), file];
   for (const source of sources) await write(join(folder, source.path), source.text);
-  const env = { PATH: path, GIT_CONFIG_NOSYSTEM: '1' };
-  const git = await tether({ file: '/bin/sh', args: ['-c', COMMIT], cwd: folder, env }, { input: '' });
-  if (git.failed) throw new InfrastructureError(`git could not make the agent's worktree: ${git.stderr}`);
+  for (const args of [['init'], ['add', '--all'], [...IDENTITY, 'commit', '--message', 'Goal']]) {
+    await runGit(args, { cwd: folder });
+  }
   await mkdir(binOf(folder));
 }
 

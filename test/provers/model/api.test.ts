@@ -1,4 +1,5 @@
 import { apiSource } from '../../../src/provers/model/api/index.js';
+import { wasTruncated } from '../../../src/provers/model/api/stream.js';
 import { ModelClient } from '../../../src/provers/model/client.js';
 import { parseGoal } from '../../../src/provers/model/reply/goal.js';
 import { readModelSettings } from '../../../src/provers/model/settings.js';
@@ -253,4 +254,9 @@ test('a local server needs no key', async () => {
   const { ask, requests } = await connect('openai', ['omega'], { OPENAI_API_KEY: '' });
   await ask();
   expect(requests[0].headers.authorization).toBeUndefined();
+});
+
+test('a count that looks like a cut prompt is believed only of a server that may cut one', () => {
+  const servers = ['http://localhost:11434/v1', 'https://api.openai.com/v1', 'https://api.anthropic.com/v1'];
+  expect(servers.map((url) => wasTruncated('word '.repeat(1400), 2049, url))).toEqual([true, false, false]);
 });

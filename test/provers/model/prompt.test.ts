@@ -1,10 +1,12 @@
 import { execFileSync } from 'node:child_process';
+import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { buildPrompt } from '../../../src/provers/model/prompt/index.js';
 import { openLibrary, theoremsIn } from '../../../src/provers/library.js';
 import { parseGoal } from '../../../src/provers/model/reply/goal.js';
 import { promptText } from '../../../src/provers/model/source.js';
+import { lake, open } from '../../lake/support.js';
 import { leanFile, toolchain } from '../../support/lean.js';
 import { scratch } from '../../support/scratch.js';
 import { textPiece } from './support.js';
@@ -69,15 +71,38 @@ test('a long file gives way, but not the goal, its scope or the definitions that
 test('imported modules of the project give their lemmas and the definitions that the goal reaches', async () => {
   const root = scratch({
     'src/P/A.lean': '\uFEFFimport P.B\r\ntheorem a_fact (n : Nat) : twice n = n + n := rfl\r\n',
-    'src/P/B.lean': 'def twice (n : Nat) : Nat :=\n  n + n\n',
+    'lib/P/B.lean': 'def twice (n : Nat) : Nat :=\n  n + n\n',
     'src/P/Unimported.lean': 'theorem hidden (n : Nat) : n + 1 = 1 + n := by omega',
   });
-  const piece = textPiece(`import P.A\n‹${GOAL}›`, { root, path: 'src/P/G.lean', module: 'P.G', ownRoots: ['P'] });
+  const piece = textPiece(`import P.A\n‹${GOAL}›`, {
+    root,
+    ownRoots: ['P'],
+    sourceDirs: { own: ['src', 'lib'], dependencies: [] },
+  });
   piece.target.definitions = [{ name: 'twice', text: 'twice (n : Nat) : Nat' }];
   const { context } = prompt({ piece, modules: await library(piece.file) });
   expect(context).toContain('a_fact (n : Nat) : twice n = n + n\n');
   expect(context).toContain('def twice (n : Nat) : Nat :=\n  n + n');
   expect(context).not.toContain('hidden');
+});
+
+test('a dependency that is required by path gives its lemmas, wherever its sources are', async () => {
+  const both = scratch({
+    'dep/lakefile.toml': 'name = "dep"\n[[lean_lib]]\nname = "Dep"\nsrcDir = "code"\n',
+    'dep/code/Dep.lean': 'theorem far : 1 = 1 := rfl\n',
+    'p/lakefile.toml': 'name = "p"\n[[require]]\nname = "dep"\npath = "../dep"\n',
+    'p/Goal.lean': 'import Dep\n',
+  });
+  lake(join(both, 'p'), 'build', 'Dep');
+  const { workspace, onDisk } = open(join(both, 'p'));
+  const [first] = await library(await workspace.prepare(await onDisk(), 'Goal.lean'));
+  expect(first.theorems.map(({ name }) => name)).toEqual(['far']);
+});
+
+test('a link that leads out of the project is not read as one of its modules', async () => {
+  const root = scratch();
+  symlinkSync(join(scratch({ 'notes.txt': 'private' }), 'notes.txt'), join(root, 'P.lean'));
+  expect(await library(textPiece('import P', { root, ownRoots: ['P'] }).file)).toEqual([]);
 });
 
 test('theorems are read with their full names, and only those that an importer can use', () => {

@@ -27,7 +27,7 @@ export function apiSource(settings: ApiSettings, report: (line: string) => void)
     try {
       const { stream } = await model.doStream({ ...options, abortSignal: AbortSignal.any([signal, deadline.signal]) });
       streaming = true;
-      const reply = await readStream(stream, promptText(request.prompt));
+      const reply = await readStream(stream, promptText(request.prompt), settings.baseUrl);
       if (resends > 0) learned = dialect;
       return { kind: 'reply', ...reply };
     } catch (error) {

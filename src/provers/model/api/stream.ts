@@ -6,13 +6,16 @@ type Stream = Awaited<ReturnType<Model['doStream']>>['stream'];
 
 /** Finish reasons of compatible servers that the SDK does not take for a filter's. */
 const FILTER_FINISH = /filter|refusal|safety|prohibited|recitation|blocklist|guardrail|sensitive/i;
+/** These refuse a prompt that is too long. A count of theirs that looked cut would shorten every later prompt. */
+const NEVER_TRUNCATE = ['api.anthropic.com', 'api.openai.com'];
 
 /**
  * Ollama cuts a prompt that overflows the model's context down to that context or half of it, plus a few tokens, and
  * says so only by its count of input tokens. A count under 1,024 is suspect only at such a size: some servers give a
  * placeholder, or leave out what they had cached.
  */
-export function wasTruncated(prompt: string, inputTokens: number): boolean {
+export function wasTruncated(prompt: string, inputTokens: number, baseUrl: string): boolean {
+  if (NEVER_TRUNCATE.includes(new URL(baseUrl).host)) return false;
   const contextSize = 2 ** Math.floor(Math.log2(inputTokens + 1));
   if (contextSize >= 256 && inputTokens - contextSize <= 3) return inputTokens < estimateTokens(prompt);
   // No tokeniser packs six characters of Lean into a token.
@@ -23,6 +26,7 @@ export function wasTruncated(prompt: string, inputTokens: number): boolean {
 export async function readStream(
   stream: Stream,
   prompt: string,
+  baseUrl: string,
 ): Promise<{ text: string; ending: Ending; charge: Charge }> {
   let [text, reasoned] = ['', false];
   for await (const part of stream) {
@@ -37,7 +41,7 @@ export async function readStream(
       const reported = input > 0 && (output > 0 || (refused && text === '' && !reasoned));
       const charge = reported ? { input, cached, output } : 'unknown';
       if (refused) return { text, charge, ending: 'refused' };
-      if (reported && wasTruncated(prompt, input)) return { text, charge, ending: 'truncated' };
+      if (reported && wasTruncated(prompt, input, baseUrl)) return { text, charge, ending: 'truncated' };
       return { text, charge, ending: unified === 'length' ? 'cut' : 'complete' };
     }
   }
