@@ -1,9 +1,9 @@
 import type { Environment, Settings } from './core/settings/index.js';
 import { readResults, type Results } from './report/goals.js';
-import { joinReports, projectsAt, type Projects } from './run/projects.js';
+import { joinReports, projectsAt } from './run/projects.js';
 import type { RunOptions as WorkOptions, RunReport } from './run/run.js';
 import { runProjects } from './run/runProjects.js';
-import type { SettingFlags } from './run/withProject.js';
+import type { Caller } from './run/context.js';
 
 export type { Outcome } from './board/schema.js';
 export { InfrastructureError, UsageError } from './core/errors.js';
@@ -24,32 +24,23 @@ export interface RunOptions
     Partial<Omit<WorkOptions, 'watch'>>,
     Partial<Pick<Settings, 'provider' | 'budget' | 'jobs' | 'sandbox'>> {}
 
-function projectsFor(
-  path: string,
-  { env = process.env, onMessage = () => {} }: Options,
-  flags: SettingFlags = {},
-): Promise<Projects> {
-  return projectsAt({ env, report: onMessage }, path, flags);
-}
+const callerOf = ({ env = process.env, onMessage = () => {} }: Options): Caller => ({ env, report: onMessage });
 
 /**
  * Proves goals until nothing is left to try, as `unsorry run` does. Once `signal` fires it rejects with that signal's
  * reason; what was found is kept, and the next run resumes.
  */
 export async function run(path: string, options: RunOptions = {}): Promise<RunReport> {
-  const { provider, budget, jobs, sandbox, write, allowConditional, goals, once } = options;
-  const { signal = new AbortController().signal } = options;
+  const { write, allowConditional, goals, once, signal = new AbortController().signal } = options;
   signal.throwIfAborted();
-  const flags = { provider, sandbox, budget: budget?.toString(), jobs: jobs?.toString() };
-  const projects = await projectsFor(path, options, flags);
+  const projects = await projectsAt(callerOf(options), path, options);
   return runProjects(projects, { write, allowConditional, goals, once, signal }).finally(() => signal.throwIfAborted());
 }
 
 /** Each goal's outcome, statement and proof, as they stand. It needs no Temporal, and Lean only for changed files. */
 export async function results(path: string, options: Options = {}): Promise<Results> {
-  const found = await (
-    await projectsFor(path, options)
-  ).each(async (project) => {
+  const projects = await projectsAt(callerOf(options), path, {});
+  const found = await projects.each(async (project) => {
     await project.layout.sync();
     return readResults(project);
   });

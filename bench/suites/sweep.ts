@@ -47,7 +47,7 @@ async function fill(board: Board): Promise<void> {
 /** Times whole `sweep` workflows on a real Temporal server and SQLite board, from their start to their result. */
 export async function sweepPass(): Promise<Row[]> {
   const stateDir = mkdtempSync(join(tmpdir(), 'unsorry-bench-'));
-  const context = createContext({ ...process.env, TEMPORAL_ADDRESS: undefined }, () => {});
+  const context = createContext({ env: { ...process.env, TEMPORAL_ADDRESS: undefined }, report() {} });
   const board = await openBoard({ stateDir, databaseUrl: undefined, report() {} });
   // The board is filled with no repository behind it, so there is nothing to catch up with.
   const project = { board, root: stateDir, stateDir, store: { catchUp: async () => {} } } as unknown as Project;

@@ -1,12 +1,12 @@
 import type { Client } from '@temporalio/client';
-import type { Project, ProjectOptions } from '../project/project.js';
+import type { Project, Context } from '../project/project.js';
 import type { Prover } from '../provers/prover.js';
 
 /** How often a worker tells Temporal and the board that it and its steps are alive. */
 export const HEARTBEAT_MS = 1500;
 
 /** Everything that a command with a Temporal worker depends on. `withServices` builds it, once. */
-export interface Services extends ProjectOptions {
+export interface Services extends Context {
   project: Project;
   client: Client;
   /** The Web UI of the project's own Temporal server. */

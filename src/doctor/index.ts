@@ -52,7 +52,7 @@ function validSettings(given: Environment, flags: Flags): { env: Environment; fa
 /** Checks what a run here would need. It downloads nothing, changes no project and calls no model. */
 export async function diagnose(path: string, given: Environment, flags: Flags = {}): Promise<NamedResult[]> {
   const { env, faults } = validSettings(given, flags);
-  const base = createContext(env, () => {});
+  const base = createContext({ env, report() {} });
   const root = await findRoot(path).catch((error: unknown) => {
     faults.push({ name: 'project', ...failed(error) });
     return findRoot('.');

@@ -34,6 +34,7 @@ export interface Project {
   /** The folder that paths are shown from: the one that the user named, or their file's. */
   shownFrom: string;
   stateDir: string;
+  isQueue: boolean;
   /** Its goals are other people's Lean. */
   untrusted: boolean;
   board: Board;
@@ -46,16 +47,18 @@ export interface Project {
   close(): Promise<void>;
 }
 
-export interface ProjectOptions {
+/** What a command is given at start-up. Nothing later reads the process's environment. */
+export interface Context {
   env: Environment;
   settings: Settings;
   tools: Tools;
   jobs: number;
-  report(message: string): void;
+  /** Tells the user of progress, a line at a time. */
+  report(line: string): void;
 }
 
 /** Opens the swarm's state for a Lean file, a folder of them, a Lake project or a queue. Only adopting one starts Lean. */
-export async function openProject(path: string, options: ProjectOptions): Promise<Project> {
+export async function openProject(path: string, options: Context): Promise<Project> {
   const { env, settings, tools, jobs, report } = options;
   const root = await findRoot(path);
   const named = await realpath(path);
@@ -117,7 +120,7 @@ export async function openProject(path: string, options: ProjectOptions): Promis
     if (!remote) await store.catchUp();
     const shownFrom = (await stat(named)).isDirectory() ? named : dirname(named);
     const places = { id, root, scope, shownFrom, stateDir };
-    return { ...places, untrusted: queue, board, store, layout, workspace, gate, remote, close };
+    return { ...places, isQueue: queue, untrusted: queue, board, store, layout, workspace, gate, remote, close };
   } catch (error) {
     await close();
     throw error;

@@ -1,26 +1,35 @@
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { readSettings, type Environment, type Settings } from '../core/settings/index.js';
+import { readSettings } from '../core/settings/index.js';
 import { defaultJobs } from '../lean/memory.js';
+import type { Context } from '../project/project.js';
 import { STATE_FOLDER } from '../project/state.js';
 import { findTools } from '../tools/find.js';
 import type { Tools } from '../tools/tools.js';
 
-/** What a command is given at start-up. Nothing later reads the process's environment. */
-export interface Context {
-  env: Environment;
-  settings: Settings;
-  jobs: number;
-  tools: Tools;
-  /** Tells the user of progress, a line at a time. */
-  report(line: string): void;
+export type { Context };
+
+/** A command's terminal, or a program that uses the API. */
+export type Caller = Pick<Context, 'env' | 'report'>;
+
+/** The flags and options that override settings. */
+export interface SettingFlags {
+  provider?: string | undefined;
+  budget?: string | number | undefined;
+  jobs?: string | number | undefined;
+  sandbox?: boolean | undefined;
 }
 
 export function createContext(
-  env: Environment,
-  report: Context['report'],
-  flags: Parameters<typeof readSettings>[1] = {},
+  { env, report }: Caller,
+  { provider, budget, jobs, sandbox }: SettingFlags = {},
 ): Context {
+  const flags = {
+    provider,
+    budget: budget?.toString(),
+    jobs: jobs?.toString(),
+    sandbox: sandbox === false ? '0' : undefined,
+  };
   const settings = readSettings(env, flags);
   // Loading the logger would slow down the commands that log nothing.
   const log = settings.logLevel === 'debug' && import('./logger.js').then((m) => m.createLogger({ env, settings }));

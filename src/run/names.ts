@@ -1,7 +1,6 @@
 import { goalViews, placedName, type GoalView } from '../board/goals/overview.js';
 import { UsageError } from '../core/errors.js';
 import type { Project } from '../project/project.js';
-import { isQueue } from '../queue/init.js';
 
 /** The names of sub-lemmas that are in none of the user's files, and so have no place on the board. */
 async function unplacedNames({ layout }: Project, ids: string[]): Promise<Map<string, string | undefined>> {
@@ -23,7 +22,7 @@ export async function namedGoals(project: Project): Promise<GoalView[]> {
 
 /** What to call a goal in front of a person. A queue's ids are chosen by people, and a project's are not. */
 export async function labelOf(project: Project, id: string): Promise<string> {
-  if (isQueue(project.root)) return id;
+  if (project.isQueue) return id;
   return (await placedName(project.board, id)) ?? (await unplacedNames(project, [id])).get(id) ?? id;
 }
 

@@ -1,13 +1,43 @@
 import { realpath } from 'node:fs/promises';
 import { relative } from 'node:path';
+import { BoardLost } from '../board/database/damage.js';
+import { lossOf } from '../board/database/sqlite.js';
 import type { FileProblem } from '../board/goals/overview.js';
 import { UsageError } from '../core/errors.js';
 import { findProjects } from '../lake/projects.js';
-import type { Project } from '../project/project.js';
+import { findRoot } from '../lake/root.js';
+import { openProject, type Project } from '../project/project.js';
 import { isQueue } from '../queue/init.js';
-import type { Context } from './context.js';
+import { explainFullDisk } from '../tools/diskSpace.js';
+import { createContext, writtenFolders, type Caller, type Context, type SettingFlags } from './context.js';
 import type { Report } from './report.js';
-import { contextFor, withProject, type Caller, type SettingFlags } from './withProject.js';
+
+/** A board that is lost more often than this is on a failing disk. */
+const MAX_REBUILDS = 3;
+
+/** Opens the project at a path for one command. If its board is lost meanwhile, that is rebuilt and the command repeated. */
+export async function withProject<T>(
+  caller: Caller,
+  path: string,
+  flags: SettingFlags,
+  command: (project: Project, context: Context) => Promise<T>,
+): Promise<T> {
+  const context = createContext(caller, flags);
+  for (let rebuilds = 0; ; rebuilds++) {
+    let project: Project | undefined;
+    try {
+      project = await openProject(path, context);
+      return await command(project, context);
+    } catch (error) {
+      const loss = error instanceof BoardLost ? error : project && lossOf(project.board);
+      if (!loss || rebuilds === MAX_REBUILDS)
+        throw explainFullDisk(error, writtenFolders(context, project?.root ?? (await findRoot(path))));
+      context.report(loss.message);
+    } finally {
+      await project?.close();
+    }
+  }
+}
 
 /** The projects that a path stands for. */
 export interface Projects {
@@ -26,7 +56,7 @@ export interface Projects {
 
 export async function projectsAt(caller: Caller, path: string, flags: SettingFlags): Promise<Projects> {
   // A bad setting stops the command here, and is not reported as an error of each project.
-  contextFor(caller, flags);
+  createContext(caller, flags);
   const paths = await findProjects(path, isQueue);
   const named = await realpath(path);
   const each: Projects['each'] = async (command, wanted = () => true) => {

@@ -17,7 +17,7 @@ import { ModelCalls } from '../../src/board/spending/tokens.js';
 import { lessonsOf } from '../../src/board/goals/runs.js';
 import { candidates, readGoal } from '../../src/board/goals/selection.js';
 import { asHolder, Superseded } from '../../src/board/tasks/tasks.js';
-import { withProject } from '../../src/run/withProject.js';
+import { withProject } from '../../src/run/projects.js';
 import { eventually, runJson, stored, unsorry } from '../support/cli.js';
 import { closeAll, newQueue, swarmOn, swarmWith } from './support.js';
 

@@ -4,14 +4,13 @@ import type { Environment } from '../../core/settings/index.js';
 import { askGit } from '../../git/run.js';
 import { formatPatch } from '../../layout/patch.js';
 import type { Project } from '../../project/project.js';
-import type { Context } from '../../run/context.js';
 import { shownPath } from '../../run/report.js';
 import { pendingChanges, write } from '../../run/write.js';
 import { isWithin } from '../../tools/files.js';
 import { EXIT } from '../process.js';
 import { plural, type Terminal } from '../output/terminal.js';
 import { projectsAt } from '../../run/projects.js';
-import type { SettingFlags } from '../../run/withProject.js';
+import type { Context, SettingFlags } from '../../run/context.js';
 
 export interface ChangeFlags extends SettingFlags {
   allowConditional?: boolean;

@@ -13,7 +13,7 @@ import { BrokenImport } from '../../lake/workspace.js';
 import type { FileVerdict } from '../../lean/gate.js';
 import { openGate } from '../../lean/gate/index.js';
 import { plainName } from '../../lean/gate/wire.js';
-import { contextFor, type SettingFlags } from '../../run/withProject.js';
+import { createContext, type SettingFlags } from '../../run/context.js';
 import { explainFullDisk } from '../../tools/diskSpace.js';
 import { digest } from '../../tools/files.js';
 import type { Report } from '../../tools/host.js';
@@ -133,7 +133,7 @@ export async function checkCommand(
   reply: string,
   flags: SettingFlags & { declaration?: string },
 ): Promise<number> {
-  const context = contextFor(terminal, flags);
+  const context = createContext(terminal, flags);
   const { exitCode, message } = await check(goal, reply, flags, context).catch((error: unknown) => {
     throw explainFullDisk(error, [tmpdir(), context.tools.cache]);
   });

@@ -8,7 +8,7 @@ import { resolveGoal } from '../../run/names.js';
 import { pause } from '../../tools/timers.js';
 import { EXIT, onInterrupt } from '../process.js';
 import { plural, printable, type Terminal } from '../output/terminal.js';
-import { withProject } from '../../run/withProject.js';
+import { withProject } from '../../run/projects.js';
 
 export interface EventFlags {
   goal?: string;

@@ -7,7 +7,7 @@ import { resolveGoal } from '../../run/names.js';
 import { PERSON } from '../../sweeps/sweep.js';
 import { EXIT } from '../process.js';
 import type { Terminal } from '../output/terminal.js';
-import { withProject } from '../../run/withProject.js';
+import { withProject } from '../../run/projects.js';
 
 /** Changes one goal's task in a transaction, and prints what `change` says. */
 function changeTask(

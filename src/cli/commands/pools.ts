@@ -2,17 +2,15 @@ import { lessonsOf } from '../../board/goals/runs.js';
 import { candidates } from '../../board/goals/selection.js';
 import { fileProblems } from '../../board/goals/overview.js';
 import type { Project } from '../../project/project.js';
-import { isQueue } from '../../queue/init.js';
 import { resolveGoal } from '../../run/names.js';
 import { EXIT } from '../process.js';
 import type { Terminal } from '../output/terminal.js';
-import { withProject } from '../../run/withProject.js';
+import { withProject } from '../../run/projects.js';
 
 /** Merging a queue needs no Lean, so it is always done. In place, the holes are those that the last command found. */
 async function readWithoutLean(terminal: Terminal, project: Project): Promise<void> {
-  const queue = isQueue(project.root);
-  if (queue || !(await project.store.hasHistory())) await project.layout.sync();
-  for (const { message } of queue ? await fileProblems(project.board, '') : []) terminal.report(message);
+  if (project.isQueue || !(await project.store.hasHistory())) await project.layout.sync();
+  for (const { message } of project.isQueue ? await fileProblems(project.board, '') : []) terminal.report(message);
 }
 
 const lines = (items: string[]): string => items.map((item) => `${item}\n`).join('');

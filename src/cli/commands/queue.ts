@@ -7,11 +7,12 @@ import { findRoot } from '../../lake/root.js';
 import { assertRoom } from '../../tools/diskSpace.js';
 import { EXIT } from '../process.js';
 import { printable, type Terminal } from '../output/terminal.js';
-import { contextFor, withProject, type SettingFlags } from '../../run/withProject.js';
+import { createContext, type SettingFlags } from '../../run/context.js';
+import { withProject } from '../../run/projects.js';
 
 export async function initCommand(terminal: Terminal, path: string): Promise<number> {
   const root = resolve(path);
-  const toolchain = await contextFor(terminal, {}).tools.toolchain(existsSync(root) ? root : process.cwd());
+  const toolchain = await createContext(terminal).tools.toolchain(existsSync(root) ? root : process.cwd());
   assertRoom(root);
   const written = initQueue(root, toolchain);
   terminal.report(

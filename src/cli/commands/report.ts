@@ -7,7 +7,7 @@ import { findWebUi } from '../../report/webUi.js';
 import { unlessMissing } from '../../tools/files.js';
 import { EXIT } from '../process.js';
 import type { Terminal } from '../output/terminal.js';
-import { withProject } from '../../run/withProject.js';
+import { withProject } from '../../run/projects.js';
 
 /** A slip such as `--output Main.lean` must not cost the user a file. */
 async function save(output: string, page: string): Promise<void> {

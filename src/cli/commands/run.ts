@@ -10,7 +10,7 @@ import { EXIT, limitHeapGrowth, onInterrupt } from '../process.js';
 import { showProgress } from '../output/progress.js';
 import { goalsOfRun, summary } from '../output/summary.js';
 import { coloursFor, plural, type Terminal } from '../output/terminal.js';
-import type { SettingFlags } from '../../run/withProject.js';
+import type { SettingFlags } from '../../run/context.js';
 
 export interface RunFlags extends SettingFlags {
   write?: boolean;

@@ -4,7 +4,6 @@ import { tasksInFlight } from '../../board/tasks/tasks.js';
 import { liveWorkers, type WorkerState } from '../../board/tasks/workers.js';
 import { poolOf } from '../../core/cycle/affinity.js';
 import type { Project } from '../../project/project.js';
-import type { Context } from '../../run/context.js';
 import { labelOf } from '../../run/names.js';
 import { addCounts, joinReports, projectsAt } from '../../run/projects.js';
 import { buildReport, type Report } from '../../run/report.js';
@@ -12,7 +11,7 @@ import { EXIT } from '../process.js';
 import { stuckLines, stuckTasks, type StuckTask } from './stuck.js';
 import { countOutcomes, countsLine, errorLines } from '../output/summary.js';
 import { coloursFor, duration, grouped, plural, printable, type Terminal } from '../output/terminal.js';
-import type { SettingFlags } from '../../run/withProject.js';
+import type { Context, SettingFlags } from '../../run/context.js';
 
 /** How many unproved goals are in each pool, sub-lemmas included. */
 function poolsOf(groups: Group[]): Record<'viable' | 'parked' | 'blocked', number> {

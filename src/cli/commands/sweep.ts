@@ -1,7 +1,8 @@
 import { sweepByHand } from '../../run/sweeps.js';
 import { EXIT } from '../process.js';
 import { printable, type Terminal } from '../output/terminal.js';
-import { withProject, type SettingFlags } from '../../run/withProject.js';
+import type { SettingFlags } from '../../run/context.js';
+import { withProject } from '../../run/projects.js';
 
 export function sweepCommand(
   terminal: Terminal,

@@ -11,7 +11,7 @@ import { printable, type Terminal } from '../output/terminal.js';
 /** The swarm's results that are not in the working tree yet. A queue that it never worked on is left untouched. */
 async function unapplied(terminal: Terminal, root: string): Promise<Change[]> {
   if (!existsSync(join(root, '.unsorry'))) return [];
-  const { withProject } = await import('../../run/withProject.js');
+  const { withProject } = await import('../../run/projects.js');
   return withProject(
     terminal,
     root,

@@ -61,7 +61,10 @@ export function variableOf(setting: string): string {
 
 export type Environment = Record<string, string | undefined>;
 
-export function readSettings(env: Environment, flags: Partial<Record<keyof Settings, string>> = {}): Settings {
+export function readSettings(
+  env: Environment,
+  flags: Partial<Record<keyof Settings, string | undefined>> = {},
+): Settings {
   const names = Object.keys(Settings.shape) as (keyof Settings)[];
   const given = Object.fromEntries(names.map((name) => [name, flags[name] ?? (env[variableOf(name)] || undefined)]));
   const parsed = Settings.safeParse(given);
@@ -70,5 +73,5 @@ export function readSettings(env: Environment, flags: Partial<Record<keyof Setti
   const name = path[0] as keyof Settings;
   // An address may hold a password.
   const value = /Url$|^remote$/.test(name) ? 'that' : `"${given[name]}"`;
-  throw new UsageError(`${name in flags ? `--${name}` : variableOf(name)} cannot be ${value}. ${message}`);
+  throw new UsageError(`${flags[name] === undefined ? variableOf(name) : `--${name}`} cannot be ${value}. ${message}`);
 }
