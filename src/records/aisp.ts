@@ -58,8 +58,8 @@ export function parseRecord(text: string): ParsedRecord {
   };
 }
 
-export function blockOf(record: Pick<ParsedRecord, 'blocks'>, letter: string): Block | undefined {
-  return record.blocks.find((block) => block.letter === letter);
+export function blockOf(blocks: Block[], letter: string): Block | undefined {
+  return blocks.find((block) => block.letter === letter);
 }
 
 /** The items of `⟨a,b⟩`, or nothing when it is not a list. */
@@ -80,7 +80,7 @@ export function setField(text: string, key: string, value: string): string {
       return text.slice(0, end - old.length) + value + text.slice(end);
     }
   }
-  const block = blockOf({ blocks }, 'Λ') ?? blocks[0];
+  const block = blockOf(blocks, 'Λ') ?? blocks[0];
   if (!block) throw new RangeError(`A record with no block cannot hold ${key}.`);
   const content = block.body.trimEnd();
   const separator = content === '' ? '' : (content.match(/\r?\n[ \t]*/g)?.at(-1) ?? '; ');

@@ -45,7 +45,7 @@ export async function markProved(
       inlineBlock('Σ:Source', { src: record.lean }),
       inlineBlock('Γ:Tags', { tags: '⟨⟩' }),
       inlineBlock('Λ:Meta', { use: 0, aff: 0 }),
-      inlineBlock('Π:Provenance', { ...provenance(run) }),
+      inlineBlock('Π:Provenance', provenance(run)),
     ]),
   );
 }

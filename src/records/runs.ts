@@ -1,27 +1,17 @@
 import { toSignature } from '../core/cycle/lessons.js';
 import type { Result, Run } from '../core/cycle/result.js';
 import type { Draft, Tree } from '../git/tree.js';
-import { inlineBlock, NONE, renderRecord } from './aisp.js';
+import { inlineBlock, NONE, renderRecord, type Fields } from './aisp.js';
 import { isId, isRunId, sha256, toId, toTimestamp } from './values.js';
 
 const OUTCOMES = { proved: 'proved', decomposed: 'decomposed', refuted: 'failed', failed: 'failed' } as const;
-
-export interface Provenance {
-  solver: string;
-  agent: string;
-  provider: string;
-  model: string | undefined;
-  effort: string | undefined;
-  attempts: number;
-  solve_s: number;
-}
 
 const asId = (text: string): string => (isId(text) ? text : toId(text) || 'unknown');
 const asToken = (text = ''): string | undefined =>
   text.replace(/[^\w.:+/-]+/g, '-').replace(/^[^A-Za-z0-9]+/, '') || undefined;
 
 /** Who made a run and how, with each value in the form that a valid record needs. */
-export function provenance(run: Run): Provenance {
+export function provenance(run: Run): Fields & { agent: string } {
   const agent = asId(run.agent);
   return {
     solver: toId(agent.slice(0, 39)),

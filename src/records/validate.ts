@@ -1,41 +1,37 @@
-import { UsageError } from '../core/errors.js';
 import { byCodeUnits } from '../core/strings.js';
 import { parseRecord } from './aisp.js';
-import { folderFiles, isFile, isFolder, type Files } from './folder.js';
-import { checkClaims } from './rules/claim.js';
-import { checkDecomposition } from './rules/decomposition.js';
-import { checkGoal, checkTranslation } from './rules/goal.js';
-import { checkIndex, checkRun } from './rules/proof.js';
-import type { RecordFile, QueueLookup, Violation } from './rules/rule.js';
+import { folderFiles, isFile, type Files } from './folder.js';
+import { RecordFile, type Violation } from './recordFile.js';
+import * as rules from './rules.js';
 import { isSha, statementSha } from './values.js';
 
-export { formatViolation, type Violation } from './rules/rule.js';
+export { formatViolation } from './recordFile.js';
 
 function names(files: Files, folder: string): string[] {
   return [...(files.entries(folder)?.keys() ?? [])];
 }
 
 /** One at a time, since holding thousands costs more in garbage collection than parsing them does. */
-function* records(files: Files, folder: string, violations: Violation[]): Generator<RecordFile> {
+function* records(files: Files, folder: string, violations: Violation[], stem?: string): Generator<RecordFile> {
   for (const [name, kind] of files.entries(folder) ?? []) {
     if (!name.endsWith('.aisp') || kind === 'folder') continue;
     const path = `${folder}/${name}`;
-    const report = (code: string, message: string): void => void violations.push({ code, path, message });
     const text = kind === 'file' ? files.read(path) : undefined;
-    if (text !== undefined) yield Object.assign(parseRecord(text), { stem: name.slice(0, -5), report });
-    else report('GB001', kind === 'file' ? 'it cannot be read as UTF-8 text' : 'it is a link, and must be a file');
+    const message = kind === 'file' ? 'it cannot be read as UTF-8 text' : 'it is a link, and must be a file';
+    if (text === undefined) violations.push({ code: 'GB001', path, message });
+    else yield new RecordFile(path, stem ?? name.slice(0, -'.aisp'.length), text, violations);
   }
 }
 
-function lookupIn(files: Files): QueueLookup {
+function lookupIn(files: Files, isMain: boolean): rules.QueueLookup {
   const inGoals = (name: string): boolean => files.entries('goals')?.get(name) === 'file';
   const textOf = (name: string): string | undefined => (inGoals(name) ? files.read(`goals/${name}`) : undefined);
   const libraries = ['library', ...names(files, 'packages').map((name) => `packages/${name}/library`)];
   const indexed = new Set(libraries.flatMap((library) => names(files, `${library}/index`)));
   return {
     exists: (path) => isFile(files, path),
-    isGoal: (id) => id !== undefined && inGoals(`${id}.aisp`),
-    phaseOf: (id) => parseRecord(textOf(`${id}.aisp`) ?? '').fields.get('phase'),
+    isGoal: (id) => !isMain || (id !== undefined && inGoals(`${id}.aisp`)),
+    isToTranslate: (id) => !isMain || parseRecord(textOf(`${id}.aisp`) ?? '').fields.get('phase') === 'translate',
     indexed: (sha) => indexed.has(`${sha}.aisp`),
     statementSha(id) {
       const text = textOf(`${id}.lean`);
@@ -53,20 +49,19 @@ export function validateFolder(
   changes: { path: string; after: string }[] = [],
   now = new Date(),
 ): Violation[] {
-  if (!isFolder(root)) throw new UsageError(`${root} is not a folder. Give the folder of a queue.`);
   const files = folderFiles(root, new Map(changes.map(({ path, after }) => [path, after])));
   const violations: Violation[] = [];
-  const read = (folder: string): Generator<RecordFile> => records(files, folder, violations);
-  const queue = lookupIn(files);
+  const read = (folder: string, stem?: string): Generator<RecordFile> => records(files, folder, violations, stem);
   const isMain = files.entries('goals') !== undefined;
+  const queue = lookupIn(files, isMain);
 
-  for (const goal of read('goals')) checkGoal(goal, queue);
-  for (const record of read('translations')) checkTranslation(record, isMain ? queue : undefined);
-  for (const record of read('decompositions')) checkDecomposition(record, queue, isMain);
-  for (const record of read('proof-runs')) checkRun(record, queue, isMain);
-  for (const record of read('library/index')) checkIndex(record, queue);
+  for (const record of read('goals')) rules.checkGoal(record, queue);
+  for (const record of read('translations')) rules.checkTranslation(record, queue);
+  for (const record of read('decompositions')) rules.checkDecomposition(record, queue);
+  for (const record of read('proof-runs')) rules.checkRun(record, queue);
+  for (const record of read('library/index')) rules.checkIndex(record, queue);
   for (const sha of names(files, 'library/index').filter(isSha)) {
-    for (const duplicate of read(`library/index/${sha}`)) checkIndex({ ...duplicate, stem: sha }, queue);
+    for (const duplicate of read(`library/index/${sha}`, sha)) rules.checkIndex(duplicate, queue);
   }
 
   for (const [name, kind] of files.entries('claims') ?? []) {
@@ -75,6 +70,6 @@ export function validateFolder(
     if (isMain) violations.push({ code: 'GB018', path, message: 'claims belong on the branch claims' });
     else if (!name.endsWith('.aisp')) violations.push({ code: 'GB010', path, message: 'it is not a claim record' });
   }
-  if (!isMain) checkClaims([...read('claims')], now);
+  if (!isMain) rules.checkClaims([...read('claims')], now);
   return violations.sort((a, b) => byCodeUnits(a.path, b.path) || byCodeUnits(a.code, b.code));
 }

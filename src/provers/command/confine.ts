@@ -19,7 +19,7 @@ const SHELL_WORD = /(?:"[^"]*"|'[^']*'|[^\s"';|&<>])+/g;
 /** The variables that a confined agent gets: those that the user names, or else its preset's one credential. */
 export function confinedEnv(env: Environment, settings: CommandSettings, preset: Invocation): Environment {
   const credential = preset.credentials.filter((name) => env[name]).slice(0, 1);
-  const names = [...(settings.variables ?? credential), ...preset.addresses, ...CERTIFICATES];
+  const names = [...(settings.commandEnv ?? credential), ...preset.addresses, ...CERTIFICATES];
   return Object.fromEntries(Object.entries(env).filter(([name]) => names.includes(name) || PASSED_ON.test(name)));
 }
 
@@ -46,7 +46,7 @@ function installation(path: string): string[] {
 export async function programPaths(env: Environment, settings: CommandSettings, bin: string): Promise<string[]> {
   const words = (settings.command.match(SHELL_WORD) ?? []).map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'));
   const [program = '', script = ''] = words.filter((word) => !/^(?:\w+=|exec$|-)/.test(word));
-  const paths = [...settings.paths, ...CERTIFICATES.flatMap((name) => env[name] ?? [])];
+  const paths = [...settings.commandPaths, ...CERTIFICATES.flatMap((name) => env[name] ?? [])];
   if (INTERPRETER.test(basename(program)) && script.startsWith('/')) paths.push(...installation(script));
   const names = new Set([program, process.execPath]);
   for (const name of names) {

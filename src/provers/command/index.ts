@@ -39,7 +39,7 @@ export function agentSource({ settings, library, tools, env, confined }: Depende
     const PATH = [binOf(cwd), env.PATH].join(delimiter);
     const agent = { file: preset.file, args: preset.args, cwd, env: { ...inherited, ...task, PWD: cwd, PATH } };
     const run = (command: Command): Promise<AgentExit> =>
-      runAgent(command, promptText(prompt), settings.deadlineSeconds, signal);
+      runAgent(command, promptText(prompt), settings.modelTimeout, signal);
     const exit = confined
       ? await inSandbox(
           await tools.sandbox(),
@@ -49,7 +49,7 @@ export function agentSource({ settings, library, tools, env, confined }: Depende
       : await installLean(cwd, lean).then(() => run(agent));
     const result = resultOf(exit, await readEdit(cwd, piece), settings);
     if (!confined || (result.kind !== 'fatal' && result.kind !== 'outage')) return result;
-    const key = settings.variables ?? preset.credentials;
+    const key = settings.commandEnv ?? preset.credentials;
     const keys = key.length > 0 ? `its key from ${key.join(' or ')}` : 'the variables that UNSORRY_COMMAND_ENV names';
     return {
       ...result,

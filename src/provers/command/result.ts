@@ -1,11 +1,12 @@
 import { stripVTControlCharacters } from 'node:util';
-import type { Charge } from '../../core/spending.js';
+import * as z from 'zod';
+import type { Charge, Usage } from '../../core/spending.js';
+import { parseJson } from '../../records/json.js';
 import { FILTERED, OUT_OF_CREDIT } from '../model/api/errors.js';
 import { fence } from '../model/reply/blocks.js';
 import type { CommandSettings } from '../model/settings.js';
 import { declines, type CallResult } from '../model/source.js';
 import type { AgentExit } from './run.js';
-import { readTranscript } from './transcript.js';
 
 const SIGNED_OUT = /invalid (?:x-)?api.key|incorrect api key|authentication.error|unauthorized|not logged in|\/login/i;
 const MISUSED = /(?:unknown|unrecognized|unexpected) (?:option|argument)|model.{0,80}(?:not found|not exist)/i;
@@ -13,6 +14,80 @@ const OUT_OF_PLAN = /hit your \w* ?limit/i;
 const OUTAGE = /rate.limit|too many requests|overloaded|API error|E(?:CONN|NOTFOUND|TIMEDOUT)|stream disconnected/i;
 /** The shell's statuses for a program that is missing or cannot be run. */
 const NOT_RUN = [126, 127];
+
+/** What an agent printed, reduced to what it said in the end. */
+interface Transcript {
+  text: string;
+  /** An error that the agent itself reported. */
+  error?: string;
+  /** It stopped at a limit on its own turns or spending, having worked until then. */
+  exhausted?: boolean;
+  usage?: Usage;
+}
+
+const count = z.number().catch(0);
+
+/** Claude Code's `--output-format json`, and the events of Codex's `--json`. */
+const Event = z.discriminatedUnion('type', [
+  z.object({
+    type: z.literal('result'),
+    subtype: z.string().catch(''),
+    is_error: z.boolean().catch(false),
+    result: z.string().catch(''),
+    total_cost_usd: z.number().optional(),
+    usage: z
+      .object({
+        input_tokens: count,
+        cache_creation_input_tokens: count,
+        cache_read_input_tokens: count,
+        output_tokens: count,
+      })
+      .optional(),
+  }),
+  z.object({
+    type: z.literal('item.completed'),
+    item: z.object({ type: z.literal('agent_message'), text: z.string() }),
+  }),
+  z.object({
+    type: z.literal('turn.completed'),
+    usage: z.object({ input_tokens: count, cached_input_tokens: count, output_tokens: count }),
+  }),
+  z.object({ type: z.literal('turn.failed'), error: z.object({ message: z.string() }) }),
+  z.object({ type: z.literal('error'), message: z.string() }),
+  z.object({ type: z.literal('thread.started') }),
+]);
+
+function withEvent(sofar: Transcript, event: z.infer<typeof Event>): Transcript {
+  switch (event.type) {
+    case 'result': {
+      const { usage: used, total_cost_usd: cost } = event;
+      const cached = used?.cache_read_input_tokens ?? 0;
+      const input = used ? used.input_tokens + used.cache_creation_input_tokens + cached : 0;
+      const usage = used && { input, cached, output: used.output_tokens, cost };
+      if (event.subtype.startsWith('error_max')) return { text: event.result, usage, exhausted: true };
+      return event.is_error ? { text: '', usage, error: event.result || event.subtype } : { text: event.result, usage };
+    }
+    case 'item.completed':
+      return { ...sofar, text: event.item.text };
+    case 'turn.completed': {
+      const { input_tokens: input, cached_input_tokens: cached, output_tokens: output } = event.usage;
+      // An error before this was one that the agent recovered from.
+      return { text: sofar.text, usage: { input, cached, output } };
+    }
+    case 'turn.failed':
+      return { ...sofar, error: event.error.message };
+    case 'error':
+      return { ...sofar, error: event.message };
+    case 'thread.started':
+      return sofar;
+  }
+}
+
+/** Output in neither agent's format is taken as it is. */
+function readTranscript(stdout: string): Transcript {
+  const events = stdout.split('\n').flatMap((line) => (line.startsWith('{') && parseJson(Event, line)) || []);
+  return events.length === 0 ? { text: stdout } : events.reduce(withEvent, { text: '' });
+}
 
 /**
  * Tells an agent's failed attempt from an outage. It has made an attempt if it ends normally, works until its deadline

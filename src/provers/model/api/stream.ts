@@ -1,8 +1,5 @@
-import type { Charge, Ending } from '../../../core/spending.js';
-import { declines, estimateTokens } from '../source.js';
-import type { Model } from './request.js';
-
-type Stream = Awaited<ReturnType<Model['doStream']>>['stream'];
+import { declines, estimateTokens, type CallResult } from '../source.js';
+import type { Response } from './request.js';
 
 /** Finish reasons of compatible servers that the SDK does not take for a filter's. */
 const FILTER_FINISH = /filter|refusal|safety|prohibited|recitation|blocklist|guardrail|sensitive/i;
@@ -23,11 +20,7 @@ export function wasTruncated(prompt: string, inputTokens: number, baseUrl: strin
 }
 
 /** Reads a reply to its end. Throws when the stream holds an error, or stops early. */
-export async function readStream(
-  stream: Stream,
-  prompt: string,
-  baseUrl: string,
-): Promise<{ text: string; ending: Ending; charge: Charge }> {
+export async function readStream({ stream }: Awaited<Response>, prompt: string, baseUrl: string): Promise<CallResult> {
   let [text, reasoned] = ['', false];
   for await (const part of stream) {
     if (part.type === 'text-delta') text += part.delta;
@@ -39,10 +32,10 @@ export async function readStream(
       const output = part.usage.outputTokens.total ?? 0;
       const refused = unified === 'content-filter' || FILTER_FINISH.test(raw) || declines(text);
       const reported = input > 0 && (output > 0 || (refused && text === '' && !reasoned));
-      const charge = reported ? { input, cached, output } : 'unknown';
-      if (refused) return { text, charge, ending: 'refused' };
-      if (reported && wasTruncated(prompt, input, baseUrl)) return { text, charge, ending: 'truncated' };
-      return { text, charge, ending: unified === 'length' ? 'cut' : 'complete' };
+      const reply = { kind: 'reply', text, charge: reported ? { input, cached, output } : 'unknown' } as const;
+      if (refused) return { ...reply, ending: 'refused' };
+      if (reported && wasTruncated(prompt, input, baseUrl)) return { ...reply, ending: 'truncated' };
+      return { ...reply, ending: unified === 'length' ? 'cut' : 'complete' };
     }
   }
   throw new Error('the stream ended before the reply did');
