@@ -13,8 +13,8 @@ const [socketPath, ...args] = process.argv.slice(1);
 const input = args.includes('--stdin') ? fs.readFileSync(0, 'utf8') : '';
 http.request({ socketPath, method: 'POST' }, async (response) => {
   const { stdout, stderr, exitCode } = await require('stream/consumers').json(response);
-  process.stdout.write(stdout);
-  process.stderr.write(stderr);
+  if (stdout) console.log(stdout);
+  if (stderr) console.error(stderr);
   process.exitCode = exitCode;
 }).end(JSON.stringify({ args, input }));`;
 
@@ -27,18 +27,13 @@ export async function relayLean(lean: Command, socket: string, signal: AbortSign
   const server = createServer((request, response) => {
     const hungUp = new AbortController();
     response.once('close', () => hungUp.abort());
-    json(request)
+    void json(request)
       .then((body) => {
         const { args, input } = Request.parse(body);
         return tether({ ...lean, args: [...lean.args, ...args] }, { input, signal: hungUp.signal });
       })
-      .then(({ stdout, stderr, exitCode = 1 }) => {
-        const lines = (text: unknown): string => (text ? `${String(text)}\n` : '');
-        response.end(JSON.stringify({ stdout: lines(stdout), stderr: lines(stderr), exitCode }));
-      })
-      .catch((error: unknown) =>
-        response.end(JSON.stringify({ stdout: '', stderr: `${messageOf(error)}\n`, exitCode: 1 })),
-      );
+      .catch((error: unknown) => ({ stdout: '', stderr: messageOf(error), exitCode: 1 }))
+      .then(({ stdout, stderr, exitCode = 1 }) => response.end(JSON.stringify({ stdout, stderr, exitCode })));
   });
   server.maxConnections = MOST_AT_ONCE;
   signal.addEventListener('abort', () => server.close().closeAllConnections());

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import type { Charge, Usage } from '../../core/spending.js';
 import { parseJson } from '../../records/json.js';
 import { FILTERED, OUT_OF_CREDIT } from '../model/api/errors.js';
-import { fence } from '../model/reply/blocks.js';
+import { fence } from '../model/prompt/format.js';
 import type { CommandSettings } from '../model/settings.js';
 import { declines, type CallResult } from '../model/source.js';
 import type { AgentExit } from './run.js';

@@ -5,7 +5,6 @@ import pidtree from 'pidtree';
 import { openGate } from '../../../src/lean/gate/index.js';
 import { agentSource } from '../../../src/provers/command/index.js';
 import { modelProver } from '../../../src/provers/model/index.js';
-import { openLibrary } from '../../../src/provers/library.js';
 import { readModelSettings } from '../../../src/provers/model/settings.js';
 import { tools, workpiece } from '../../support/lean.js';
 import { KEY, modelServer } from '../../support/modelServer.js';
@@ -13,7 +12,7 @@ import { scratch } from '../../support/scratch.js';
 import { assignmentFor, newModelCalls } from '../model/support.js';
 
 const gate = openGate({ tools, jobs: 1, report: () => {} });
-const library = openLibrary();
+const library = async () => [];
 afterAll(() => gate.close());
 
 const TEXT = 'def k := 1\n\ntheorem goal (n : Nat) : n + 1 = 1 + n := by\n  sorry\n\ntheorem later : k = 2 := sorry\n';

@@ -6,9 +6,9 @@ import { openChecker } from '../../../src/lean/checker/index.js';
 import { openGate } from '../../../src/lean/gate/index.js';
 import { apiSource } from '../../../src/provers/model/api/index.js';
 import { modelProver } from '../../../src/provers/model/index.js';
-import { openLibrary } from '../../../src/provers/library.js';
 import { readModelSettings } from '../../../src/provers/model/settings.js';
 import { tacticsProver } from '../../../src/provers/tactics/index.js';
+import { Once } from '../../../src/tools/once.js';
 import { tools, workpiece } from '../../support/lean.js';
 import { lean, modelServer } from '../../support/modelServer.js';
 import { fixtures } from '../../support/scratch.js';
@@ -17,7 +17,9 @@ import { assignmentFor, newModelCalls } from './support.js';
 const gate = openGate({ tools, jobs: 3, report: () => {}, seconds: 2 });
 const checker = openChecker({ tools, jobs: 1 });
 const tactics = tacticsProver({ checker, gate });
-const library = openLibrary();
+// What a prompt quotes is tested apart, and ranking all of Lean's lemmas for each request is slow.
+const library = async () => [];
+const pieces = new Once();
 afterAll(() => Promise.all([gate.close(), checker.close()]));
 
 const HEAD = 'theorem goal (n : Nat) : n + 1 = 1 + n :=';
@@ -37,7 +39,7 @@ async function setUp(text, script, env = {}, parts = {}) {
     report: () => {},
     ...parts,
   });
-  const piece = await workpiece(gate, text, { untrusted: true });
+  const piece = await pieces.get(text, () => workpiece(gate, text, { untrusted: true }));
   return {
     requests: server.requests,
     attempt: (overrides = {}) => prover.attempt(assignmentFor(piece, overrides)),

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { renderThrough } from '../../../src/core/leanText/render.js';
-import { fence } from '../../../src/provers/model/reply/blocks.js';
+import { fence } from '../../../src/provers/model/prompt/format.js';
 import { parseGoal } from '../../../src/provers/model/reply/goal.js';
 import { readReply } from '../../../src/provers/model/reply/index.js';
 import { textPiece } from './support.js';

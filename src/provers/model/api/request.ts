@@ -5,7 +5,7 @@ import type { ApiSettings } from '../settings.js';
 import type { Prompt } from '../source.js';
 import { levelFor, type Dialect } from './dialect.js';
 
-interface Request {
+interface ModelRequest {
   settings: ApiSettings;
   dialect: Dialect;
   prompt: Prompt;
@@ -16,12 +16,12 @@ interface Request {
   abortSignal: AbortSignal;
 }
 
-export type Response = ReturnType<ReturnType<ReturnType<typeof createAnthropic>>['doStream']>;
+export type StreamedReply = ReturnType<ReturnType<ReturnType<typeof createAnthropic>>['doStream']>;
 
 const THINKING_SHARE: Record<Effort, number> = { high: 0.5, xhigh: 0.65, max: 0.8 };
 const LEAST_THINKING_BUDGET = 1024;
 
-function messages({ settings, dialect, prompt, effort, limit, fetch, abortSignal }: Request): Response {
+function messages({ settings, dialect, prompt, effort, limit, fetch, abortSignal }: ModelRequest): StreamedReply {
   const share = dialect.thinking === 'budget' ? Math.floor(limit * THINKING_SHARE[effort]) : 0;
   const budgetTokens = share >= LEAST_THINKING_BUDGET ? share : 0;
   const budgeted = budgetTokens > 0 ? { type: 'enabled', budgetTokens } : undefined;
@@ -46,7 +46,7 @@ function messages({ settings, dialect, prompt, effort, limit, fetch, abortSignal
   });
 }
 
-function completions({ settings, dialect, prompt, effort, limit, fetch, abortSignal }: Request): Response {
+function completions({ settings, dialect, prompt, effort, limit, fetch, abortSignal }: ModelRequest): StreamedReply {
   const provider = createOpenAICompatible({
     name: 'openai',
     baseURL: settings.baseUrl,

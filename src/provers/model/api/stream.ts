@@ -1,5 +1,5 @@
 import { declines, estimateTokens, type CallResult } from '../source.js';
-import type { Response } from './request.js';
+import type { StreamedReply } from './request.js';
 
 /** Finish reasons of compatible servers that the SDK does not take for a filter's. */
 const FILTER_FINISH = /filter|refusal|safety|prohibited|recitation|blocklist|guardrail|sensitive/i;
@@ -20,7 +20,11 @@ export function wasTruncated(prompt: string, inputTokens: number, baseUrl: strin
 }
 
 /** Reads a reply to its end. Throws when the stream holds an error, or stops early. */
-export async function readStream({ stream }: Awaited<Response>, prompt: string, baseUrl: string): Promise<CallResult> {
+export async function readStream(
+  { stream }: Awaited<StreamedReply>,
+  prompt: string,
+  baseUrl: string,
+): Promise<CallResult> {
   let [text, reasoned] = ['', false];
   for await (const part of stream) {
     if (part.type === 'text-delta') text += part.delta;

@@ -1,36 +1,14 @@
-import {
-  bodyIndex,
-  statementOf,
-  commandsOf,
-  isDeclaration,
-  THEOREMS,
-  type Command,
-} from '../../../core/leanText/commands.js';
+import { statementOf, commandsOf, isDeclaration, THEOREMS, type Command } from '../../../core/leanText/commands.js';
 import { lastPart, sameName } from '../../../core/leanText/names.js';
 import { lineStart } from '../../../core/leanText/text.js';
-import { isHole, tokenize } from '../../../core/leanText/tokens.js';
-import { fence } from '../reply/blocks.js';
+import { isHole } from '../../../core/leanText/tokens.js';
 import type { ParsedGoal } from '../reply/goal.js';
-import { clip, paragraphs, section, takeWithin } from './format.js';
-import type { Known, Module } from '../../library.js';
+import { clip, fence, FRAME, listing, paragraphs, section, signature, takeWithin } from './format.js';
+import type { Module } from '../../library.js';
 import { mostRelevant } from './relevance.js';
 
-const LIBRARY_LEMMAS = 30;
-const PROJECT_LEMMAS = 30;
-/** For a section's heading and fence. */
-const FRAME = 90;
-
-/** A section of Lean text, with as many of the items as fit. */
-export function listing(title: string, items: readonly string[], room: number, separator = '\n'): string {
-  const kept = takeWithin(items, room - FRAME);
-  return kept.length === 0 ? '' : section(title, fence(kept.join(separator)));
-}
-
-export function signature({ name, statement }: Known): string {
-  const text = /^(?:theorem|lemma)\s/.test(statement) ? statement : `${name} ${statement}`;
-  const tokens = tokenize(text);
-  return text.slice(0, tokens[bodyIndex(tokens)]?.start).replace(/\s+/g, ' ').trim();
-}
+/** The most that are quoted from the project, and the most from libraries. */
+const LEMMAS = 30;
 
 /** The file above the goal. When it is too long, its scopes and notation are kept first, then what is relevant. */
 function above({ piece, commands }: ParsedGoal, subject: string, room: number): string {
@@ -46,7 +24,7 @@ function above({ piece, commands }: ParsedGoal, subject: string, room: number): 
   const ranked = new Set([
     ...entries.filter(({ command }) => !isDeclaration(command) && !command.keyword.startsWith('#')),
     ...reached,
-    ...(mostRelevant(entries, subject, entries.length, 'statement') as typeof entries),
+    ...mostRelevant(entries, subject, entries.length, 'statement'),
   ]);
   const kept = new Set(takeWithin([...ranked], room - FRAME, ({ statement }) => statement));
   const texts = entries.filter((entry) => kept.has(entry)).map(({ statement }) => statement);
@@ -73,6 +51,7 @@ export function contextOf(parsed: ParsedGoal, modules: readonly Module[], limit:
   const library = modules.flatMap((module) => (module.own ? [] : module.theorems));
 
   let room = limit - goal.length;
+  /** Writes a section within a share of the room that is left. Those that are written first matter most. */
   const fit = (share: number, write: (allowed: number) => string): string => {
     const text = write(room * share);
     room -= text.length + 2;
@@ -85,13 +64,10 @@ export function contextOf(parsed: ParsedGoal, modules: readonly Module[], limit:
   const sources = imported.map(({ name, text }) => definitionIn(modules, name) ?? text);
   const definitions = add(0.4, 'Imported definitions that the goal reaches', sources, '\n\n');
   const before = fit(0.8, (allowed) => above(parsed, subject, allowed));
-  const project = mostRelevant(own, subject, PROJECT_LEMMAS, 'statement').map(signature);
-  const related = add(0.6, 'Imported lemmas of this project', project);
-  const known = add(
-    1,
-    'Library lemmas that may help',
-    mostRelevant(library, subject, LIBRARY_LEMMAS, 'name').map(signature),
-  );
+  const ownLemmas = mostRelevant(own, subject, LEMMAS, 'statement').map(signature);
+  const libraryLemmas = mostRelevant(library, subject, LEMMAS, 'name').map(signature);
+  const related = add(0.6, 'Imported lemmas of this project', ownLemmas);
+  const known = add(1, 'Library lemmas that may help', libraryLemmas);
   return paragraphs(before, definitions, proved, related, known, goal, holes);
 }
 

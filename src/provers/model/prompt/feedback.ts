@@ -3,10 +3,9 @@ import type { Failure } from '../../../core/goal/failure.js';
 import { helperOffset, renderThrough } from '../../../core/leanText/render.js';
 import { lineEnd, lineStart } from '../../../core/leanText/text.js';
 import type { Workpiece } from '../../../core/goal/workpiece.js';
-import { fence } from '../reply/blocks.js';
-import { listing, signature } from './context.js';
-import { clip, paragraphs, section, takeWithin } from './format.js';
+import { clip, fence, listing, paragraphs, section, signature, takeWithin } from './format.js';
 import type { Module } from '../../library.js';
+import { errorsIn } from '../../polish/index.js';
 import { mostRelevant } from './relevance.js';
 
 const UNKNOWN_NAME = /unknown (?:constant|identifier) [`']([^`\s]+)[`']/gi;
@@ -25,7 +24,7 @@ export function feedback(piece: Workpiece, failure: Failure, modules: readonly M
   const { proof, diagnostics = [] } = failure.candidate ?? {};
   const text = proof?.fills.length === target.holes.length ? renderThrough(file.text, target, proof) : '';
   const from = helperOffset(file.text, target);
-  const errors = diagnostics.filter(({ severity, span }) => text && severity === 'error' && span.start >= from);
+  const errors = text ? errorsIn(piece, diagnostics) : [];
   const messages = errors.map((error) => located(text, from, error, room / 5));
   const said = errors.map(({ message }) => message).join('\n');
   const goals = failure.goals.filter((goal) => !said.includes(goal)).map((goal) => clip(goal, room / 10));
@@ -34,11 +33,9 @@ export function feedback(piece: Workpiece, failure: Failure, modules: readonly M
   const near = unknown.flatMap((name) => mostRelevant(theorems, name, ALTERNATIVES, 'name')).map(signature);
   const attempt = text ? fence(clip(text.slice(from), room * 0.35)) : `Tried: ${clip(failure.tried, room / 10)}`;
   const verdict = errors.some(({ message }) => message === failure.error) ? [] : [clip(failure.error, room / 8)];
+  const complaints = takeWithin([...verdict, ...messages], room * 0.4);
   return paragraphs(
-    section(
-      'The last attempt, which failed',
-      paragraphs(attempt, ...takeWithin([...verdict, ...messages], room * 0.4)),
-    ),
+    section('The last attempt, which failed', paragraphs(attempt, ...complaints)),
     listing('Goals that it left open', goals, room * 0.13, '\n\n'),
     listing('Lemmas that exist, with names like the unknown ones', near, room * 0.1),
   );

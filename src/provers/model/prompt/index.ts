@@ -2,9 +2,9 @@ import type { Failure } from '../../../core/goal/failure.js';
 import type { Split } from '../../../core/goal/proof.js';
 import type { ParsedGoal } from '../reply/goal.js';
 import type { Prompt, ReplySource } from '../source.js';
-import { contextOf, listing } from './context.js';
+import { contextOf } from './context.js';
 import { feedback } from './feedback.js';
-import { paragraphs, section } from './format.js';
+import { listing, paragraphs, section } from './format.js';
 import type { Module } from '../../library.js';
 
 export interface PromptInput {

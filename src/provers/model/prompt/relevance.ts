@@ -22,7 +22,7 @@ function wordsOf(text: string): Set<string> {
  * names spell out their statements: a word that the text lacks counts against a lemma. `statement` suits a project,
  * whose names may say nothing.
  */
-export function mostRelevant(lemmas: readonly Known[], text: string, count: number, by: 'name' | 'statement'): Known[] {
+export function mostRelevant<T extends Known>(lemmas: T[], text: string, count: number, by: 'name' | 'statement'): T[] {
   const wanted = wordsOf(text);
   const uses = new Map<string, number>();
   const matching = lemmas.flatMap((lemma) => {

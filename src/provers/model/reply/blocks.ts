@@ -48,10 +48,3 @@ export function codeBlocks(reply: string): string[] {
   }
   return [];
 }
-
-/** A Markdown block that nothing in the code can close early. */
-export function fence(code: string, language = 'lean'): string {
-  const longest = [...code.matchAll(/`+/g)].reduce((most, [run]) => Math.max(most, run.length), 2);
-  const mark = '`'.repeat(longest + 1);
-  return `${mark}${language}\n${code.trimEnd()}\n${mark}`;
-}
