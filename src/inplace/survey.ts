@@ -3,6 +3,7 @@ import { InfrastructureError, UsageError } from '../core/errors.js';
 import type { Survey } from '../core/goal/declaration.js';
 import type { LeanFile } from '../core/goal/workpiece.js';
 import { headerKey } from '../core/leanText/header.js';
+import { ID_REST, mask } from '../core/leanText/lexer.js';
 import { byCodeUnits } from '../core/strings.js';
 import { BrokenImport, type Sources } from '../lake/workspace.js';
 import { Interrupted } from '../lean/gate/errors.js';
@@ -12,6 +13,25 @@ import type { InPlace } from './project.js';
 import type { FileSurvey } from './snapshot.js';
 
 export const EMPTY_SURVEY: FileSurvey = { module: undefined, goals: [], errors: [] };
+
+/** `sorry` or `admit` as a word of its own, a parenthesis, or the start of a syntax quotation. */
+const HOLE_OR_PARENTHESIS = new RegExp(
+  String.raw`(?<!${ID_REST}\.?|\x60)(?:sorry|admit)(?!${ID_REST})|\x60?\(|\)`,
+  'gu',
+);
+
+/** Whether a hole is written anywhere but in a comment, a string or a syntax quotation. Only Lean can say for sure. */
+export function mayHaveHoles(text: string): boolean {
+  if (!/sorry|admit/.test(text)) return false;
+  let quoteDepth = 0;
+  for (const [token] of mask(text).matchAll(HOLE_OR_PARENTHESIS)) {
+    if (quoteDepth > 0) quoteDepth += Number(token.endsWith('(')) - Number(token === ')');
+    else if (token === '`(') quoteDepth = 1;
+    else if (token === 'sorry' || token === 'admit') return true;
+  }
+  // A quotation that is never closed may have hidden one.
+  return quoteDepth > 0;
+}
 
 /** The file made ready for Lean, or Lean's complaint about one of its imports. */
 export async function prepare(project: InPlace, sources: Sources, file: string): Promise<LeanFile | BrokenImport> {

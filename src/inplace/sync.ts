@@ -9,12 +9,10 @@ import { merge } from './merge.js';
 import type { InPlace } from './project.js';
 import { recheckResults } from './recheck.js';
 import { importStructure, type FileSurvey, type Manifest, type Snapshot } from './snapshot.js';
-import { EMPTY_SURVEY, surveyAll } from './survey.js';
+import { EMPTY_SURVEY, mayHaveHoles, surveyAll } from './survey.js';
 
 /** Up to this many files in scope, those with no hole are elaborated too, so that their errors are reported. */
 export const SMALL_SCOPE = 50;
-
-const MAY_HAVE_HOLES = /sorry|admit/;
 
 function compiled(survey: FileSurvey | undefined): boolean {
   return survey?.errors.length === 0 && survey.problem === undefined && !survey.gap;
@@ -56,7 +54,7 @@ async function update(project: InPlace, disk: Disk, old: Snapshot, scoped: strin
     if (file.kind === 'unreadable') surveys.set(path, { ...EMPTY_SURVEY, problem: file.problem });
     else if (byteOrderMarkError(file.text))
       surveys.set(path, { ...EMPTY_SURVEY, problem: byteOrderMarkError(file.text) });
-    else if (MAY_HAVE_HOLES.test(file.text)) forLean.push(path);
+    else if (mayHaveHoles(file.text)) forLean.push(path);
     else if (isApplied && compiled(await old.survey(path))) surveys.set(path, EMPTY_SURVEY);
     else if (wantsErrors(path)) forLean.push(path);
     else surveys.set(path, { ...EMPTY_SURVEY, gap: 'passed over' });

@@ -71,6 +71,8 @@ export async function statusOf({ layout }: Target, tree: Tree, result: Result): 
   return (await layout.statusOf?.(tree, result)) ?? 'current';
 }
 
+export const GONE = 'The goal is no longer in the queue.';
+
 /** A recheck that ran out of time or memory is not made again sooner, since every landing would wait for it. */
 const RECHECK_PAUSE_MS = 5 * 60_000;
 
@@ -82,6 +84,7 @@ export async function recheckSaved(target: Target, saved: Result): Promise<Resul
   const { board, store, layout, gate } = target;
   const { goal, finding, run } = saved;
   const status = await statusOf(target, await store.head(), saved);
+  if (status === 'gone') return { reason: GONE };
   if (status === 'overtaken') return { reason: 'Another agent has split the goal.' };
   if (status !== 'outdated') return saved;
   if (finding.kind === 'failed') return { reason: 'The goal has changed since it was tried.' };
@@ -141,7 +144,7 @@ async function commitResults(target: Target, results: Result[]): Promise<void> {
   const { board, store } = target;
   const landed = await store.write(commitMessage(results), async (draft) => {
     const statuses = await Promise.all(results.map((result) => statusOf(target, draft, result)));
-    if (statuses.includes('outdated') || statuses.includes('overtaken')) return false;
+    if (statuses.some((status) => status !== 'current' && status !== 'settled')) return false;
     for (const result of results.filter((_, at) => statuses[at] === 'current'))
       await writeResult(target, draft, result);
     return true;

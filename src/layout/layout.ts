@@ -37,9 +37,10 @@ export interface Opened {
  * - `current`: its goal's context is still the one that it passed the gate in.
  * - `outdated`: that context has changed, so it must be rechecked.
  * - `overtaken`: it is a split, and another agent has split the goal.
- * - `settled`: it has landed, or its goal is gone, proved or refuted. Whoever was first stands.
+ * - `gone`: its goal has been deleted.
+ * - `settled`: it has landed, or its goal is archived, proved or refuted. Whoever was first stands.
  */
-export type ResultStatus = 'current' | 'outdated' | 'overtaken' | 'settled';
+export type ResultStatus = 'current' | 'outdated' | 'overtaken' | 'gone' | 'settled';
 
 export interface PendingChanges {
   changes: Change[];

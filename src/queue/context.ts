@@ -43,8 +43,8 @@ async function sameContext(tree: Tree, id: string, text: string, plan: ModulePla
 export async function statusOf(tree: Tree, result: Result): Promise<ResultStatus> {
   const { goal, finding, extra } = result;
   const [record, text] = await Promise.all([readGoal(tree, goal), tree.read(leanPath(goal))]);
-  if (!record || text === undefined || record.status === 'archived') return 'settled';
-  if (await hasLanded(tree, result)) return 'settled';
+  if (record?.status === 'archived' || (await hasLanded(tree, result))) return 'settled';
+  if (!record || text === undefined) return 'gone';
   if (await findIndex(tree, goal, statementSha(text))) return 'settled';
   if (record.status === 'flagged' && finding.kind !== 'proved') return 'settled';
   if (record.status === 'blocked' && finding.kind === 'decomposed') return 'overtaken';

@@ -3,6 +3,7 @@ import { candidates, idleReason, parentsUntriedBy } from '../board/goals/selecti
 import type { Board } from '../board/schema.js';
 import { wakeCappedGoals } from '../board/spending/deferred.js';
 import { ModelCalls } from '../board/spending/tokens.js';
+import { deferredResults } from '../board/tasks/results.js';
 import { currentSession } from '../board/tasks/session.js';
 import { quietTasks } from '../board/tasks/tasks.js';
 import type { SwarmResult } from '../core/cycle/cycle.js';
@@ -80,11 +81,14 @@ export async function reportOnOthers(context: Context, project: Project, options
   return finish(context, project, options, { ended: 'finished', faults: unchecked }, changes);
 }
 
-/** Results that a sweep has given up landing. The run has not done its job while one is left. */
-async function unlandedResults(board: Board): Promise<SwarmResult['faults']> {
+/** Results that have failed to land, whether or not sweeps have given up. The run has not done its job while one is left. */
+export async function unlandedResults(board: Board): Promise<SwarmResult['faults']> {
   const tasks = await quietTasks(board, ['paused'], 0);
   const stuck = tasks.filter((task) => task.held_by === 'stuck-merge-deadlock');
-  return stuck.map(({ goal, reason }) => ({ goal, reason: `${goal}: ${reason}` }));
+  return [
+    ...stuck.map(({ goal, reason }) => ({ goal, reason: `${goal}: ${reason}` })),
+    ...(await deferredResults(board)),
+  ];
 }
 
 /** A proof that is taken back, or a hole that is saved in mid-run, makes new work. This bounds how often. */

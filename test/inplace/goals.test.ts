@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { GoalId } from '../../src/core/cycle/result.js';
+import { mayHaveHoles } from '../../src/inplace/survey.js';
 import { identify, parentOf } from '../../src/inplace/goals.js';
 import { rootOf } from '../../src/records/index.js';
 import { fileContexts, withImports } from '../../src/inplace/contexts.js';
@@ -32,4 +33,17 @@ test('a long chain of imports is ordered, and a cycle ends', () => {
   expect(fileContexts(chain, '', String).get('0').depth).toBe(20_000);
   const cycle = new Map(Object.entries({ a: ['b'], b: ['a', 'c'], c: [] }));
   expect(withImports(cycle, ['a'])).toEqual(['c', 'b', 'a']);
+});
+
+test.each([
+  ['theorem t : p := sorry', true],
+  ['example : p ∧ q := ⟨(by admit), h⟩', true],
+  ['macro "todo" : tactic => `(tactic| (sorry))\nexample : p := by\n  . sorry', true],
+  ['macro "todo" : tactic => `(tactic| (skip\nexample : p := sorry', true],
+  ['/-- No `sorry` here. -/ def s := "sorry" -- admit', false],
+  ['macro "todo" : tactic => `(tactic| (skip) <;> sorry)', false],
+  ['def f := e.hasSorry || g.admit || ``sorryAx == `sorry || admits', false],
+  ['set_option warn.sorry false', false],
+])('Lean is asked to look for holes in %j: %s', (text, expected) => {
+  expect(mayHaveHoles(text)).toBe(expected);
 });

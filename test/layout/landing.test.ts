@@ -1,5 +1,8 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { land } from '../../src/activities/land.js';
 import { Unlandable } from '../../src/layout/landing.js';
+import { unlandedResults } from '../../src/run/rounds.js';
 import { writeFiles } from '../support/scratch.js';
 import { closeAll, swarmWith } from '../sweeps/support.js';
 
@@ -28,6 +31,22 @@ test('results that cannot be written stay saved and are reported once, while the
       { detail: { reason: expect.stringContaining(`The result for ${goal} is kept`) } },
     ]);
   }
+  expect(await unlandedResults(swarm.board)).toEqual(
+    expect.arrayContaining(
+      bad.map((goal) => ({ goal, reason: expect.stringMatching(`^The result for ${goal} is kept`) })),
+    ),
+  );
+});
+
+test('the proof of a goal whose file or record was deleted stays in an event', async () => {
+  const swarm = await swarmWith(['a', 'b']);
+  const finding = { kind: 'proved', proof: { helpers: [], fills: ['omega'] }, restsOn: [] };
+  for (const goal of ['a', 'b']) await swarm.claim(goal).then(() => swarm.save(goal, finding));
+  for (const file of ['a.lean', 'b.lean', 'b.aisp']) rmSync(join(swarm.project.root, 'goals', file));
+  await swarm.project.layout.sync();
+  await swarm.landSaved();
+  for (const goal of ['a', 'b'])
+    expect(await swarm.events(goal, 'result:outdated')).toMatchObject([{ detail: { finding } }]);
 });
 
 test('a saved proof whose import was edited lands if the gate still accepts it, and is given back if not', async () => {

@@ -2,7 +2,7 @@ import type { CycleOutcome } from '../../core/cycle/cycle.js';
 import { Result } from '../../core/cycle/result.js';
 import { chunks } from '../database/chunks.js';
 import { recordEvent } from '../history/events.js';
-import { mark } from '../history/marks.js';
+import { mark, readMarks } from '../history/marks.js';
 import { proposedRuns } from './reviews.js';
 import type { Board, Goal, Schema, Task } from '../schema.js';
 import { markHandled, readGoal } from '../goals/selection.js';
@@ -33,6 +33,20 @@ export async function deferResult(board: Board, { goal, run }: Result, reason: s
   await board.updateTable('results').set({ saved_at: Date.now() }).where('run_id', '=', run.id).execute();
   if ((await mark(board, 'deferred', goal, `${run.id} ${reason}`)) > 1) return;
   await recordEvent(board, 'result:deferred', goal, { run: run.id, reason });
+}
+
+/** The results that wait to land and have failed to, each with the latest reason. */
+export async function deferredResults(board: Board): Promise<{ goal: string; reason: string }[]> {
+  const waiting = await savedResults(board, await waitingRuns(board));
+  const marks = await readMarks(
+    board,
+    'deferred',
+    waiting.map(({ goal }) => goal),
+  );
+  return waiting.flatMap(({ goal, run }) => {
+    const signature = marks.get(goal)?.signature;
+    return signature?.startsWith(run.id) ? { goal, reason: signature.slice(run.id.length + 1) } : [];
+  });
 }
 
 /** Bounds one commit's size and time. */

@@ -3,13 +3,13 @@ import { replaceHolds } from '../../board/goals/foreignHolds.js';
 import { dropResult, finishResults, savedResults } from '../../board/tasks/results.js';
 import { allReviews, forgetReview, type Review } from '../../board/tasks/reviews.js';
 import { takeTurn } from '../../board/database/locks.js';
-import { statusOf, type Target } from '../../layout/landing.js';
+import { GONE, statusOf, type Target } from '../../layout/landing.js';
 import { decline, type PullRequestContext } from './branch.js';
 import { goalOf } from './names.js';
 
 const DAY_MS = 86_400_000;
 
-/** Ends the review of each result that git shows on the target branch, or whose goal another agent has proved there. */
+/** Ends the review of each result that git shows on the target branch, or whose goal is proved or deleted there. */
 export async function finishMerged(target: Target): Promise<void> {
   const { board, store } = target;
   const runs = (await allReviews(board)).flatMap(({ saved, run_id }) => (saved ? run_id! : []));
@@ -18,6 +18,7 @@ export async function finishMerged(target: Target): Promise<void> {
   const statuses = await Promise.all(results.map((result) => statusOf(target, tree, result)));
   const settled = results.filter((_, index) => statuses[index] === 'settled');
   if (settled.length > 0) await finishResults(board, settled);
+  for (const result of results.filter((_, index) => statuses[index] === 'gone')) await dropResult(board, result, GONE);
 }
 
 /** With automatic merging on, a sweep follows up a merged result. With it off, nothing else would. */
