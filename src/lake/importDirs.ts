@@ -12,11 +12,9 @@ import {
   symlinkSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { digest } from '../tools/files.js';
+import { digest, isFolder } from '../tools/files.js';
 import type { Module } from './graph.js';
 import { byLastUse, discard, PARTS, touch, type ModuleStore } from './store.js';
-
-const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
 
 /** The first components of the modules in a folder, or below a name in one. */
 export function namesIn(folder: string): string[] {

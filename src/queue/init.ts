@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { UsageError } from '../core/errors.js';
 import type { Toolchain } from '../core/goal/workpiece.js';
 import { lakefileIn } from '../lake/root.js';
-import { isFolder } from '../records/folder.js';
+import { isFolder } from '../tools/files.js';
 
 /** Whether a folder is a queue repository: it has goal records, or the folders of a queue that has none yet. */
 export function isQueue(root: string): boolean {

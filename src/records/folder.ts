@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statSync, type Dirent } from 'node:fs';
+import { readdirSync, readFileSync, type Dirent } from 'node:fs';
 import { posix } from 'node:path';
 import { ignoring } from '../core/errors.js';
 
@@ -64,8 +64,4 @@ export function folderFiles(root: string, overlay: ReadonlyMap<string, string> =
       }
     },
   };
-}
-
-export function isFolder(path: string): boolean {
-  return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
 }

@@ -9,7 +9,7 @@ const mainPath = (sha: string): string => `library/index/${sha}.aisp`;
 
 /** An index record names one goal, so each further goal with the same `sha` has a duplicate in a folder beside it. */
 const duplicatesFolder = (sha: string): string => `library/index/${sha}`;
-export const twinPath = (sha: string, goal: string): string => `${duplicatesFolder(sha)}/${goal}.aisp`;
+export const duplicatePath = (sha: string, goal: string): string => `${duplicatesFolder(sha)}/${goal}.aisp`;
 
 /** The index record in the library that names this goal. */
 export async function findIndex(
@@ -17,7 +17,7 @@ export async function findIndex(
   goal: string,
   sha: string,
 ): Promise<{ path: string; name: string | undefined } | undefined> {
-  for (const path of isSha(sha) ? [mainPath(sha), twinPath(sha, goal)] : []) {
+  for (const path of isSha(sha) ? [mainPath(sha), duplicatePath(sha, goal)] : []) {
     const { fields } = parseRecord((await tree.read(path)) ?? '');
     if (fields.get('goal') === goal) return { path, name: fields.get('name') };
   }
@@ -39,7 +39,7 @@ export async function markProved(
   }));
   if (await findIndex(draft, goal, sha)) return;
   draft.write(
-    (await draft.read(mainPath(sha))) === undefined ? mainPath(sha) : twinPath(sha, goal),
+    (await draft.read(mainPath(sha))) === undefined ? mainPath(sha) : duplicatePath(sha, goal),
     renderRecord('index', sha.slice(0, 12), run.ended, [
       inlineBlock('Ω:Lemma', { sha, goal, name: name.replace(/[{};\r\n]/g, '_') }),
       inlineBlock('Σ:Source', { src: record.lean }),
@@ -51,7 +51,7 @@ export async function markProved(
 }
 
 /** Once a `sha` has lost its main index record, another goal that shares it takes that place. */
-export async function promoteTwin(draft: Draft, sha: string): Promise<void> {
+export async function promoteDuplicate(draft: Draft, sha: string): Promise<void> {
   const [duplicate] = await draft.list(duplicatesFolder(sha));
   if (duplicate === undefined || (await draft.read(mainPath(sha))) !== undefined) return;
   draft.write(mainPath(sha), (await draft.read(duplicate))!);
@@ -65,7 +65,7 @@ export async function unprove(draft: Draft, goal: string): Promise<void> {
   const index = await findIndex(draft, goal, record.sha);
   if (index) {
     draft.remove(index.path);
-    await promoteTwin(draft, record.sha);
+    await promoteDuplicate(draft, record.sha);
   }
   await editGoal(draft, goal, ({ affinity }) => ({ status: 'open', sha: NONE, aff: affinity - 1 }));
 }

@@ -4,7 +4,7 @@ import type { Workspace } from '../../lake/workspace.js';
 import type { Store } from '../../layout/layout.js';
 import { readRecordFact } from '../../records/index.js';
 import { renderJson } from '../../records/json.js';
-import { promoteTwin, twinPath } from '../../records/proved.js';
+import { promoteDuplicate, duplicatePath } from '../../records/proved.js';
 import { OFFERED, SNAPSHOT, snapshotIds, STATE, unapplied, type State } from '../state.js';
 import { bearsOnScan, readText, scan } from './disk.js';
 import { mergeGoalRecord } from './goalRecord.js';
@@ -48,7 +48,7 @@ async function reconcile(draft: Draft, path: string, theirs: string): Promise<st
   }
   const sha = INDEX.exec(path)?.[1];
   if (sha && our?.kind === 'proved' && their?.kind === 'proved' && our.goal !== their.goal) {
-    draft.write(twinPath(sha, our.goal), ours);
+    draft.write(duplicatePath(sha, our.goal), ours);
   }
   return theirs;
 }
@@ -69,7 +69,7 @@ async function merge(draft: Draft, incoming: Map<string, string | undefined>): P
     const record = path.slice(OFFERED.length + 1);
     if (incoming.has(record) || !pending.has(record)) draft.remove(path);
   }
-  for (const sha of stale.flatMap(({ path }) => INDEX.exec(path)?.[1] ?? [])) await promoteTwin(draft, sha);
+  for (const sha of stale.flatMap(({ path }) => INDEX.exec(path)?.[1] ?? [])) await promoteDuplicate(draft, sha);
   await unstash(draft);
 }
 

@@ -14,7 +14,8 @@ const promptInput = async () => ({ parsed: parseGoal(piece, 'goal'), modules: []
 async function connect(provider, script, env = {}) {
   const server = await modelServer(script);
   const settings = readModelSettings(provider, { ...server.env(provider), ...env });
-  const calls = await newModelCalls();
+  let skipped = 0;
+  const calls = await newModelCalls(() => Date.now() + skipped);
   const client = new ModelClient(
     settings,
     apiSource(settings, () => {}),
@@ -25,7 +26,7 @@ async function connect(provider, script, env = {}) {
     const assignment = assignmentFor(piece, overrides);
     return client.ask(assignment.key, assignment, promptInput);
   };
-  return { ...server, calls, ask: once, fault: () => once().catch((error) => error) };
+  return { ...server, calls, skip: (ms) => (skipped += ms), ask: once, fault: () => once().catch((error) => error) };
 }
 
 describe.each(['anthropic', 'openai'])('%s', (provider) => {
@@ -78,13 +79,14 @@ describe.each(['anthropic', 'openai'])('%s', (provider) => {
     ['an error after some text', { text: 'omega', breaks: 'error' }, {}],
     ['a gateway’s timeout', { status: 504 }, {}],
   ])('%s is an outage that costs its reservation, so a retry meets the cap', async (_, step, env) => {
-    const { fault, calls, requests } = await connect(provider, [step], { UNSORRY_RUN_TOKENS: '20000', ...env });
+    const { fault, calls, requests, skip } = await connect(provider, [step], { UNSORRY_RUN_TOKENS: '20000', ...env });
     expect(await fault()).toMatchObject({
       fatal: false,
       message: expect.stringMatching(step.hang ? /MODEL_TIMEOUT/ : /./),
     });
     const { input, output, unreported } = await calls.totals('session');
     expect([input + output, unreported]).toEqual([20_000, 1]);
+    skip(1000);
     expect(await fault()).toMatchObject({ kind: 'deferred', metCaps: { session: 20_000 } });
     expect(requests).toHaveLength(1);
   });

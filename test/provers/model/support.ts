@@ -6,9 +6,9 @@ import { scratch } from '../../support/scratch.js';
 const boards = [];
 afterAll(() => Promise.all(boards.map((board) => board.destroy())));
 
-export async function newModelCalls() {
+export async function newModelCalls(now = Date.now) {
   boards.push(await openSqliteBoard(join(scratch(), 'board.db')));
-  return new ModelCalls(boards.at(-1));
+  return new ModelCalls(boards.at(-1), now);
 }
 
 let count = 0;
