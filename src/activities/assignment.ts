@@ -1,4 +1,4 @@
-import { readNote, stepsOf, writeNote, type SpentStep } from '../board/tasks/attempts.js';
+import { readProverMemory, failedAttempts, writeProverMemory, type AttemptRecord } from '../board/tasks/attempts.js';
 import { provedDeclarations } from '../board/goals/overview.js';
 import { lessonsOf } from '../board/goals/runs.js';
 import { currentSession } from '../board/tasks/session.js';
@@ -13,7 +13,7 @@ export interface PreparedStep {
   prover: Prover;
   assignment: Assignment;
   /** The record of this step, once it has used this much tactic time. */
-  spent(seconds: number): SpentStep;
+  spent(seconds: number): AttemptRecord;
 }
 
 /** What a prover is given for one step. Nothing when that step has already been taken, under this run id and on this text. */
@@ -32,7 +32,7 @@ export async function prepareStep(
     throw new MissingProver(`Its cycle began with the ${rung.prover} prover, which this worker does not have.`);
   const version = sha256(opened.context).slice(0, 12);
   const step = `${name}:${prover.name}:${rung.effort}:${version}`;
-  const earlier = (await stepsOf(board, runId)).filter((one) => one.context === opened.context);
+  const earlier = (await failedAttempts(board, runId)).filter((one) => one.context === opened.context);
   if (earlier.some((one) => one.step === step)) return undefined;
 
   const left = earlier.reduce((seconds, one) => seconds - one.spent, rung.upTo);
@@ -51,14 +51,14 @@ export async function prepareStep(
     previous: earlier.findLast((one) => one.failure)?.failure,
     barred: await project.layout.revokedProofs(goal),
     notes: {
-      get: (key) => readNote(board, goal, notesKey, key),
-      set: (key, value) => writeNote(board, goal, notesKey, key, value),
+      get: (key) => readProverMemory(board, goal, notesKey, key),
+      set: (key, value) => writeProverMemory(board, goal, notesKey, key, value),
     },
     worktree: worktreeOf(services, ticket),
     signal,
   };
   const began = Date.now();
-  const spent = (seconds: number): SpentStep => ({
+  const spent = (seconds: number): AttemptRecord => ({
     step,
     prover: prover.name,
     model: prover.model,

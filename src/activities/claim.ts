@@ -1,11 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { Context } from '@temporalio/activity';
-import { stepsOf } from '../board/tasks/attempts.js';
-import { budgetFor, refund } from '../board/spending/cpu.js';
+import { failedAttempts } from '../board/tasks/attempts.js';
+import { budgetFor, resetSeconds } from '../board/spending/cpu.js';
 import { recordEvent } from '../board/history/events.js';
 import { foreignHolder } from '../board/goals/foreignHolds.js';
-import type { Board, Goal, Task } from '../board/schema.js';
-import { candidates, markHandled, readGoal } from '../board/goals/selection.js';
+import type { Board, GoalRow, Task } from '../board/schema.js';
+import { candidates, markHandled, readGoalRow } from '../board/goals/selection.js';
 import { ensureTask, moveTask } from '../board/tasks/tasks.js';
 import { poolOf } from '../core/cycle/affinity.js';
 import type { Claim, ClaimAnswer } from '../core/cycle/cycle.js';
@@ -26,7 +26,13 @@ function newRunId(): string {
   return `${new Date().toISOString().replace(/[-:.]/g, '').replace('Z', '000Z').toLowerCase()}-${randomBytes(4).toString('hex')}`;
 }
 
-async function refusal(trx: Board, scope: string, goal: Goal, task: Task, named: boolean): Promise<string | undefined> {
+async function refusal(
+  trx: Board,
+  scope: string,
+  goal: GoalRow,
+  task: Task,
+  named: boolean,
+): Promise<string | undefined> {
   if (goal.outcome === 'proved' || goal.outcome === 'refuted') return `${goal.id} is already ${goal.outcome}.`;
   if (goal.status === 'blocked') return `${goal.id} has been split, and waits for its sub-lemmas.`;
   if (!goal.workable) return `${goal.id} is not a goal that can be worked on.`;
@@ -41,9 +47,9 @@ async function refusal(trx: Board, scope: string, goal: Goal, task: Task, named:
   return mustWait ? `${goal.id} is parked, and there is viable work.` : undefined;
 }
 
-async function planCycle({ project, settings }: Services, trx: Board, goal: Goal, task: Task): Promise<Claim> {
+async function planCycle({ project, settings }: Services, trx: Board, goal: GoalRow, task: Task): Promise<Claim> {
   // Attempts under an earlier claim are not made again, and what they spent is taken off each rung in turn.
-  const resumed = task.run_id === null ? [] : await stepsOf(trx, task.run_id);
+  const resumed = task.run_id === null ? [] : await failedAttempts(trx, task.run_id);
   const left = await budgetFor(trx, goal, settings.budget);
   const budget = Math.min(
     settings.budget,
@@ -65,14 +71,14 @@ async function claimOnBoard(services: Services, request: ClaimRequest): Promise<
   const { project, settings, worker } = services;
   const { workflowId, runId } = Context.current().info.workflowExecution!;
   return project.board.transaction().execute(async (trx): Promise<ClaimAnswer> => {
-    const goal = await readGoal(trx, request.goal);
+    const goal = await readGoalRow(trx, request.goal);
     if (!goal) return { kind: 'refused', reason: `There is no goal ${request.goal}.` };
     const task = await ensureTask(trx, goal.id);
     if (task.owner_run === runId && task.claim !== null) return JSON.parse(task.claim) as Claim;
     const reason = await refusal(trx, project.scope, goal, task, request.named);
     if (reason) return { kind: 'refused', reason };
 
-    if (request.named && request.byHand) await refund(trx, goal.root);
+    if (request.named && request.byHand) await resetSeconds(trx, goal.root);
     const planned = await planCycle(services, trx, goal, task);
     const claimed = await moveTask(trx, task, 'in-progress', 'cycle', {
       owner: workflowId,

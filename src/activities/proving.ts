@@ -1,6 +1,6 @@
 import { recordEvent } from '../board/history/events.js';
 import { deferredBy } from '../board/spending/deferred.js';
-import type { SpentStep } from '../board/tasks/attempts.js';
+import type { AttemptRecord } from '../board/tasks/attempts.js';
 import type { Claim, StepResult, Ticket } from '../core/cycle/cycle.js';
 import { SPLIT_SHARE, TACTICS, type Rung } from '../core/cycle/ladder.js';
 import { stubReason } from '../core/goal/declaration.js';
@@ -20,7 +20,7 @@ export interface AttemptRequest {
   number: number;
 }
 
-function saveOutcome(claim: ActiveClaim, outcome: Outcome, step: SpentStep): Promise<StepResult> {
+function saveOutcome(claim: ActiveClaim, outcome: Outcome, step: AttemptRecord): Promise<StepResult> {
   switch (outcome.kind) {
     case 'proved':
       return saveFinding(claim, { kind: 'proved', proof: outcome.proof, restsOn: outcome.verdict.restsOn }, step);

@@ -2,7 +2,7 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { recordEvent } from '../board/history/events.js';
 import { markHandled } from '../board/goals/selection.js';
-import { asHolder, moveTask, Superseded } from '../board/tasks/tasks.js';
+import { whileClaimed, moveTask, Superseded } from '../board/tasks/tasks.js';
 import type { StepResult, Ticket } from '../core/cycle/cycle.js';
 import type { Services } from './services.js';
 
@@ -30,7 +30,7 @@ export async function release(services: Services, request: ReleaseRequest): Prom
   if (ticket.project !== services.project.id) return { kind: 'released', reason };
   await clearWorktree(services, ticket);
   try {
-    const released = await asHolder(services.project.board, ticket, {}, async (trx, task) => {
+    const released = await whileClaimed(services.project.board, ticket, {}, async (trx, task) => {
       if (task.state !== 'in-progress') return false;
       await moveTask(trx, task, 'todo', 'cycle', {
         reason: as === 'unworkable' || heldBy ? reason : null,

@@ -1,8 +1,8 @@
-import { saveStep, stepsOf, type SpentStep } from '../board/tasks/attempts.js';
-import { charge } from '../board/spending/cpu.js';
+import { saveAttempt, failedAttempts, type AttemptRecord } from '../board/tasks/attempts.js';
+import { chargeSeconds } from '../board/spending/cpu.js';
 import { recordEvent } from '../board/history/events.js';
 import { saveResult } from '../board/tasks/results.js';
-import { asHolder } from '../board/tasks/tasks.js';
+import { whileClaimed } from '../board/tasks/tasks.js';
 import type { StepResult } from '../core/cycle/cycle.js';
 import { distil, toSignature } from '../core/cycle/lessons.js';
 import type { Finding, Result } from '../core/cycle/result.js';
@@ -12,13 +12,13 @@ import { clearWorktree } from './release.js';
 /** Records a step that found nothing, so that it is neither repeated nor charged twice. */
 export async function saveFailedStep(
   { services, ticket, runId, signal }: ActiveClaim,
-  step: SpentStep,
+  step: AttemptRecord,
 ): Promise<StepResult> {
   // A search that was cut short has not failed.
   signal.throwIfAborted();
-  await asHolder(services.project.board, ticket, {}, async (trx) => {
-    if (!(await saveStep(trx, ticket.goal, runId, step))) return;
-    await charge(trx, ticket.goal, step.spent);
+  await whileClaimed(services.project.board, ticket, {}, async (trx) => {
+    if (!(await saveAttempt(trx, ticket.goal, runId, step))) return;
+    await chargeSeconds(trx, ticket.goal, step.spent);
     await recordEvent(trx, 'step:failed', ticket.goal, {
       step: step.step,
       lesson: step.failure && distil(step.failure),
@@ -30,8 +30,8 @@ export async function saveFailedStep(
 function resultOf(
   { services, ticket, runId }: ActiveClaim,
   finding: Finding,
-  steps: SpentStep[],
-  last: SpentStep,
+  steps: AttemptRecord[],
+  last: AttemptRecord,
 ): Result {
   const { settings, redact } = services;
   const failed = steps.filter((step) => step.failure);
@@ -64,12 +64,12 @@ function resultOf(
 }
 
 /** Saves the cycle's result. From here on, nothing can lose it. `final` is the step that found it, if one did. */
-export async function saveFinding(claim: ActiveClaim, finding: Finding, final?: SpentStep): Promise<StepResult> {
+export async function saveFinding(claim: ActiveClaim, finding: Finding, final?: AttemptRecord): Promise<StepResult> {
   const { services, ticket, runId } = claim;
-  await asHolder(services.project.board, ticket, {}, async (trx, task) => {
+  await whileClaimed(services.project.board, ticket, {}, async (trx, task) => {
     if (task.state === 'in-review') return;
-    const steps = [...(await stepsOf(trx, runId)), ...(final ? [final] : [])];
-    if (final) await charge(trx, ticket.goal, final.spent);
+    const steps = [...(await failedAttempts(trx, runId)), ...(final ? [final] : [])];
+    if (final) await chargeSeconds(trx, ticket.goal, final.spent);
     await saveResult(trx, task, resultOf(claim, finding, steps, steps.at(-1)!));
   });
   await clearWorktree(services, ticket);

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { Context } from '@temporalio/activity';
 import type { Task } from '../board/schema.js';
-import { asHolder, Superseded, type TaskPatch } from '../board/tasks/tasks.js';
+import { whileClaimed, Superseded, type TaskPatch } from '../board/tasks/tasks.js';
 import type { StepResult, Ticket } from '../core/cycle/cycle.js';
 import { UnworkableGoal, type Opened } from '../layout/layout.js';
 import { describeOwner } from '../sweeps/proofs.js';
@@ -45,7 +45,7 @@ export async function withClaim(
 
   function renew(patch: TaskPatch = {}): Promise<Task> {
     const lease_until = Date.now() + settings.leaseSeconds * 1000;
-    return asHolder(project.board, ticket, { ...patch, lease_until }, async (_, task) => task);
+    return whileClaimed(project.board, ticket, { ...patch, lease_until }, async (_, task) => task);
   }
 
   async function beat(): Promise<void> {

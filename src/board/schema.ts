@@ -138,5 +138,5 @@ export interface Schema {
 
 /** A transaction on the board is one too. */
 export type Board = Kysely<Schema>;
-export type Goal = Selectable<GoalsTable>;
+export type GoalRow = Selectable<GoalsTable>;
 export type Task = Selectable<TasksTable>;

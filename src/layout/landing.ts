@@ -1,6 +1,6 @@
 import { recordEvent } from '../board/history/events.js';
-import { endTurn, takeTurn, turnLeft } from '../board/database/locks.js';
-import { parentsToReopen, readGoal } from '../board/goals/selection.js';
+import { releaseLock, acquireLock, lockTimeLeft } from '../board/database/locks.js';
+import { parentsToReopen, readGoalRow } from '../board/goals/selection.js';
 import {
   BATCH,
   deferResult,
@@ -40,7 +40,7 @@ export async function reopenGoals(
   });
   for (const goal of goals) {
     // By pull request, it stays blocked until that is merged.
-    if ((await readGoal(board, goal))?.status === 'open') await recordEvent(board, 'goal:reopened', goal, { why });
+    if ((await readGoalRow(board, goal))?.status === 'open') await recordEvent(board, 'goal:reopened', goal, { why });
   }
 }
 
@@ -58,7 +58,7 @@ function commitMessage(results: Result[]): string {
 export class Unlandable extends InfrastructureError {}
 
 export async function writeResult({ board, layout }: Target, draft: Draft, result: Result): Promise<void> {
-  const subsProved = (await readGoal(board, result.goal))?.split === 'done';
+  const subsProved = (await readGoalRow(board, result.goal))?.split === 'done';
   await layout.land(draft, result, subsProved ? { affinityFloor: VIABILITY_FLOOR } : {}).catch((cause: unknown) => {
     if (cause instanceof InfrastructureError) throw cause;
     throw new Unlandable(`The result for ${result.goal} is kept, but cannot be written: ${messageOf(cause)}`, {
@@ -91,12 +91,13 @@ export async function recheckSaved(target: Target, saved: Result): Promise<Resul
   const noVerdict = (why: string): Unlandable =>
     new Unlandable(`The result for ${goal} is kept, but cannot be checked against the files as they are now. ${why}`);
   const pause = `recheck ${run.id}`;
-  if ((await turnLeft(board, pause)) > 0) throw noVerdict('Its last check did not finish.');
+  if ((await lockTimeLeft(board, pause)) > 0) throw noVerdict('Its last check did not finish.');
   const verdict = await recheck(gate, finding, () => layout.open(goal)).catch((error: unknown) => {
     throw noVerdict(messageOf(error));
   });
-  if (verdict.kind === 'unchecked' && verdict.cause !== 'crash') await takeTurn(board, pause, pause, RECHECK_PAUSE_MS);
-  else await endTurn(board, pause, pause);
+  if (verdict.kind === 'unchecked' && verdict.cause !== 'crash')
+    await acquireLock(board, pause, pause, RECHECK_PAUSE_MS);
+  else await releaseLock(board, pause, pause);
   if (verdict.kind === 'fails') return verdict;
   if (verdict.kind !== 'holds') throw noVerdict(verdict.reason);
   if (verdict.answer.kind === 'proved' && verdict.answer.restsOn.length > 0)

@@ -8,7 +8,7 @@ import type { Layout, Store } from './layout.js';
 import type { Repo } from '../git/index.js';
 
 /** How a layout's files become the board's facts. */
-export interface Reader extends Pick<Layout, 'holdsFact' | 'readFact' | 'jointFacts'> {
+export interface FactReader extends Pick<Layout, 'holdsFact' | 'readFact' | 'jointFacts'> {
   /** Whether a goal exists only while a source file holds it. */
   needsPlace: boolean;
 }
@@ -28,7 +28,7 @@ function withTexts(tree: Tree, texts: Map<string, string | undefined>): Tree {
 export async function indexCommit(
   repo: Repo,
   board: Board,
-  reader: Reader,
+  reader: FactReader,
   from: string | undefined,
   to: string,
 ): Promise<boolean> {
@@ -45,7 +45,7 @@ export async function indexCommit(
 }
 
 /** The single writer. Processes that share a repository are kept apart by its compare-and-swap, and the board's. */
-export function openStore(repo: Repo, board: Board, reader: Reader): IndexedStore {
+export function openStore(repo: Repo, board: Board, reader: FactReader): IndexedStore {
   const serially = pLimit(1);
 
   async function index(): Promise<string | undefined> {

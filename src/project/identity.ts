@@ -10,13 +10,13 @@ import { digest, readIfThere } from '../tools/files.js';
 import { STATE_FOLDER } from './state.js';
 
 /** Where a project's results are kept: a remote's branch, or a folder. */
-export type Home = { kind: 'remote'; name: string; branch: string } | { kind: 'folder'; root: string };
+export type ProjectLocation = { kind: 'remote'; name: string; branch: string } | { kind: 'folder'; root: string };
 
 /** Pods often have the same path on different disks, so a folder is also known by its host, or by `mark`: a random id in its state. */
-type Owner = Home & { host?: string; mark?: string };
+type Owner = ProjectLocation & { host?: string; mark?: string };
 
 /** The same on every pod, and after the board or the state folder has been lost. */
-export function projectId(home: Home, databaseUrl: string | undefined): string {
+export function projectId(home: ProjectLocation, databaseUrl: string | undefined): string {
   const database = home.kind === 'folder' ? /\/\/[^/]*\/([^?]*)/.exec(databaseUrl ?? '')?.[1] : undefined;
   return digest([home, database]).slice(0, 16);
 }
@@ -47,7 +47,7 @@ function refusal(owner: Owner): string {
 }
 
 /** A shared board serves the first project to use it. It indexes one history, so a second would overwrite the first. */
-export async function bindBoard(board: Board, home: Home, stateDir: string): Promise<void> {
+export async function bindBoard(board: Board, home: ProjectLocation, stateDir: string): Promise<void> {
   const ours: Owner = home.kind === 'remote' ? home : { ...home, host: hostname(), mark: await folderId(stateDir) };
   await board.transaction().execute(async (trx) => {
     const owner = JSON.parse((await readMeta(trx, 'home')) ?? 'null') as Owner | null;

@@ -8,7 +8,7 @@ import type { Environment, Settings } from '../core/settings/index.js';
 import type { Gate } from '../lean/gate.js';
 import { gateOnDemand } from '../lean/gate/onDemand.js';
 import type { Tools } from '../tools/tools.js';
-import { bindBoard, projectId, type Home } from './identity.js';
+import { bindBoard, projectId, type ProjectLocation } from './identity.js';
 import { noteDependencyChange } from './queueDependencies.js';
 import { openState, STATE_FOLDER, UNCHECKED } from './state.js';
 import { adoptState } from './adopt.js';
@@ -20,7 +20,7 @@ import { withCloneHolds } from '../remote/cloneHolds.js';
 import type { Remote } from '../remote/index.js';
 import { findOrigin } from '../remote/origin.js';
 import { openRepo } from '../git/index.js';
-import { openStore, type IndexedStore, type Reader } from '../layout/store.js';
+import { openStore, type IndexedStore, type FactReader } from '../layout/store.js';
 import type { Workspace } from '../lake/workspace.js';
 import { openWorkspace } from '../lake/index.js';
 import { findRoot } from '../lake/root.js';
@@ -73,7 +73,7 @@ export async function openProject(path: string, options: Context): Promise<Proje
     throw new UsageError(`There is no Lean file in ${path}. Name a .lean file, a folder of them or a Lake project.`);
   }
 
-  const home: Home = origin
+  const home: ProjectLocation = origin
     ? { kind: 'remote', name: origin.address.name, branch: settings.branch }
     : { kind: 'folder', root };
   const { databaseUrl } = settings;
@@ -94,7 +94,7 @@ export async function openProject(path: string, options: Context): Promise<Proje
 
   try {
     if (databaseUrl !== undefined) await bindBoard(board, home, stateDir);
-    const reader: Reader = {
+    const reader: FactReader = {
       needsPlace: !queue,
       holdsFact: (path) => layout.holdsFact(path),
       readFact: (path, text) => layout.readFact(path, text),

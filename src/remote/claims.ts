@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { foreignHolder, replaceHolds } from '../board/goals/foreignHolds.js';
 import { awaitingMerge } from '../board/tasks/reviews.js';
 import type { Board } from '../board/schema.js';
-import { readGoal } from '../board/goals/selection.js';
+import { readGoalRow } from '../board/goals/selection.js';
 import { tasksInFlight } from '../board/tasks/tasks.js';
 import { coalesced } from '../core/coalesce.js';
 import type { Draft } from '../git/tree.js';
@@ -60,7 +60,7 @@ export function openClaims(board: Board, mirror: Mirror, agent: string, report: 
   });
 
   async function rivalFor(goal: string): Promise<string | undefined> {
-    const proved = (await readGoal(board, goal))?.outcome === 'proved';
+    const proved = (await readGoalRow(board, goal))?.outcome === 'proved';
     return proved ? 'an agent that has proved it' : foreignHolder(board, goal);
   }
 

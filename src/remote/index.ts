@@ -8,7 +8,7 @@ import { landResults } from '../layout/landing.js';
 import type { Layout } from '../layout/layout.js';
 import { queueLayout } from '../queue/index.js';
 import type { Repo } from '../git/index.js';
-import type { IndexedStore, Reader } from '../layout/store.js';
+import type { IndexedStore, FactReader } from '../layout/store.js';
 import type { Workspace } from '../lake/workspace.js';
 import { openClaims, RENEW_EVERY_MS, type Claims } from './claims.js';
 import { landOnRemote } from './landing.js';
@@ -40,7 +40,7 @@ interface RemoteOptions {
   root: string;
   repo: Repo;
   board: Board;
-  reader: Reader;
+  reader: FactReader;
   workspace: Workspace;
   gate: Gate;
   report(line: string): void;

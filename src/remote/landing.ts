@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { savedResults, waitingRuns } from '../board/tasks/results.js';
 import type { Board } from '../board/schema.js';
-import { inTurn } from '../board/database/locks.js';
+import { withBoardLock } from '../board/database/locks.js';
 import type { Result } from '../core/cycle/result.js';
 import type { Claims } from './claims.js';
 
@@ -33,7 +33,7 @@ export async function landOnRemote(
 
   try {
     for (let left = new Set(await unsent()); waiting.some((run) => left.has(run)); left = new Set(await unsent())) {
-      if (!(await inTurn(board, 'landing', leaseMs, sendWaiting))) await sleep(POLL_MS);
+      if (!(await withBoardLock(board, 'landing', leaseMs, sendWaiting))) await sleep(POLL_MS);
     }
   } finally {
     await Promise.all(taken.map(({ goal }) => claims.withdraw(goal)));

@@ -5,7 +5,7 @@ import { coalesced } from '../core/coalesce.js';
 import type { PendingDraft } from '../git/draft.js';
 import type { Repo } from '../git/index.js';
 import { runGit } from '../git/run.js';
-import { indexCommit, type Reader } from '../layout/store.js';
+import { indexCommit, type FactReader } from '../layout/store.js';
 import type { Address } from './address.js';
 import type { Heads, Transport } from './transport.js';
 
@@ -33,7 +33,7 @@ export interface Mirror {
 interface MirrorOptions {
   repo: Repo;
   board: Board;
-  reader: Reader;
+  reader: FactReader;
   transport: Transport;
   address: Address;
   branch: string;

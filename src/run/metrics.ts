@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
 import type { Services } from '../activities/services.js';
-import { tally } from '../board/goals/overview.js';
+import { countGoals } from '../board/goals/overview.js';
 import { poolSize, tasksAtWork } from '../board/goals/selection.js';
 import { messageOf, UsageError } from '../core/errors.js';
 import { warnOnce } from '../tools/timers.js';
@@ -29,7 +29,7 @@ function registryFor({ project, settings, worker }: Services): Registry {
     'unsorry_goals',
     "The project's goals, by outcome.",
     'outcome',
-    async () => (await tally(board, scope)).outcomes,
+    async () => (await countGoals(board, scope)).outcomes,
   );
   gauge('unsorry_backlog', 'Goals that await their turn in this session, or are having it.', 'pool', async () => ({
     viable: await poolSize(board, 'viable', { scope }),

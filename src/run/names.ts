@@ -1,4 +1,4 @@
-import { goalViews, placedName, type GoalView } from '../board/goals/overview.js';
+import { goalViews, declarationName, type GoalView } from '../board/goals/overview.js';
 import { UsageError } from '../core/errors.js';
 import type { Project } from '../project/project.js';
 
@@ -23,7 +23,7 @@ export async function namedGoals(project: Project): Promise<GoalView[]> {
 /** What to call a goal in front of a person. A queue's ids are chosen by people, and a project's are not. */
 export async function labelOf(project: Project, id: string): Promise<string> {
   if (project.isQueue) return id;
-  return (await placedName(project.board, id)) ?? (await unplacedNames(project, [id])).get(id) ?? id;
+  return (await declarationName(project.board, id)) ?? (await unplacedNames(project, [id])).get(id) ?? id;
 }
 
 /** The ids of the goals that have this id or declaration name, or else a name that ends in it. */

@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { basename, relative, sep } from 'node:path';
 import chokidar from 'chokidar';
 import type { Services } from '../activities/services.js';
-import { refund } from '../board/spending/cpu.js';
-import { markHandled, noteContext, triedGoals } from '../board/goals/selection.js';
+import { resetSeconds } from '../board/spending/cpu.js';
+import { markHandled, setTriedContext, triedGoals } from '../board/goals/selection.js';
 import { TACTICS } from '../core/cycle/ladder.js';
 import { messageOf } from '../core/errors.js';
 import { UnworkableGoal } from '../layout/layout.js';
@@ -69,9 +69,9 @@ async function mergeSaves({ board, layout, scope }: Project, how: 'retry' | 'not
       if (!(error instanceof UnworkableGoal)) throw error;
     });
     if (!opened || opened.context === context) continue;
-    await noteContext(board, id, opened.context);
+    await setTriedContext(board, id, opened.context);
     if (how === 'note') continue;
-    await refund(board, root);
+    await resetSeconds(board, root);
     await markHandled(board, id, false);
   }
 }

@@ -1,5 +1,5 @@
 import { recordEvent } from '../board/history/events.js';
-import { recordOnce } from '../board/history/marks.js';
+import { recordOnce } from '../board/history/repeats.js';
 import { markHandled } from '../board/goals/selection.js';
 import { moveTask, readTask } from '../board/tasks/tasks.js';
 import type { Suspect, SweepEntry } from '../core/sweep/sweep.js';

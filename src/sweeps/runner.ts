@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { setImmediate } from 'node:timers/promises';
 import { recordEvent } from '../board/history/events.js';
-import { mark, readMarks, recordOnce, WHOLE_BOARD } from '../board/history/marks.js';
+import { countRepeat, readRepeats, recordOnce, WHOLE_BOARD } from '../board/history/repeats.js';
 import { InfrastructureError, messageOf } from '../core/errors.js';
 import type { Suspect, SweepEntry, SweepScan } from '../core/sweep/sweep.js';
 import { withAwakeTimeout } from '../tools/timers.js';
@@ -36,7 +36,7 @@ export async function runSweeps(pass: SweepPass, sweeps: readonly Sweep[]): Prom
     for (const stage of sweep.stages) {
       const ofStage = moves.filter((move) => (move.stage ?? sweep.stages[0]) === stage);
       const goals = ofStage.map(({ task }) => task.goal);
-      const marks = await readMarks(board, noAction(stage), goals);
+      const marks = await readRepeats(board, noAction(stage), goals);
       for (const { task, reason, to } of ofStage) {
         const { goal, version } = task;
         const suspect = { stage, goal, version, to, reason: reason.slice(0, MAX_WORDS) };
@@ -48,7 +48,7 @@ export async function runSweeps(pass: SweepPass, sweeps: readonly Sweep[]): Prom
   /** Skips the write for one that is recorded already, as most are. */
   async function annotate(stage: string, found: SweepEntry[]): Promise<void> {
     const goals = found.map(({ goal }) => goal ?? WHOLE_BOARD);
-    const marks = await readMarks(board, noAction(stage), goals);
+    const marks = await readRepeats(board, noAction(stage), goals);
     for (const { goal, words: reason } of found) {
       if (marks.get(goal ?? WHOLE_BOARD)?.signature === reason) continue;
       await recordOnce(board, noAction(stage), goal, reason, { reason });
@@ -67,7 +67,7 @@ export async function runSweeps(pass: SweepPass, sweeps: readonly Sweep[]): Prom
   async function run(sweep: Sweep): Promise<SweepEntry[]> {
     const [first] = sweep.stages;
     if (sweep.due && !(await sweep.due(pass))) return [];
-    if (sweep.due && !dryRun) await mark(board, lastRun(first), WHOLE_BOARD, '');
+    if (sweep.due && !dryRun) await countRepeat(board, lastRun(first), WHOLE_BOARD, '');
     if (sweep.kind === 'tidy') return dryRun ? [] : sweep.act(pass).then(() => []);
     if (sweep.kind === 'backward') return addSuspects(sweep).then(() => []);
 

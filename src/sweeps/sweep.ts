@@ -1,5 +1,5 @@
 import type { Client } from '@temporalio/client';
-import { sinceMarked } from '../board/history/marks.js';
+import { secondsSinceCounted } from '../board/history/repeats.js';
 import type { Board, Task } from '../board/schema.js';
 import type { Settings } from '../core/settings/index.js';
 import type { Suspect, SweepRequest } from '../core/sweep/sweep.js';
@@ -89,7 +89,7 @@ export const skipsGrace = ({ occasion }: SweepPass): boolean => occasion === 'ha
 export const lastRun = (stage: string): string => `${stage}:ran`;
 
 export async function isOverdue({ project, settings }: SweepPass, stage: string): Promise<boolean> {
-  return (await sinceMarked(project.board, lastRun(stage))) >= settings.choreSeconds;
+  return (await secondsSinceCounted(project.board, lastRun(stage))) >= settings.choreSeconds;
 }
 
 /** A chore reads the whole board, so it runs only by hand and now and then on the schedule, and never in a `run`. */

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { candidates, idleReason, markHandled, poolSize } from '../../src/board/goals/selection.js';
-import { goalViews, provedDeclarations, tally } from '../../src/board/goals/overview.js';
+import { goalViews, provedDeclarations, countGoals } from '../../src/board/goals/overview.js';
 import { endSession, enterSession } from '../../src/board/tasks/session.js';
 import { ensureTask, moveTask } from '../../src/board/tasks/tasks.js';
 import { goalsCalled } from '../../src/run/names.js';
@@ -128,7 +128,7 @@ eachBoard((newBoard) => {
     expect(await candidates(board, 'viable', { scope: 'A2.lean' })).toEqual(['x']);
     expect((await goalViews(board, 'A')).map((goal) => goal.id)).toEqual(['z', 'y', 't']);
     expect(goalsCalled(await goalViews(board, ''), 'N.y')).toEqual(['y']);
-    expect(await tally(board, '')).toMatchObject({ outcomes: { open: 4 }, waiting: 4 });
+    expect(await countGoals(board, '')).toMatchObject({ outcomes: { open: 4 }, waiting: 4 });
 
     await commitFacts(board, splitFacts('z', ['z-s1', 'z-s2']), { needsPlace: true });
     expect(await candidates(board, 'viable', { scope: 'A/Base.lean' })).toEqual(['z-s1', 'z-s2', 'y']);

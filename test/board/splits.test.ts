@@ -1,10 +1,10 @@
-import { budgetFor, charge } from '../../src/board/spending/cpu.js';
+import { budgetFor, chargeSeconds } from '../../src/board/spending/cpu.js';
 import {
   candidates,
   markHandled,
   parentsToReopen,
   parentsUntriedBy,
-  readGoal,
+  readGoalRow,
 } from '../../src/board/goals/selection.js';
 import { commitFacts, eachBoard, goalFact, provedFact, splitFacts } from '../support/boards.js';
 
@@ -51,16 +51,16 @@ eachBoard((newBoard) => {
 
   test('sub-lemmas divide what is left of the one budget, at any depth', async () => {
     const board = await splitBoard();
-    await charge(board, 'p', 6);
-    expect(await budgetFor(board, await readGoal(board, 'p-s1'), 10)).toBe(2);
+    await chargeSeconds(board, 'p', 6);
+    expect(await budgetFor(board, await readGoalRow(board, 'p-s1'), 10)).toBe(2);
     await commitFacts(board, splitFacts('p-s1', ['p-s1-s1', 'p-s1-s2'], { depth: 1 }));
-    await charge(board, 'p-s1-s1', 1);
-    expect(await budgetFor(board, await readGoal(board, 'p-s2'), 10)).toBe(1);
+    await chargeSeconds(board, 'p-s1-s1', 1);
+    expect(await budgetFor(board, await readGoalRow(board, 'p-s2'), 10)).toBe(1);
   });
 
   test('records that name each other as sub-lemmas are indexed, and do not loop', async () => {
     const board = await newBoard();
     await commitFacts(board, { ...splitFacts('a', ['b']), ...splitFacts('b', ['a']) });
-    expect(await readGoal(board, 'a')).toMatchObject({ parent: 'b', outcome: 'open' });
+    expect(await readGoalRow(board, 'a')).toMatchObject({ parent: 'b', outcome: 'open' });
   });
 });

@@ -1,10 +1,10 @@
-import { readNote, saveStep, stepsOf, writeNote } from '../../src/board/tasks/attempts.js';
+import { readProverMemory, saveAttempt, failedAttempts, writeProverMemory } from '../../src/board/tasks/attempts.js';
 import { indexFacts } from '../../src/board/goals/indexFacts.js';
 import { readMeta, writeMeta } from '../../src/board/database/meta.js';
 import { FORMAT_VERSION } from '../../src/board/database/format.js';
 import { lessonsOf, outcomesByLessons } from '../../src/board/goals/runs.js';
 import { candidates } from '../../src/board/goals/selection.js';
-import { asHolder, ensureTask, moveTask, Superseded } from '../../src/board/tasks/tasks.js';
+import { whileClaimed, ensureTask, moveTask, Superseded } from '../../src/board/tasks/tasks.js';
 import { commitFacts, eachBoard, goalFact } from '../support/boards.js';
 
 eachBoard((newBoard) => {
@@ -41,10 +41,12 @@ eachBoard((newBoard) => {
     const first = await moveTask(board, await ensureTask(board, 'a'), 'in-progress', 'cycle');
     const second = await moveTask(board, await moveTask(board, first, 'todo', 'cycle'), 'in-progress', 'cycle');
     const write = ({ token }) =>
-      asHolder(board, { project: '', goal: 'a', token }, {}, (trx) => saveStep(trx, 'a', 'run', { step: `${token}` }));
+      whileClaimed(board, { project: '', goal: 'a', token }, {}, (trx) =>
+        saveAttempt(trx, 'a', 'run', { step: `${token}` }),
+      );
     await expect(write(first)).rejects.toThrow(Superseded);
     await write(second);
-    expect(await stepsOf(board, 'run')).toEqual([{ step: `${second.token}` }]);
+    expect(await failedAttempts(board, 'run')).toEqual([{ step: `${second.token}` }]);
   });
 
   test('a goal gets its three newest distinct lessons', async () => {
@@ -72,8 +74,8 @@ eachBoard((newBoard) => {
   test("a prover's note is seen only in the context that it was written in, and stays text", async () => {
     const board = await newBoard();
     const note = { tried: ["'); drop table notes; --", '\0𝔸'] };
-    await writeNote(board, 'a', 'one', 'key', note);
-    expect(await readNote(board, 'a', 'one', 'key')).toEqual(note);
-    expect(await readNote(board, 'a', 'two', 'key')).toBeUndefined();
+    await writeProverMemory(board, 'a', 'one', 'key', note);
+    expect(await readProverMemory(board, 'a', 'one', 'key')).toEqual(note);
+    expect(await readProverMemory(board, 'a', 'two', 'key')).toBeUndefined();
   });
 });

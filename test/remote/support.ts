@@ -1,6 +1,6 @@
 import { eventsAfter } from '../../src/board/history/events.js';
 import { saveResult } from '../../src/board/tasks/results.js';
-import { readGoal } from '../../src/board/goals/selection.js';
+import { readGoalRow } from '../../src/board/goals/selection.js';
 import { ensureTask, moveTask, readTask } from '../../src/board/tasks/tasks.js';
 import { readSettings } from '../../src/core/settings/index.js';
 import { lander } from '../../src/layout/landing.js';
@@ -78,7 +78,7 @@ export async function pod(remote, variables = {}, root = remote.clone()) {
       return `unsorry/${goal}/${task.run_id}`;
     },
     state: async (goal) => (await readTask(board, goal))?.state,
-    goal: (id) => readGoal(board, id),
+    goal: (id) => readGoalRow(board, id),
     events: async (type) => (await eventsAfter(board, 0)).filter((event) => event.type === type),
   };
 }

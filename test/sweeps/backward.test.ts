@@ -2,11 +2,11 @@ import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { createActivities } from '../../src/activities/index.js';
-import { stepsOf } from '../../src/board/tasks/attempts.js';
+import { failedAttempts } from '../../src/board/tasks/attempts.js';
 import { recordEvent } from '../../src/board/history/events.js';
-import { mark } from '../../src/board/history/marks.js';
+import { countRepeat } from '../../src/board/history/repeats.js';
 import { candidates } from '../../src/board/goals/selection.js';
-import { asHolder, Superseded } from '../../src/board/tasks/tasks.js';
+import { whileClaimed, Superseded } from '../../src/board/tasks/tasks.js';
 import { announceWorker, registerDisk } from '../../src/board/tasks/workers.js';
 import { serveDisk } from '../../src/run/sweeps.js';
 import { CATALOGUE } from '../../src/sweeps/catalogue/index.js';
@@ -44,7 +44,7 @@ const BACKWARD = {
     async (swarm, goal) => {
       const { run_id } = await swarm.claim(goal);
       await swarm.save(goal);
-      for (let count = 0; count < 3; count++) await mark(swarm.board, 'failed-landings', goal, run_id);
+      for (let count = 0; count < 3; count++) await countRepeat(swarm.board, 'failed-landings', goal, run_id);
     },
   ],
 };
@@ -101,9 +101,9 @@ test('a freed task keeps its attempts, is tried in this session, and its old own
   expect(await swarm.board.selectFrom('events').selectAll().execute()).toEqual(events);
 
   expect((await sweep()).summary).toBe('Mended: dead (partial-progress-no-task-done).');
-  expect(await stepsOf(swarm.board, task.run_id)).toHaveLength(1);
+  expect(await failedAttempts(swarm.board, task.run_id)).toHaveLength(1);
   expect(await candidates(swarm.board, 'viable', { scope: '' })).toEqual(['dead']);
-  await expect(asHolder(swarm.board, ticket, {}, async () => {})).rejects.toThrow(Superseded);
+  await expect(whileClaimed(swarm.board, ticket, {}, async () => {})).rejects.toThrow(Superseded);
   expect((await swarm.events('dead', 'task:moved')).at(-1).detail.proofs.session.evidence).toMatch(/is terminated/);
 });
 
@@ -138,7 +138,7 @@ test('a live lease or a live worker fails the first proof, and an unchanged no-a
 
 test("a fresh clock is left alone whatever the log says, and a superseded owner's log lines move no clock", async () => {
   const { swarm, ticket } = await withDeadTask();
-  await asHolder(swarm.board, ticket, {}, async () => {});
+  await whileClaimed(swarm.board, ticket, {}, async () => {});
   await swarm.board
     .updateTable('events')
     .set({ at: Date.now() - HOUR })
@@ -163,7 +163,7 @@ describe.each(['proveDeadSession', 'proveUnusableWorktree', 'proveNoRecentActivi
 
     probe = async (suspect) => {
       const answer = await real[name](suspect);
-      await asHolder(swarm.board, ticket, {}, async () => {});
+      await whileClaimed(swarm.board, ticket, {}, async () => {});
       await swarm.age('dead');
       return answer;
     };

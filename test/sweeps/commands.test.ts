@@ -15,8 +15,8 @@ import { BoardLost } from '../../src/board/database/damage.js';
 import { recordEvent } from '../../src/board/history/events.js';
 import { ModelCalls } from '../../src/board/spending/tokens.js';
 import { lessonsOf } from '../../src/board/goals/runs.js';
-import { candidates, readGoal } from '../../src/board/goals/selection.js';
-import { asHolder, Superseded } from '../../src/board/tasks/tasks.js';
+import { candidates, readGoalRow } from '../../src/board/goals/selection.js';
+import { whileClaimed, Superseded } from '../../src/board/tasks/tasks.js';
 import { withProject } from '../../src/run/projects.js';
 import { eventually, runJson, stored, unsorry } from '../support/cli.js';
 import { closeAll, newQueue, swarmOn, swarmWith } from './support.js';
@@ -33,7 +33,7 @@ test('pause takes a claim away and keeps its result, and resume gives it back', 
   await swarm.save('saved');
   expect(await said('pause', 'working', root)).toMatch(/working is paused. Its cycle stops/);
   await said('pause', 'saved', root);
-  await expect(asHolder(swarm.board, { goal: 'working', token }, {}, async () => {})).rejects.toThrow(Superseded);
+  await expect(whileClaimed(swarm.board, { goal: 'working', token }, {}, async () => {})).rejects.toThrow(Superseded);
   expect([await swarm.landSaved(), await candidates(swarm.board, 'viable', { scope: '', withHandled: true })]).toEqual([
     0,
     [],
@@ -144,7 +144,7 @@ describe('a lost board', () => {
     rmSync(boardOf(root));
     const swarm = await swarmOn(root);
     await swarm.claim('held');
-    await expect(asHolder(swarm.board, { goal: 'held', token }, {}, async () => {})).rejects.toThrow(Superseded);
+    await expect(whileClaimed(swarm.board, { goal: 'held', token }, {}, async () => {})).rejects.toThrow(Superseded);
     rmSync(boardOf(root));
     await expect(swarm.task('held')).rejects.toThrow(BoardLost);
   });
@@ -159,7 +159,7 @@ describe('a lost board', () => {
         overwrite(boardOf(root), 2 * 4096, statSync(boardOf(root)).size - 2 * 4096);
         await sql`pragma shrink_memory`.execute(board);
       }
-      return [(await readGoal(board, 'hard')).affinity, await lessonsOf(board, 'hard')];
+      return [(await readGoalRow(board, 'hard')).affinity, await lessonsOf(board, 'hard')];
     });
     expect(found).toEqual([-10, ['omega could not']]);
     expect(lines).toEqual([expect.stringMatching(/is corrupt/), expect.stringMatching(/rebuilt from git/)]);

@@ -2,8 +2,8 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { eventsAfter, recordEvent } from '../../src/board/history/events.js';
 import { readMeta, writeMeta } from '../../src/board/database/meta.js';
-import { writeNote } from '../../src/board/tasks/attempts.js';
-import { readGoal } from '../../src/board/goals/selection.js';
+import { writeProverMemory } from '../../src/board/tasks/attempts.js';
+import { readGoalRow } from '../../src/board/goals/selection.js';
 import { ensureTask, moveTask } from '../../src/board/tasks/tasks.js';
 import { announceWorker } from '../../src/board/tasks/workers.js';
 import { writeResult } from '../../src/layout/landing.js';
@@ -71,7 +71,7 @@ describe.each(['SQLite', 'PostgreSQL'])('on %s', (kind) => {
       await swarm.age('a');
       expect(acted(await swarm.survey())).toEqual([['finalize-landed', 'a']]);
       expect(await swarm.task('a')).toMatchObject({ state: 'todo', run_id: null });
-      expect([(await readGoal(swarm.board, 'a')).affinity, (await swarm.runRecords('a')).length]).toEqual([-10, 1]);
+      expect([(await readGoalRow(swarm.board, 'a')).affinity, (await swarm.runRecords('a')).length]).toEqual([-10, 1]);
     },
   );
 
@@ -111,7 +111,7 @@ describe.each(['SQLite', 'PostgreSQL'])('on %s', (kind) => {
 
     expect(acted(await swarm.survey('hand')).map(([, goal]) => goal)).toEqual(['unmarked', 'unindexed', 'outrun']);
     expect(await swarm.record('unmarked')).toMatch(new RegExp(`status≜proved[^]*sha≜${SHA}\\s+aff≜1\\b`));
-    expect(await readGoal(swarm.board, 'unindexed')).toMatchObject({ workable: 1, affinity: 0 });
+    expect(await readGoalRow(swarm.board, 'unindexed')).toMatchObject({ workable: 1, affinity: 0 });
     expect(await swarm.state('outrun')).toBe('done');
     expect([behind, head]).not.toContain(await readMeta(swarm.board, 'commit'));
     expect((await swarm.survey('hand')).entries).toEqual([]);
@@ -157,7 +157,7 @@ describe.each(['SQLite', 'PostgreSQL'])('on %s', (kind) => {
     const swarm = await open(['open', 'proved']);
     await prove(swarm, 'proved');
     for (const goal of ['open', 'proved', 'removed']) {
-      await writeNote(swarm.board, goal, '', 'key', 1);
+      await writeProverMemory(swarm.board, goal, '', 'key', 1);
       await swarm.write((trx) => ensureTask(trx, goal));
     }
     for (let count = 0; count < 10; count++) await recordEvent(swarm.board, 'tick', null, { count });
@@ -211,7 +211,7 @@ describe('with Lean', () => {
     const { layout, store, root } = swarm.project;
     await swarm.claim('a');
     const [opened, { nameFor }] = [await layout.open('a'), await layout.splitRequest('a')];
-    expect([(await readGoal(swarm.board, 'a')).status, await (await store.head()).list('decompositions')]).toEqual([
+    expect([(await readGoalRow(swarm.board, 'a')).status, await (await store.head()).list('decompositions')]).toEqual([
       'open',
       [],
     ]);
@@ -219,7 +219,7 @@ describe('with Lean', () => {
     await swarm.save('a', { kind: 'decomposed', split: { lemmas, proof: { helpers: [], fills: ['omega'] } } }, opened);
     await swarm.age('a');
     expect(acted(await swarm.survey())).toEqual([['land-approved-plan', 'a']]);
-    expect((await readGoal(swarm.board, 'a')).status).toBe('blocked');
+    expect((await readGoalRow(swarm.board, 'a')).status).toBe('blocked');
 
     for (const [goal, digit] of [
       ['a-s1', '1'],
@@ -230,7 +230,7 @@ describe('with Lean', () => {
       );
     }
     expect(acted(await swarm.survey())).toEqual([['unblock-parents', 'a']]);
-    expect(await readGoal(swarm.board, 'a')).toMatchObject({ status: 'open', split: 'done' });
+    expect(await readGoalRow(swarm.board, 'a')).toMatchObject({ status: 'open', split: 'done' });
 
     // A proof whose base has moved does not fail: its goal is simply open again, with no record.
     await swarm.claim('moved');

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { saveStep } from '../../src/board/tasks/attempts.js';
+import { saveAttempt } from '../../src/board/tasks/attempts.js';
 import { eventsAfter } from '../../src/board/history/events.js';
 import { saveResult } from '../../src/board/tasks/results.js';
 import { markHandled } from '../../src/board/goals/selection.js';
@@ -123,7 +123,7 @@ export async function swarmOn(root, env = {}) {
       await markHandled(board, goal, true);
       return claimed;
     },
-    spendAttempt: async (goal) => saveStep(board, goal, (await task(goal)).run_id, { step: 'attempt-1', spent: 0 }),
+    spendAttempt: async (goal) => saveAttempt(board, goal, (await task(goal)).run_id, { step: 'attempt-1', spent: 0 }),
     async save(goal, finding = { kind: 'failed' }, { context = '', extra = undefined } = {}) {
       const held = await task(goal);
       const run = { id: held.run_id, agent: 'test', provider: 'tactics', attempts: 1, solveSeconds: 1, ended: CREATED };

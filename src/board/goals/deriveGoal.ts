@@ -6,7 +6,7 @@ import {
   type GoalFact,
   type NoteFact,
 } from '../../core/cycle/facts.js';
-import type { Goal, Outcome, Schema } from '../schema.js';
+import type { GoalRow, Outcome, Schema } from '../schema.js';
 
 export interface GoalNote {
   restsOn?: string[] | undefined;
@@ -21,9 +21,9 @@ interface GoalSources {
   facts: Fact[];
   place: Schema['places'] | undefined;
   parent: string | undefined;
-  before: Goal | undefined;
+  before: GoalRow | undefined;
   needsPlace: boolean;
-  rowOf(id: string): Goal | undefined;
+  rowOf(id: string): GoalRow | undefined;
 }
 
 /** Later splits number their sub-lemmas onward, so the latest has the highest number. */
@@ -53,14 +53,14 @@ function outcomeOf(facts: Fact[], record: GoalFact | undefined, note: GoalNote):
 }
 
 /** A goal that reopens, loses its proof or has its last sub-lemma proved is new work, even in the same session. */
-function isNewWork(before: Goal, after: Goal): boolean {
+function isNewWork(before: GoalRow, after: GoalRow): boolean {
   if (!after.workable) return false;
   if (before.status === 'blocked' || (before.split !== 'done' && after.split === 'done')) return true;
   return after.outcome === 'open' && before.outcome !== 'open';
 }
 
 /** A goal's row, from what git says of it and the rows of its neighbours. Nothing when git says nothing. */
-export function deriveGoal({ id, facts, place, parent, before, needsPlace, rowOf }: GoalSources): Goal | undefined {
+export function deriveGoal({ id, facts, place, parent, before, needsPlace, rowOf }: GoalSources): GoalRow | undefined {
   const record = facts.find((fact) => fact.kind === 'goal');
   if (!record && !place?.skipped) return undefined;
   const { restsOn, counterexample, answers }: Partial<NoteFact> = Object.assign(
@@ -76,7 +76,7 @@ export function deriveGoal({ id, facts, place, parent, before, needsPlace, rowOf
   const present = record?.phase !== 'translate' && (!needsPlace || place !== undefined || wanted);
   const subs = latestSplit(facts)?.subs.map((sub) => rowOf(sub) ?? { outcome: 'open', affinity: 0 });
   const position = place?.position ?? above?.position ?? 0;
-  const row: Goal = {
+  const row: GoalRow = {
     id,
     status: record?.status ?? null,
     outcome,

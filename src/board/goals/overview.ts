@@ -3,7 +3,7 @@ import type { FileFact, MalformedFact } from '../../core/cycle/facts.js';
 import { isInScope } from '../../core/scope.js';
 import { chunks } from '../database/chunks.js';
 import type { GoalNote } from './deriveGoal.js';
-import type { Board, Goal, Outcome } from '../schema.js';
+import type { Board, GoalRow, Outcome } from '../schema.js';
 import { inScope } from './selection.js';
 
 export interface GoalView extends GoalNote {
@@ -43,8 +43,8 @@ export async function goalViews(board: Board, scope: string): Promise<GoalView[]
 }
 
 /** The goals that share an outcome, a status and an affinity. */
-export interface Group extends Pick<GoalView, 'outcome' | 'affinity'> {
-  status: Goal['status'];
+export interface GoalGroup extends Pick<GoalView, 'outcome' | 'affinity'> {
+  status: GoalRow['status'];
   count: number;
   /** How many are the user's own, and no sub-lemma. */
   own: number;
@@ -55,7 +55,7 @@ export interface Group extends Pick<GoalView, 'outcome' | 'affinity'> {
 }
 
 /** The goals in scope, counted without reading each. */
-export function goalGroups(board: Board, scope: string): Promise<Group[]> {
+export function goalGroups(board: Board, scope: string): Promise<GoalGroup[]> {
   return board
     .selectFrom('goals')
     .leftJoin('tasks', 'tasks.goal', 'goals.id')
@@ -78,13 +78,13 @@ export function goalGroups(board: Board, scope: string): Promise<Group[]> {
 }
 
 /** How many of the user's own goals have each outcome. */
-export function outcomesOf(groups: Group[]): Record<Outcome, number> {
+export function outcomesOf(groups: GoalGroup[]): Record<Outcome, number> {
   const outcomes = { proved: 0, conditional: 0, refuted: 0, open: 0, skipped: 0 };
   for (const { outcome, own } of groups) outcomes[outcome] += own;
   return outcomes;
 }
 
-export async function placedName(board: Board, goal: string): Promise<string | undefined> {
+export async function declarationName(board: Board, goal: string): Promise<string | undefined> {
   return (await board.selectFrom('places').select('declaration').where('goal', '=', goal).executeTakeFirst())
     ?.declaration;
 }
@@ -111,7 +111,7 @@ export async function fileProblems(board: Board, scope: string): Promise<FilePro
 }
 
 /** How many of the user's own goals in scope have each outcome, and how many goals of any kind await a cycle. */
-export async function tally(
+export async function countGoals(
   board: Board,
   scope: string,
 ): Promise<{ outcomes: Record<Outcome, number>; waiting: number }> {

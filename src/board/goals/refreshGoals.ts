@@ -2,11 +2,11 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Fact } from '../../core/cycle/facts.js';
 import { chunks, groupBy } from '../database/chunks.js';
 import { deriveGoal } from './deriveGoal.js';
-import type { Board, Goal } from '../schema.js';
+import type { Board, GoalRow } from '../schema.js';
 import { moveTask } from '../tasks/tasks.js';
 
-async function loadRows(trx: Board, ids: string[]): Promise<Map<string, Goal>> {
-  const rows = new Map<string, Goal>();
+async function loadRows(trx: Board, ids: string[]): Promise<Map<string, GoalRow>> {
+  const rows = new Map<string, GoalRow>();
   for (const part of chunks([...new Set(ids)])) {
     for (const row of await trx.selectFrom('goals').selectAll().where('id', 'in', part).execute())
       rows.set(row.id, row);
@@ -15,7 +15,7 @@ async function loadRows(trx: Board, ids: string[]): Promise<Map<string, Goal>> {
 }
 
 /** A finished task starts again when git has taken its goal's proof back. */
-async function reopenTasks(trx: Board, rows: Goal[]): Promise<void> {
+async function reopenTasks(trx: Board, rows: GoalRow[]): Promise<void> {
   const ids = rows.filter((row) => row.workable).map((row) => row.id);
   if (ids.length === 0) return;
   const tasks = await trx.selectFrom('tasks').selectAll().where('goal', 'in', ids).execute();
@@ -40,7 +40,7 @@ async function refresh(trx: Board, ids: string[], needsPlace: boolean): Promise<
   const parents = new Map(incoming.filter((edge) => edge.kind === 'sub').map((edge) => [edge.other, edge.goal]));
   const rows = await loadRows(trx, [...ids, ...outgoing.map((edge) => edge.other), ...parents.values()]);
 
-  const changed = new Map<string, Goal | undefined>();
+  const changed = new Map<string, GoalRow | undefined>();
   for (const id of ids) {
     const before = rows.get(id);
     const after = deriveGoal({

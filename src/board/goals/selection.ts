@@ -4,7 +4,7 @@ import type { RunFact } from '../../core/cycle/facts.js';
 import { IN_FLIGHT } from '../../core/cycle/lifecycle.js';
 import { groupBy } from '../database/chunks.js';
 import { awaitingMerge } from '../tasks/reviews.js';
-import type { Board, Goal, Schema } from '../schema.js';
+import type { Board, GoalRow, Schema } from '../schema.js';
 
 export interface PoolQuery {
   /** A file or folder of the project; empty for all of it. */
@@ -78,7 +78,7 @@ export async function candidates(board: Board, pool: Pool, query: PoolQuery): Pr
   return rows.map((row) => row.id);
 }
 
-export async function readGoal(board: Board, id: string): Promise<Goal | undefined> {
+export async function readGoalRow(board: Board, id: string): Promise<GoalRow | undefined> {
   return board.selectFrom('goals').selectAll().where('id', '=', id).where('present', '=', 1).executeTakeFirst();
 }
 
@@ -115,7 +115,7 @@ export async function tasksAtWork(board: Board): Promise<string[]> {
 }
 
 /** Stores the context that an unclaimed goal was last tried in. */
-export async function noteContext(board: Board, goal: string, context: string): Promise<void> {
+export async function setTriedContext(board: Board, goal: string, context: string): Promise<void> {
   await board.updateTable('tasks').set({ context }).where('goal', '=', goal).where('state', '=', 'todo').execute();
 }
 

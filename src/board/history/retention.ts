@@ -1,7 +1,7 @@
 import { IN_FLIGHT } from '../../core/cycle/lifecycle.js';
 import { lastEventId } from './events.js';
 import { ModelCalls } from '../spending/tokens.js';
-import { WHOLE_BOARD } from './marks.js';
+import { WHOLE_BOARD } from './repeats.js';
 import type { Board } from '../schema.js';
 
 /** Drops what nothing will read again, and the oldest events and replies over their limits. */

@@ -1,10 +1,10 @@
-import type { Board, Goal } from '../schema.js';
+import type { Board, GoalRow } from '../schema.js';
 
 /**
  * The CPU seconds that a goal may use, of the one budget that a goal and all its sub-lemmas share. What is left is divided among
  * those still to be tried, so that an impossible sub-lemma cannot starve an easy one.
  */
-export async function budgetFor(trx: Board, goal: Goal, whole: number): Promise<number> {
+export async function budgetFor(trx: Board, goal: GoalRow, whole: number): Promise<number> {
   const spent = await trx.selectFrom('spending').select('seconds').where('root', '=', goal.root).executeTakeFirst();
   const family = await trx
     .selectFrom('goals')
@@ -18,7 +18,7 @@ export async function budgetFor(trx: Board, goal: Goal, whole: number): Promise<
   return Math.max(0, whole - (spent?.seconds ?? 0)) / (goal.parent === null ? 1 : others.length + 1);
 }
 
-export async function charge(trx: Board, goal: string, seconds: number): Promise<void> {
+export async function chargeSeconds(trx: Board, goal: string, seconds: number): Promise<void> {
   const row = await trx.selectFrom('goals').select('root').where('id', '=', goal).executeTakeFirst();
   await trx
     .insertInto('spending')
@@ -29,6 +29,6 @@ export async function charge(trx: Board, goal: string, seconds: number): Promise
     .execute();
 }
 
-export async function refund(board: Board, root: string): Promise<void> {
+export async function resetSeconds(board: Board, root: string): Promise<void> {
   await board.deleteFrom('spending').where('root', '=', root).execute();
 }

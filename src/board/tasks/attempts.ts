@@ -2,7 +2,7 @@ import type { Failure } from '../../core/goal/failure.js';
 import type { Board } from '../schema.js';
 
 /** One try at a goal. A failed one is stored until the run's result lands, so that no retry or later claim repeats it. */
-export interface SpentStep {
+export interface AttemptRecord {
   /** Names the attempt, its prover and the text that it worked on. */
   step: string;
   prover: string;
@@ -18,7 +18,7 @@ export interface SpentStep {
   failure?: Failure;
 }
 
-export async function stepsOf(board: Board, runId: string): Promise<SpentStep[]> {
+export async function failedAttempts(board: Board, runId: string): Promise<AttemptRecord[]> {
   const rows = await board
     .selectFrom('attempts')
     .select('body')
@@ -26,11 +26,11 @@ export async function stepsOf(board: Board, runId: string): Promise<SpentStep[]>
     .orderBy('at')
     .orderBy('step')
     .execute();
-  return rows.map((row) => JSON.parse(row.body) as SpentStep);
+  return rows.map((row) => JSON.parse(row.body) as AttemptRecord);
 }
 
 /** False when the attempt was there already. */
-export async function saveStep(trx: Board, goal: string, runId: string, step: SpentStep): Promise<boolean> {
+export async function saveAttempt(trx: Board, goal: string, runId: string, step: AttemptRecord): Promise<boolean> {
   const saved = await trx
     .insertInto('attempts')
     .values({ run_id: runId, step: step.step, goal, at: Date.now(), body: JSON.stringify(step) })
@@ -41,7 +41,7 @@ export async function saveStep(trx: Board, goal: string, runId: string, step: Sp
 }
 
 /** A prover's memory of one goal. A value is seen only under the scope that it was written in. */
-export async function readNote(board: Board, goal: string, scope: string, key: string): Promise<unknown> {
+export async function readProverMemory(board: Board, goal: string, scope: string, key: string): Promise<unknown> {
   const row = await board
     .selectFrom('notes')
     .selectAll()
@@ -51,7 +51,13 @@ export async function readNote(board: Board, goal: string, scope: string, key: s
   return row?.scope === scope ? JSON.parse(row.value) : undefined;
 }
 
-export async function writeNote(board: Board, goal: string, scope: string, key: string, note: unknown): Promise<void> {
+export async function writeProverMemory(
+  board: Board,
+  goal: string,
+  scope: string,
+  key: string,
+  note: unknown,
+): Promise<void> {
   const value = JSON.stringify(note ?? null);
   await board
     .insertInto('notes')

@@ -2,10 +2,10 @@ import type { CycleOutcome } from '../../core/cycle/cycle.js';
 import { Result } from '../../core/cycle/result.js';
 import { chunks } from '../database/chunks.js';
 import { recordEvent } from '../history/events.js';
-import { mark, readMarks } from '../history/marks.js';
+import { countRepeat, readRepeats } from '../history/repeats.js';
 import { proposedRuns } from './reviews.js';
-import type { Board, Goal, Schema, Task } from '../schema.js';
-import { markHandled, readGoal } from '../goals/selection.js';
+import type { Board, GoalRow, Schema, Task } from '../schema.js';
+import { markHandled, readGoalRow } from '../goals/selection.js';
 import { moveTask, readTask } from './tasks.js';
 
 /** Saves a result and puts its task in review, in the caller's transaction, so that neither happens alone. */
@@ -31,14 +31,14 @@ export async function replaceResult(board: Board, result: Result): Promise<void>
 /** Sends a result that failed to land to the back of the line. Each new reason is reported once. */
 export async function deferResult(board: Board, { goal, run }: Result, reason: string): Promise<void> {
   await board.updateTable('results').set({ saved_at: Date.now() }).where('run_id', '=', run.id).execute();
-  if ((await mark(board, 'deferred', goal, `${run.id} ${reason}`)) > 1) return;
+  if ((await countRepeat(board, 'deferred', goal, `${run.id} ${reason}`)) > 1) return;
   await recordEvent(board, 'result:deferred', goal, { run: run.id, reason });
 }
 
 /** The results that wait to land and have failed to, each with the latest reason. */
 export async function deferredResults(board: Board): Promise<{ goal: string; reason: string }[]> {
   const waiting = await savedResults(board, await waitingRuns(board));
-  const marks = await readMarks(
+  const marks = await readRepeats(
     board,
     'deferred',
     waiting.map(({ goal }) => goal),
@@ -89,7 +89,7 @@ export async function savedResults(board: Board, runs: string[]): Promise<Result
   return results;
 }
 
-function landedOutcome({ finding }: Result, goal: Goal | undefined): CycleOutcome {
+function landedOutcome({ finding }: Result, goal: GoalRow | undefined): CycleOutcome {
   if (!goal) return 'released';
   if (goal.outcome === 'proved' || goal.outcome === 'refuted') return goal.outcome;
   if (finding.kind === 'failed') return 'demoted';
@@ -117,7 +117,7 @@ export async function finishResults(board: Board, results: Result[]): Promise<vo
     for (const result of results) {
       const { goal: id, run } = result;
       if (!(await removeResult(trx, run.id))) continue;
-      const [task, goal] = [await readTask(trx, id), await readGoal(trx, id)];
+      const [task, goal] = [await readTask(trx, id), await readGoalRow(trx, id)];
       const settled = goal?.outcome === 'proved' || goal?.outcome === 'refuted';
       if (settled) await trx.deleteFrom('notes').where('goal', '=', id).execute();
       if (task?.state === 'in-review') await moveTask(trx, task, settled ? 'done' : 'todo', 'git', { run_id: null });

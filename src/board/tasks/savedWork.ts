@@ -1,17 +1,21 @@
 import type { TaskState } from '../../core/cycle/lifecycle.js';
 import { markHandled } from '../goals/selection.js';
-import { clearMarks } from '../history/marks.js';
+import { clearRepeats } from '../history/repeats.js';
 import type { Board, Task } from '../schema.js';
 import { moveTask } from './tasks.js';
 
-export interface Reviewed {
+export interface TaskWithResult {
   task: Task;
   /** Its saved result, as it is stored. */
   body: string | null;
 }
 
 /** The tasks in these states that have not been written for this long, oldest first, each with its saved result. */
-export async function quietReviews(board: Board, states: TaskState[], seconds: number): Promise<Reviewed[]> {
+export async function quietTasksWithResults(
+  board: Board,
+  states: TaskState[],
+  seconds: number,
+): Promise<TaskWithResult[]> {
   const rows = await board
     .selectFrom('tasks')
     .leftJoin('results', 'results.run_id', 'tasks.run_id')
@@ -40,7 +44,7 @@ export async function resumeTask(trx: Board, task: Task, by: 'person' | 'sweep')
   const result = await trx.selectFrom('results').select('goal').where('run_id', '=', task.run_id).executeTakeFirst();
   const moved = await moveTask(trx, task, result ? 'in-review' : 'todo', by, { reason: null });
   if (!moved) return undefined;
-  await clearMarks(trx, task.goal);
+  await clearRepeats(trx, task.goal);
   // A saved result counts as the goal's cycle in this session.
   await markHandled(trx, task.goal, result !== undefined);
   return moved;

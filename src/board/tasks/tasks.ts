@@ -75,7 +75,7 @@ export async function moveTask(
 }
 
 /** Runs `work` in a transaction in which the ticket is the goal's current claim, and moves the task's clock. */
-export async function asHolder<T>(
+export async function whileClaimed<T>(
   board: Board,
   ticket: Ticket,
   patch: TaskPatch,

@@ -1,6 +1,6 @@
 import { resumeTask } from '../../board/tasks/savedWork.js';
-import type { Board, Goal, Task } from '../../board/schema.js';
-import { readGoal } from '../../board/goals/selection.js';
+import type { Board, GoalRow, Task } from '../../board/schema.js';
+import { readGoalRow } from '../../board/goals/selection.js';
 import { ensureTask, moveTask } from '../../board/tasks/tasks.js';
 import { UsageError } from '../../core/errors.js';
 import { resolveGoal } from '../../run/names.js';
@@ -14,14 +14,14 @@ function changeTask(
   terminal: Terminal,
   name: string,
   path: string,
-  change: (trx: Board, task: Task, goal: Goal | undefined) => Promise<string>,
+  change: (trx: Board, task: Task, goal: GoalRow | undefined) => Promise<string>,
 ): Promise<number> {
   return withProject(terminal, path, {}, async (project) => {
     await project.layout.sync();
     const id = await resolveGoal(project, name);
     const said = await project.board
       .transaction()
-      .execute(async (trx) => change(trx, await ensureTask(trx, id), await readGoal(trx, id)));
+      .execute(async (trx) => change(trx, await ensureTask(trx, id), await readGoalRow(trx, id)));
     terminal.print(`${said}\n`);
     return EXIT.done;
   });

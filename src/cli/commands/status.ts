@@ -1,4 +1,4 @@
-import { goalGroups, outcomesOf, type Group } from '../../board/goals/overview.js';
+import { goalGroups, outcomesOf, type GoalGroup } from '../../board/goals/overview.js';
 import { outcomesByLessons, type LessonRow } from '../../board/goals/runs.js';
 import { tasksInFlight } from '../../board/tasks/tasks.js';
 import { liveWorkers, type WorkerState } from '../../board/tasks/workers.js';
@@ -14,7 +14,7 @@ import { coloursFor, duration, grouped, plural, printable, type Terminal } from 
 import type { Context, SettingFlags } from '../../run/context.js';
 
 /** How many unproved goals are in each pool, sub-lemmas included. */
-function poolsOf(groups: Group[]): Record<'viable' | 'parked' | 'blocked', number> {
+function poolsOf(groups: GoalGroup[]): Record<'viable' | 'parked' | 'blocked', number> {
   const pools = { viable: 0, parked: 0, blocked: 0 };
   for (const { outcome, status, affinity, count } of groups) {
     if (outcome !== 'open' && outcome !== 'conditional') continue;

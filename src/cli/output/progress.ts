@@ -1,6 +1,6 @@
 import { createLogUpdate } from 'log-update';
 import { eventsAfter, lastEventId, type BoardEvent } from '../../board/history/events.js';
-import { tally } from '../../board/goals/overview.js';
+import { countGoals } from '../../board/goals/overview.js';
 import type { Project } from '../../project/project.js';
 import { labelOf } from '../../run/names.js';
 import { pause, warnOnce } from '../../tools/timers.js';
@@ -60,7 +60,7 @@ export async function showProgress(terminal: Terminal, project: Project): Promis
     }
     if (!live) return;
     if (count || heading.length === 0) {
-      const counts = await tally(board, scope);
+      const counts = await countGoals(board, scope);
       heading = [countsLine(counts.outcomes, colours), cycles.timeLeft(counts.waiting) ?? []].flat();
     }
     draw();

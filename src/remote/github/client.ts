@@ -5,7 +5,7 @@ import { RequestError } from '@octokit/request-error';
 import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
 import type { Board } from '../../board/schema.js';
-import { takeTurn, turnLeft } from '../../board/database/locks.js';
+import { acquireLock, lockTimeLeft } from '../../board/database/locks.js';
 import { InfrastructureError } from '../../core/errors.js';
 import { httpClient } from '../../tools/http.js';
 import type { GitHubRepo } from '../origin.js';
@@ -72,7 +72,7 @@ export function openClient(github: GitHubRepo, board: Board, pauseMs: number, cl
   async function noteLimit(answer: Response): Promise<number> {
     const wait = waitAfter(answer, strikes, Date.now());
     strikes = wait > 0 && answer.status >= 400 ? strikes + 1 : 0;
-    if (wait > (await turnLeft(board, LIMIT))) await takeTurn(board, LIMIT, LIMIT, wait);
+    if (wait > (await lockTimeLeft(board, LIMIT))) await acquireLock(board, LIMIT, LIMIT, wait);
     return wait;
   }
 
@@ -89,7 +89,7 @@ export function openClient(github: GitHubRepo, board: Board, pauseMs: number, cl
 
   client.hook.wrap('request', (request, options) =>
     serially(async () => {
-      const left = await turnLeft(board, LIMIT);
+      const left = await lockTimeLeft(board, LIMIT);
       if (left > 0) throw rateLimitError(left);
       const key = options.method === 'GET' ? client.request.endpoint.parse(options).url : undefined;
       const cached = key === undefined ? undefined : cache.get(key);

@@ -1,4 +1,4 @@
-import { mark, sinceMarked, WHOLE_BOARD } from '../../board/history/marks.js';
+import { countRepeat, secondsSinceCounted, WHOLE_BOARD } from '../../board/history/repeats.js';
 import type { Board } from '../../board/schema.js';
 import type { GitHubRepo } from '../origin.js';
 import { readChecks, type CommitCheck } from './checks.js';
@@ -92,7 +92,7 @@ export function openGitHub(
 
   async function checks(ref: string): Promise<CommitCheck[]> {
     const found = await readChecks(client, { owner, repo, ref });
-    if (found.length > 0) await mark(board, CHECKS_SEEN, WHOLE_BOARD, '');
+    if (found.length > 0) await countRepeat(board, CHECKS_SEEN, WHOLE_BOARD, '');
     return found;
   }
 
@@ -117,7 +117,8 @@ export function openGitHub(
     },
     checks,
     usesChecks: async () =>
-      (await sinceMarked(board, CHECKS_SEEN)) < MONTH_SECONDS || (baseHasChecks ??= (await checks(base)).length > 0),
+      (await secondsSinceCounted(board, CHECKS_SEEN)) < MONTH_SECONDS ||
+      (baseHasChecks ??= (await checks(base)).length > 0),
     async create(head, title, body) {
       try {
         return toPull(

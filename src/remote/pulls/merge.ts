@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { recordOnce } from '../../board/history/marks.js';
+import { recordOnce } from '../../board/history/repeats.js';
 import type { Review } from '../../board/tasks/reviews.js';
 import type { PullDetails } from '../github/index.js';
 import { decline, type PullRequestContext } from './branch.js';

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { replaceHolds } from '../../board/goals/foreignHolds.js';
 import { dropResult, finishResults, savedResults } from '../../board/tasks/results.js';
 import { allReviews, forgetReview, type Review } from '../../board/tasks/reviews.js';
-import { takeTurn } from '../../board/database/locks.js';
+import { acquireLock } from '../../board/database/locks.js';
 import { GONE, statusOf, type Target } from '../../layout/landing.js';
 import { decline, type PullRequestContext } from './branch.js';
 import { goalOf } from './names.js';
@@ -36,7 +36,7 @@ async function noteMerged(context: PullRequestContext, { branch, run_id, pull }:
 /** Notes others' open pull requests, and which of ours have been closed. One pod does so for all, and only reads. */
 export async function watchPulls(context: PullRequestContext, everyMs: number): Promise<void> {
   const { board, github } = context;
-  if (!(await takeTurn(board, 'pull-requests', randomUUID(), everyMs))) return;
+  if (!(await acquireLock(board, 'pull-requests', randomUUID(), everyMs))) return;
   const before = await allReviews(board);
   const open = await github.listOpen();
   const ours = new Set([...before, ...(await allReviews(board))].map(({ branch }) => branch));

@@ -1,6 +1,6 @@
-import { mark, readMarks } from '../../board/history/marks.js';
+import { countRepeat, readRepeats } from '../../board/history/repeats.js';
 import type { Board } from '../../board/schema.js';
-import { stepsOf } from '../../board/tasks/attempts.js';
+import { failedAttempts } from '../../board/tasks/attempts.js';
 import { quietTasks } from '../../board/tasks/tasks.js';
 import type { BackwardMove, BackwardSweep } from '../sweep.js';
 
@@ -20,14 +20,14 @@ export const stalledCycles: BackwardSweep = {
   async find({ project: { board }, settings }) {
     const tasks = (await quietTasks(board, ['in-progress'], settings.progressGraceSeconds)).slice(0, MAX_EXAMINED);
     const goals = tasks.map(({ goal }) => goal);
-    const returns = await readMarks(board, RETURNS, goals);
+    const returns = await readRepeats(board, RETURNS, goals);
     const moves: BackwardMove[] = [];
     for (const task of tasks) {
       const add = (stage: string, to: BackwardMove['to'], reason: string): number =>
         moves.push({ stage, task, to, reason });
       const before = returns.get(task.goal);
       if (task.worktree === null) add('in-progress-limbo', 'todo', 'It was claimed, and no step has begun.');
-      else if ((await stepsOf(board, task.run_id ?? '')).length === 0)
+      else if ((await failedAttempts(board, task.run_id ?? '')).length === 0)
         add('no-progress-no-task-done', 'todo', 'Its cycle went quiet in its first step.');
       else if (before?.signature === task.run_id && before.count >= MAX_RETURNS)
         add(PARTIAL, 'paused', `Its cycle went quiet part-way, as ${before.count} before it did.`);
@@ -35,7 +35,7 @@ export const stalledCycles: BackwardSweep = {
     }
     return moves;
   },
-  onMove: async (trx, task, { stage }) => stage === PARTIAL && mark(trx, RETURNS, task.goal, task.run_id ?? ''),
+  onMove: async (trx, task, { stage }) => stage === PARTIAL && countRepeat(trx, RETURNS, task.goal, task.run_id ?? ''),
 };
 
 /** Whether an unproved goal depends on this one, or was split into it. */

@@ -1,4 +1,4 @@
-import { clearMarks, readMarks } from '../../board/history/marks.js';
+import { clearRepeats, readRepeats } from '../../board/history/repeats.js';
 import type { Task } from '../../board/schema.js';
 import { discardResult, savedResults } from '../../board/tasks/results.js';
 import { allReviews, type Review } from '../../board/tasks/reviews.js';
@@ -151,7 +151,7 @@ export const failedProposals: BackwardSweep = {
   async find(pass) {
     const quiet = pass.settings.autoMerge ? await proposals(pass) : [];
     const goals = quiet.map(({ goal }) => goal);
-    const refusals = await readMarks(pass.project.board, REFUSED, goals);
+    const refusals = await readRepeats(pass.project.board, REFUSED, goals);
     return quiet.flatMap(({ task, review: { state, pull } }): BackwardMove | [] => {
       const discard = (stage: string, reason: string): BackwardMove => ({ stage, task, to: 'todo', reason });
       const unsound = 'cannot be rebuilt: its result no longer holds on the target branch.';
@@ -168,5 +168,5 @@ export const failedProposals: BackwardSweep = {
     });
   },
   onMove: (trx, { goal, run_id }, { to, reason }) =>
-    to === 'todo' ? discardResult(trx, run_id!, reason) : clearMarks(trx, goal),
+    to === 'todo' ? discardResult(trx, run_id!, reason) : clearRepeats(trx, goal),
 };

@@ -1,8 +1,8 @@
 import { recordEvent } from '../../board/history/events.js';
-import { mark, readMarks } from '../../board/history/marks.js';
+import { countRepeat, readRepeats } from '../../board/history/repeats.js';
 import type { Board, Task } from '../../board/schema.js';
 import { parseResult, waitingRuns } from '../../board/tasks/results.js';
-import { hasRunRecord, quietReviews, resumeTask } from '../../board/tasks/savedWork.js';
+import { hasRunRecord, quietTasksWithResults, resumeTask } from '../../board/tasks/savedWork.js';
 import type { TaskState } from '../../core/cycle/lifecycle.js';
 import type { Result } from '../../core/cycle/result.js';
 import { PERSON, skipsGrace, waitsForPerson } from '../sweep.js';
@@ -31,11 +31,11 @@ async function quietSince(
   states: TaskState[],
   seconds: number,
 ): Promise<QuietTask[]> {
-  const quiet = await quietReviews(board, states, seconds);
+  const quiet = await quietTasksWithResults(board, states, seconds);
   if (quiet.length === 0) return [];
   const runs = new Set(await waitingRuns(board));
   const goals = quiet.map(({ task }) => task.goal);
-  const failures = await readMarks(board, FAILED_LANDINGS, goals);
+  const failures = await readRepeats(board, FAILED_LANDINGS, goals);
   return quiet.map(({ task, body }) => {
     const waiting = body !== null && runs.has(task.run_id!) ? parseResult(body) : undefined;
     const failed = failures.get(task.goal);
@@ -75,7 +75,7 @@ export const unlandedResults: RepairSweep<TaskAnomaly> = {
   async act({ project: { board }, landSaved }, found) {
     await backToReview(board, found);
     await landSaved().catch(async (error: unknown) => {
-      for (const { task } of found) await mark(board, FAILED_LANDINGS, task.goal, task.run_id ?? '');
+      for (const { task } of found) await countRepeat(board, FAILED_LANDINGS, task.goal, task.run_id ?? '');
       throw error;
     });
   },
@@ -111,7 +111,7 @@ export const pausedLandings: RepairSweep<TaskAnomaly> = {
   async find(pass) {
     const grace = skipsGrace(pass) ? 0 : pass.settings.decaySeconds;
     const reason = 'Every step is done and only its landing failed, so that is tried again.';
-    return (await quietReviews(pass.project.board, ['paused', 'failed'], grace))
+    return (await quietTasksWithResults(pass.project.board, ['paused', 'failed'], grace))
       .filter(({ task, body }) => body !== null && task.held_by === DEADLOCK)
       .map(({ task }) => ({ goal: task.goal, task, reason }));
   },

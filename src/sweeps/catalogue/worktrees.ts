@@ -1,4 +1,4 @@
-import { recordOnce } from '../../board/history/marks.js';
+import { recordOnce } from '../../board/history/repeats.js';
 import type { Task } from '../../board/schema.js';
 import { readTask } from '../../board/tasks/tasks.js';
 import { deadSession, INCOMPLETE, noRecentActivity } from '../proofs.js';

@@ -2,13 +2,13 @@ import { chunks } from '../database/chunks.js';
 import type { Board, Schema } from '../schema.js';
 import { recordEvent } from './events.js';
 
-export type Mark = Schema['marks'];
+export type Repeat = Schema['marks'];
 
 /** Takes the place of a goal's id in a count that concerns the whole board. */
 export const WHOLE_BOARD = '';
 
 /** Counts how many times in a row `name` has happened to a goal with this signature. Another signature starts again at 1. */
-export async function mark(board: Board, name: string, goal: string, signature: string): Promise<number> {
+export async function countRepeat(board: Board, name: string, goal: string, signature: string): Promise<number> {
   const at = Date.now();
   const { count } = await board
     .insertInto('marks')
@@ -40,13 +40,13 @@ export async function recordOnce(
   key = goal ?? WHOLE_BOARD,
 ): Promise<void> {
   await board.transaction().execute(async (trx) => {
-    if ((await mark(trx, type, key, signature)) === 1) await recordEvent(trx, type, goal, detail);
+    if ((await countRepeat(trx, type, key, signature)) === 1) await recordEvent(trx, type, goal, detail);
   });
 }
 
 /** These goals' counts, by goal. */
-export async function readMarks(board: Board, name: string, goals: string[]): Promise<Map<string, Mark>> {
-  const repeats = new Map<string, Mark>();
+export async function readRepeats(board: Board, name: string, goals: string[]): Promise<Map<string, Repeat>> {
+  const repeats = new Map<string, Repeat>();
   for (const part of chunks(goals)) {
     const rows = await board
       .selectFrom('marks')
@@ -60,10 +60,10 @@ export async function readMarks(board: Board, name: string, goals: string[]): Pr
 }
 
 /** The seconds since `name` was last counted for the whole board. */
-export async function sinceMarked(board: Board, name: string): Promise<number> {
-  return (Date.now() - ((await readMarks(board, name, [WHOLE_BOARD])).get(WHOLE_BOARD)?.at ?? 0)) / 1000;
+export async function secondsSinceCounted(board: Board, name: string): Promise<number> {
+  return (Date.now() - ((await readRepeats(board, name, [WHOLE_BOARD])).get(WHOLE_BOARD)?.at ?? 0)) / 1000;
 }
 
-export async function clearMarks(board: Board, goal: string): Promise<void> {
+export async function clearRepeats(board: Board, goal: string): Promise<void> {
   await board.deleteFrom('marks').where('goal', '=', goal).execute();
 }
