@@ -86,8 +86,9 @@ export function contains(span: Span | undefined, position: unknown): boolean {
  * Whether a constant is a by-product that has a position all the same: one that a macro names hygienically, as
  * `irreducible_def` does, or the copy that an attribute such as `to_additive` makes of an auxiliary constant.
  */
-export function isByProduct({ written, at }: NewConstant, { syntax, decls }: CommandSyntax): boolean {
-  if (written.includes('._@.')) return decls.every((decl) => decl.at !== at);
+export function isByProduct({ name, written, at }: NewConstant, { syntax, decls }: CommandSyntax): boolean {
+  // A hygienic name ends in a number, which no name in source can.
+  if (/\._hyg(?:\.\d+)+$/.test(name)) return decls.every((decl) => decl.at !== at);
   if (!/\.(?:_|(?:eq|match|proof)_\d)/.test(written)) return false;
   return findAll(syntax, ([kind]) => kind === `${TERM}attrInstance`).some((one) => contains(spanOf(one), at));
 }

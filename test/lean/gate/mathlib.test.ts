@@ -36,6 +36,10 @@ describeWithMathlib('with Mathlib imported', () => {
       'a theorem under `to_additive`',
       ...fill('@[to_additive]\nlemma my_one_mul {M : Type*} [Monoid M] (a : M) : 1 * a = a := ?', 'one_mul a'),
     ],
+    ...['to_dual none', 'to_dual my_ge'].map((attribute) => [
+      `a proof with auxiliary lemmas under \`${attribute}\``,
+      ...fill(`@[${attribute}] lemma my_le {T : Type*} [LinearOrder T] (a b : T) : min a b ≤ a := ?`, 'by grind'),
+    ]),
     [
       'a definition under `to_additive` and `simps`',
       ...fill(

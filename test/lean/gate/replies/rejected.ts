@@ -100,6 +100,12 @@ export const REJECTED = [
     'set_option debug.skipKernelTC true in skip',
     'sleep 1',
   ].map((tactic) => [`\`${tactic}\``, GOAL, by(`${tactic}\n  omega`), /is refused/]),
+  ...['_to_dual_1._proof_1', '«._@.»._unsafe_rec'].map((name) => [
+    `a \`where\` helper named \`${name}\`, like what an attribute or a macro makes`,
+    `@[simp] ${GOAL}`,
+    `@[simp] ${HEAD} := by omega\nwhere ${name} : Nat := 1`,
+    /keeps for itself/,
+  ]),
   ['a goal put into a namespace', GOAL, `namespace Inner\n${PROVED}end Inner`, /must end before/],
   ['an `end` of the original’s namespace', ...around('namespace N', 'end N', ''), /`end`/],
   ['a section around the original’s `open`', `open Nat\n${GOAL}`, `section\nopen Nat\n${PROVED}end`, /must end before/],
