@@ -36,10 +36,10 @@ export function ifNotInstalled(error: unknown): undefined {
 
 /** How long a service has to answer. */
 export const SERVICE_MS = 5000;
-const PROGRAM_MS = 30_000;
+const PROGRAM_SECONDS = 30;
 
 /** Shows that a program starts. */
 export function versionOf(file: string, env: Host['env'], remedy: string): Promise<string> {
-  const output = run({ file, args: ['--version'], env }, AbortSignal.timeout(PROGRAM_MS));
+  const output = run({ file, args: ['--version'], env }, PROGRAM_SECONDS);
   return output.then((text) => text.trim(), failWith(`${file} does not run`, remedy));
 }

@@ -2,44 +2,42 @@ import { join } from 'node:path';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { printName } from '../core/leanText/header.js';
 import type { LeanFile } from '../core/goal/workpiece.js';
+import { digest } from '../tools/files.js';
 import { Once } from '../tools/once.js';
 import { compile } from './compile.js';
 import { toolchainLibDir, type Source } from './configuration.js';
-import { importedModules, type Graph, type Imports, type Module } from './graph.js';
-import { ImportDirs } from './importDirs.js';
+import { importedModules, type Built, type Graph, type Imports, type Module } from './graph.js';
+import { linkImports } from './importDirs.js';
 import { nativeLibraries } from './native.js';
-import { ModuleStore } from './store.js';
-import type { Built } from './userBuild.js';
+import { FolderStore } from './store.js';
 import { BrokenImport, type WorkspaceOptions } from './workspace.js';
 
 /** What was used within this time is never removed, since a Lean process here or in another command may yet open it. */
 const GRACE_MS = 3_600_000;
 const PRUNE_EVERY_MS = 600_000;
-
-/** One version of the sources, under one configuration. */
-export interface Version {
-  graph: Graph;
-  dependencies: Built;
-}
+/** One as the user has it, and one with the proofs in it. */
+const VERSIONS_KEPT = 2;
 
 /** Where a file's imports come from, apart from the store. */
-interface ImportSources extends Version {
+interface ImportSources {
+  graph: Graph;
   own: Built & { usable: Set<Module> };
 }
 
 /** Compiles into the state folder the imports that the user's build lacks. Equal keys are one entry in the store. */
 export class Builder {
-  private readonly store: ModuleStore;
-  private readonly importDirs: ImportDirs;
+  /** A folder for each compiled module. */
+  private readonly modules: FolderStore;
+  /** A folder for each set of imports, with links to their files. */
+  private readonly importDirs: FolderStore;
   private readonly limit: LimitFunction;
   /** By key. A module that does not compile is remembered too, and is not compiled again. */
   private builds = new Once<BrokenImport | undefined>();
   private pruned = 0;
 
   constructor(private readonly options: WorkspaceOptions) {
-    const folder = join(options.stateDir, 'build');
-    this.store = new ModuleStore(folder);
-    this.importDirs = new ImportDirs(join(folder, 'imports'), this.store);
+    this.modules = new FolderStore(join(options.stateDir, 'build/modules'));
+    this.importDirs = new FolderStore(join(options.stateDir, 'build/imports'));
     this.limit = pLimit(options.jobs);
   }
 
@@ -51,15 +49,19 @@ export class Builder {
     return this.leanFile(from, source, imports);
   }
 
-  private searchPath({ graph, dependencies, own }: ImportSources, imports: Imports): string[] {
+  private async searchPath({ graph, own }: ImportSources, imports: Imports): Promise<string[]> {
+    const { dependencies, resolver } = graph;
     const libDirs = [...dependencies.libDirs, ...own.libDirs];
     const compiled = [...importedModules(imports)].filter((module) => !own.usable.has(module));
     if (compiled.length === 0) return libDirs;
-    const others = [...libDirs, toolchainLibDir(graph.resolver.configuration.toolchain)];
-    return [this.importDirs.folderFor(compiled, others, dependencies.stamp + own.stamp), ...libDirs];
+    const others = [...libDirs, toolchainLibDir(resolver.configuration.toolchain)];
+    const key = digest([compiled.map((module) => module.key), others, dependencies.stamp + own.stamp]);
+    const modules = compiled.map((module) => ({ name: module.name, folder: this.modules.pathOf(module.key) }));
+    await this.importDirs.add(key, (folder) => linkImports(folder, modules, others));
+    return [this.importDirs.pathOf(key), ...libDirs];
   }
 
-  private leanFile(from: ImportSources, source: Source, imports: Imports): LeanFile {
+  private async leanFile(from: ImportSources, source: Source, imports: Imports): Promise<LeanFile> {
     const { resolver } = from.graph;
     const { root, untrusted } = this.options;
     const { options, dynlibs, plugins } = source.settings;
@@ -70,7 +72,7 @@ export class Builder {
       module: printName(source.name),
       root,
       toolchain: resolver.configuration.toolchain,
-      searchPath: this.searchPath(from, imports),
+      searchPath: await this.searchPath(from, imports),
       sourceDirs: {
         own: [...new Set(resolver.configuration.targets.map(({ srcDir }) => srcDir))],
         dependencies: [...new Set(resolver.configuration.packages.flatMap(({ srcDirs }) => srcDirs))],
@@ -98,13 +100,13 @@ export class Builder {
 
   private async build(from: ImportSources, module: Module): Promise<BrokenImport | undefined> {
     const broken = await this.buildAll(from, module.imports);
-    if (broken || this.store.has(module.key)) return broken;
-    const make = async (stem: string): Promise<void> => {
+    if (broken || this.modules.has(module.key)) return broken;
+    const make = async (folder: string): Promise<void> => {
       this.options.report(`Building ${printName(module.name)}`);
-      await compile(this.options.tools, this.leanFile(from, module, module.imports), module, stem);
+      await compile(this.options.tools, await this.leanFile(from, module, module.imports), module, folder);
     };
     try {
-      await this.limit(() => this.store.add(module.key, make));
+      await this.limit(() => this.modules.add(module.key, make));
       return undefined;
     } catch (error) {
       if (error instanceof BrokenImport) return error;
@@ -119,6 +121,6 @@ export class Builder {
     this.pruned = now;
     this.builds = new Once();
     this.importDirs.prune(now - GRACE_MS);
-    this.store.prune(now - GRACE_MS);
+    this.modules.prune(now - GRACE_MS, VERSIONS_KEPT);
   }
 }

@@ -21,20 +21,31 @@ export interface Module extends Source {
   key: string;
 }
 
-/** The dependencies' modules that are up to date, and a stamp of their sources. */
-export interface Importable {
-  modules: ReadonlySet<string>;
+/** The modules of the user's build that Lake finds up to date. */
+export interface Built {
+  /** Changes with the sources and the builds. */
   stamp: string;
+  /** Names, with `/` between their components. */
+  modules: string[];
+  /** The folders that they are imported from. */
+  libDirs: string[];
+  /** Set when Lake stopped at the first module that was out of date, as older releases do: those that it was given first. */
+  onlyFor?: string[];
 }
 
 /** The import graph of one version of the sources, worked out as far as it is asked for, each module once. */
 export class Graph {
   private readonly modules = new Map<Source, Module>();
+  private readonly importable: Set<string>;
 
   constructor(
     readonly resolver: Resolver,
-    private readonly importable: Importable,
-  ) {}
+    readonly dependencies: Built,
+    /** Stands for the lakefiles and the dependencies' sources. */
+    readonly stamp: string,
+  ) {
+    this.importable = new Set(dependencies.modules);
+  }
 
   /** Throws for a cycle, or an import that is unknown or out of date. `trail` is the chain of files that leads here. */
   importsOf(path: string, trail = new Set<string>()): Imports {
@@ -49,8 +60,8 @@ export class Graph {
       if (found.kind === 'own') {
         const { source } = found;
         own.push(this.modules.get(source) ?? this.add(source, this.importsOf(source.path, trail)));
-      } else if (found.kind === 'dependency' && this.importable.modules.has(found.name.join('/'))) {
-        dependencies = this.importable.stamp;
+      } else if (found.kind === 'dependency' && this.importable.has(found.name.join('/'))) {
+        dependencies = this.stamp;
       } else if (found.kind !== 'toolchain') throw this.resolver.explain(path, found);
     }
     trail.delete(path);

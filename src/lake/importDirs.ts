@@ -1,20 +1,7 @@
-import { randomUUID } from 'node:crypto';
-import {
-  existsSync,
-  linkSync,
-  lstatSync,
-  mkdirSync,
-  readdirSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  symlinkSync,
-} from 'node:fs';
+import { existsSync, linkSync, lstatSync, mkdirSync, readdirSync, realpathSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { digest, isFolder } from '../tools/files.js';
-import type { Module } from './graph.js';
-import { byLastUse, discard, PARTS, touch, type ModuleStore } from './store.js';
+import { isFolder } from '../tools/files.js';
+import { PARTS, STEM } from './compile.js';
 
 /** The first components of the modules in a folder, or below a name in one. */
 export function namesIn(folder: string): string[] {
@@ -38,7 +25,7 @@ function overlay(folder: string, sources: string[], name: string): void {
       symlinkSync(realpathSync(join(provider, file)), join(folder, file));
     }
   }
-  const inner = entries(name).filter((path) => statSync(path).isDirectory());
+  const inner = entries(name).filter(isFolder);
   const here = join(folder, name);
   if (inner.length === 0) return;
   if (inner.length === 1 && !lstatSync(here, { throwIfNoEntry: false }))
@@ -48,37 +35,14 @@ function overlay(folder: string, sources: string[], name: string): void {
 }
 
 /**
- * Folders for the head of `LEAN_PATH`, each with hard links to the modules in the store that one file imports. A folder
- * never changes, so a running Lean never sees another version, and equal imports get the same folder.
+ * Fills a folder for the head of `LEAN_PATH` with hard links to compiled modules, each from a folder of its own. `others`
+ * are the folders that Lean would search after this one.
  */
-export class ImportDirs {
-  constructor(
-    private readonly folder: string,
-    private readonly store: ModuleStore,
-  ) {}
-
-  /** `others` are the folders that Lean would search after this one, and `stamp` stands for what they hold. */
-  folderFor(modules: Module[], others: string[], stamp: string): string {
-    const folder = join(this.folder, digest([modules.map(({ key }) => key), others, stamp]));
-    if (touch(folder)) return folder;
-    const draft = join(this.folder, `draft-${randomUUID()}`);
-    mkdirSync(draft, { recursive: true });
-    for (const { name, key } of modules) {
-      const [from, to] = [this.store.stem(key), join(draft, ...name)];
-      mkdirSync(dirname(to), { recursive: true });
-      for (const part of PARTS) if (existsSync(from + part)) linkSync(from + part, to + part);
-    }
-    for (const root of namesIn(draft)) overlay(draft, others, root);
-    try {
-      renameSync(draft, folder);
-    } catch (error) {
-      rmSync(draft, { recursive: true });
-      if (!existsSync(folder)) throw error;
-    }
-    return folder;
+export function linkImports(folder: string, modules: { name: string[]; folder: string }[], others: string[]): void {
+  for (const module of modules) {
+    const [from, to] = [join(module.folder, STEM), join(folder, ...module.name)];
+    mkdirSync(dirname(to), { recursive: true });
+    for (const part of PARTS) if (existsSync(from + part)) linkSync(from + part, to + part);
   }
-
-  prune(before: number): void {
-    for (const { path, used } of byLastUse(this.folder)) if (used < before) discard(path);
-  }
+  for (const root of namesIn(folder)) overlay(folder, others, root);
 }

@@ -5,7 +5,7 @@ import { parseHeader } from '../core/leanText/header.js';
 import { digest, readIfThere } from '../tools/files.js';
 import { Once } from '../tools/once.js';
 import { requireSupported } from '../tools/version.js';
-import { Builder, type Version } from './builder.js';
+import { Builder } from './builder.js';
 import type { Configuration } from './configuration.js';
 import { findDependencies, MANIFESTS, type Dependency } from './dependencies.js';
 import { Describer } from './describe.js';
@@ -26,10 +26,12 @@ interface Setup {
   stamp: string;
 }
 
-const namesByTexts = new WeakMap<Sources['texts'], string[]>();
+type Texts = Sources['texts'];
+
+const namesByTexts = new WeakMap<Texts, string[]>();
 
 /** Every module that some source imports, with `/` between the components of its name. */
-function importedNames(texts: Sources['texts']): string[] {
+function importedNames(texts: Texts): string[] {
   if (!namesByTexts.has(texts)) {
     const imports = [...texts.values()].flatMap((text) => parseHeader(text).imports);
     namesByTexts.set(texts, [...new Set(imports.map(({ name }) => name.join('/')))]);
@@ -44,7 +46,7 @@ export function openWorkspace(given: WorkspaceOptions): Workspace {
   const builder = new Builder(options);
   const scanner = new Scanner();
   const askers = new Once<{ describer: Describer; userBuild: UserBuild }>();
-  const versions = new WeakMap<Sources['texts'], Version & { stamp: string }>();
+  const graphs = new WeakMap<Texts, Graph>();
 
   async function readSetup(): Promise<Setup> {
     const read = (paths: string[]): Promise<string> => Promise.all(paths.map(readIfThere)).then(digest);
@@ -60,9 +62,7 @@ export function openWorkspace(given: WorkspaceOptions): Workspace {
     };
   }
 
-  async function askLake({
-    texts,
-  }: Sources): Promise<{ configuration: Configuration; userBuild: UserBuild; stamp: string }> {
+  async function askLake(texts: Texts): Promise<{ configuration: Configuration; userBuild: UserBuild; stamp: string }> {
     const { dependencies, lakefilesStamp, stamp } = await readSetup();
     const { describer, userBuild } = await askers.get(lakefilesStamp, async () => {
       const toolchain = await tools.toolchain(root);
@@ -70,7 +70,7 @@ export function openWorkspace(given: WorkspaceOptions): Workspace {
       const describer = new Describer(options, toolchain, dependencies, lakefilesStamp);
       return { describer, userBuild: new UserBuild(options, describer.query, scanner) };
     });
-    const isDescribed = versions.get(texts)?.stamp === stamp;
+    const isDescribed = graphs.get(texts)?.stamp === stamp;
     const configuration = await describer.configurationFor(isDescribed ? [] : [...texts.keys()]);
     return { configuration, userBuild, stamp };
   }
@@ -78,33 +78,30 @@ export function openWorkspace(given: WorkspaceOptions): Workspace {
   async function prepare(sources: Sources, path: string): Promise<LeanFile> {
     const { texts } = sources;
     if (!texts.has(path)) throw new RangeError(`${path} is not among the ${sources.name} sources.`);
-    const { configuration, userBuild, stamp } = await askLake(sources);
+    const { configuration, userBuild, stamp } = await askLake(texts);
     const dependencies = await userBuild.dependencies(configuration, stamp, () => importedNames(texts));
-    let version = versions.get(texts);
+    let graph = graphs.get(texts);
     if (
-      version?.graph.resolver.configuration !== configuration ||
-      version.stamp !== stamp ||
-      version.dependencies !== dependencies
+      graph?.resolver.configuration !== configuration ||
+      graph.stamp !== stamp ||
+      graph.dependencies !== dependencies
     ) {
-      const graph = new Graph(new Resolver(root, configuration, texts), {
-        modules: new Set(dependencies.modules),
-        stamp,
-      });
-      versions.set(texts, (version = { graph, dependencies, stamp }));
+      graph = new Graph(new Resolver(root, configuration, texts), dependencies, stamp);
+      graphs.set(texts, graph);
     }
     let imports: Imports;
     try {
-      imports = version.graph.importsOf(path);
+      imports = graph.importsOf(path);
     } catch (error) {
       if (error instanceof UsageError) await userBuild.askAgain();
       throw error;
     }
     const own = await userBuild.own(configuration, stamp, [...importedModules(imports)]);
-    return builder.prepare({ ...version, own }, configuration.sourceAt(path), imports);
+    return builder.prepare({ graph, own }, configuration.sourceAt(path), imports);
   }
 
   async function importGraph(sources: Sources): Promise<Map<string, string[]>> {
-    const resolver = new Resolver(root, (await askLake(sources)).configuration, sources.texts);
+    const resolver = new Resolver(root, (await askLake(sources.texts)).configuration, sources.texts);
     const own = (path: string): string[] =>
       resolver.importsOf(path).flatMap((found) => (found.kind === 'own' ? [found.source.path] : []));
     return new Map([...sources.texts.keys()].map((path) => [path, own(path)]));

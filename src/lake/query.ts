@@ -1,7 +1,7 @@
 import {
   existsSync,
+  lstatSync,
   mkdirSync,
-  readdirSync,
   readFileSync,
   realpathSync,
   rmSync,
@@ -56,8 +56,8 @@ export class LakeQuery {
   }
 
   /** Where a package's mirror is while Lake looks at its build. */
-  mirrorOf(folder: string, script = 'current'): string {
-    return join(this.workspace(script), 'packages', String(this.packages.findIndex((one) => one.folder === folder)));
+  mirrorOf(folder: string): string {
+    return join(this.workspace('current'), 'packages', String(this.packages.findIndex((one) => one.folder === folder)));
   }
 
   /** An untrusted workspace is wiped before each run. That must not take restored modules, so each script has its own. */
@@ -78,15 +78,12 @@ export class LakeQuery {
     const { root, untrusted } = this.options;
     if (!untrusted) return visibleEntries(folder);
     if (realpathSync(folder) === realpathSync(root)) return [];
-    const visible = new Set(visibleEntries(folder));
-    return readdirSync(folder, { withFileTypes: true })
-      .filter(
-        (entry) =>
-          visible.has(entry.name) &&
-          (entry.isDirectory() || (entry.isFile() && /\.lean$|^lean-toolchain$/.test(entry.name))),
-      )
-      .map(({ name }) => name)
-      .filter((name) => !isWithin(join(realpathSync(folder), name), realpathSync(root)));
+    return visibleEntries(folder).filter((name) => {
+      const path = join(realpathSync(folder), name);
+      const entry = lstatSync(path);
+      const isSource = entry.isDirectory() || (entry.isFile() && /\.lean$|^lean-toolchain$/.test(name));
+      return isSource && !isWithin(path, realpathSync(root));
+    });
   }
 
   /**

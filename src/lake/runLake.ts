@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { InfrastructureError, UsageError } from '../core/errors.js';
 import type { Toolchain } from '../core/goal/workpiece.js';
 import { assertRoom } from '../tools/diskSpace.js';
-import { withAwakeTimeout } from '../tools/timers.js';
+import { lastLines, runToEnd } from '../tools/run.js';
 import type { Command } from '../tools/tether.js';
 import { lakefileIn } from './root.js';
 import type { WorkspaceOptions } from './workspace.js';
@@ -24,18 +24,14 @@ export async function runLake(
   let command: Command = { file: join(toolchain.prefix, 'bin/lake'), args, cwd, env };
   if (untrusted)
     command = (await tools.sandbox())(command, { readable: [toolchain.prefix, ...readable], writable: [cwd] });
-  const { tether } = await import('../tools/tether.js');
-  const { exitCode, stdout, stderr, late } = await withAwakeTimeout(DEADLINE_MINUTES * 60_000, async (signal) => ({
-    ...(await tether(command, { input: '', signal })),
-    late: signal.aborted,
-  }));
+  const { exitCode, late, output } = await runToEnd(command, DEADLINE_MINUTES * 60);
   assertRoom(cwd);
   if (exitCode === 0 || exitCode === NEEDS_BUILD) return;
   if (exitCode === undefined || exitCode > 128) {
     const why = late ? `gave no answer in ${DEADLINE_MINUTES} minutes` : 'was stopped';
     throw new InfrastructureError(`Lake ${why} while it read ${root}.`);
   }
-  const said = withRealPaths(`${stdout}\n${stderr}`.trim().split('\n').slice(-12).join('\n'));
+  const said = withRealPaths(lastLines(output));
   throw new UsageError(
     `Lake cannot load ${join(root, lakefileIn(root)!)}:\n${said}\nMend it until \`lake build\` starts.`,
   );

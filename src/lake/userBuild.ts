@@ -5,23 +5,11 @@ import { normalise } from '../core/leanText/source.js';
 import { digest, fileStamp, readIfThere } from '../tools/files.js';
 import { SavedAnswer } from './answers.js';
 import { strayPath, toolchainLibDir, type Configuration, type Package } from './configuration.js';
-import type { Module } from './graph.js';
+import type { Built, Module } from './graph.js';
 import { namesIn } from './importDirs.js';
 import type { BuildFolder, LakeQuery } from './query.js';
 import { builtModules, type Scan, type Scanner } from './stamps.js';
 import type { WorkspaceOptions } from './workspace.js';
-
-/** The modules of the user's build that Lake finds up to date. */
-export interface Built {
-  /** Changes with the sources and the builds. */
-  stamp: string;
-  /** Names, with `/` between their components. */
-  modules: string[];
-  /** The folders that they are imported from. */
-  libDirs: string[];
-  /** Set when Lake stopped at the first module that was out of date, as older releases do: those that it was given first. */
-  onlyFor?: string[];
-}
 
 interface OwnBuilt extends Built {
   /** By path, for each module that is up to date, its `textDigest` as Lake read it. */
@@ -32,14 +20,12 @@ interface OwnBuilt extends Built {
 
 type Build = BuildFolder & { libDir: string; scan: Scan };
 
-const exists = (path: string): boolean => existsSync(path);
-
 function isEnough({ libDirs, onlyFor }: Built, wanted: () => string[]): boolean {
   const asked = onlyFor && new Set(onlyFor);
-  return libDirs.every(exists) && (!asked || wanted().every((name) => asked.has(name)));
+  return libDirs.every(existsSync) && (!asked || wanted().every((name) => asked.has(name)));
 }
 
-export const NOTHING_BUILT: Built = { stamp: '', modules: [], libDirs: [] };
+const NOTHING_BUILT: Built = { stamp: '', modules: [], libDirs: [] };
 
 /** Asks Lake what is up to date in the user's own `lake build`, and asks again only when that may have changed. */
 export class UserBuild {
@@ -148,7 +134,7 @@ export class UserBuild {
     const isCurrent = new Set(modules);
     const libDirs = asked.flatMap(({ folder, libDir, scan }) => {
       if (scan.files.length === 0) return [];
-      if (builtModules(scan).every((name) => !isCurrent.has(name) || exists(join(libDir, `${name}.olean`))))
+      if (builtModules(scan).every((name) => !isCurrent.has(name) || existsSync(join(libDir, `${name}.olean`))))
         return [libDir];
       // Lake has restored the missing ones from its artifact cache, into the mirror. The rest are links from there.
       const restored = join(this.query.mirrorOf(folder), relative(folder, libDir));

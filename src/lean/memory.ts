@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { availableParallelism, totalmem } from 'node:os';
-import { execa } from 'execa';
+import { run } from '../tools/run.js';
 
 const GIB = 2 ** 30;
 /** Left for the system, and for the mapped `.olean` files, which all Lean processes share. */
@@ -44,7 +44,7 @@ export const MEMORY_READING_MS = process.platform === 'darwin' ? 3000 : 0;
 export async function ownMemory(pids: number[]): Promise<number> {
   if (process.platform === 'darwin') {
     const args = ['-l', '1', '-s', '0', '-F', '-R', '-stats', 'pid,mem', ...pids.flatMap((pid) => ['-pid', `${pid}`])];
-    return memoryInTop((await execa('/usr/bin/top', args)).stdout);
+    return memoryInTop(await run({ file: '/usr/bin/top', args, env: {} }));
   }
   return memoryInStatus((await Promise.all(pids.map((pid) => readFile(`/proc/${pid}/status`, 'utf8')))).join(''));
 }

@@ -1,3 +1,4 @@
+import pLimit, { type LimitFunction } from 'p-limit';
 import { machineMemory } from './memory.js';
 
 /** A long-lived process. */
@@ -25,38 +26,35 @@ export class Pool<T extends Warm> {
   /** Least recently used first. */
   private readonly idle: Idle<T>[] = [];
   private readonly busy = new Set<T>();
-  private readonly waiting: (() => void)[] = [];
-  private slotsTaken = 0;
+  private readonly limit: LimitFunction;
   private closed = false;
 
   constructor(
     private readonly size: number,
     private readonly memory = machineMemory() / 4,
-  ) {}
+  ) {
+    this.limit = pLimit(size);
+  }
 
   /** Lends a process for `key`, starting one if need be. `prefer` picks among several that are idle. */
-  async use<R>(
+  use<R>(
     key: string,
     start: () => Promise<T>,
     work: (process: T) => Promise<R>,
     prefer: (process: T) => boolean = () => true,
   ): Promise<R> {
-    if (this.slotsTaken < this.size) this.slotsTaken++;
-    else await new Promise<void>((resolve) => this.waiting.push(resolve));
-    let process: T | undefined;
-    try {
-      process = this.takeIdle(key, prefer) ?? (await this.startAnew(start));
+    return this.limit(async () => {
+      const process = this.takeIdle(key, prefer) ?? (await this.startAnew(start));
       this.busy.add(process);
-      if (this.closed) throw new Error('The pool of Lean processes is closed.');
-      return await work(process);
-    } finally {
-      if (process) this.busy.delete(process);
-      if (process?.usable && !this.closed) this.idle.push({ key, process });
-      else await process?.close('it cannot be used again');
-      const next = this.waiting.shift();
-      if (next) next();
-      else this.slotsTaken--;
-    }
+      try {
+        if (this.closed) throw new Error('The pool of Lean processes is closed.');
+        return await work(process);
+      } finally {
+        this.busy.delete(process);
+        if (process.usable && !this.closed) this.idle.push({ key, process });
+        else await process.close('it cannot be used again');
+      }
+    });
   }
 
   async close(): Promise<void> {
@@ -80,7 +78,7 @@ export class Pool<T extends Warm> {
   }
 
   private isOverfull(): boolean {
-    const count = this.idle.length + this.slotsTaken;
+    const count = this.idle.length + this.limit.activeCount;
     const held = [...this.idle.map((entry) => entry.process), ...this.busy].reduce((sum, one) => sum + one.memory, 0);
     return count > this.size * (held > this.memory ? 1 : KEPT_PER_SLOT);
   }

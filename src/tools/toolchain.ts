@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { realpath } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { messageOf, UsageError } from '../core/errors.js';
@@ -10,9 +11,33 @@ import { fromConda } from './install/conda.js';
 import { downloadElan } from './install/downloads.js';
 import { withCacheLock } from './lock.js';
 import { fullName, satisfies, type Pin } from './pin.js';
-import { toolchainAt, toolchainOf } from './prefix.js';
 import { run } from './run.js';
 import { DEFAULT_TOOLCHAIN } from './version.js';
+
+/** The Lean 4 that is installed in a folder, if one is. Its C header has its version, so no process is needed. */
+async function toolchainAt(folder: string): Promise<Toolchain | undefined> {
+  const header = await readIfThere(join(folder, 'include/lean/version.h'));
+  if (header === undefined || !existsSync(join(folder, 'bin/lean'))) return undefined;
+  const defined = (name: string): string | undefined =>
+    new RegExp(`LEAN_VERSION_${name} "?([^"\\s]+)`).exec(header)?.[1];
+  const version = defined('STRING') ?? ['MAJOR', 'MINOR', 'PATCH'].map(defined).join('.');
+  return { version, prefix: await realpath(folder) };
+}
+
+/** The toolchain behind a program called `lean`, which may be a link or a wrapper script. */
+async function toolchainOf(host: Host, lean: string): Promise<Toolchain> {
+  const direct = await toolchainAt(dirname(dirname(await realpath(lean))));
+  if (direct) return direct;
+  try {
+    const found = await toolchainAt(await run({ file: lean, args: ['--print-prefix'], env: host.env }));
+    if (!found) throw new Error('its prefix holds no Lean 4');
+    return found;
+  } catch (error) {
+    throw new UsageError(
+      `${lean} is not a working Lean 4: ${messageOf(error)}\nReinstall it, or take it off PATH to have one installed for you.`,
+    );
+  }
+}
 
 /** Lean's version manager. Its `lean` is a shim that picks a toolchain at each start, and cannot run in the sandbox. */
 interface Elan {

@@ -71,11 +71,12 @@ describe('Lean', () => {
     expect(said).toEqual([expect.stringMatching(/asks for leanprover\/lean4:v4.31.0, but Lean 4.30.0 is used/)]);
   });
 
-  test('a wrapper script is asked for its prefix once', async () => {
-    const prefix = leanOfVersion('4.30.0');
-    const { tools, calls } = machine({ lean: `echo "$*" >> "$HOME/calls"; echo ${prefix}` });
-    for (const again of [tools(), tools()]) expect((await again.toolchain(scratch())).prefix).toBe(prefix);
-    expect(calls()).toEqual(['--print-prefix']);
+  test('a wrapper script is asked for its prefix by each command, since it may pick another', async () => {
+    const { env, tools } = machine({ lean: '[ "$*" = --print-prefix ] && echo "$PICKED"' });
+    for (const version of ['4.30.0', '4.31.0']) {
+      env.PICKED = leanOfVersion(version);
+      expect(await tools().toolchain(scratch())).toEqual({ version, prefix: env.PICKED });
+    }
   });
 
   test('a broken one gets the remedy', async () => {

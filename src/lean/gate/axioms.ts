@@ -16,7 +16,10 @@ export class AxiomCheck {
     private readonly replay: Replay,
   ) {
     const helpers = candidate.added.flatMap((snap) => snap.command.decls);
-    this.written = new Set([...helpers, ...candidate.rewrites.map(({ decl }) => decl)]);
+    this.written = new Set([
+      ...helpers,
+      ...candidate.pairs.flatMap(({ rewrites }) => rewrites.map(({ decl }) => decl)),
+    ]);
   }
 
   /** Throws `Refusal`. */

@@ -6,8 +6,7 @@ import { InterferenceCheck } from './interference.js';
 import { asSorried, type SorriedDecl } from './holes.js';
 import { commonPrefix, type Original } from './original.js';
 import { compileErrors, Refusal } from './errors.js';
-import { AddedScopes } from './scopes.js';
-import { addedHazard, isRewrite, screenAdded, screenRewrite } from './screen.js';
+import { addedHazard, AddedScopes, isRewrite, screenAdded, screenRewrite } from './screen.js';
 import { COMMAND, isPlainComment, keyOf, kindOf, spanOf } from './syntax.js';
 import {
   errorsOf,
@@ -67,8 +66,7 @@ function forbidden(parsed: ParsedCommand, problem: string): Refusal {
  */
 export class Candidate extends CompiledText {
   /** Each command of the original that was elaborated again, with its new snapshot. */
-  readonly pairs: { was: CommandSnapshot; snap: CommandSnapshot }[] = [];
-  readonly rewrites: Rewrite[] = [];
+  readonly pairs: { was: CommandSnapshot; snap: CommandSnapshot; rewrites: Rewrite[] }[] = [];
   readonly added: CommandSnapshot[] = [];
   readonly assumed: CommandSnapshot[] = [];
   readonly warnings: Diagnostic[] = [];
@@ -141,8 +139,8 @@ export class Candidate extends CompiledText {
       const misplaced = (isSame || isRewritten) && this.scopes.problemAt(parsed.command);
       if (misplaced) throw forbidden(parsed, misplaced);
       if (isSame) group.push(parsed.last ? this.push(parsed) : await this.repeat(parsed, expected!, budget));
-      else
-        group.push(await (isRewritten ? this.rewrite(parsed, expected, budget) : this.add(parsed, expected, budget)));
+      else if (isRewritten) group.push(await this.rewrite(parsed, expected, budget));
+      else group.push(await this.add(parsed, expected, budget));
       this.cursor = { after: parsed, at: parsed.to };
       if (!isSame && ownErrorsOf(group.at(-1)!).length > 0) throw compileErrors(ownErrorsOf(group.at(-1)!));
       if (!isSame && !isRewritten) continue;
@@ -174,7 +172,7 @@ export class Candidate extends CompiledText {
   private async repeat(parsed: ParsedCommand, was: CommandSnapshot, budget: CpuBudget): Promise<CommandSnapshot> {
     const snap = await this.run(parsed, budget);
     this.refuseAfterRunning(snap, this.interference.changedReference(snap, was));
-    this.pairs.push({ was, snap });
+    this.pairs.push({ was, snap, rewrites: [] });
     return snap;
   }
 
@@ -199,8 +197,7 @@ export class Candidate extends CompiledText {
     for (const { sorried } of changed) await this.original.constant(sorried.main!.name, was);
     const snap = await this.run(parsed, budget);
     this.refuseAfterRunning(snap, await this.interference.noteAdded(snap, was, was));
-    this.pairs.push({ was, snap });
-    this.rewrites.push(...changed.map((rewrite) => ({ ...rewrite, snap })));
+    this.pairs.push({ was, snap, rewrites: changed.map((rewrite) => ({ ...rewrite, snap })) });
     return snap;
   }
 

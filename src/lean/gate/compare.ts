@@ -4,7 +4,7 @@ import { constantsOf } from './holes.js';
 import { Refusal } from './errors.js';
 import type { Replay } from './replay.js';
 import { keyOf, tokensOf } from './syntax.js';
-import { onlyAddsBinders } from './telescope.js';
+import { onlyAddsBinders } from './termHashes.js';
 import type { CommandSnapshot } from './compiledText.js';
 import type { Name, NewConstant } from './wire.js';
 
@@ -50,15 +50,13 @@ async function hasSameEquation({ was, snap, decl }: Rewrite, pair: Pair, constan
  * imported, or from the text that the two share, or are compared here in their turn.
  */
 export async function compare(candidate: Candidate, original: Replay, finished: Replay): Promise<void> {
-  const rewritesOf = new Map<CommandSnapshot, Rewrite[]>();
-  candidate.rewrites.forEach((one) => rewritesOf.set(one.snap, [...(rewritesOf.get(one.snap) ?? []), one]));
-  for (const { was, snap } of candidate.pairs) {
+  for (const { was, snap, rewrites } of candidate.pairs) {
     const exact: Pair = [new ConstantHashes(original.compiled, was), new ConstantHashes(candidate, snap)];
     const mains = was.command.decls.map((decl) => constantsOf(was, decl)[0]);
     for (const constant of was.constants.values()) {
       const { name, written, auxiliary, safe } = constant;
       if (auxiliary && !mains.includes(constant)) continue;
-      const rewrite = rewritesOf.get(snap)?.find(({ sorried }) => constantsOf(was, sorried.decl).includes(constant));
+      const rewrite = rewrites.find(({ sorried }) => constantsOf(was, sorried.decl).includes(constant));
       const title = was.forgotten ? 'the example' : `\`${written}\``;
       if (!snap.constants.has(name)) {
         // A theorem's `where` lemmas are part of its proof.

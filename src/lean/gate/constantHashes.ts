@@ -1,5 +1,4 @@
-import { unorderedHash } from './telescope.js';
-import { hashOf, TermHashes } from './termHashes.js';
+import { hashOf, TermHashes, unorderedHash } from './termHashes.js';
 import type { CommandSnapshot, CompiledText } from './compiledText.js';
 import { plainName, references, type Constant, type Location, type Name } from './wire.js';
 

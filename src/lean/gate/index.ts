@@ -87,12 +87,10 @@ export function openGate({ tools, jobs, report, seconds = 20 }: GateOptions): Ga
         if (!(cause instanceof Interrupted)) throw cause;
         throw new InfrastructureError(`Lean could not get through ${file.path}. ${cause.message}`, { cause });
       }),
-    proof: (piece, proof, signal) =>
-      toVerdict(withGoal(piece, signal, (target) => judgeProof(target, piece, proof, seconds))),
+    proof: (piece, proof, signal) => toVerdict(withGoal(piece, signal, (goal) => judgeProof(goal, proof, seconds))),
     refutation: (piece, { proof }, signal) =>
-      toVerdict(withGoal(piece, signal, (target) => judgeRefutation(target, piece, proof, seconds))),
-    split: (piece, split, signal) =>
-      toVerdict(withGoal(piece, signal, (target) => judgeSplit(target, piece, split, seconds))),
+      toVerdict(withGoal(piece, signal, (goal) => judgeRefutation(goal, proof, seconds))),
+    split: (piece, split, signal) => toVerdict(withGoal(piece, signal, (goal) => judgeSplit(goal, split, seconds))),
     file: (file, finished, signal) =>
       toVerdict(withOriginal(file, signal, (original) => judgeFile(original, finished, seconds))),
     close: () => pool.close(),

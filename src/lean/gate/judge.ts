@@ -21,7 +21,8 @@ export interface Judged {
 }
 
 async function audit(candidate: Candidate, options: JudgeOptions): Promise<Judged> {
-  const { original, rewrites, added, assumed } = candidate;
+  const { original, added, assumed } = candidate;
+  const rewrites = candidate.pairs.flatMap((pair) => pair.rewrites);
   const auditor = await original.auditor();
   const written = [...new Set([...assumed, ...added, ...rewrites.map(({ snap }) => snap)])];
   // The kernel repeats work that the compiler's deadline has already bounded.

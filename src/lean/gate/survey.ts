@@ -1,4 +1,5 @@
 import type { Declaration, Definition, Survey } from '../../core/goal/declaration.js';
+import { contains } from './command.js';
 import { fingerprintOf } from './constantHashes.js';
 import { sorriedIn, type SorriedDecl } from './holes.js';
 import type { Original } from './original.js';
@@ -15,8 +16,7 @@ export function isOwnModule(roots: string[], module: string | null): boolean {
 
 function sourceOf(original: Original, snap: CommandSnapshot, name: Name): string | undefined {
   const owner = original.owner(name, snap);
-  const at = owner?.constants.get(name)!.at ?? -1;
-  const decl = owner?.command.decls.find(({ start, end }) => start <= at && at < end);
+  const decl = owner?.command.decls.find((one) => contains(one, owner.constants.get(name)!.at));
   const span = owner && decl && spanIn(owner, decl);
   return span && owner.text.slice(span.start, span.end);
 }

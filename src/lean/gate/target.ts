@@ -9,6 +9,7 @@ import { plainName, type Location, type Name } from './wire.js';
 
 /** The declaration that a workpiece asks to prove, as the compiler sees it. */
 export interface TargetDecl {
+  piece: Workpiece;
   original: Original;
   snap: CommandSnapshot;
   sorried: SorriedDecl;
@@ -23,7 +24,8 @@ export interface PosedStatement {
 }
 
 /** Trusts nothing in the target but its place and name. Throws `Refusal`. */
-export async function findTarget(original: Original, { target }: Workpiece): Promise<TargetDecl> {
+export async function findTarget(original: Original, piece: Workpiece): Promise<TargetDecl> {
+  const { target } = piece;
   const at = target.holes[0]?.start ?? target.span.start;
   const snap = await original.snapshotAt(at);
   const sorried = sorriedIn(snap).find((one) => nameOf(one) === target.name && (one.holes[0]?.start ?? at) === at);
@@ -32,12 +34,12 @@ export async function findTarget(original: Original, { target }: Workpiece): Pro
     throw new Refusal('audit', `\`${target.name}\` is not an open declaration of this file. ${detail}`.trim());
   }
   if (sorried.skipped !== undefined) throw new Refusal('audit', sorried.skipped);
-  return { original, snap, sorried, name: sorried.main!.name };
+  return { piece, original, snap, sorried, name: sorried.main!.name };
 }
 
 /** Hashes the project's own definitions by content, since the two files may get them from different modules. */
 async function statementOf(
-  { original, snap, name }: Omit<TargetDecl, 'sorried'>,
+  { original, snap, name }: Pick<TargetDecl, 'original' | 'snap' | 'name'>,
   unfolded: Set<string>,
 ): Promise<string> {
   const label = (used: Name, { module, auxiliary }: Location): string | undefined => {

@@ -2,7 +2,6 @@ import { namedExample, NEGATION, refutationText } from '../../core/leanText/nega
 import { lemmaText, SPLIT_SIZE, type Accepted, type Proof, type Split } from '../../core/goal/proof.js';
 import { stubReason } from '../../core/goal/declaration.js';
 import { helperTexts, renderThrough } from '../../core/leanText/render.js';
-import type { Workpiece } from '../../core/goal/workpiece.js';
 import type { FileVerdict } from '../gate.js';
 import type { TargetDecl } from './target.js';
 import { judge, type Judged } from './judge.js';
@@ -14,13 +13,8 @@ import { mapLevel } from './termHashes.js';
 import { errorsOf } from './compiledText.js';
 import { plainName, type Constant, type Level, type TermNode } from './wire.js';
 
-async function judgeFills(
-  target: TargetDecl,
-  piece: Workpiece,
-  proof: Proof,
-  seconds: number,
-  assumed: string[],
-): Promise<Judged> {
+async function judgeFills(target: TargetDecl, proof: Proof, seconds: number, assumed: string[]): Promise<Judged> {
+  const { piece } = target;
   const { holes } = target.sorried;
   if (proof.fills.length !== holes.length) {
     throw new Refusal('errors', `It has ${proof.fills.length} fills for ${holes.length} holes.`);
@@ -34,22 +28,13 @@ async function judgeFills(
   return judged;
 }
 
-export async function judgeProof(
-  target: TargetDecl,
-  piece: Workpiece,
-  proof: Proof,
-  seconds: number,
-): Promise<Accepted> {
-  const { candidate, filled } = await judgeFills(target, piece, proof, seconds, []);
+export async function judgeProof(target: TargetDecl, proof: Proof, seconds: number): Promise<Accepted> {
+  const { candidate, filled } = await judgeFills(target, proof, seconds, []);
   return { kind: 'accepted', restsOn: filled[0]!.restsOn, warnings: candidate.warnings };
 }
 
-export async function judgeSplit(
-  target: TargetDecl,
-  piece: Workpiece,
-  split: Split,
-  seconds: number,
-): Promise<Accepted> {
+export async function judgeSplit(target: TargetDecl, split: Split, seconds: number): Promise<Accepted> {
+  const { piece } = target;
   const { stubs } = piece.target;
   if (stubs) throw new Refusal('audit', `This goal is not split. ${stubReason(stubs)}`);
   const { length } = split.lemmas;
@@ -60,7 +45,7 @@ export async function judgeSplit(
     );
   }
   const assumed = helperTexts(piece.file.text, piece.target, split.lemmas.map(lemmaText));
-  const { candidate, filled } = await judgeFills(target, piece, split.proof, seconds, assumed);
+  const { candidate, filled } = await judgeFills(target, split.proof, seconds, assumed);
   const earlier = [
     { fingerprint: await fingerprintOf(target.original, target.snap, target.name), title: 'the goal' },
     ...piece.ancestors.map((fingerprint) => ({ fingerprint, title: 'a goal that this one was split from' })),
@@ -104,12 +89,8 @@ function negationOf({ nodes, type, levels }: Constant, universes: number[], proo
   };
 }
 
-export async function judgeRefutation(
-  target: TargetDecl,
-  piece: Workpiece,
-  proof: Proof,
-  seconds: number,
-): Promise<Accepted> {
+export async function judgeRefutation(target: TargetDecl, proof: Proof, seconds: number): Promise<Accepted> {
+  const { piece } = target;
   const statement = await target.original.constant(target.name, target.snap);
   const assumed = target.snap.forgotten ? [namedExample(piece)] : [];
   const options = { seconds, through: target.snap, appends: true, assumed };

@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { commonPrefix } from '../../../src/lean/gate/original.js';
-import { onlyAddsBinders, unorderedHash } from '../../../src/lean/gate/telescope.js';
-import { TermHashes } from '../../../src/lean/gate/termHashes.js';
+import { onlyAddsBinders, TermHashes, unorderedHash } from '../../../src/lean/gate/termHashes.js';
 import { offsetOf } from '../../../src/lean/gate/compiledText.js';
 
 const check = (...args) => fc.assert(fc.property(...args), { seed: 1, numRuns: 200 });
