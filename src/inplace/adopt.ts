@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { Finding, Run } from '../core/cycle/result.js';
 import { Proof, Refutation } from '../core/goal/proof.js';
 import type { Draft, Tree } from '../git/tree.js';
-import { draftStore, keepDemotions, nextSplit, pastRuns, regate } from '../layout/adopt.js';
+import { draftStore, keepDemotions, nextSplit, pastRuns, recheckPast } from '../layout/adopt.js';
 import { NONE } from '../records/aisp.js';
 import { editGoal } from '../records/goals.js';
 import { goalPath, readGoal, rootOf } from '../records/index.js';
@@ -80,7 +80,7 @@ export async function adoptInPlace(options: Omit<InPlaceOptions, 'store'>, old: 
     if (!finding || file === undefined) continue;
     const layout = layoutOf(file);
     await layout.sync();
-    const result = await regate({ layout, gate: options.gate }, past, () => finding);
+    const result = await recheckPast({ layout, gate: options.gate }, past, () => finding);
     if (result) await layout.land(draft, result, {});
   }
   for (const { path } of runs) draft.write(path, (await old.read(path))!);

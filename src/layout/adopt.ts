@@ -44,15 +44,15 @@ export function draftStore(draft: Draft): Store {
 }
 
 /** Puts a finding through the gate, on the goal as it is now. Gives the result to land, if it passes. */
-export async function regate(
+export async function recheckPast(
   { layout, gate }: { layout: Layout; gate: Gate },
   { goal, run }: Pick<Result, 'goal' | 'run'>,
-  findingFor: (piece: Workpiece) => Finding | undefined,
+  findingFor: (piece: Workpiece) => Finding | undefined | Promise<Finding | undefined>,
 ): Promise<Result | undefined> {
   const opened = await layout.open(goal).catch((error: unknown) => {
     if (!(error instanceof UnworkableGoal)) throw error;
   });
-  const finding = opened && findingFor(opened.piece);
+  const finding = opened && (await findingFor(opened.piece));
   if (!opened || !finding || finding.kind === 'failed') return undefined;
   const verdict = await recheck(gate, finding, async () => opened);
   if (verdict.kind === 'unchecked') decided(verdict);

@@ -22,7 +22,7 @@ import { recheck } from './recheck.js';
 import type { IndexedStore } from './store.js';
 import { reopen } from '../records/index.js';
 
-export interface Target {
+export interface LandingParts {
   board: Board;
   store: IndexedStore;
   layout: Layout;
@@ -30,7 +30,7 @@ export interface Target {
 }
 
 export async function reopenGoals(
-  { board, store }: Pick<Target, 'board' | 'store'>,
+  { board, store }: Pick<LandingParts, 'board' | 'store'>,
   goals: string[],
   why: string,
 ): Promise<void> {
@@ -45,7 +45,7 @@ export async function reopenGoals(
 }
 
 /** Reopens the goals whose sub-lemmas are all proved, or cannot be. */
-export async function reopenParents(project: Pick<Target, 'board' | 'store'>): Promise<void> {
+export async function reopenParents(project: Pick<LandingParts, 'board' | 'store'>): Promise<void> {
   await reopenGoals(project, await parentsToReopen(project.board), 'Its split is over.');
 }
 
@@ -57,7 +57,7 @@ function commitMessage(results: Result[]): string {
 /** One result cannot land, for a reason of its own. It stays saved, and sweeps try it again. */
 export class Unlandable extends InfrastructureError {}
 
-export async function writeResult({ board, layout }: Target, draft: Draft, result: Result): Promise<void> {
+export async function writeResult({ board, layout }: LandingParts, draft: Draft, result: Result): Promise<void> {
   const subsProved = (await readGoalRow(board, result.goal))?.split === 'done';
   await layout.land(draft, result, subsProved ? { affinityFloor: VIABILITY_FLOOR } : {}).catch((cause: unknown) => {
     if (cause instanceof InfrastructureError) throw cause;
@@ -67,7 +67,7 @@ export async function writeResult({ board, layout }: Target, draft: Draft, resul
   });
 }
 
-export async function statusOf({ layout }: Target, tree: Tree, result: Result): Promise<ResultStatus> {
+export async function statusOf({ layout }: LandingParts, tree: Tree, result: Result): Promise<ResultStatus> {
   return (await layout.statusOf?.(tree, result)) ?? 'current';
 }
 
@@ -80,7 +80,7 @@ const RECHECK_PAUSE_MS = 5 * 60_000;
  * Gives a saved result as it may land now, or the reason why it may not. Throws `Unlandable` when there is no verdict,
  * as while the goal's imports do not compile.
  */
-export async function recheckSaved(target: Target, saved: Result): Promise<Result | { reason: string }> {
+export async function recheckSaved(target: LandingParts, saved: Result): Promise<Result | { reason: string }> {
   const { board, store, layout, gate } = target;
   const { goal, finding, run } = saved;
   const status = await statusOf(target, await store.head(), saved);
@@ -141,7 +141,7 @@ export async function landInBatches(
 }
 
 /** Lands results in one commit. Each step can be repeated, so a crash loses nothing and lands nothing twice. */
-async function commitResults(target: Target, results: Result[]): Promise<void> {
+async function commitResults(target: LandingParts, results: Result[]): Promise<void> {
   const { board, store } = target;
   const landed = await store.write(commitMessage(results), async (draft) => {
     const statuses = await Promise.all(results.map((result) => statusOf(target, draft, result)));
@@ -164,12 +164,12 @@ async function commitResults(target: Target, results: Result[]): Promise<void> {
 }
 
 /** Commits results to the store, which with a remote pushes them. */
-export function landResults(target: Target, results: Result[]): Promise<void> {
+export function landResults(target: LandingParts, results: Result[]): Promise<void> {
   return landInBatches(target.board, results, BATCH, (batch) => commitResults(target, batch));
 }
 
 /** Lands every saved result, and says how many. Callers that arrive during a commit share the next one. */
-export function lander(project: Target & { remote?: { land(): Promise<number> } | undefined }): () => Promise<number> {
+export function lander(project: LandingParts & { remote?: { land(): Promise<number> } | undefined }): () => Promise<number> {
   return coalesced(async () => {
     if (project.remote) return project.remote.land();
     const results = await savedResults(project.board, await waitingRuns(project.board));

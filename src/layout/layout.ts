@@ -61,10 +61,15 @@ export interface Description {
   writtenIn?: string;
 }
 
+interface SyncOptions {
+  /** A queue then leaves set aside the results that would need the gate again. In place, there is no such choice. */
+  withoutLean?: boolean;
+}
+
 /** Says where goals come from and where proofs go. Nothing outside a layout knows which one is in use. */
 export interface Layout {
   /** Merges what has changed in the user's files into the repository. With no change, it starts no Lean process. */
-  sync(): Promise<void>;
+  sync(options?: SyncOptions): Promise<void>;
   /** The fact that the board indexes for a file of the repository, if it holds one. */
   readFact(path: string, text: string): Fact | undefined;
   /** The facts that take several files to work out, and that these changes affect. `whole`: the changes are the whole tree. */
@@ -89,7 +94,7 @@ export interface Layout {
   /** Writes a `current` result and its records. */
   land(draft: Draft, result: Result, options: { affinityFloor?: number }): Promise<void>;
   /** Checks the landed proofs together, in the user's files as they are now, and gives what `apply` would write. */
-  pendingChanges(options: { allowConditional: boolean }): Promise<PendingChanges>;
+  pendingChanges(options: SyncOptions & { allowConditional: boolean }): Promise<PendingChanges>;
 }
 
 /** A goal whose own text Lean refuses. That is the author's to mend, and no evidence about the statement. */

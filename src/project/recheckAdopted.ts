@@ -4,13 +4,13 @@ import { join } from 'node:path';
 import { dropResult, replaceResult, savedResults } from '../board/tasks/results.js';
 import type { Repo } from '../git/index.js';
 import type { InPlaceOptions } from '../inplace/index.js';
-import { regate } from '../layout/adopt.js';
+import { recheckPast } from '../layout/adopt.js';
 import { withLock } from '../tools/lock.js';
-import type { Target } from '../layout/landing.js';
+import type { LandingParts } from '../layout/landing.js';
 import { UNCHECKED } from './state.js';
 
-export interface Unchecked extends Target, InPlaceOptions {
-  store: Target['store'];
+export interface Unchecked extends LandingParts, InPlaceOptions {
+  store: LandingParts['store'];
   repo: Repo;
   isQueue: boolean;
   /** False when the history is a remote's, which is fetched and holds no result of its own. */
@@ -39,7 +39,7 @@ async function checkSavedResults(project: Unchecked): Promise<void> {
   for (const saved of await savedResults(board, runs)) {
     if (saved.finding.kind === 'failed') continue;
     // In place, a result with no context is put through the gate as it lands.
-    const result = project.isQueue ? await regate(project, saved, () => saved.finding) : { ...saved, context: '' };
+    const result = project.isQueue ? await recheckPast(project, saved, () => saved.finding) : { ...saved, context: '' };
     if (result) await replaceResult(board, result);
     else await dropResult(board, saved, 'It did not pass the gate again.');
   }

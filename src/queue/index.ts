@@ -1,27 +1,25 @@
-import type { Workspace } from '../lake/workspace.js';
-import type { Layout, Store } from '../layout/layout.js';
-import type { Gate } from '../lean/gate.js';
+import { coalesced } from '../core/coalesce.js';
+import type { Layout } from '../layout/layout.js';
 import { answerNotes } from './answers.js';
 import { statusOf } from './context.js';
 import { describe } from './describe.js';
 import { holdsFact, readFact } from './facts.js';
 import { land } from './land.js';
-import { unappliedChanges } from './merge/changes.js';
-import { sync } from './merge/sync.js';
+import { mergeWorkingTree, unappliedChanges } from './merge/sync.js';
 import { assemble, openGoal, splitRequest } from './open.js';
+import { recheckStashed, type Queue } from './recheck.js';
 import { openSurveyor } from './surveyor.js';
 
-export interface Queue {
-  root: string;
-  store: Store;
-  workspace: Workspace;
-  gate: Gate;
-}
-
-export function queueLayout({ root, store, workspace, gate }: Queue): Layout {
+export function queueLayout(queue: Queue): Layout {
+  const { root, store, workspace, gate } = queue;
   const surveyor = openSurveyor(root, workspace, gate);
-  return {
-    sync: () => sync(root, store, workspace),
+  const unfinished = new Set<string>();
+  const recheck = coalesced(() => recheckStashed(queue, layout, unfinished));
+  const layout: Layout = {
+    async sync({ withoutLean } = {}) {
+      await mergeWorkingTree(root, store, workspace);
+      if (!withoutLean) await recheck();
+    },
     readFact,
     holdsFact,
     jointFacts: answerNotes,
@@ -33,9 +31,10 @@ export function queueLayout({ root, store, workspace, gate }: Queue): Layout {
     revokedProofs: async () => [],
     statusOf,
     land: (draft, result, { affinityFloor }) => land(draft, result, affinityFloor),
-    async pendingChanges() {
-      await sync(root, store, workspace);
+    async pendingChanges(options) {
+      await layout.sync(options);
       return { changes: await unappliedChanges(root, store), revoked: [] };
     },
   };
+  return layout;
 }

@@ -5,7 +5,7 @@ import { mergeGoalRecord } from '../../src/queue/merge/goalRecord.js';
 import { setField } from '../../src/records/aisp.js';
 import { validateFolder } from '../../src/records/validate.js';
 import { scratch, writeFiles } from '../support/scratch.js';
-import { by, goalFiles, queue } from './support.js';
+import { by, gate, goalFiles, queue } from './support.js';
 
 const FAILED = { kind: 'failed' };
 const trivial = (id, deps = []) => goalFiles(id, `theorem ${id} : 1 = 1 ∧ 2 = 2 := sorry\n`, deps);
@@ -71,9 +71,29 @@ test('results go with a goal that is changed or removed, with what rests on them
   expect([(await q.record('b')).status, await q.record('split-s1')]).toEqual(['open', undefined]);
 
   writeFiles(q.root, { ...defined, 'goals/split.lean': defined['goals/split.lean'].replace(':= 1', ':= 2') });
-  expect((await q.layout.pendingChanges({})).changes).toEqual(changes);
+  expect((await q.layout.pendingChanges({ withoutLean: true })).changes).toEqual(changes);
+  await q.layout.sync();
+  expect([(await q.record('split')).status, (await q.record('split-s1')).affinity]).toEqual(['blocked', 0]);
   writeFiles(q.root, { ...defined, ...trivial('a') });
   expect((await q.layout.pendingChanges({})).changes).toEqual(before);
+});
+
+test('a set-aside proof comes back if it passes the gate, and is tried once in each context', async () => {
+  const q = await queue(trivial('a'), trivial('b', ['a']));
+  await q.prove('a', by('exact ⟨one, by decide⟩', 'theorem one : 1 = 1 := rfl'));
+  await q.prove('b', by('exact ⟨a.1, rfl⟩'));
+  const statuses = () => Promise.all(['a', 'b'].map(async (id) => (await q.record(id)).status));
+  edit(q, 'goals/a.lean', (text) => text.replace('2 = 2', '2 = 3'));
+  await q.layout.sync();
+  const judged = jest.spyOn(gate, 'proof');
+  await q.layout.sync();
+  edit(q, 'goals/a.lean', (text) => text.replace('2 = 3', '3 = 3'));
+  await q.layout.sync({ withoutLean: true });
+  expect([await statuses(), judged.mock.calls]).toEqual([['open', 'open'], []]);
+  judged.mockRestore();
+  await q.apply();
+  expect([await statuses(), validateFolder(q.root)]).toEqual([['proved', 'proved'], []]);
+  expect(await q.read('library/Unsorry/A.lean')).toContain('3 = 3');
 });
 
 test("another agent's proof of the same goal takes the place of ours", async () => {

@@ -9,7 +9,7 @@ import { withProject } from '../../run/projects.js';
 
 /** Merging a queue needs no Lean, so it is always done. In place, the holes are those that the last command found. */
 async function readWithoutLean(terminal: Terminal, project: Project): Promise<void> {
-  if (project.isQueue || !(await project.store.hasHistory())) await project.layout.sync();
+  if (project.isQueue || !(await project.store.hasHistory())) await project.layout.sync({ withoutLean: true });
   for (const { message } of project.isQueue ? await fileProblems(project.board, '') : []) terminal.report(message);
 }
 

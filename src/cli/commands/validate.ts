@@ -16,7 +16,7 @@ async function unapplied(terminal: Terminal, root: string): Promise<Change[]> {
     terminal,
     root,
     {},
-    async ({ layout }) => (await layout.pendingChanges({ allowConditional: false })).changes,
+    async ({ layout }) => (await layout.pendingChanges({ allowConditional: false, withoutLean: true })).changes,
   );
 }
 

@@ -1,9 +1,11 @@
+import * as z from 'zod';
 import { groupBy } from '../../board/database/chunks.js';
 import { codeOf } from '../../core/leanText/lexer.js';
 import { normalise } from '../../core/leanText/source.js';
+import { draftOver, type PendingDraft } from '../../git/draft.js';
 import type { Draft, Tree } from '../../git/tree.js';
 import { readRecordFact, rootOf } from '../../records/index.js';
-import { renderJson } from '../../records/json.js';
+import { parseJson, renderJson } from '../../records/json.js';
 import { digest } from '../../tools/files.js';
 import { withImported } from '../context.js';
 import { proofPaths } from '../paths.js';
@@ -88,26 +90,27 @@ export async function staleResults(
 export const STASH = '.snapshot/shelf';
 
 /** The unapplied results of a goal and its sub-goals, set aside because an edit or a switch of branch changed their context. */
-interface Stash {
-  /** Their context: the `codeHash` of each goal file and import that they were checked against, by path. */
-  needs: Record<string, string>;
+const Stash = z.object({
+  /** Their context: the `codeHash` of each goal file and import that they passed the gate with. Absent if they did not. */
+  needs: z.record(z.string(), z.string()).optional(),
   /** `ours` is the result's text, and `base` what the working tree had at that path, if anything. */
-  files: { path: string; base?: string | undefined; ours: string }[];
-}
+  files: z.array(z.object({ path: z.string(), base: z.string().optional(), ours: z.string() })),
+});
+type Stash = z.infer<typeof Stash>;
 
 async function codeHash(tree: Tree, path: string): Promise<string> {
   const text = await tree.read(path);
   return text === undefined ? '' : digest(codeOf(text));
 }
 
-/** Sets stale results aside until their context returns. Call it before the changed files are merged into the draft. */
+/** Sets stale results aside until their context returns, or they pass the gate in another. Call it before the changed files are merged into the draft. */
 export async function stash(draft: Draft, stale: UnappliedFile[]): Promise<void> {
   const shared = stale.filter(({ goal }) => goal === undefined);
   const families = groupBy(stale, ({ goal = '' }) => rootOf(goal));
   for (const [family, own] of families) {
     if (family === '' || !own.some(({ path }) => path.endsWith('.lean'))) continue;
     const used = new Set(own.flatMap(({ goal, imports }) => [`goals/${goal}.lean`, ...imports]));
-    const entry: Stash = { needs: {}, files: [] };
+    const entry = { needs: {} as Record<string, string>, files: [] as Stash['files'] };
     for (const { path } of [...own, ...shared.filter(({ path }) => used.has(path))]) {
       entry.files.push({ path, base: await draft.read(`${SNAPSHOT}/${path}`), ours: (await draft.read(path))! });
       used.delete(path);
@@ -119,6 +122,7 @@ export async function stash(draft: Draft, stale: UnappliedFile[]): Promise<void>
 
 /** The texts that put the results back. Nothing while their code differs, or when newer files have their places. */
 async function restored(tree: Tree, { needs, files }: Stash): Promise<Map<string, string> | undefined> {
+  if (!needs) return undefined;
   for (const [path, code] of Object.entries(needs)) if ((await codeHash(tree, path)) !== code) return undefined;
   const texts = new Map<string, string>();
   for (const { path, base, ours } of files) {
@@ -143,4 +147,26 @@ export async function unstash(draft: Draft): Promise<void> {
       changed = true;
     }
   }
+}
+
+const RESULT_FILE = /^(?:library|decompositions|proof-runs|refutations)(?:\/\w[\w.-]*)+$/;
+
+/** Sets aside those of these files of `old` that the draft lacks. Only the gate can bring them back. */
+export async function stashUnchecked(old: Tree, draft: Draft, paths: string[]): Promise<void> {
+  const files: Stash['files'] = [];
+  for (const path of paths.filter((one) => RESULT_FILE.test(one))) {
+    if ((await draft.read(path)) === undefined) files.push({ path, ours: (await old.read(path))! });
+  }
+  draft.write(`${STASH}/unchecked.json`, renderJson({ files }));
+}
+
+/** A tree with its stashed results in their places, where those are free. */
+export async function withStashed(tree: Tree): Promise<PendingDraft> {
+  const all = draftOver(tree, undefined);
+  for (const entry of await tree.list(STASH)) {
+    for (const { path, ours } of parseJson(Stash, await tree.read(entry))?.files ?? []) {
+      if (RESULT_FILE.test(path) && (await all.read(path)) === undefined) all.write(path, ours);
+    }
+  }
+  return all;
 }

@@ -1,12 +1,13 @@
 import type { Draft } from '../../git/tree.js';
 import { blobId } from '../../git/treeCache.js';
 import type { Workspace } from '../../lake/workspace.js';
-import type { Store } from '../../layout/layout.js';
+import type { Change, Store } from '../../layout/layout.js';
+import { folderFiles } from '../../records/folder.js';
 import { readRecordFact } from '../../records/index.js';
 import { renderJson } from '../../records/json.js';
 import { promoteDuplicate, duplicatePath } from '../../records/proved.js';
 import { OFFERED, SNAPSHOT, snapshotIds, STATE, unapplied, type State } from '../state.js';
-import { bearsOnScan, readText, scan } from './disk.js';
+import { bearsOnScan, readText, refuseLinks, scan } from './disk.js';
 import { mergeGoalRecord } from './goalRecord.js';
 import { staleResults, stash, unstash } from './stash.js';
 
@@ -74,7 +75,7 @@ async function merge(draft: Draft, incoming: Map<string, string | undefined>): P
 }
 
 /** Merges the working tree into the repository, three-way against the snapshot. */
-export async function sync(root: string, store: Store, workspace: Workspace): Promise<void> {
+export async function mergeWorkingTree(root: string, store: Store, workspace: Workspace): Promise<void> {
   const changedPaths = async (): Promise<string[] | undefined> => (await store.head()).changedOnDisk?.(SNAPSHOT, root);
   if ((await changedPaths())?.some(bearsOnScan) === false) return;
   await store.write('Merge the working tree', async (draft) => {
@@ -84,5 +85,26 @@ export async function sync(root: string, store: Store, workspace: Workspace): Pr
     const incoming = await incomingFiles(draft, root, paths, changed && new Set(changed));
     if (incoming.size > 0) await merge(draft, incoming);
     draft.write(STATE, renderJson({ otherSources } satisfies State));
+  });
+}
+
+/** Proofs come before the records that name them, so a write that is cut short claims nothing that is not there. */
+const ORDER = [/\.(?:lean|json)$/, /^library\//, /^decompositions\//, /^goals\//, /^/];
+
+const rank = (path: string): number => ORDER.findIndex((pattern) => pattern.test(path));
+
+/** The changes that put every unapplied result into the working tree. */
+export function unappliedChanges(root: string, store: Store): Promise<Change[]> {
+  return store.write('Offer results', async (draft) => {
+    const files = folderFiles(root);
+    const paths = (await unapplied(draft)).sort((a, b) => rank(a) - rank(b));
+    for (const path of paths) refuseLinks(files, path);
+    return Promise.all(
+      paths.map(async (path) => {
+        const [before, after] = await Promise.all([draft.read(`${SNAPSHOT}/${path}`), draft.read(path)]);
+        if (/^goals\/.*\.aisp$/.test(path)) draft.write(`${OFFERED}/${path}`, after!);
+        return { path, before, after: after! };
+      }),
+    );
   });
 }

@@ -1,6 +1,8 @@
 import type { Proof } from '../../core/goal/proof.js';
 import type { Workpiece } from '../../core/goal/workpiece.js';
+import { fileCommands, namesOf, proofStarts } from '../../core/leanText/commands.js';
 import { parseHeader } from '../../core/leanText/header.js';
+import { lastPart } from '../../core/leanText/names.js';
 import { NEGATION } from '../../core/leanText/negation.js';
 import { helperOffset } from '../../core/leanText/render.js';
 import { hang, lineStart, width, type Span } from '../../core/leanText/text.js';
@@ -28,6 +30,7 @@ function gapsIn(module: string, { file, target }: Workpiece, parts: string[]): S
   const [first = '', ...rest] = parts.map((part) => part.trimEnd());
   const head = first.slice(parseHeader(file.text).end).trimStart();
   let start = text.indexOf(head, parseHeader(module).end) + head.length;
+  if (start < head.length) return undefined;
   const gaps: Span[] = [];
   for (const [index, part] of rest.entries()) {
     let end = index === rest.length - 1 ? text.lastIndexOf(part) : text.indexOf(part, start);
@@ -40,6 +43,26 @@ function gapsIn(module: string, { file, target }: Workpiece, parts: string[]): S
   return gaps;
 }
 
+/** A term as a tactic script. */
+function scriptOf(module: string, term: Span): string {
+  const by = /^\s*by\s/.exec(module.slice(term.start, term.end))?.[0];
+  return by ? unindented(module, { ...term, start: term.start + by.length }) : hang(`exact ${unindented(module, term)}`, 6);
+}
+
+/** For a goal that has been reworded since: the theorem's whole proof, after the declarations that the goal lacks. */
+function wholeProofIn(module: string, { file, target }: Workpiece): Proof | undefined {
+  const commands = fileCommands(module);
+  const at = commands.findLastIndex(({ name }) => name && lastPart(name) === lastPart(target.name));
+  const [cut] = at < 0 ? [] : proofStarts(commands[at]!.tokens);
+  if (cut === undefined || !module.startsWith(':=', cut)) return undefined;
+  const own = new Set(fileCommands(file.text).flatMap(namesOf));
+  const helpers = commands.slice(0, at).filter((command) => namesOf(command).some((name) => !own.has(name)));
+  return {
+    helpers: helpers.map((command) => unindented(module, command)),
+    fills: [scriptOf(module, { start: cut + 2, end: commands[at]!.end })],
+  };
+}
+
 /** The proof that a library module was rendered from. It is a guess until the gate has accepted it. */
 export function proofIn(module: string, piece: Workpiece): Proof | undefined {
   const { file, target } = piece;
@@ -47,14 +70,11 @@ export function proofIn(module: string, piece: Workpiece): Proof | undefined {
   const cuts = [0, above, above, ...target.holes.flatMap(({ start, end }) => [start, end]), target.span.end];
   const parts = cuts.flatMap((cut, index) => (index % 2 === 0 ? file.text.slice(cut, cuts[index + 1]) : []));
   const [helpers, ...holes] = gapsIn(module, piece, parts) ?? [];
-  const fills = holes.map((gap, index) => {
-    if (target.holes[index]!.kind === 'tactic') return unindented(module, gap);
-    const by = /^\s*by\s/.exec(module.slice(gap.start, gap.end))?.[0];
-    return by
-      ? unindented(module, { ...gap, start: gap.start + by.length })
-      : hang(`exact ${unindented(module, gap)}`, 6);
-  });
-  return helpers && { helpers: [unindented(module, helpers)].filter(Boolean), fills };
+  if (!helpers) return wholeProofIn(module, piece);
+  return {
+    helpers: [unindented(module, helpers)].filter(Boolean),
+    fills: holes.map((gap, index) => (target.holes[index]!.kind === 'tactic' ? unindented : scriptOf)(module, gap)),
+  };
 }
 
 /** Likewise for a module that refutes its goal. */

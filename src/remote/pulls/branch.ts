@@ -2,13 +2,13 @@ import { recordEvent } from '../../board/history/events.js';
 import { forgetReview, readReview, saveReview, type Review } from '../../board/tasks/reviews.js';
 import { moveTask, readTask } from '../../board/tasks/tasks.js';
 import type { Draft } from '../../git/tree.js';
-import type { Target } from '../../layout/landing.js';
+import type { LandingParts } from '../../layout/landing.js';
 import type { GitHub } from '../github/index.js';
 import type { Mirror } from '../mirror.js';
 import type { RemoteStore } from '../store.js';
 
 /** What work on pull requests needs. */
-export interface PullRequestContext extends Target {
+export interface PullRequestContext extends LandingParts {
   store: RemoteStore;
   mirror: Mirror;
   github: GitHub;

@@ -3,14 +3,14 @@ import { replaceHolds } from '../../board/goals/foreignHolds.js';
 import { dropResult, finishResults, savedResults } from '../../board/tasks/results.js';
 import { allReviews, forgetReview, type Review } from '../../board/tasks/reviews.js';
 import { acquireLock } from '../../board/database/locks.js';
-import { GONE, statusOf, type Target } from '../../layout/landing.js';
+import { GONE, statusOf, type LandingParts } from '../../layout/landing.js';
 import { decline, type PullRequestContext } from './branch.js';
 import { goalOf } from './names.js';
 
 const DAY_MS = 86_400_000;
 
 /** Ends the review of each result that git shows on the target branch, or whose goal is proved or deleted there. */
-export async function finishMerged(target: Target): Promise<void> {
+export async function finishMerged(target: LandingParts): Promise<void> {
   const { board, store } = target;
   const runs = (await allReviews(board)).flatMap(({ saved, run_id }) => (saved ? run_id! : []));
   const tree = await store.head();
