@@ -3,7 +3,7 @@ import { Connection } from '@temporalio/client';
 import { loadClientConnectConfig } from '@temporalio/envconfig';
 import { SEARCH_ATTRIBUTES } from '../core/cycle/cycle.js';
 import { findOrigin } from '../remote/origin.js';
-import { openTransport } from '../remote/transport.js';
+import { Transport } from '../remote/transport.js';
 import { failWith, fault, ifNotInstalled, note, ok, SERVICE_MS, versionOf, type Check } from './check.js';
 
 const checkTemporalProgram: Check = async ({ tools, env }) => {
@@ -49,7 +49,7 @@ export const checkRemote: Check = async (context) => {
   if (!origin) return ok('None is set, so results stay on this machine.');
   const { branch, land } = context.settings;
   const { name } = origin.address;
-  const heads = await openTransport(devNull, origin.address, origin.gitEnv).heads();
+  const heads = await new Transport(devNull, origin).heads();
   if (!heads.has(branch)) {
     return fault(`${name} has no branch "${branch}".`, 'Push the queue there, or change UNSORRY_BRANCH.');
   }

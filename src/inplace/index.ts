@@ -4,7 +4,6 @@ import { UnworkableGoal, type Layout } from '../layout/layout.js';
 import { holdsRecordFact, readRecordFact } from '../records/index.js';
 import { pendingChanges } from './changes/index.js';
 import { describe } from './describe.js';
-import { isOwnFact } from './facts.js';
 import { land } from './land.js';
 import { open } from './open.js';
 import type { InPlace, InPlaceOptions } from './project.js';
@@ -13,6 +12,9 @@ import { barredProofs, locate, provedSubLemmas, splitRequest } from './splits.js
 import { sync } from './sync.js';
 
 export type { InPlaceOptions };
+
+/** Each of these files holds one `Fact`, as JSON. */
+const isOwnFact = (path: string): boolean => /^(?:files|notes)\/.*\.json$/s.test(path);
 
 /** The layout whose goals are the holes in a user's own files. */
 export function inPlaceLayout(options: InPlaceOptions): Layout {

@@ -1,9 +1,9 @@
+import { POSITIONS_PER_LAYER, type FileFact } from '../core/cycle/facts.js';
 import type { Draft } from '../git/tree.js';
 import { createGoal, goalPath } from '../records/index.js';
 import { writeJson } from '../records/json.js';
 import type { PassedChecks } from './changes/passes.js';
 import type { FileContext } from './contexts.js';
-import { filePath, writeFileFact } from './facts.js';
 import { portableId, type Goal } from './goals.js';
 import {
   addPending,
@@ -16,7 +16,15 @@ import {
   writeResults,
   type PendingRecheck,
 } from './results.js';
-import { sourcePath, surveyPath, writeManifest, type FileSurvey, type Manifest, type Snapshot } from './snapshot.js';
+import {
+  filePath,
+  sourcePath,
+  surveyPath,
+  writeManifest,
+  type FileSurvey,
+  type Manifest,
+  type Snapshot,
+} from './snapshot.js';
 
 interface MergeInput {
   manifest: Manifest;
@@ -72,6 +80,19 @@ async function mergeGoals(draft: Draft, old: Snapshot, file: string, goals: Goal
   }
 }
 
+function fileFact(file: string, depth: number, survey: FileSurvey): FileFact {
+  const places = survey.goals.map(({ id, declaration: { name, line, skipped } }, index) => ({
+    goal: id,
+    declaration: name,
+    line,
+    position: depth * POSITIONS_PER_LAYER + index,
+    skipped,
+  }));
+  const errors = survey.errors.map(({ line, column, message }) => `${line}:${column}: ${message}`);
+  if (survey.problem !== undefined) errors.push(survey.problem);
+  return { kind: 'file', file, places, errors };
+}
+
 /** Writes the new snapshot, and marks the goals that need a recheck. The records of goals that are gone stay. */
 export async function merge(draft: Draft, old: Snapshot, update: MergeInput): Promise<void> {
   const { manifest, fileContexts, texts, surveys, passedChecks } = update;
@@ -84,7 +105,7 @@ export async function merge(draft: Draft, old: Snapshot, update: MergeInput): Pr
       surveyed: { key, module: survey.module, goals: survey.goals.map(({ id }) => id), gap: survey.gap },
     };
     writeJson(draft, surveyPath(file), survey);
-    writeFileFact(draft, file, depth, survey);
+    writeJson(draft, filePath(file), fileFact(file, depth, survey));
   }
   for (const file of Object.keys(old.manifest.files)) {
     if (!texts.has(file)) draft.remove(sourcePath(file));

@@ -5,12 +5,11 @@ import { applyEdits, type Span } from '../core/leanText/text.js';
 import { BrokenImport } from '../lake/workspace.js';
 import { UnworkableGoal, type Opened } from '../layout/layout.js';
 import { withImports } from './contexts.js';
-import { filePath } from './facts.js';
 import { parentOf, portableId } from './goals.js';
 import { openLemma } from './helpers.js';
 import type { InPlace } from './project.js';
 import { readResults, splitOf } from './results.js';
-import type { Snapshot } from './snapshot.js';
+import { filePath, type Snapshot } from './snapshot.js';
 import { isPrivate, lemmaOf, locate, provedSubLemmas, type GoalLocation, type Premise } from './splits.js';
 import { prepare, surveyFile } from './survey.js';
 

@@ -1,7 +1,8 @@
+import type { NoteFact } from '../core/cycle/facts.js';
 import type { Draft, Tree } from '../git/tree.js';
 import { editGoal } from '../records/goals.js';
 import { flagRefuted, markProved, reopen, sha256, unprove } from '../records/index.js';
-import { writeNote } from './facts.js';
+import { writeJson } from '../records/json.js';
 import { parentOf } from './goals.js';
 import { hasProof, readResults, writeResults, type GoalResults, type OpenDependency } from './results.js';
 
@@ -24,6 +25,11 @@ function outcomeOf(results: GoalResults, waits: Unproved[]): GoalResults['outcom
   if (results.refutation?.holds) return 'refuted';
   if (!results.proof?.holds || waits.some(({ isRefuted }) => isRefuted)) return undefined;
   return waits.length === 0 ? 'proved' : 'conditional';
+}
+
+function writeNote(draft: Draft, goal: string, note: Omit<NoteFact, 'kind' | 'goal'> | undefined): void {
+  if (note) writeJson(draft, `notes/${goal}.json`, { kind: 'note', goal, ...note } satisfies NoteFact);
+  else draft.remove(`notes/${goal}.json`);
 }
 
 async function writeRecords(draft: Draft, goal: string, { outcome, proof }: GoalResults): Promise<void> {

@@ -99,10 +99,8 @@ export function needsRecheck(results: GoalResults, context: string): boolean {
 /** A goal and its sub-goals at any depth, each after its own sub-goals. */
 export async function withSubGoals(tree: Tree, goal: string): Promise<{ goal: string; results: GoalResults }[]> {
   const results = await readResults(tree, goal);
-  const withPremisesAbove = await Promise.all(
-    results.splits.flatMap(({ subs }) => subs.map((sub) => withSubGoals(tree, sub))),
-  );
-  return [...withPremisesAbove.flat(), { goal, results }];
+  const below = await Promise.all(results.splits.flatMap(({ subs }) => subs.map((sub) => withSubGoals(tree, sub))));
+  return [...below.flat(), { goal, results }];
 }
 
 /** The split that made this sub-goal. */

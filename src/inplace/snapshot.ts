@@ -62,6 +62,8 @@ const REVISION = 'snapshot/revision';
 
 export const sourcePath = (file: string): string => `source/${file}`;
 export const surveyPath = (file: string): string => `surveys/${file}.json`;
+/** Holds the file's `FileFact`. */
+export const filePath = (file: string): string => `files/${file}.json`;
 
 export function writeManifest(draft: Draft, manifest: Manifest): void {
   writeJson(draft, MANIFEST, manifest);

@@ -80,10 +80,10 @@ const RECHECK_PAUSE_MS = 5 * 60_000;
  * Gives a saved result as it may land now, or the reason why it may not. Throws `Unlandable` when there is no verdict,
  * as while the goal's imports do not compile.
  */
-export async function recheckSaved(target: LandingParts, saved: Result): Promise<Result | { reason: string }> {
-  const { board, store, layout, gate } = target;
+export async function recheckSaved(parts: LandingParts, saved: Result): Promise<Result | { reason: string }> {
+  const { board, store, layout, gate } = parts;
   const { goal, finding, run } = saved;
-  const status = await statusOf(target, await store.head(), saved);
+  const status = await statusOf(parts, await store.head(), saved);
   if (status === 'gone') return { reason: GONE };
   if (status === 'overtaken') return { reason: 'Another agent has split the goal.' };
   if (status !== 'outdated') return saved;
@@ -141,35 +141,36 @@ export async function landInBatches(
 }
 
 /** Lands results in one commit. Each step can be repeated, so a crash loses nothing and lands nothing twice. */
-async function commitResults(target: LandingParts, results: Result[]): Promise<void> {
-  const { board, store } = target;
+async function commitResults(parts: LandingParts, results: Result[]): Promise<void> {
+  const { board, store } = parts;
   const landed = await store.write(commitMessage(results), async (draft) => {
-    const statuses = await Promise.all(results.map((result) => statusOf(target, draft, result)));
+    const statuses = await Promise.all(results.map((result) => statusOf(parts, draft, result)));
     if (statuses.some((status) => status !== 'current' && status !== 'settled')) return false;
-    for (const result of results.filter((_, at) => statuses[at] === 'current'))
-      await writeResult(target, draft, result);
+    for (const result of results.filter((_, at) => statuses[at] === 'current')) await writeResult(parts, draft, result);
     return true;
   });
   if (landed) {
-    await reopenParents(target);
+    await reopenParents(parts);
     return finishResults(board, results);
   }
   const holding: Result[] = [];
   for (const result of results) {
-    const checked = await recheckSaved(target, result);
+    const checked = await recheckSaved(parts, result);
     if ('reason' in checked) await dropResult(board, result, checked.reason);
     else holding.push(checked);
   }
-  if (holding.length > 0) await commitResults(target, holding);
+  if (holding.length > 0) await commitResults(parts, holding);
 }
 
 /** Commits results to the store, which with a remote pushes them. */
-export function landResults(target: LandingParts, results: Result[]): Promise<void> {
-  return landInBatches(target.board, results, BATCH, (batch) => commitResults(target, batch));
+export function landResults(parts: LandingParts, results: Result[]): Promise<void> {
+  return landInBatches(parts.board, results, BATCH, (batch) => commitResults(parts, batch));
 }
 
 /** Lands every saved result, and says how many. Callers that arrive during a commit share the next one. */
-export function lander(project: LandingParts & { remote?: { land(): Promise<number> } | undefined }): () => Promise<number> {
+export function lander(
+  project: LandingParts & { remote?: { land(): Promise<number> } | undefined },
+): () => Promise<number> {
   return coalesced(async () => {
     if (project.remote) return project.remote.land();
     const results = await savedResults(project.board, await waitingRuns(project.board));

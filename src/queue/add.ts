@@ -13,7 +13,7 @@ import { toId } from '../records/index.js';
 import { isQueue } from './init.js';
 import { readText, refuseLinks, workingTree } from './merge/disk.js';
 import { leanPath } from './paths.js';
-import { firstError, isTheorem, openSurveyor } from './surveyor.js';
+import { firstError, isTheorem, Surveyor } from './surveyor.js';
 import { goalExtractor } from './text/extract.js';
 
 /** Leaves room in a file name for three levels of sub-lemmas, an agent and a run id. */
@@ -76,7 +76,7 @@ export async function addGoals({ root, file, workspace, gate }: AddRequest): Pro
   if (!isQueue(root)) throw new UsageError(`${root} is not a queue. Run \`unsorry init\` there first.`);
   refuseLinks(folderFiles(root), 'goals');
   const source = readSource(file);
-  const surveyor = openSurveyor(root, workspace, gate);
+  const surveyor = new Surveyor({ root, workspace, gate });
   const tree = workingTree(root, await workspace.listSources());
   const whole = await surveyor.survey(tree, TRIAL, source);
   const problem = whole.kind === 'invalid' ? whole.problem : firstError(whole.survey);

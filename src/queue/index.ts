@@ -1,18 +1,33 @@
 import { coalesced } from '../core/coalesce.js';
-import type { Layout } from '../layout/layout.js';
+import { normalise } from '../core/leanText/source.js';
+import type { Tree } from '../git/tree.js';
+import type { Description, Layout } from '../layout/layout.js';
+import { readGoal } from '../records/index.js';
 import { answerNotes } from './answers.js';
 import { statusOf } from './context.js';
-import { describe } from './describe.js';
 import { holdsFact, readFact } from './facts.js';
 import { land } from './land.js';
 import { mergeWorkingTree, unappliedChanges } from './merge/sync.js';
 import { assemble, openGoal, splitRequest } from './open.js';
+import { proofFinder } from './premises.js';
 import { recheckStashed, type Queue } from './recheck.js';
-import { openSurveyor } from './surveyor.js';
+import { Surveyor } from './surveyor.js';
+
+async function describe(tree: Tree, goals: string[]): Promise<Map<string, Description>> {
+  const modulesOf = proofFinder(tree);
+  async function one(id: string): Promise<[string, Description][]> {
+    const record = await readGoal(tree, id);
+    const lean = record && (await tree.read(record.lean));
+    // A name that two modules declare points to neither.
+    const [module, rival] = await modulesOf(id);
+    return lean ? [[id, { statement: normalise(lean).trim(), proof: rival ? undefined : module?.text.trim() }]] : [];
+  }
+  return new Map((await Promise.all(goals.map(one))).flat());
+}
 
 export function queueLayout(queue: Queue): Layout {
-  const { root, store, workspace, gate } = queue;
-  const surveyor = openSurveyor(root, workspace, gate);
+  const { root, store, workspace } = queue;
+  const surveyor = new Surveyor(queue);
   const unfinished = new Set<string>();
   const recheck = coalesced(() => recheckStashed(queue, layout, unfinished));
   const layout: Layout = {

@@ -10,7 +10,7 @@ import { importsHash } from './context.js';
 import { UNREADABLE } from './merge/disk.js';
 import { leanPath, proofPaths } from './paths.js';
 import { definitionsModule, ModulePlan, workText } from './plan.js';
-import { premiseOf, premisesOf, type Premise } from './premises.js';
+import { premisesOf, proofFinder, type Premise } from './premises.js';
 import type { SurveyedGoal, ValidGoal, Surveyor } from './surveyor.js';
 import { definitionsOf, type GoalText } from './text/compose.js';
 
@@ -135,6 +135,6 @@ export async function splitRequest(tree: Tree, surveyor: Surveyor, id: string): 
 export async function assemble(tree: Tree, id: string): Promise<Proof | undefined> {
   const latest = (await readSplits(tree, id)).at(-1);
   if (!latest?.split) return undefined;
-  const proved = await Promise.all(latest.subs.map((sub) => premiseOf(tree, sub)));
-  return proved.includes(undefined) ? undefined : latest.split.proof;
+  const proved = await Promise.all(latest.subs.map(proofFinder(tree)));
+  return proved.some((modules) => modules.length === 0) ? undefined : latest.split.proof;
 }

@@ -28,7 +28,12 @@ export interface Queue {
 }
 
 /** Reads a run's finding back from the files that it left in `old`. A refutation is recorded as a failed run. */
-async function findingOf(old: Tree, head: Tree, { goal, outcome }: PastRun, piece: Workpiece): Promise<Finding | undefined> {
+async function findingOf(
+  old: Tree,
+  head: Tree,
+  { goal, outcome }: PastRun,
+  piece: Workpiece,
+): Promise<Finding | undefined> {
   if (outcome === 'decomposed') return nextSplit(old, head, goal);
   if (outcome === 'proved') {
     const { usual, spare } = proofPaths(goal);
@@ -63,7 +68,12 @@ export async function landAgain({ store, gate }: Queue, layout: Layout, old: Tre
 /** Changes with anything that could change the gate's verdict on an answer to this goal. It needs no Lean. */
 async function contextOf(tree: Tree, goal: string, configuration: string): Promise<string> {
   const [record, text = ''] = await Promise.all([readGoal(tree, goal), tree.read(leanPath(goal))]);
-  return digest([configuration, codeOf(text), await importsHash(tree, text), record && (await premisesOf(tree, record))]);
+  return digest([
+    configuration,
+    codeOf(text),
+    await importsHash(tree, text),
+    record && (await premisesOf(tree, record)),
+  ]);
 }
 
 /**

@@ -8,6 +8,9 @@ export const SNAPSHOT = '.snapshot/files';
 export const OFFERED = '.snapshot/offered';
 export const STATE = '.snapshot/state.json';
 
+/** The folders that belong to the queue. Lean files elsewhere are the project's other sources. */
+export const QUEUE_FOLDERS = new Set([...RESULT_FOLDERS, 'packages']);
+
 export interface State {
   /** The project's Lean sources outside `goals/` and `library/`. */
   otherSources: string[];

@@ -19,16 +19,10 @@ interface InvalidGoal {
   problem: string;
 }
 
+type Surveyed = { kind: 'surveyed'; file: LeanFile; survey: Survey };
+
 /** A text that is a goal file, or why it is not. */
 export type SurveyedGoal = ValidGoal | InvalidGoal;
-
-/** The text is elaborated as the file at `path`. `added` has modules that the tree does not hold yet. */
-type Request = [tree: Readable, path: string, text: string, added?: [string, string][]];
-
-export interface Surveyor {
-  survey(...request: Request): Promise<{ kind: 'surveyed'; file: LeanFile; survey: Survey } | InvalidGoal>;
-  goal(...request: Request): Promise<SurveyedGoal>;
-}
 
 export function firstError({ diagnostics }: Survey): string | undefined {
   const error = diagnostics.find(({ severity }) => severity === 'error');
@@ -46,14 +40,23 @@ function problemOf(survey: Survey): string | undefined {
   return target ? target.skipped : 'it has no theorem that ends in sorry';
 }
 
-export function openSurveyor(root: string, workspace: Workspace, gate: Gate): Surveyor {
-  const surveys = new LRUCache<string, Survey, LeanFile>({
+export class Surveyor {
+  private readonly surveys = new LRUCache<string, Survey, LeanFile>({
     max: 256,
     ignoreFetchAbort: true,
-    fetchMethod: (_key, _stale, { context }) => gate.survey(context),
+    fetchMethod: (_key, _stale, { context }) => this.queue.gate.survey(context),
   });
 
-  const survey: Surveyor['survey'] = async (tree, path, text, added = []) => {
+  constructor(private readonly queue: { root: string; workspace: Workspace; gate: Gate }) {}
+
+  /** The text is elaborated as the file at `path`. `added` has modules that the tree does not hold yet. */
+  async survey(
+    tree: Readable,
+    path: string,
+    text: string,
+    added: [string, string][] = [],
+  ): Promise<Surveyed | InvalidGoal> {
+    const { root, workspace } = this.queue;
     // With no lakefile to say that modules start at `library/`, the library is put where its module names lead.
     const prefix = lakefileIn(root) ? '' : 'library/';
     const placed = (file: string): string => (file.startsWith(prefix) ? file.slice(prefix.length) : file);
@@ -61,25 +64,19 @@ export function openSurveyor(root: string, workspace: Workspace, gate: Gate): Su
     const texts = new Map(Array.from(imported, ([file, source]) => [placed(file), source]));
     try {
       const file = { ...(await workspace.prepare({ name: 'queue', texts }, placed(path))), untrusted: true };
-      return {
-        kind: 'surveyed',
-        file,
-        survey: await surveys.forceFetch(sha256(JSON.stringify(file)), { context: file }),
-      };
+      const survey = await this.surveys.forceFetch(sha256(JSON.stringify(file)), { context: file });
+      return { kind: 'surveyed', file, survey };
     } catch (error) {
       if (error instanceof BrokenImport) return { kind: 'invalid', problem: error.message };
       throw error;
     }
-  };
+  }
 
-  return {
-    survey,
-    async goal(...request) {
-      const found = await survey(...request);
-      if (found.kind === 'invalid') return found;
-      const problem = problemOf(found.survey);
-      if (problem !== undefined) return { kind: 'invalid', problem };
-      return { kind: 'valid', file: found.file, target: found.survey.declarations[0]! };
-    },
-  };
+  async goal(...request: Parameters<Surveyor['survey']>): Promise<SurveyedGoal> {
+    const found = await this.survey(...request);
+    if (found.kind === 'invalid') return found;
+    const problem = problemOf(found.survey);
+    if (problem !== undefined) return { kind: 'invalid', problem };
+    return { kind: 'valid', file: found.file, target: found.survey.declarations[0]! };
+  }
 }

@@ -111,7 +111,7 @@ export function openClaims(board: Board, mirror: Mirror, agent: string, report: 
     }
   });
 
-  const mayHaveBranch = (): boolean => mirror.knownHeads()?.has(CLAIMS_BRANCH) ?? true;
+  const mayHaveBranch = (): boolean => mirror.heads?.has(CLAIMS_BRANCH) ?? true;
   const warn = warnOnce(report, 'The claims on the remote could not be renewed or withdrawn');
   const renew = async (): Promise<void> => void (mayHaveBranch() && (await flush().catch(warn)));
   return {

@@ -27,5 +27,8 @@ async function noteCloneHolds(board: Board, clone: Clone): Promise<void> {
 
 /** With no remote to ask, the claims and queued branches that the clone last fetched are honoured. Nothing is fetched. */
 export function withCloneHolds(layout: Layout, board: Board, clone: Clone): Layout {
-  return { ...layout, sync: async (options) => void (await Promise.all([layout.sync(options), noteCloneHolds(board, clone)])) };
+  return {
+    ...layout,
+    sync: async (options) => void (await Promise.all([layout.sync(options), noteCloneHolds(board, clone)])),
+  };
 }

@@ -1,26 +1,25 @@
+import pLimit from 'p-limit';
 import { readMeta } from '../board/database/meta.js';
 import type { Board } from '../board/schema.js';
 import { InfrastructureError } from '../core/errors.js';
 import type { Result } from '../core/cycle/result.js';
 import { Settings } from '../core/settings/index.js';
-import type { Gate } from '../lean/gate.js';
 import { landResults } from '../layout/landing.js';
 import type { Layout } from '../layout/layout.js';
 import { queueLayout } from '../queue/index.js';
+import type { Queue } from '../queue/recheck.js';
 import type { Repo } from '../git/index.js';
 import type { IndexedStore, FactReader } from '../layout/store.js';
-import type { Workspace } from '../lake/workspace.js';
 import { openClaims, RENEW_EVERY_MS, type Claims } from './claims.js';
 import { landOnRemote } from './landing.js';
 import { remoteLayout } from './layout.js';
-import { openMirror } from './mirror.js';
+import { Mirror } from './mirror.js';
 import type { Origin } from './origin.js';
 import type { PullRequestContext } from './pulls/branch.js';
-import { proposeRecords } from './pulls/records.js';
+import { proposeRecords } from './pulls/merge.js';
 import { advanceAll } from './pulls/results.js';
 import { finishMerged, watchPulls } from './pulls/watch.js';
-import { remoteStore } from './store.js';
-import { openTransport } from './transport.js';
+import { Transport } from './transport.js';
 
 /** A queue that is read from a remote's branch, and lands its results there. */
 export interface Remote {
@@ -34,15 +33,12 @@ export interface Remote {
   close(): Promise<void>;
 }
 
-interface RemoteOptions {
+interface RemoteOptions extends Omit<Queue, 'store'> {
   origin: Origin;
   settings: Settings;
-  root: string;
   repo: Repo;
   board: Board;
   reader: FactReader;
-  workspace: Workspace;
-  gate: Gate;
   report(line: string): void;
 }
 
@@ -55,30 +51,43 @@ async function claimant({ agent }: Settings, board: Board): Promise<string> {
 /** Does not use the network. */
 export async function openRemote(options: RemoteOptions): Promise<Remote> {
   const { origin, settings, root, repo, board, reader, workspace, gate, report } = options;
-  const { address, clone } = origin;
   const { branch, autoMerge } = settings;
   const byPull = settings.land === 'pull-request';
   const pauseMs = settings.githubPauseSeconds * 1000;
   const closing = new AbortController();
-  const transport = openTransport(repo.gitDir, address, origin.gitEnv);
-  const mirror = openMirror({ repo, board, reader, transport, address, branch });
-  const store = remoteStore(
-    board,
-    mirror,
-    byPull ? (draft, message) => proposeRecords(pulls!, draft, message) : mirror.pushDraft,
-  );
-  const layout = remoteLayout(queueLayout({ root, store, workspace, gate }), { root, clone, store, sync });
+  const mirror = new Mirror(repo, board, reader, new Transport(repo.gitDir, origin, closing.signal), branch);
+  const serially = pLimit(1);
+  /** Its history is the remote's, so a write that the remote does not take leaves nothing behind. */
+  const store: IndexedStore = {
+    head: async () => mirror.tree(await mirror.head()),
+    hasHistory: async () => (await readMeta(board, 'commit')) !== undefined,
+    catchUp: async () => void (await mirror.refresh()),
+    write: (message, change) =>
+      serially(async () => {
+        for (;;) {
+          const draft = await mirror.draft();
+          const value = await change(draft);
+          if (await (byPull ? proposeRecords(pulls!, draft, message) : mirror.pushDraft(draft, message))) return value;
+        }
+      }),
+  };
+  const layout = remoteLayout(queueLayout({ root, store, workspace, gate }), {
+    root,
+    clone: origin.clone,
+    store,
+    sync,
+  });
   const claims = openClaims(board, mirror, await claimant(settings, board), report);
-  const target = { board, store, layout, gate };
+  const parts = { board, store, layout, gate };
   const github =
     origin.github &&
-    (await import('./github/index.js')).openGitHub(origin.github, branch, board, pauseMs, closing.signal);
-  const pulls: PullRequestContext | undefined = github && { ...target, mirror, github, autoMerge, pauseMs };
+    new (await import('./github/index.js')).GitHub(origin.github, branch, board, pauseMs, closing.signal);
+  const pulls: PullRequestContext | undefined = github && { ...parts, mirror, github, autoMerge, pauseMs };
   let checkedHead: string | undefined;
 
   async function noteMerges(): Promise<void> {
     const head = await mirror.head();
-    if (head !== checkedHead) await finishMerged(target);
+    if (head !== checkedHead) await finishMerged(parts);
     checkedHead = head;
   }
 
@@ -94,7 +103,7 @@ export async function openRemote(options: RemoteOptions): Promise<Remote> {
   }
 
   const send = (results: Result[]): Promise<void> =>
-    byPull ? advanceAll(pulls!, results) : landResults(target, results);
+    byPull ? advanceAll(pulls!, results) : landResults(parts, results);
   const renewing = setInterval(() => void claims.renew(), RENEW_EVERY_MS).unref();
   return {
     store,
@@ -108,7 +117,6 @@ export async function openRemote(options: RemoteOptions): Promise<Remote> {
     async close() {
       clearInterval(renewing);
       closing.abort();
-      transport.close();
     },
   };
 }

@@ -1,101 +1,114 @@
+import { LRUCache } from 'lru-cache';
 import { readMeta } from '../board/database/meta.js';
 import type { Board } from '../board/schema.js';
 import { UsageError } from '../core/errors.js';
 import { coalesced } from '../core/coalesce.js';
-import type { PendingDraft } from '../git/draft.js';
+import { draftOver, type PendingDraft } from '../git/draft.js';
 import type { Repo } from '../git/index.js';
 import { runGit } from '../git/run.js';
+import type { Tree } from '../git/tree.js';
 import { indexCommit, type FactReader } from '../layout/store.js';
-import type { Address } from './address.js';
+import { QUEUE_FOLDERS, STATE, type State } from '../queue/state.js';
 import type { Heads, Transport } from './transport.js';
+
+/** Without a remote the queue layout keeps a file that lists the other Lean sources. With one, it is computed. */
+async function stateFile(repo: Repo, commit: string): Promise<string> {
+  const top = (await runGit(['ls-tree', '-z', '--name-only', commit], repo)).split('\0');
+  const names = top.filter((name) => name !== '' && !name.startsWith('.') && !QUEUE_FOLDERS.has(name));
+  const below = await Promise.all(names.map((name) => repo.tree(commit).list(name)));
+  const otherSources = [...names, ...below.flat()].filter((path) => path.endsWith('.lean')).sort();
+  return JSON.stringify({ otherSources } satisfies State);
+}
 
 /**
  * This pod's copy of the remote. Its head is the commit that the shared board has indexed, so no pod reads an older one.
  * The board never moves backwards, because `refresh` reads the board's commit first, and moves it only from that one.
  */
-export interface Mirror {
-  repo: Repo;
-  /** The target branch. */
-  branch: string;
-  /** Lists the remote's branches, and brings the board up to the target branch. With no change, that is one `ls-remote`. */
-  refresh(): Promise<Heads>;
+export class Mirror {
   /** The remote's branches at the last refresh, if there has been one, with this process's pushes since. */
-  knownHeads(): Heads | undefined;
-  /** The board's commit, which is fetched if another pod made it. */
-  head(): Promise<string>;
-  /** Fetches a commit unless it is here. `slot` names the kind of branch that it is on: see `Transport.fetch`. */
-  ensureCommit(commit: string, slot: string): Promise<void>;
-  push: Transport['push'];
-  /** Pushes a draft to the target branch, and indexes it. False when the branch had moved on without it. */
-  pushDraft(draft: PendingDraft, message: string): Promise<boolean>;
-}
+  heads: Heads | undefined;
+  private readonly states = new LRUCache<string, string>({
+    max: 4,
+    ignoreFetchAbort: true,
+    fetchMethod: (commit) => stateFile(this.repo, commit),
+  });
 
-interface MirrorOptions {
-  repo: Repo;
-  board: Board;
-  reader: FactReader;
-  transport: Transport;
-  address: Address;
-  branch: string;
-}
+  constructor(
+    readonly repo: Repo,
+    private readonly board: Board,
+    private readonly reader: FactReader,
+    private readonly transport: Transport,
+    /** The target branch. */
+    readonly branch: string,
+  ) {}
 
-export function openMirror({ repo, board, reader, transport, address, branch }: MirrorOptions): Mirror {
-  let seen: Heads | undefined;
-
-  async function ensureCommit(commit: string, slot: string): Promise<void> {
-    if (await repo.has(commit)) return;
-    try {
-      await transport.fetch(commit, slot);
-    } catch (error) {
-      // Another process in this folder may have locked the slot's ref. The commit can have arrived all the same.
-      if (!(await repo.has(commit))) throw error;
-    }
-    repo.tidy();
-  }
-
-  const refresh = coalesced(async (): Promise<Heads> => {
+  /** Lists the remote's branches, and brings the board up to the target branch. With no change, that is one `ls-remote`. */
+  readonly refresh = coalesced(async (): Promise<Heads> => {
+    const { repo, board, reader, transport, branch } = this;
     for (;;) {
       const from = await readMeta(board, 'commit');
-      const heads = (seen = await transport.heads());
+      const heads = (this.heads = await transport.heads());
       const to = heads.get(branch);
       if (to === undefined) {
-        throw new UsageError(`${address.url} has no branch ${branch}. Push the queue there, or set UNSORRY_BRANCH.`);
+        const { url } = transport.origin.address;
+        throw new UsageError(`${url} has no branch ${branch}. Push the queue there, or set UNSORRY_BRANCH.`);
       }
-      await ensureCommit(to, 'target');
+      await this.ensureCommit(to, 'target');
       if (from === to || (await indexCommit(repo, board, reader, from, to))) return heads;
       if ((await readMeta(board, 'commit')) === to) return heads;
     }
   });
 
-  async function head(): Promise<string> {
+  /** Fetches a commit unless it is here. `slot` names the kind of branch that it is on: see `Transport.fetch`. */
+  async ensureCommit(commit: string, slot: string): Promise<void> {
+    if (await this.repo.has(commit)) return;
+    await this.transport.fetch(commit, slot).catch(async (error: unknown) => {
+      // Another process in this folder may have locked the slot's ref. The commit can have arrived all the same.
+      if (!(await this.repo.has(commit))) throw error;
+    });
+    this.repo.tidy();
+  }
+
+  /** The board's commit, which is fetched if another pod made it. */
+  async head(): Promise<string> {
     for (;;) {
-      const commit = await readMeta(board, 'commit');
-      if (commit !== undefined && (await repo.has(commit))) return commit;
-      await refresh();
+      const commit = await readMeta(this.board, 'commit');
+      if (commit !== undefined && (await this.repo.has(commit))) return commit;
+      await this.refresh();
     }
   }
 
-  async function pushDraft(draft: PendingDraft, message: string): Promise<boolean> {
-    const { base } = draft;
+  /** A commit as the queue layout expects to read it. */
+  tree(commit: string): Tree {
+    const real = this.repo.tree(commit);
+    return { ...real, read: (path) => (path === STATE ? this.states.fetch(commit) : real.read(path)) };
+  }
+
+  async draft(): Promise<PendingDraft> {
+    const base = await this.head();
+    return draftOver(this.tree(base), base);
+  }
+
+  /** Pushes a draft to the target branch, and indexes it. False when the branch had moved on without it. */
+  async pushDraft(draft: PendingDraft, message: string): Promise<boolean> {
+    const { repo, branch } = this;
     const commit = await repo.stage(draft, message);
     if (commit === undefined) return true;
     try {
-      await transport.push(commit, branch);
+      await this.transport.push(commit, branch);
     } catch (error) {
-      const tip = (await refresh()).get(branch)!;
-      if (tip === base) throw error;
+      const tip = (await this.refresh()).get(branch)!;
+      if (tip === draft.base) throw error;
       // The push may have arrived, and only its answer been lost.
       return (await runGit(['rev-list', '--max-count=1', commit, `^${tip}`, '--'], repo)).length === 0;
     }
-    if (!(await indexCommit(repo, board, reader, base, commit))) await refresh();
+    if (!(await indexCommit(repo, this.board, this.reader, draft.base, commit))) await this.refresh();
     return true;
   }
 
-  async function push(commit: string | undefined, to: string): Promise<void> {
-    await transport.push(commit, to);
-    const others = [...(seen ?? [])].filter(([name]) => name !== to);
-    seen &&= new Map(commit ? [...others, [to, commit]] : others);
+  async push(commit: string | undefined, to: string): Promise<void> {
+    await this.transport.push(commit, to);
+    const others = [...(this.heads ?? [])].filter(([name]) => name !== to);
+    this.heads &&= new Map(commit ? [...others, [to, commit]] : others);
   }
-
-  return { repo, branch, refresh, knownHeads: () => seen, head, ensureCommit, push, pushDraft };
 }

@@ -3,14 +3,10 @@ import { messageOf, UsageError } from '../../core/errors.js';
 import { checkSize, decode } from '../../core/leanText/source.js';
 import { folderFiles, isFile, type Files } from '../../records/folder.js';
 import { RESULT_FOLDERS } from '../paths.js';
-import { STATE, type Readable, type State } from '../state.js';
+import { QUEUE_FOLDERS, STATE, type Readable, type State } from '../state.js';
 
 /** Starts the text that stands in for a file which cannot be read, and is followed by the reason. */
 export const UNREADABLE = '-- unreadable: ';
-
-export interface Scan extends State {
-  paths: string[];
-}
 
 function below(files: Files, folder: string, found: string[]): void {
   files.entries(folder)?.forEach((kind, name) => {
@@ -20,12 +16,10 @@ function below(files: Files, folder: string, found: string[]): void {
   });
 }
 
-const KNOWN = new Set([...RESULT_FOLDERS, 'packages']);
-
 /** Whether a change at this path could alter what `scan` finds. A name with no extension may be a link to a folder. */
 export function bearsOnScan(path: string): boolean {
   const [top = ''] = path.split('/');
-  if (!KNOWN.has(top)) return /\.lean$|\/(?:lakefile\.toml)?$/.test(path) && path !== 'lakefile.lean';
+  if (!QUEUE_FOLDERS.has(top)) return /\.lean$|\/(?:lakefile\.toml)?$/.test(path) && path !== 'lakefile.lean';
   if (top === 'packages' && !/^packages\/[^/]+\/(?:library\/index\/|$)/.test(path)) return false;
   return /\.(?:aisp|lean|json)$|(?:^|\/)[^.]*$/.test(path);
 }
@@ -40,11 +34,11 @@ export function refuseLinks(files: Files, path: string): void {
 }
 
 function outsideQueue(files: Files, sources: string[]): string[] {
-  return sources.filter((path) => !KNOWN.has(path.split('/')[0]!) && isFile(files, path)).sort();
+  return sources.filter((path) => !QUEUE_FOLDERS.has(path.split('/')[0]!) && isFile(files, path)).sort();
 }
 
 /** Lists the working tree's records and Lean sources, and reads none. */
-export function scan(root: string, sources: string[]): Scan {
+export function scan(root: string, sources: string[]): State & { paths: string[] } {
   const files = folderFiles(root);
   for (const folder of RESULT_FOLDERS) refuseLinks(files, folder);
   const archives = [...(files.entries('packages')?.keys() ?? [])].map((name) => `packages/${name}/library/index`);

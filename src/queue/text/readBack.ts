@@ -46,7 +46,9 @@ function gapsIn(module: string, { file, target }: Workpiece, parts: string[]): S
 /** A term as a tactic script. */
 function scriptOf(module: string, term: Span): string {
   const by = /^\s*by\s/.exec(module.slice(term.start, term.end))?.[0];
-  return by ? unindented(module, { ...term, start: term.start + by.length }) : hang(`exact ${unindented(module, term)}`, 6);
+  return by
+    ? unindented(module, { ...term, start: term.start + by.length })
+    : hang(`exact ${unindented(module, term)}`, 6);
 }
 
 /** For a goal that has been reworded since: the theorem's whole proof, after the declarations that the goal lacks. */

@@ -2,7 +2,7 @@ import { countRepeat, secondsSinceCounted, WHOLE_BOARD } from '../../board/histo
 import type { Board } from '../../board/schema.js';
 import type { GitHubRepo } from '../origin.js';
 import { readChecks, type CommitCheck } from './checks.js';
-import { openClient, Refusal } from './client.js';
+import { openClient, Refusal, type Client } from './client.js';
 
 export interface Pull {
   number: number;
@@ -27,23 +27,6 @@ export interface PullDetails extends Pull {
   quietMs: number;
 }
 
-/** The pull requests of one repository into one branch. Any failure is an `InfrastructureError`. */
-export interface GitHub {
-  listOpen(): Promise<Pull[]>;
-  /** All that have been opened from a branch, newest first. */
-  listFrom(branch: string): Promise<Pull[]>;
-  read(number: number): Promise<PullDetails>;
-  checks(commit: string): Promise<CommitCheck[]>;
-  /** Whether any pod has seen a check in the last month, or the target branch had one when this pod first asked. */
-  usesChecks(): Promise<boolean>;
-  /** Gives the one that is open already, if another worker was first. */
-  create(branch: string, title: string, body: string): Promise<Pull>;
-  /** False when GitHub will not. */
-  setState(number: number, state: 'open' | 'closed'): Promise<boolean>;
-  /** Merges only if `tip` is still its head. Gives GitHub's reason when it will not. */
-  merge(number: number, tip: string): Promise<string | undefined>;
-}
-
 /** A pull request as the API gives it. */
 interface ApiPull {
   number: number;
@@ -54,6 +37,7 @@ interface ApiPull {
   base: { ref: string };
 }
 
+const PULL = '/repos/{owner}/{repo}/pulls/{pull_number}';
 const CHECKS_SEEN = 'checks-seen';
 const MONTH_SECONDS = 30 * 86_400;
 
@@ -75,73 +59,85 @@ function refusalMessage(error: unknown, ...statuses: number[]): string {
   throw error;
 }
 
-export function openGitHub(
-  github: GitHubRepo,
-  base: string,
-  board: Board,
-  pauseMs: number,
-  closed: AbortSignal,
-): GitHub {
-  const client = openClient(github, board, pauseMs, closed);
-  const { owner, repo } = github;
-  const list = async (filter: object): Promise<Pull[]> =>
-    (await client.paginate('GET /repos/{owner}/{repo}/pulls', { owner, repo, per_page: 100, ...filter })).map(toPull);
-  const listFrom = (branch: string): Promise<Pull[]> => list({ head: `${owner}:${branch}`, state: 'all' });
+/** The pull requests of one repository into the branch `base`. Any failure is an `InfrastructureError`. */
+export class GitHub {
+  private readonly client: Client;
+  private readonly repo: { owner: string; repo: string };
+  private baseHasChecks: boolean | undefined;
 
-  let baseHasChecks: boolean | undefined;
+  constructor(
+    github: GitHubRepo,
+    private readonly base: string,
+    private readonly board: Board,
+    pauseMs: number,
+    closed: AbortSignal,
+  ) {
+    this.client = openClient(github, board, pauseMs, closed);
+    this.repo = { owner: github.owner, repo: github.repo };
+  }
 
-  async function checks(ref: string): Promise<CommitCheck[]> {
-    const found = await readChecks(client, { owner, repo, ref });
-    if (found.length > 0) await countRepeat(board, CHECKS_SEEN, WHOLE_BOARD, '');
+  private async list(filter: object): Promise<Pull[]> {
+    const query = { ...this.repo, per_page: 100, ...filter };
+    return (await this.client.paginate('GET /repos/{owner}/{repo}/pulls', query)).map(toPull);
+  }
+
+  /** GitHub lists the newest first, so a new pull request changes the ETag of every page. */
+  listOpen(): Promise<Pull[]> {
+    return this.list({ state: 'open', base: this.base });
+  }
+
+  /** All that have been opened from a branch, newest first. */
+  listFrom(branch: string): Promise<Pull[]> {
+    return this.list({ head: `${this.repo.owner}:${branch}`, state: 'all' });
+  }
+
+  async read(pull_number: number): Promise<PullDetails> {
+    const { data, headers } = await this.client.request(`GET ${PULL}`, { ...this.repo, pull_number });
+    const quietMs = (Date.parse(headers.date ?? '') || Date.now()) - Date.parse(data.updated_at);
+    return { ...toPull(data), mergeability: mergeabilityOf(data.mergeable, data.mergeable_state), quietMs };
+  }
+
+  async checks(ref: string): Promise<CommitCheck[]> {
+    const found = await readChecks(this.client, { ...this.repo, ref });
+    if (found.length > 0) await countRepeat(this.board, CHECKS_SEEN, WHOLE_BOARD, '');
     return found;
   }
 
-  async function mergeMethod(): Promise<'squash' | 'merge' | 'rebase'> {
-    const { data } = await client.request('GET /repos/{owner}/{repo}', { owner, repo });
-    if (data.allow_squash_merge !== false) return 'squash';
-    return data.allow_merge_commit === false ? 'rebase' : 'merge';
+  /** Whether any pod has seen a check in the last month, or the target branch had one when this pod first asked. */
+  async usesChecks(): Promise<boolean> {
+    if ((await secondsSinceCounted(this.board, CHECKS_SEEN)) < MONTH_SECONDS) return true;
+    return (this.baseHasChecks ??= (await this.checks(this.base)).length > 0);
   }
 
-  return {
-    // GitHub lists the newest first, so a new pull request changes the ETag of every page.
-    listOpen: () => list({ state: 'open', base }),
-    listFrom,
-    async read(pull_number) {
-      const { data, headers } = await client.request('GET /repos/{owner}/{repo}/pulls/{pull_number}', {
-        owner,
-        repo,
-        pull_number,
-      });
-      const quietMs = (Date.parse(headers.date ?? '') || Date.now()) - Date.parse(data.updated_at);
-      return { ...toPull(data), mergeability: mergeabilityOf(data.mergeable, data.mergeable_state), quietMs };
-    },
-    checks,
-    usesChecks: async () =>
-      (await secondsSinceCounted(board, CHECKS_SEEN)) < MONTH_SECONDS ||
-      (baseHasChecks ??= (await checks(base)).length > 0),
-    async create(head, title, body) {
-      try {
-        return toPull(
-          (await client.request('POST /repos/{owner}/{repo}/pulls', { owner, repo, base, head, title, body })).data,
-        );
-      } catch (error) {
-        refusalMessage(error, 422);
-        const open = (await listFrom(head)).find(({ state }) => state === 'open');
-        if (open) return open;
-        throw error;
-      }
-    },
-    setState: (pull_number, state) =>
-      client.request('PATCH /repos/{owner}/{repo}/pulls/{pull_number}', { owner, repo, pull_number, state }).then(
-        () => true,
-        (error: unknown) => !refusalMessage(error, 422),
-      ),
-    async merge(pull_number, sha) {
-      const request = { owner, repo, pull_number, sha, merge_method: await mergeMethod() };
-      return client.request('PUT /repos/{owner}/{repo}/pulls/{pull_number}/merge', request).then(
-        () => undefined,
-        (error: unknown) => refusalMessage(error, 405, 409),
-      );
-    },
-  };
+  /** Gives the one that is open already, if another worker was first. */
+  async create(head: string, title: string, body: string): Promise<Pull> {
+    try {
+      const request = { ...this.repo, base: this.base, head, title, body };
+      return toPull((await this.client.request('POST /repos/{owner}/{repo}/pulls', request)).data);
+    } catch (error) {
+      refusalMessage(error, 422);
+      const open = (await this.listFrom(head)).find(({ state }) => state === 'open');
+      if (open) return open;
+      throw error;
+    }
+  }
+
+  /** False when GitHub will not. */
+  setState(pull_number: number, state: 'open' | 'closed'): Promise<boolean> {
+    return this.client.request(`PATCH ${PULL}`, { ...this.repo, pull_number, state }).then(
+      () => true,
+      (error: unknown) => !refusalMessage(error, 422),
+    );
+  }
+
+  /** Merges only if `sha` is still its head, by squash if that is allowed. Gives GitHub's reason when it will not. */
+  async merge(pull_number: number, sha: string): Promise<string | undefined> {
+    const { data } = await this.client.request('GET /repos/{owner}/{repo}', this.repo);
+    const otherwise = data.allow_merge_commit === false ? 'rebase' : 'merge';
+    const merge_method = data.allow_squash_merge === false ? otherwise : 'squash';
+    return this.client.request(`PUT ${PULL}/merge`, { ...this.repo, pull_number, sha, merge_method }).then(
+      () => undefined,
+      (error: unknown) => refusalMessage(error, 405, 409),
+    );
+  }
 }

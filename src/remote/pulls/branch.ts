@@ -1,20 +1,43 @@
 import { recordEvent } from '../../board/history/events.js';
 import { forgetReview, readReview, saveReview, type Review } from '../../board/tasks/reviews.js';
 import { moveTask, readTask } from '../../board/tasks/tasks.js';
+import type { Result } from '../../core/cycle/result.js';
 import type { Draft } from '../../git/tree.js';
 import type { LandingParts } from '../../layout/landing.js';
 import type { GitHub } from '../github/index.js';
 import type { Mirror } from '../mirror.js';
-import type { RemoteStore } from '../store.js';
 
 /** What work on pull requests needs. */
 export interface PullRequestContext extends LandingParts {
-  store: RemoteStore;
   mirror: Mirror;
   github: GitHub;
   autoMerge: boolean;
   /** How long GitHub is given to work out whether a pull request can be merged, before it is asked again. */
   pauseMs: number;
+}
+
+/** A run has one branch, whichever pod lands it, so its pull request can always be found again. */
+export const branchOf = ({ goal, run }: Result): string => `unsorry/${goal}/${run.id}`;
+
+/** It cannot be a goal's branch, since no goal's id has an underscore. */
+export const recordsBranch = (hash: string): string => `unsorry/_records/${hash}`;
+
+/** The goal that an open pull request is work on: by the protocol's title, or by a branch of another such swarm. */
+export function goalOf({ title, branch }: { title: string; branch: string }): string | undefined {
+  return (/^prove\(([a-z0-9][a-z0-9-]*)\):/.exec(title) ?? /^unsorry\/([a-z0-9][a-z0-9-]*)\//.exec(branch))?.[1];
+}
+
+const WORDS = {
+  proved: ['prove', 'proof', "Lean's kernel has accepted this proof of the goal as it is stated."],
+  refuted: ['refute', 'counterexample', "Lean's kernel has accepted a proof of the goal's negation."],
+  decomposed: ['decompose', 'sub-lemmas', "Lean's kernel has accepted the goal's proof from these sub-lemmas."],
+  failed: ['affinity', 'failed run', 'No attempt proved the goal. This records the run and lowers its affinity.'],
+} as const;
+
+/** A commit message, whose first line is the pull request's title. It holds no text from a prover. */
+export function describeResult({ goal, finding, run }: Result): string {
+  const [verb, noun, body] = WORDS[finding.kind];
+  return `${verb}(${goal}): ${noun} by ${run.agent}\n\n${body}`;
 }
 
 /**
@@ -27,7 +50,7 @@ export async function putOnBranch(
   draft: Draft,
   message: string,
 ): Promise<Review | undefined> {
-  const old = mirror.knownHeads()?.get(subject.branch);
+  const old = mirror.heads?.get(subject.branch);
   if (old) await mirror.ensureCommit(old, 'review');
   const tip = await mirror.repo.stage(draft, message, old ? [old] : []);
   if (tip === undefined) return undefined;

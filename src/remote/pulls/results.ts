@@ -4,12 +4,10 @@ import { readReview, saveReview, type Review } from '../../board/tasks/reviews.j
 import { readTask } from '../../board/tasks/tasks.js';
 import type { Result } from '../../core/cycle/result.js';
 import { messageOf } from '../../core/errors.js';
-import { draftOver } from '../../git/draft.js';
 import { landInBatches, recheckSaved, reopenParents, statusOf, writeResult } from '../../layout/landing.js';
 import type { ResultStatus } from '../../layout/layout.js';
-import { closeReview, ensurePull, putOnBranch, type PullRequestContext } from './branch.js';
+import { branchOf, closeReview, describeResult, ensurePull, putOnBranch, type PullRequestContext } from './branch.js';
 import { tryMerge } from './merge.js';
-import { branchOf, describeResult } from './names.js';
 
 /** A target branch that keeps moving is left to a later sweep. */
 const MAX_BUILDS = 3;
@@ -18,7 +16,7 @@ export const statusNow = async (context: PullRequestContext, result: Result): Pr
   statusOf(context, await context.store.head(), result);
 
 /** Ends the review of a result that the target branch has, or no longer needs. */
-export async function finish(context: PullRequestContext, result: Result): Promise<void> {
+async function finish(context: PullRequestContext, result: Result): Promise<void> {
   await reopenParents(context);
   await finishResults(context.board, [result]);
   const review = await readReview(context.board, branchOf(result));
@@ -57,8 +55,7 @@ async function build(
     const checked = await recheckSaved(context, result);
     if ('reason' in checked) return giveUp(context, result, 'unsound', checked.reason);
     result = checked;
-    const base = await context.mirror.head();
-    const draft = draftOver(context.store.tree(base), base);
+    const draft = await context.mirror.draft();
     const status = await statusOf(context, draft, result);
     if (status === 'settled') return void (await finish(context, result));
     if (status !== 'current') continue;
@@ -72,7 +69,7 @@ async function build(
 /** Takes a saved result as far as it can go now: to its branch, a pull request and the target branch. Safe to repeat. */
 async function advance(context: PullRequestContext, saved: Result): Promise<void> {
   const known = await readReview(context.board, branchOf(saved));
-  const tip = context.mirror.knownHeads()?.get(branchOf(saved));
+  const tip = context.mirror.heads?.get(branchOf(saved));
   // Deleting its branch closes a pull request, which a push must not undo unasked.
   const isBuilt = known && (tip === known.tip || (tip === undefined && known.pull !== null && known.state === 'open'));
   const isCurrent = isBuilt && (await statusNow(context, saved)) === 'current';

@@ -4,18 +4,17 @@ import { dropResult, finishResults, savedResults } from '../../board/tasks/resul
 import { allReviews, forgetReview, type Review } from '../../board/tasks/reviews.js';
 import { acquireLock } from '../../board/database/locks.js';
 import { GONE, statusOf, type LandingParts } from '../../layout/landing.js';
-import { decline, type PullRequestContext } from './branch.js';
-import { goalOf } from './names.js';
+import { decline, goalOf, type PullRequestContext } from './branch.js';
 
 const DAY_MS = 86_400_000;
 
 /** Ends the review of each result that git shows on the target branch, or whose goal is proved or deleted there. */
-export async function finishMerged(target: LandingParts): Promise<void> {
-  const { board, store } = target;
+export async function finishMerged(parts: LandingParts): Promise<void> {
+  const { board, store } = parts;
   const runs = (await allReviews(board)).flatMap(({ saved, run_id }) => (saved ? run_id! : []));
   const tree = await store.head();
   const results = await savedResults(board, runs);
-  const statuses = await Promise.all(results.map((result) => statusOf(target, tree, result)));
+  const statuses = await Promise.all(results.map((result) => statusOf(parts, tree, result)));
   const settled = results.filter((_, index) => statuses[index] === 'settled');
   if (settled.length > 0) await finishResults(board, settled);
   for (const result of results.filter((_, index) => statuses[index] === 'gone')) await dropResult(board, result, GONE);

@@ -2,7 +2,7 @@ import type { BackwardSweep, Sweep } from '../sweep.js';
 import { reconcileAgents } from './agents.js';
 import { boardIntegrity, retention, surfaceWaiting } from './board.js';
 import { pausedDependencies, stalledCycles } from './progress.js';
-import { failedProposals, mergedResults, openPullRequests, recordChanges, spentBranches } from './pullRequests.js';
+import { failedProposals, openPullRequests, recordChanges, spentBranches } from './pullRequests.js';
 import { dependencyRepair, doneIntegrity, unblockParents } from './records.js';
 import { pausedLandings, stalledReviews, unlandedResults } from './review.js';
 import { orphanDetected, reconcileWorktrees } from './worktrees.js';
@@ -12,7 +12,6 @@ export const CATALOGUE: readonly Sweep[] = [
   boardIntegrity,
   pausedLandings,
   unlandedResults,
-  mergedResults,
   openPullRequests,
   recordChanges,
   spentBranches,

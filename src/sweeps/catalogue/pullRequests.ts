@@ -6,9 +6,8 @@ import { quietTasks } from '../../board/tasks/tasks.js';
 import type { Result } from '../../core/cycle/result.js';
 import { runGit } from '../../git/run.js';
 import { closeReview, type PullRequestContext } from '../../remote/pulls/branch.js';
-import { isBlocked, REFUSED } from '../../remote/pulls/merge.js';
-import { mergeRecords } from '../../remote/pulls/records.js';
-import { advanceAll, finish, statusNow } from '../../remote/pulls/results.js';
+import { isBlocked, mergeRecords, REFUSED } from '../../remote/pulls/merge.js';
+import { advanceAll, statusNow } from '../../remote/pulls/results.js';
 import { skipsGrace } from '../sweep.js';
 import type { Anomaly, BackwardMove, BackwardSweep, RepairSweep, SweepPass } from '../sweep.js';
 
@@ -54,38 +53,31 @@ async function whyDue(pass: SweepPass, review: Review): Promise<string | false> 
   );
 }
 
-/** This only follows git, so it runs with automatic merging off too. */
-export const mergedResults: RepairSweep<Anomaly & Proposal> = {
-  stages: ['finalize-merged'],
+/** What an open pull request needs next, if anything. */
+async function nextStep(
+  pass: SweepPass,
+  { review, result }: Proposal,
+): Promise<[stage: string, reason: string | false]> {
+  const status = await statusNow(pullsOf(pass), result);
+  // This only follows git, so it is done with automatic merging off too.
+  if (status === 'settled')
+    return ['finalize-merged', 'The target branch holds its result, or has settled its goal without it.'];
+  if (!pass.settings.autoMerge || !isOpen(review)) return ['', false];
+  if ((pullsOf(pass).mirror.heads?.get(review.branch) ?? review.tip) !== review.tip)
+    return ['reanchor-branch', 'Its branch carries commits that are not its own.'];
+  if (status !== 'current') return ['revive-failed-gate', 'The target branch has changed what it was checked against.'];
+  return ['merge-pull-request', await whyDue(pass, review)];
+}
+
+/** Takes each proposed result as far as it can go: rebuilt if need be, merged, and finished. */
+export const openPullRequests: RepairSweep<Anomaly & Proposal> = {
+  stages: ['finalize-merged', 'reanchor-branch', 'revive-failed-gate', 'merge-pull-request'],
   kind: 'repair',
   async find(pass) {
     const found = [];
     for (const one of await proposals(pass)) {
-      if ((await statusNow(pullsOf(pass), one.result)) !== 'settled') continue;
-      found.push({ ...one, reason: 'The target branch holds its result, or has settled its goal without it.' });
-    }
-    return found;
-  },
-  async act(pass, found) {
-    for (const { result } of found) await finish(pullsOf(pass), result);
-  },
-};
-
-/** Takes each open pull request as far as it can go: rebuilt if need be, then merged. */
-export const openPullRequests: RepairSweep<Anomaly & Proposal> = {
-  stages: ['reanchor-branch', 'revive-failed-gate', 'merge-pull-request'],
-  kind: 'repair',
-  async find(pass) {
-    const found: (Anomaly & Proposal)[] = [];
-    for (const one of pass.settings.autoMerge ? await proposals(pass) : []) {
-      const { review, result } = one;
-      if (!isOpen(review)) continue;
-      const add = (stage: string, reason: string | false): unknown => reason && found.push({ ...one, stage, reason });
-      const tip = pullsOf(pass).mirror.knownHeads()?.get(review.branch) ?? review.tip;
-      if (tip !== review.tip) add('reanchor-branch', 'Its branch carries commits that are not its own.');
-      else if (!['current', 'settled'].includes(await statusNow(pullsOf(pass), result)))
-        add('revive-failed-gate', 'The target branch has changed what it was checked against.');
-      else add('merge-pull-request', await whyDue(pass, review));
+      const [stage, reason] = await nextStep(pass, one);
+      if (reason) found.push({ ...one, stage, reason });
     }
     return found;
   },
@@ -115,7 +107,7 @@ export const recordChanges: RepairSweep<Anomaly & { review: Review }> = {
 /** Branches of runs that have landed, which the board does not know, as after it was rebuilt. */
 async function forgottenBranches({ mirror, store }: PullRequestContext, known: Set<string>): Promise<Review[]> {
   const found: Review[] = [];
-  for (const [branch, tip] of mirror.knownHeads() ?? []) {
+  for (const [branch, tip] of mirror.heads ?? []) {
     const [, goal, run_id] = /^unsorry\/([a-z0-9-]+)\/([a-z0-9-]+)$/.exec(branch) ?? [];
     if (!goal || !run_id || known.has(branch)) continue;
     const records = await (await store.head()).list('proof-runs', `${goal}.`);
