@@ -46,7 +46,7 @@ export function draftStore(draft: Draft): Store {
 /** Puts a finding through the gate, on the goal as it is now. Gives the result to land, if it passes. */
 export async function recheckPast(
   { layout, gate }: { layout: Layout; gate: Gate },
-  { goal, run }: Pick<Result, 'goal' | 'run'>,
+  { goal, run }: PastRun,
   findingFor: (piece: Workpiece) => Finding | undefined | Promise<Finding | undefined>,
 ): Promise<Result | undefined> {
   const opened = await layout.open(goal).catch((error: unknown) => {

@@ -1,10 +1,9 @@
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { dropResult, replaceResult, savedResults } from '../board/tasks/results.js';
+import { replaceResult, savedResults } from '../board/tasks/results.js';
 import type { Repo } from '../git/index.js';
 import type { InPlaceOptions } from '../inplace/index.js';
-import { recheckPast } from '../layout/adopt.js';
 import { withLock } from '../tools/lock.js';
 import type { LandingParts } from '../layout/landing.js';
 import { UNCHECKED } from './state.js';
@@ -32,16 +31,13 @@ async function rebuildTree(project: Unchecked): Promise<void> {
   await repo.commit(draft, 'Check adopted results again');
 }
 
-async function checkSavedResults(project: Unchecked): Promise<void> {
-  const { board } = project;
+/** A result with no context is put through the gate as it lands. A queue keeps that context in `extra`. */
+async function outdateSavedResults({ board, isQueue }: Unchecked): Promise<void> {
   const rows = await board.selectFrom('results').select('run_id').execute();
   const runs = rows.map(({ run_id }) => run_id);
   for (const saved of await savedResults(board, runs)) {
-    if (saved.finding.kind === 'failed') continue;
-    // In place, a result with no context is put through the gate as it lands.
-    const result = project.isQueue ? await recheckPast(project, saved, () => saved.finding) : { ...saved, context: '' };
-    if (result) await replaceResult(board, result);
-    else await dropResult(board, saved, 'It did not pass the gate again.');
+    if (saved.finding.kind !== 'failed')
+      await replaceResult(board, { ...saved, context: '', extra: isQueue ? undefined : saved.extra });
   }
 }
 
@@ -53,7 +49,7 @@ export function checkAdopted(historyDir: string, project: Unchecked): Promise<vo
     if (project.hasOwnHistory) await rebuildTree(project);
     await project.store.catchUp();
     await project.layout.sync();
-    if (project.hasOwnBoard) await checkSavedResults(project);
+    if (project.hasOwnBoard) await outdateSavedResults(project);
     await rm(marker);
   });
 }

@@ -1,3 +1,4 @@
+import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { renderThrough } from '../../src/core/leanText/render.js';
@@ -23,13 +24,25 @@ export function goalFiles(id, text, deps = []) {
   return { [lean]: text, [`goals/${id}.aisp`]: renderGoal({ id, src: lean, lean, created: ENDED, deps }) };
 }
 
+/** A warm Lean serves one folder, so each test's first queue is in the same one. It keeps its compiled modules. */
+const shared = join(scratch({ 'ma file d’attente/.gitignore': '' }), 'ma file d’attente');
+let isTaken;
+beforeEach(() => void (isTaken = false));
+
+function emptyRoot() {
+  if (isTaken) return scratch();
+  isTaken = true;
+  for (const name of readdirSync(shared)) if (name !== '.unsorry') rmSync(join(shared, name), { recursive: true });
+  return shared;
+}
+
 /** A new queue with these files, and the steps of a cycle on it. Whatever lands has passed the gate. */
 export async function queue(...files) {
-  const root = join(scratch(), 'ma file d’attente');
+  const root = emptyRoot();
   initQueue(root, toolchain);
   writeFiles(root, Object.assign({}, ...files));
   const stateDir = join(root, '.unsorry');
-  const store = await testStore(stateDir);
+  const store = await testStore(scratch());
   const workspace = openWorkspace({ root, stateDir, tools, jobs: 1, untrusted: true, report: () => {} });
   const layout = queueLayout({ root, store, workspace, gate });
   await layout.sync();
