@@ -102,10 +102,18 @@ export async function runGit(args: string[], options: GitOptions): Promise<strin
   return output;
 }
 
-/** For a question that git answers with its exit code: nothing when that is not 0. */
-export function askGit(args: string[], options: GitOptions): Promise<string | undefined> {
+/** Git exits with this when it could not do as it was asked, and with 1 when the answer is no. */
+const FATAL = 128;
+
+/** For a question that git answers with its exit code: nothing when that is not 0. `onFatal` hears why git could not tell. */
+export function askGit(
+  args: string[],
+  options: GitOptions,
+  onFatal?: (error: GitFailure) => void,
+): Promise<string | undefined> {
   return runGit(args, options).catch((error: unknown) => {
-    if (error instanceof GitFailure && error.exitCode !== null) return undefined;
-    throw error;
+    if (!(error instanceof GitFailure) || error.exitCode === null) throw error;
+    if (error.exitCode >= FATAL) onFatal?.(error);
+    return undefined;
   });
 }

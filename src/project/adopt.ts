@@ -3,16 +3,16 @@ import { copyFile, mkdir, mkdtemp, rename, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { adoptBoard } from '../board/database/adopt.js';
 import { UsageError } from '../core/errors.js';
-import { askGit } from '../git/run.js';
+import { GitFailure, runGit } from '../git/run.js';
 import { initialise } from '../git/maintenance.js';
 import { unlessMissing } from '../tools/files.js';
 import { tryLock } from '../tools/lock.js';
 import { checkSqlite } from '../tools/sqlite.js';
-import { existsAsOtherThanLock, isPlain, isRepo, SEAL_LOCK, stateEntries, UNCHECKED } from './state.js';
+import { existsAsOtherThanLock, isPlain, isRepo, SEAL, SEAL_LOCK, stateEntries, UNCHECKED, wasUnpacked } from './state.js';
 
 /** What holds results. Everything else is a cache, or belongs to a process that has ended. */
 const KEPT_FILES =
-  /^(?:\.gitignore|mark|(?:remotes\/\w+\/)?(?:board\.db(?:-wal|-shm)?|repo\/(?!HEAD$|config$|info\/).+))$/s;
+  /^(?:\.gitignore|seal\.json|mark|(?:remotes\/\w+\/)?(?:board\.db(?:-wal|-shm)?|repo\/(?!HEAD$|config$|info\/).+))$/s;
 const KEPT_FOLDERS = /^(?:remotes(?:\/\w+)?|(?:remotes\/\w+\/)?repo(?:\/(?:objects|refs)(?:\/.+)?)?)$/s;
 const TEMPORAL = /^temporal(?:\/(?:temporal\.db(?:-wal)?|ports\.json|attributes))?$/;
 
@@ -51,7 +51,7 @@ async function serverRanHere(stateDir: string, files: Set<string>, projectId: st
  */
 export async function adoptState(stateDir: string, projectId: string, report: (line: string) => void): Promise<void> {
   const entries = stateEntries(stateDir).filter(([path]) => path !== SEAL_LOCK);
-  if (entries.every(([path, entry]) => entry.isFile() && path === '.gitignore')) return;
+  if (entries.every(([path, entry]) => entry.isFile() && (path === '.gitignore' || path === SEAL))) return;
   const files = new Set(entries.flatMap(([path, entry]) => (entry.isFile() ? path : [])));
   refuseWhileInUse(stateDir, files);
 
@@ -70,18 +70,21 @@ export async function adoptState(stateDir: string, projectId: string, report: (l
     const isKept = (entry.isFile() ? KEPT_FILES : KEPT_FOLDERS).test(path) || TEMPORAL.test(path);
     if (!isKept || !isPlain(path, entry)) await setAside(path);
   }
+  // A server that ran here vouches for the board only in a state of release 0.1.0 that nothing was unpacked over.
+  const isUntouched = !files.has(SEAL) && ![...files].some((path) => wasUnpacked(join(stateDir, path)));
+  const ranHere = isUntouched && (await serverRanHere(stateDir, files, projectId));
   // Workflows carry orders, and the server makes the requests that its database asks for.
-  const ranHere = await serverRanHere(stateDir, files, projectId);
   if (!ranHere) await setAside('temporal', 'workflows');
 
   for (const [path] of stateEntries(stateDir)) {
     const full = join(stateDir, path);
     if (isRepo(path)) {
       await initialise(full);
-      if ((await askGit(['fsck', '--strict', '--no-dangling'], { gitDir: full })) === undefined) {
+      await runGit(['fsck', '--strict', '--no-dangling'], { gitDir: full }).catch(async (error: unknown) => {
+        if (!(error instanceof GitFailure) || error.exitCode === null) throw error;
         await setAside(path, `${path}-unsound`);
-        report(`${full} fails git's checks, so its results are not used.`);
-      }
+        report(`${full} fails git's checks (${error.stderr.split('\n')[0]}), so its results are not used.`);
+      });
     } else if (/^(?:remotes\/\w+\/)?board\.db$/.test(path)) {
       const parts = [path, `${path}-wal`].filter((part) => existsSync(join(stateDir, part)));
       for (const part of parts) await copyFile(join(stateDir, part), await asidePath(part));

@@ -3,10 +3,11 @@ import { realpath, stat } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import type { Board } from '../board/schema.js';
 import { openBoard } from '../board/database/open.js';
-import { UsageError } from '../core/errors.js';
+import { messageOf, UsageError } from '../core/errors.js';
 import type { Environment, Settings } from '../core/settings/index.js';
 import type { Gate } from '../lean/gate.js';
 import { gateOnDemand } from '../lean/gate/onDemand.js';
+import { warnOnce } from '../tools/timers.js';
 import type { Tools } from '../tools/tools.js';
 import { bindBoard, projectId, type ProjectLocation } from './identity.js';
 import { noteDependencyChange } from './queueDependencies.js';
@@ -53,6 +54,8 @@ export interface Context {
   settings: Settings;
   tools: Tools;
   jobs: number;
+  /** The command only lists records, and must work where Lean cannot be had. */
+  withoutLean?: boolean;
   /** Tells the user of progress, a line at a time. */
   report(line: string): void;
 }
@@ -109,13 +112,16 @@ export async function openProject(path: string, options: Context): Promise<Proje
     const layout: Layout =
       remote?.layout ??
       (queue
-        ? withCloneHolds(queueLayout(parts), board, cloneAt(root, env))
+        ? withCloneHolds(queueLayout(parts), board, cloneAt(root, env, warnOnce(report, "Other agents' claims cannot be read")))
         : (await import('../inplace/index.js')).inPlaceLayout(parts));
     if (queue && !remote) await noteDependencyChange(root, stateDir, workspace, store);
     if (existsSync(join(historyDir, UNCHECKED))) {
       const { checkAdopted } = await import('./recheckAdopted.js');
       const kind = { isQueue: queue, hasOwnHistory: !remote, hasOwnBoard: databaseUrl === undefined };
-      await checkAdopted(historyDir, { ...parts, ...kind, repo, layout });
+      await checkAdopted(historyDir, { ...parts, ...kind, repo, layout }).catch((error: unknown) => {
+        if (!options.withoutLean) throw error;
+        report(`The adopted records are read as they are, and a later command checks them. ${messageOf(error)}`);
+      });
     }
     if (!remote) await store.catchUp();
     const shownFrom = (await stat(named)).isDirectory() ? named : dirname(named);

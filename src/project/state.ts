@@ -12,7 +12,7 @@ import { withLock } from '../tools/lock.js';
 export const STATE_FOLDER = '.unsorry';
 /** Stands beside an adopted repository and board until their results have passed the gate again. */
 export const UNCHECKED = 'unchecked';
-const SEAL = 'seal.json';
+export const SEAL = 'seal.json';
 export const SEAL_LOCK = 'seal.lock';
 
 /** Shows that this very folder was made, or made safe, on this machine. */
@@ -63,11 +63,29 @@ export function isPlain(path: string, entry: Dirent): boolean {
 
 export const isRepo = (path: string): boolean => REPO.exec(path)?.[1] === path;
 
+/** Covers coarse timestamps, and a clock that is corrected. */
+const CLOCK_SLACK_MS = 60_000;
+
+/**
+ * Whether a file came out of an archive, or a copy that keeps times, after the time `since`. Such a file claims to have
+ * been modified before it was created, or in the future.
+ */
+export function wasUnpacked(path: string, since = 0): boolean {
+  const stats = lstatSync(path, { throwIfNoEntry: false });
+  if (!stats?.isFile()) return false;
+  const created = stats.birthtimeMs || stats.ctimeMs;
+  const isPossible = stats.mtimeMs > created - CLOCK_SLACK_MS && stats.mtimeMs < stats.ctimeMs + CLOCK_SLACK_MS;
+  return created > since && !isPossible;
+}
+
 /** The seal, unless something has been put into the folder since. */
 async function intactSeal(stateDir: string): Promise<Seal | undefined> {
   const seal = await readSeal(stateDir);
-  const entries = seal ? stateEntries(stateDir) : [];
-  if (!entries.every(([path, entry]) => isPlain(path, entry))) return undefined;
+  if (!seal) return undefined;
+  const sealedAt = lstatSync(join(stateDir, SEAL), { throwIfNoEntry: false })?.mtimeMs;
+  const entries = stateEntries(stateDir);
+  if (entries.some(([path, entry]) => !isPlain(path, entry) || wasUnpacked(join(stateDir, path), sealedAt)))
+    return undefined;
   return entries.every(([path]) => !isRepo(path) || hasFixedFiles(join(stateDir, path))) ? seal : undefined;
 }
 
@@ -133,12 +151,20 @@ class TrackedState extends UsageError {
   }
 }
 
+/** Leaves an empty file in a seal's place, which tells adoption that the state is not as release 0.1.0 left it. */
+async function breakSeal(stateDir: string): Promise<void> {
+  const path = join(stateDir, SEAL);
+  if (!lstatSync(path, { throwIfNoEntry: false })) return;
+  await rm(path, { recursive: true, force: true });
+  await writeFile(path, '');
+}
+
 /** Makes the state folder ready for use. One with no intact seal is first given to `adopt`. */
 export async function openState(root: string, adopt: (stateDir: string) => Promise<void>): Promise<Seal> {
   const stateDir = join(root, STATE_FOLDER);
   const found = await inspectState(root).catch(async (error: unknown) => {
     // A pull may have mixed files into the user's own state, and they stay there when git forgets them.
-    if (error instanceof TrackedState && (await readSeal(stateDir))) await rm(join(stateDir, SEAL));
+    if (error instanceof TrackedState && (await readSeal(stateDir))) await breakSeal(stateDir);
     throw error;
   });
   if (found) return found;
@@ -148,7 +174,7 @@ export async function openState(root: string, adopt: (stateDir: string) => Promi
   return withLock(lock, async () => {
     const sealedMeanwhile = await intactSeal(stateDir);
     if (sealedMeanwhile) return sealedMeanwhile;
-    await rm(join(stateDir, SEAL), { recursive: true, force: true });
+    await breakSeal(stateDir);
     await adopt(stateDir);
     if (!fileIdentity(stateDir)) await writeFile(join(stateDir, '.gitignore'), '*\n');
     const seal = { file: fileIdentity(stateDir)!, root };

@@ -17,10 +17,10 @@ export function operatorEnv(env: Environment): Environment {
 /** Reads from the git clone that a queue is. Gives nothing when it is none, or git has no answer. */
 export type Clone = (args: string[]) => Promise<string | undefined>;
 
-export function cloneAt(root: string, env: Environment): Clone {
+export function cloneAt(root: string, env: Environment, onFatal?: (error: Error) => void): Clone {
   return async (args) => {
     if (!existsSync(join(root, '.git'))) return undefined;
     const offline = { ...operatorEnv(env), GIT_ALLOW_PROTOCOL: '' };
-    return (await askGit(args, { cwd: root, env: offline }))?.replace(/\r?\n$/, '');
+    return (await askGit(args, { cwd: root, env: offline }, onFatal))?.replace(/\r?\n$/, '');
   };
 }

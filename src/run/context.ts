@@ -18,11 +18,12 @@ export interface SettingFlags {
   budget?: string | number | undefined;
   jobs?: string | number | undefined;
   sandbox?: boolean | undefined;
+  withoutLean?: boolean;
 }
 
 export function createContext(
   { env, report }: Caller,
-  { provider, budget, jobs, sandbox }: SettingFlags = {},
+  { provider, budget, jobs, sandbox, withoutLean }: SettingFlags = {},
 ): Context {
   const flags = {
     provider,
@@ -35,7 +36,7 @@ export function createContext(
   const log = settings.logLevel === 'debug' && import('./logger.js').then((m) => m.createLogger({ env, settings }));
   const debug: Tools['debug'] = (message, fields) => void (log && log.then((one) => one.debug(fields, message)));
   const tools = findTools({ env, sandbox: settings.sandbox, report, debug });
-  return { env, settings, jobs: settings.jobs ?? defaultJobs(), tools, report };
+  return { env, settings, jobs: settings.jobs ?? defaultJobs(), tools, withoutLean, report };
 }
 
 /** Where a command writes, the state folder first. Any of them may be on a disk of its own. */

@@ -30,7 +30,7 @@ export async function runningSwarm({ client, project, settings }: Services): Pro
 function startSwarm(
   services: Services,
   input: SwarmInput,
-  more: Partial<WorkflowStartOptions>,
+  more: Partial<WorkflowStartOptions> = {},
 ): Promise<WorkflowHandle> {
   const memo = { project: services.project.id, standing: input.standing ?? false } satisfies SwarmMemo;
   return startWorkflow(services, 'swarm', {
@@ -44,8 +44,9 @@ function startSwarm(
 /** Starts the standing swarm unless a swarm is running. However many workers call this at once, one results. */
 export async function ensureSwarm(services: Services): Promise<void> {
   if (await runningSwarm(services)) return;
-  // A starved worker must be able to replay the history within this, or the swarm would never get another task done.
-  await startSwarm(services, { standing: true }, { workflowTaskTimeout: '30 seconds' });
+  // The workflow task timeout stays at its default, since the whole swarm waits it out when a worker dies in mid-task.
+  // For a starved worker that cannot replay in that time, Temporal lengthens it from the fourth try on.
+  await startSwarm(services, { standing: true });
   // Another project's worker may have been first.
   await runningSwarm(services);
 }

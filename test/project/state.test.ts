@@ -1,7 +1,8 @@
-import { chmodSync, cpSync, existsSync, readdirSync, readFileSync, renameSync, symlinkSync } from 'node:fs';
+import { chmodSync, cpSync, existsSync, readdirSync, readFileSync, renameSync, symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import Database from 'libsql';
+import which from 'which';
 import { readSettings } from '../../src/core/settings/index.js';
 import { results } from '../../src/index.js';
 import { lander } from '../../src/layout/landing.js';
@@ -54,6 +55,19 @@ test('a state that is moved opens as it is, and a copy is adopted once', async (
   expect(opened.map(({ said }) => said).join('')).toMatch(/was copied here/);
   expect(opened[0].id).not.toBe(id);
   expect([(await inProject(copy)).said, setAside(copy).length]).toEqual(['', 1]);
+});
+
+test.each(['2020-01-01', '2100-01-01'])('an archive of %s that is unpacked over a sealed state is adopted', async (date) => {
+  const [root, theirs] = [await ownQueue(), await ownQueue()];
+  execute(join(theirs, '.unsorry/board.db'), "insert into reviews values ('theirs', null, null, 'tip', 1, 'open')");
+  const archive = join(scratch(), 'theirs.tar');
+  const board = readdirSync(join(theirs, '.unsorry')).filter((name) => name.startsWith('board.db'));
+  for (const name of board) utimesSync(join(theirs, '.unsorry', name), new Date(date), new Date(date));
+  await execa('tar', ['-cf', archive, ...board.map((name) => `.unsorry/${name}`)], { cwd: theirs });
+  await execa('tar', ['-xf', archive], { cwd: root });
+  const reviews = ({ board }) => board.selectFrom('reviews').selectAll().execute();
+  expect(await inProject(root, reviews)).toMatchObject({ value: [], said: expect.stringContaining('altered') });
+  expect((await inProject(root)).said).toBe('');
 });
 
 test('a state that git tracks is refused at any depth, by the API too, and distrusted once git forgets it', async () => {
@@ -136,10 +150,11 @@ test.each([
   ['before its files arrived', -60_000, 'ours', false],
   ['at a time that is still to come', 60_000, 'ours', false],
   ['for another folder', 0, 'theirs', false],
+  ['in a state whose seal has since been broken', 0, 'ours', false, { 'seal.json': '' }],
 ])(
   "Temporal's database is kept only if it was written here: its last workflow began %s",
-  async (_, shift, project, isKept) => {
-    const state = scratch({ 'temporal/ports.json': '{}' });
+  async (_, shift, project, isKept, more = {}) => {
+    const state = scratch({ 'temporal/ports.json': '{}', ...more });
     await new Promise((resolve) => setTimeout(resolve, 25));
     const began = new Date(Date.now() + shift).toISOString();
     await new Promise((resolve) => setTimeout(resolve, 25));
@@ -198,6 +213,24 @@ test('a proof that cannot be checked at adoption waits for its goal', async () =
   expect((await inProject(root)).said).toBe('');
   writeFiles(root, goal);
   expect((await inProject(root, landed)).value).toBe('proved');
+});
+
+test('where Lean cannot be had, adopted records are listed, and wait for their check', async () => {
+  const [root, bin] = [releasedProject('queue'), scratch()];
+  symlinkSync(await which('git'), join(bin, 'git'));
+  // A file in place of the cache keeps Lean from being found or installed.
+  const env = { PATH: bin, HOME: scratch(), ELAN_HOME: scratch(), UNSORRY_CACHE: join(scratch({ cache: '' }), 'cache') };
+  const listed = await unsorry(['candidates', root], { env });
+  expect(listed).toMatchObject({ exitCode: 0, stdout: 'waiting\n', stderr: expect.stringContaining('a later command') });
+  expect((await unsorry(['status', root], { env })).exitCode).not.toBe(0);
+  expect(existsSync(join(root, '.unsorry/unchecked'))).toBe(true);
+});
+
+test('a clone that git cannot read is reported, since its claims are not honoured', async () => {
+  const root = queueOf({ a: easy('a') });
+  git(root, 'init');
+  writeFiles(root, { '.git/packed-refs': 'damaged\n' });
+  expect((await inProject(root)).said).toMatch(/claims cannot be read: .*packed-refs/);
 });
 
 test('a read-only project is refused, with the remedy', async () => {
