@@ -8,7 +8,16 @@ import { initialise } from '../git/maintenance.js';
 import { unlessMissing } from '../tools/files.js';
 import { tryLock } from '../tools/lock.js';
 import { checkSqlite } from '../tools/sqlite.js';
-import { existsAsOtherThanLock, isPlain, isRepo, SEAL, SEAL_LOCK, stateEntries, UNCHECKED, wasUnpacked } from './state.js';
+import {
+  existsAsOtherThanLock,
+  isPlain,
+  isRepo,
+  SEAL,
+  SEAL_LOCK,
+  stateEntries,
+  UNCHECKED,
+  wasUnpacked,
+} from './state.js';
 
 /** What holds results. Everything else is a cache, or belongs to a process that has ended. */
 const KEPT_FILES =

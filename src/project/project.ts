@@ -112,7 +112,11 @@ export async function openProject(path: string, options: Context): Promise<Proje
     const layout: Layout =
       remote?.layout ??
       (queue
-        ? withCloneHolds(queueLayout(parts), board, cloneAt(root, env, warnOnce(report, "Other agents' claims cannot be read")))
+        ? withCloneHolds(
+            queueLayout(parts),
+            board,
+            cloneAt(root, env, warnOnce(report, "Other agents' claims cannot be read")),
+          )
         : (await import('../inplace/index.js')).inPlaceLayout(parts));
     if (queue && !remote) await noteDependencyChange(root, stateDir, workspace, store);
     if (existsSync(join(historyDir, UNCHECKED))) {

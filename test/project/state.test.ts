@@ -57,18 +57,21 @@ test('a state that is moved opens as it is, and a copy is adopted once', async (
   expect([(await inProject(copy)).said, setAside(copy).length]).toEqual(['', 1]);
 });
 
-test.each(['2020-01-01', '2100-01-01'])('an archive of %s that is unpacked over a sealed state is adopted', async (date) => {
-  const [root, theirs] = [await ownQueue(), await ownQueue()];
-  execute(join(theirs, '.unsorry/board.db'), "insert into reviews values ('theirs', null, null, 'tip', 1, 'open')");
-  const archive = join(scratch(), 'theirs.tar');
-  const board = readdirSync(join(theirs, '.unsorry')).filter((name) => name.startsWith('board.db'));
-  for (const name of board) utimesSync(join(theirs, '.unsorry', name), new Date(date), new Date(date));
-  await execa('tar', ['-cf', archive, ...board.map((name) => `.unsorry/${name}`)], { cwd: theirs });
-  await execa('tar', ['-xf', archive], { cwd: root });
-  const reviews = ({ board }) => board.selectFrom('reviews').selectAll().execute();
-  expect(await inProject(root, reviews)).toMatchObject({ value: [], said: expect.stringContaining('altered') });
-  expect((await inProject(root)).said).toBe('');
-});
+test.each(['2020-01-01', '2100-01-01'])(
+  'an archive of %s that is unpacked over a sealed state is adopted',
+  async (date) => {
+    const [root, theirs] = [await ownQueue(), await ownQueue()];
+    execute(join(theirs, '.unsorry/board.db'), "insert into reviews values ('theirs', null, null, 'tip', 1, 'open')");
+    const archive = join(scratch(), 'theirs.tar');
+    const board = readdirSync(join(theirs, '.unsorry')).filter((name) => name.startsWith('board.db'));
+    for (const name of board) utimesSync(join(theirs, '.unsorry', name), new Date(date), new Date(date));
+    await execa('tar', ['-cf', archive, ...board.map((name) => `.unsorry/${name}`)], { cwd: theirs });
+    await execa('tar', ['-xf', archive], { cwd: root });
+    const reviews = ({ board }) => board.selectFrom('reviews').selectAll().execute();
+    expect(await inProject(root, reviews)).toMatchObject({ value: [], said: expect.stringContaining('altered') });
+    expect((await inProject(root)).said).toBe('');
+  },
+);
 
 test('a state that git tracks is refused at any depth, by the API too, and distrusted once git forgets it', async () => {
   const [top, marker] = [scratch(), join(scratch(), 'ran')];
@@ -219,9 +222,18 @@ test('where Lean cannot be had, adopted records are listed, and wait for their c
   const [root, bin] = [releasedProject('queue'), scratch()];
   symlinkSync(await which('git'), join(bin, 'git'));
   // A file in place of the cache keeps Lean from being found or installed.
-  const env = { PATH: bin, HOME: scratch(), ELAN_HOME: scratch(), UNSORRY_CACHE: join(scratch({ cache: '' }), 'cache') };
+  const env = {
+    PATH: bin,
+    HOME: scratch(),
+    ELAN_HOME: scratch(),
+    UNSORRY_CACHE: join(scratch({ cache: '' }), 'cache'),
+  };
   const listed = await unsorry(['candidates', root], { env });
-  expect(listed).toMatchObject({ exitCode: 0, stdout: 'waiting\n', stderr: expect.stringContaining('a later command') });
+  expect(listed).toMatchObject({
+    exitCode: 0,
+    stdout: 'waiting\n',
+    stderr: expect.stringContaining('a later command'),
+  });
   expect((await unsorry(['status', root], { env })).exitCode).not.toBe(0);
   expect(existsSync(join(root, '.unsorry/unchecked'))).toBe(true);
 });

@@ -4,7 +4,7 @@ import { fileProblems } from '../../board/goals/overview.js';
 import type { Project } from '../../project/project.js';
 import { resolveGoal } from '../../run/names.js';
 import { EXIT } from '../process.js';
-import type { Terminal } from '../output/terminal.js';
+import { printable, type Terminal } from '../output/terminal.js';
 import { withProject } from '../../run/projects.js';
 
 /** Merging a queue needs no Lean, so it is always done. In place, the holes are those that the last command found. */
@@ -13,10 +13,10 @@ async function readWithoutLean(terminal: Terminal, project: Project): Promise<vo
   for (const { message } of project.isQueue ? await fileProblems(project.board, '') : []) terminal.report(message);
 }
 
-const lines = (items: string[]): string => items.map((item) => `${item}\n`).join('');
+const lines = (items: string[]): string => items.map((item) => `${printable(item)}\n`).join('');
 
 export function candidatesCommand(terminal: Terminal, path: string, flags: { parked?: boolean }): Promise<number> {
-  return withProject(terminal, path, {}, async (project) => {
+  return withProject(terminal, path, { withoutLean: true }, async (project) => {
     await readWithoutLean(terminal, project);
     const pool = flags.parked ? 'parked' : 'viable';
     terminal.print(lines(await candidates(project.board, pool, { scope: project.scope, withHandled: true })));
@@ -25,7 +25,7 @@ export function candidatesCommand(terminal: Terminal, path: string, flags: { par
 }
 
 export function lessonsCommand(terminal: Terminal, goal: string, path: string): Promise<number> {
-  return withProject(terminal, path, {}, async (project, { settings }) => {
+  return withProject(terminal, path, { withoutLean: true }, async (project, { settings }) => {
     await readWithoutLean(terminal, project);
     const id = await resolveGoal(project, goal);
     if (settings.lessons) terminal.print(lines(await lessonsOf(project.board, id)));

@@ -15,7 +15,7 @@ async function unapplied(terminal: Terminal, root: string): Promise<Change[]> {
   return withProject(
     terminal,
     root,
-    {},
+    { withoutLean: true },
     async ({ layout }) => (await layout.pendingChanges({ allowConditional: false, withoutLean: true })).changes,
   );
 }
