@@ -1,11 +1,10 @@
-import { once } from 'node:events';
 import { Context } from '@temporalio/activity';
 import type { Task } from '../board/schema.js';
 import { whileClaimed, Superseded, type TaskPatch } from '../board/tasks/tasks.js';
 import type { StepResult, Ticket } from '../core/cycle/cycle.js';
 import { UnworkableGoal, type Opened } from '../layout/layout.js';
 import { describeOwner } from '../sweeps/proofs.js';
-import { repeat, warnOnce } from '../tools/timers.js';
+import { repeat, untilAborted, warnOnce } from '../tools/timers.js';
 import { release, worktreeOf } from './release.js';
 import { HEARTBEAT_MS, type Services } from './services.js';
 
@@ -58,8 +57,7 @@ export async function withClaim(
 
   async function work(earlierTry: Promise<unknown> | undefined): Promise<StepResult> {
     let task = await renew({ worker: worker.id, worktree: worktreeOf(services, ticket) });
-    if (earlierTry && !signal.aborted)
-      task = await Promise.race([earlierTry, once(signal, 'abort')]).then(() => renew());
+    if (earlierTry) task = await Promise.race([earlierTry, untilAborted(signal)]).then(() => renew());
     if (task.state === 'in-review') return { kind: 'saved' };
     signal.throwIfAborted();
     return step({ services, ticket, runId: task.run_id!, signal });

@@ -11,12 +11,9 @@ async function unplacedNames({ layout }: Project, ids: string[]): Promise<Map<st
 /** Every goal in scope, each with its declaration's name where it has one. */
 export async function namedGoals(project: Project): Promise<GoalView[]> {
   const goals = await goalViews(project.board, project.scope);
-  const unplaced = goals.filter((goal) => goal.declaration === null);
-  const names = await unplacedNames(
-    project,
-    unplaced.map((goal) => goal.id),
-  );
-  for (const goal of unplaced) goal.declaration = names.get(goal.id) ?? null;
+  const unplaced = goals.filter((goal) => goal.declaration === null).map((goal) => goal.id);
+  const names = await unplacedNames(project, unplaced);
+  for (const goal of goals) goal.declaration ??= names.get(goal.id) ?? null;
   return goals;
 }
 
@@ -26,14 +23,18 @@ export async function labelOf(project: Project, id: string): Promise<string> {
   return (await declarationName(project.board, id)) ?? (await unplacedNames(project, [id])).get(id) ?? id;
 }
 
-/** The ids of the goals that have this id or declaration name, or else a name that ends in it. */
+/** The ids of the goals that have this id, or else whose declaration this name may mean. */
 export function goalsCalled(goals: GoalView[], name: string): string[] {
-  const tests: ((goal: GoalView) => boolean | undefined)[] = [
-    (goal) => goal.id === name,
-    (goal) => goal.declaration === name || goal.declaration?.replace(/[«»]/g, '') === name,
-    (goal) => goal.declaration?.endsWith(`.${name}`),
-  ];
-  return (tests.map((test) => goals.filter(test)).find((found) => found.length > 0) ?? []).map((goal) => goal.id);
+  if (goals.some((goal) => goal.id === name)) return [name];
+  return meantBy(name, goals, (goal) => goal.declaration ?? goal.id).map((goal) => goal.id);
+}
+
+/** The items that a typed name may mean: those of that full name, or else each that ends so. `«»` and `_root_` are optional. */
+export function meantBy<T>(typed: string, items: T[], nameOf: (item: T) => string): T[] {
+  const unquoted = typed.replace(/[«»]/g, '');
+  const fullName = (item: T): string => `._root_.${nameOf(item).replace(/[«»]|^_root_\./g, '')}`;
+  const exact = items.filter((item) => fullName(item) === `._root_.${unquoted}`);
+  return exact.length > 0 ? exact : items.filter((item) => fullName(item).endsWith(`.${unquoted}`));
 }
 
 /** The goal that a person means by an id or a declaration's name. */

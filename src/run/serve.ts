@@ -4,7 +4,7 @@ import { candidates, idleReason } from '../board/goals/selection.js';
 import { enterSession, sessionKind } from '../board/tasks/session.js';
 import { messageOf } from '../core/errors.js';
 import type { Project } from '../project/project.js';
-import { repeat } from '../tools/timers.js';
+import { repeat, untilAborted } from '../tools/timers.js';
 import { createWorker } from '../worker.js';
 import type { Context } from './context.js';
 import { serveMetrics } from './metrics.js';
@@ -45,7 +45,7 @@ async function serveUntilStopped(services: Services, log: Logger, signal: AbortS
     if (messageOf(error) !== problem) log.warn({ reason: messageOf(error) }, 'The worker cannot tend the swarm.');
     problem = messageOf(error);
   });
-  if (!signal.aborted) await new Promise((resolve) => signal.addEventListener('abort', resolve));
+  await untilAborted(signal);
 }
 
 /** Serves a standing swarm until the signal fires, and then drains. */

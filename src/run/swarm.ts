@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { WorkflowNotFoundError, type WorkflowHandle, type WorkflowStartOptions } from '@temporalio/client';
+import { WorkflowNotFoundError, type WorkflowHandle } from '@temporalio/client';
 import type { Services } from '../activities/services.js';
 import { swarmId, type SwarmInput, type SwarmResult } from '../core/cycle/cycle.js';
 import { UsageError } from '../core/errors.js';
+import { untilAborted } from '../tools/timers.js';
 import { resultOf, startWorkflow, untilAnswered } from './temporal.js';
 
 interface SwarmMemo {
@@ -27,17 +28,13 @@ export async function runningSwarm({ client, project, settings }: Services): Pro
   );
 }
 
-function startSwarm(
-  services: Services,
-  input: SwarmInput,
-  more: Partial<WorkflowStartOptions> = {},
-): Promise<WorkflowHandle> {
-  const memo = { project: services.project.id, standing: input.standing ?? false } satisfies SwarmMemo;
+/** With `replace`, a swarm that is running is ended first. Otherwise it is given in place of a new one. */
+function startSwarm(services: Services, input: SwarmInput, { replace = false } = {}): Promise<WorkflowHandle> {
   return startWorkflow(services, 'swarm', {
     workflowId: swarmId(services.settings.taskQueue),
-    memo,
+    workflowIdConflictPolicy: replace ? 'TERMINATE_EXISTING' : 'USE_EXISTING',
+    memo: { project: services.project.id, standing: input.standing ?? false } satisfies SwarmMemo,
     args: [input],
-    ...more,
   });
 }
 
@@ -63,15 +60,13 @@ const WIND_DOWN_MS = 4000;
 /** Runs a swarm to its end. One that a killed run left behind is replaced, and its cycles go on. */
 export async function runSwarm(services: Services, input: SwarmInput): Promise<SwarmResult> {
   const { interrupted } = services;
-  const workflowIdConflictPolicy = (await runningSwarm(services)) ? 'TERMINATE_EXISTING' : 'USE_EXISTING';
-  const handle = await startSwarm(services, input, { workflowIdConflictPolicy });
+  const handle = await startSwarm(services, input, { replace: (await runningSwarm(services)) !== undefined });
   // Another command may have been first. Its swarm is refused if it is another project's, and otherwise replaced.
   if ((await runningSwarm(services))?.standing) return runSwarm(services, input);
   const over = new AbortController();
   const windDown = async (): Promise<SwarmResult> => {
-    if (!interrupted.aborted) {
-      await new Promise((resolve) => interrupted.addEventListener('abort', resolve, { signal: over.signal }));
-    }
+    await untilAborted(interrupted, over.signal);
+    over.signal.throwIfAborted();
     await handle.signal('stop').catch(ignoreNotFound);
     await sleep(WIND_DOWN_MS, undefined, { signal: over.signal });
     await handle.terminate('The run was stopped.').catch(ignoreNotFound);

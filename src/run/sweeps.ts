@@ -1,11 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import { once } from 'node:events';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ScheduleAlreadyRunning, ScheduleNotFoundError, type Client } from '@temporalio/client';
+import { ScheduleAlreadyRunning, type Client } from '@temporalio/client';
 import type { Services } from '../activities/services.js';
 import { lossOf } from '../board/database/sqlite.js';
-import { quietTasks } from '../board/tasks/tasks.js';
+import { quietTasks, stalledTasks } from '../board/tasks/tasks.js';
 import { registerDisk } from '../board/tasks/workers.js';
 import type { Settings } from '../core/settings/index.js';
 import { diskQueue, summarise, type Occasion, type SweepRequest, type SweepResult } from '../core/sweep/sweep.js';
@@ -14,7 +13,7 @@ import { DISK_SWEEPS } from '../sweeps/catalogue/index.js';
 import { runSweeps } from '../sweeps/runner.js';
 import { diskId } from '../sweeps/worktrees.js';
 import { tryLock } from '../tools/lock.js';
-import { repeat, warnOnce } from '../tools/timers.js';
+import { repeat, untilAborted, warnOnce } from '../tools/timers.js';
 import { createPollers, workflowBundle, type Pollers } from '../worker.js';
 import type { Context } from './context.js';
 import { withServices } from './services.js';
@@ -58,26 +57,20 @@ export async function serveDisk(services: Services): Promise<Pollers> {
 export async function keepSchedule(client: Client, settings: Settings, { update }: { update: boolean }): Promise<void> {
   const { taskQueue, sweepSeconds } = settings;
   const scheduleId = `${taskQueue}-sweep`;
-  const every = Math.round(sweepSeconds) * 1000;
-  const spec = { intervals: [{ every }] };
-  const handle = client.schedule.getHandle(scheduleId);
-  try {
-    const now = await handle.describe();
-    if (update && now.spec.intervals?.[0]?.every !== every) await handle.update((schedule) => ({ ...schedule, spec }));
-    return;
-  } catch (error) {
-    if (!(error instanceof ScheduleNotFoundError)) throw error;
-  }
+  const spec = { intervals: [{ every: Math.round(sweepSeconds) * 1000 }] };
   const sweep = { workflowType: 'sweep', workflowId: 'sweep', taskQueue, args: [{ occasion: 'schedule' }] };
-  await client.schedule
-    .create({
+  try {
+    await client.schedule.create({
       scheduleId,
       spec,
       // Sweeps that were missed are worth nothing: the next one sees all that they would have.
       policies: { overlap: 'SKIP', catchupWindow: '10 seconds' },
       action: { type: 'startWorkflow', ...sweep, workflowExecutionTimeout },
-    })
-    .catch((error: unknown) => (error instanceof ScheduleAlreadyRunning ? undefined : Promise.reject(error)));
+    });
+  } catch (error) {
+    if (!(error instanceof ScheduleAlreadyRunning)) throw error;
+    if (update) await client.schedule.getHandle(scheduleId).update((schedule) => ({ ...schedule, spec }));
+  }
 }
 
 /** Sweeps a standing swarm now, and then on a Temporal Schedule. Its worker must be polling. */
@@ -100,11 +93,6 @@ export async function sweepOnSchedule(services: Services): Promise<void> {
   every(Math.max(interval, LONGEST_PAUSE_MS), checkSchedule, 'The sweep schedule could not be checked');
 }
 
-async function hasStalledTask({ project: { board }, settings }: Services): Promise<boolean> {
-  if ((await quietTasks(board, ['in-progress'], settings.progressGraceSeconds)).length > 0) return true;
-  return (await quietTasks(board, ['in-review'], settings.reviewGraceSeconds)).length > 0;
-}
-
 /** Sweeps a run now, and whenever a task stalls. It sets no schedule, which would outlive it on a shared server. */
 export async function sweepWhenStalled(services: Services): Promise<void> {
   const { project, settings, interrupted } = services;
@@ -117,11 +105,11 @@ export async function sweepWhenStalled(services: Services): Promise<void> {
   const first = sweep('start').catch((error: unknown) => interrupted.aborted || warn(error));
   services.onClose(() => Promise.race([first, sleep(LINGER_MS, undefined, { ref: false })]));
   // What an earlier run left is healed before new work starts, but a hang in that must not outlast Ctrl-C.
-  if (leftOver.length > 0 && !interrupted.aborted) await Promise.race([first, once(interrupted, 'abort')]);
+  if (leftOver.length > 0) await Promise.race([first, untilAborted(interrupted)]);
 
   let pause = FIRST_PAUSE_MS;
   async function check(): Promise<void> {
-    if (!(await hasStalledTask(services))) return void (pause = FIRST_PAUSE_MS);
+    if ((await stalledTasks(project.board, settings)).length === 0) return void (pause = FIRST_PAUSE_MS);
     await sweep('stall');
     await sleep(pause - TICK_MS, undefined, { signal: interrupted });
     pause = Math.min(2 * pause, LONGEST_PAUSE_MS);

@@ -9,20 +9,15 @@ import { messageOf } from '../core/errors.js';
 import { UnworkableGoal } from '../layout/layout.js';
 import type { Project } from '../project/project.js';
 import { DiskFull, explainFullDisk } from '../tools/diskSpace.js';
+import { untilAborted } from '../tools/timers.js';
 import { runUntilIdle, type RunOptions, type RunReport } from './rounds.js';
 
 const WATCHED = /\.(?:lean|aisp)$|^(?:lakefile\.toml|lake-manifest\.json|lean-toolchain)$/;
 /** An editor's save is often several writes. */
 const DEBOUNCE_MS = 150;
 
-interface Saves {
-  /** Resolves when a file has been saved since the last call, or the signal has fired. */
-  next(): Promise<void>;
-  close(): Promise<void>;
-}
-
-/** Calls `onSave` soon after each save under the project's root. */
-async function watchSaves(root: string, signal: AbortSignal, onSave: () => void): Promise<Saves> {
+/** Calls `onSave` soon after each save under the project's root, until the command ends. */
+async function watchSaves({ project: { root }, onClose }: Services, onSave: () => void): Promise<void> {
   const watcher = chokidar.watch(root, {
     ignoreInitial: true,
     ignored: (path, stats) =>
@@ -31,31 +26,13 @@ async function watchSaves(root: string, signal: AbortSignal, onSave: () => void)
         .some((part) => part.startsWith('.') || part === 'node_modules') ||
       (stats?.isFile() === true && !WATCHED.test(basename(path))),
   });
-  let saved = false;
-  let wake = (): void => {};
-  const timer = setTimeout(() => {
-    if (!saved) return;
-    onSave();
-    wake();
-  }, DEBOUNCE_MS);
+  let timer: NodeJS.Timeout | undefined;
   watcher.on('all', () => {
-    saved = true;
-    timer.refresh();
+    clearTimeout(timer);
+    timer = setTimeout(onSave, DEBOUNCE_MS);
   });
-  const onAbort = (): void => wake();
-  signal.addEventListener('abort', onAbort);
+  onClose(() => watcher.close().finally(() => clearTimeout(timer)));
   await once(watcher, 'ready');
-  return {
-    async next() {
-      if (!saved && !signal.aborted) await new Promise<void>((resolve) => (wake = resolve));
-      saved = false;
-    },
-    async close() {
-      signal.removeEventListener('abort', onAbort);
-      await watcher.close();
-      clearTimeout(timer);
-    },
-  };
 }
 
 /**
@@ -88,16 +65,20 @@ export async function watch(
     if (explainFullDisk(error, services.folders) instanceof DiskFull) throw error;
     services.report(messageOf(error));
   };
-  // This only brings a save into the round that is running. The merge after that round reports any failure.
-  const saves = await watchSaves(project.root, interrupted, () => void project.layout.sync().catch(() => undefined));
-  services.onClose(saves.close);
+  let saved = new AbortController();
+  await watchSaves(services, () => {
+    // This only brings a save into the round that is running. The merge after that round reports any failure.
+    project.layout.sync().catch(() => undefined);
+    saved.abort();
+  });
   let report = await runUntilIdle(services, options);
   while (!interrupted.aborted && report.ended !== 'stopped') {
     // Proofs that the run itself has written are no reason to retry the goals below them.
     if (report.written.length > 0) await mergeSaves(project, 'note').catch(complain);
     onIdle(report);
-    await saves.next();
+    await untilAborted(saved.signal, interrupted);
     if (interrupted.aborted) break;
+    saved = new AbortController();
     // A model is not paid again for each save.
     await mergeSaves(project, settings.provider === TACTICS ? 'retry' : 'note')
       .then(async () => (report = await runUntilIdle(services, options, [])))

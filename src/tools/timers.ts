@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../core/errors.js';
 
@@ -31,6 +32,14 @@ export async function withAwakeTimeout<T>(ms: number, work: (signal: AbortSignal
 /** Waits this long and gives true, or gives false as soon as the signal has fired. */
 export function pause(ms: number, signal: AbortSignal): Promise<boolean> {
   return sleep(ms, true, { signal }).catch(() => false);
+}
+
+/** Waits until one of these signals has fired, which it may have already. */
+export async function untilAborted(...signals: AbortSignal[]): Promise<void> {
+  if (signals.some((signal) => signal.aborted)) return;
+  const done = new AbortController();
+  await Promise.race(signals.map((signal) => once(signal, 'abort', { signal: done.signal })));
+  done.abort();
 }
 
 /** Reports the failures of a background job that goes on regardless. A failure that repeats is reported once. */

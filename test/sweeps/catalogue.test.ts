@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { readSettings, variableOf } from '../../src/core/settings/index.js';
-import { sweepSettings } from '../../src/core/settings/sweeps.js';
+import { readSettings, sweepSettings, variableOf } from '../../src/core/settings/index.js';
 import { CATALOGUE, DISK_SWEEPS } from '../../src/sweeps/catalogue/index.js';
 import { checkout } from '../support/scratch.js';
 

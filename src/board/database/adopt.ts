@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Kysely, sql, SqliteDialect, type SqliteDatabase } from 'kysely';
 import Database from 'libsql';
-import { Result } from '../../core/cycle/result.js';
+import { parseResult } from '../tasks/results.js';
 import { ensureTables } from './format.js';
 import type { Board } from '../schema.js';
 
@@ -26,14 +26,6 @@ async function hasOwnSchema(board: Board): Promise<boolean> {
   return isDeepStrictEqual(await schemaOf(board), await schemaOf(fresh).finally(() => fresh.destroy()));
 }
 
-function runIdOf(body: string): string | undefined {
-  try {
-    return Result.parse(JSON.parse(body)).run.id;
-  } catch {
-    return undefined;
-  }
-}
-
 async function clean(trx: Board, ranHere: boolean): Promise<void> {
   // The index is made again from git. Only whether a goal has had its cycle in this session is not derived.
   await trx.deleteFrom('meta').where('key', '=', 'commit').execute();
@@ -47,7 +39,7 @@ async function clean(trx: Board, ranHere: boolean): Promise<void> {
   );
   await sql`delete from charges where tokens < 0 or typeof(tokens) != 'real'`.execute(trx);
   for (const { run_id, body } of await trx.selectFrom('results').selectAll().execute()) {
-    if (runIdOf(body) !== run_id) await trx.deleteFrom('results').where('run_id', '=', run_id).execute();
+    if (parseResult(body)?.run.id !== run_id) await trx.deleteFrom('results').where('run_id', '=', run_id).execute();
   }
   // These would have the swarm merge a pull request, run tactics or wait. All of them are found again.
   const obeyed = ['reviews', 'notes', 'holds', 'turns', 'foreign_holds', 'workers'];

@@ -56,12 +56,8 @@ export async function indexFacts(
       for (const table of ['facts', 'edges', 'places'] as const) await trx.deleteFrom(table).execute();
       for (const { id } of await trx.selectFrom('goals').select('id').execute()) touched.add(id);
     }
-    for (const part of whole ? [] : chunks(changes)) {
-      for (const goal of await removeFacts(
-        trx,
-        part.map((change) => change.path),
-      ))
-        touched.add(goal);
+    for (const paths of whole ? [] : chunks(changes.map((change) => change.path))) {
+      for (const goal of await removeFacts(trx, paths)) touched.add(goal);
     }
     for (const part of chunks(rows)) await trx.insertInto('facts').values(part).execute();
     for (const part of chunks(edges)) await trx.insertInto('edges').values(part).execute();

@@ -1,9 +1,10 @@
 import type { Expression, ExpressionBuilder, SelectQueryBuilder, SqlBool } from 'kysely';
-import { VIABILITY_FLOOR, type Pool } from '../../core/cycle/affinity.js';
+import { VIABILITY_FLOOR, type Pool, type SplitState } from '../../core/cycle/affinity.js';
 import type { RunFact } from '../../core/cycle/facts.js';
-import { IN_FLIGHT } from '../../core/cycle/lifecycle.js';
 import { groupBy } from '../database/chunks.js';
 import { awaitingMerge } from '../tasks/reviews.js';
+import { goalsInFlight } from '../tasks/tasks.js';
+import { heldElsewhere } from './foreignHolds.js';
 import type { Board, GoalRow, Schema } from '../schema.js';
 
 export interface PoolQuery {
@@ -15,7 +16,6 @@ export interface PoolQuery {
   among?: string[];
   /** Keeps to these goals and all that were split from them. */
   under?: string[];
-  except?: string[];
   limit?: number;
 }
 
@@ -35,7 +35,8 @@ function withDescendants(goals: Goals, ids: string[]): Expression<SqlBool> {
 }
 
 function claimable(board: Board, pool: Pool, query: PoolQuery): SelectQueryBuilder<Schema, 'goals', object> {
-  const { scope, withHandled, among, under, except = [] } = query;
+  const { scope, withHandled, among, under } = query;
+  const busy = board.selectFrom('tasks').select('goal').where('state', '!=', 'todo');
   return board
     .selectFrom('goals')
     .where('workable', '=', 1)
@@ -44,17 +45,8 @@ function claimable(board: Board, pool: Pool, query: PoolQuery): SelectQueryBuild
     .where((goals) => inScope(goals, scope))
     .$if(among !== undefined, (select) => select.where('id', 'in', among!))
     .$if(under !== undefined, (select) => select.where((goals) => withDescendants(goals, under!)))
-    .$if(except.length > 0, (select) => select.where('id', 'not in', except))
-    .where(({ not, exists, selectFrom }) =>
-      not(exists(selectFrom('tasks').select('goal').whereRef('goal', '=', 'goals.id').where('state', '!=', 'todo'))),
-    )
-    .where(({ not, exists, selectFrom }) =>
-      not(
-        exists(
-          selectFrom('foreign_holds').select('goal').whereRef('goal', '=', 'goals.id').where('until', '>', Date.now()),
-        ),
-      ),
-    );
+    .where(({ not, exists, ref }) => not(exists(busy.where('goal', '=', ref('goals.id')))))
+    .where(({ not, exists, ref }) => not(exists(heldElsewhere(board).where('goal', '=', ref('goals.id')))));
 }
 
 export async function poolSize(board: Board, pool: Pool, query: PoolQuery): Promise<number> {
@@ -109,7 +101,7 @@ export async function triedGoals(
 
 /** The goals whose tasks are in flight, but for those that only wait for a pull request to be merged. */
 export async function tasksAtWork(board: Board): Promise<string[]> {
-  const rows = await board.selectFrom('tasks').select('goal').where('state', 'in', IN_FLIGHT).execute();
+  const rows = await goalsInFlight(board).execute();
   const waiting = new Set(rows.length === 0 ? [] : await awaitingMerge(board));
   return rows.map((row) => row.goal).filter((goal) => !waiting.has(goal));
 }
@@ -121,12 +113,10 @@ export async function setTriedContext(board: Board, goal: string, context: strin
 
 /** Why no viable goal can be claimed: others have them all, or there is none. */
 export async function idleReason(board: Board, scope: string): Promise<string> {
-  const claimed = board.selectFrom('tasks').select('goal').where('state', 'in', IN_FLIGHT);
-  const held = board.selectFrom('foreign_holds').select('goal').where('until', '>', Date.now());
   const { count } = await board
     .selectFrom('goals')
     .select(({ fn }) => fn.countAll<number>().as('count'))
-    .where('id', 'in', claimed.union(held))
+    .where('id', 'in', goalsInFlight(board).union(heldElsewhere(board)))
     .where('workable', '=', 1)
     .where('affinity', '>=', VIABILITY_FLOOR)
     .where((goals) => inScope(goals, scope))
@@ -136,35 +126,28 @@ export async function idleReason(board: Board, scope: string): Promise<string> {
     : 'Idle: nothing left to try.';
 }
 
-/** Blocked goals whose split is over: every sub-lemma is proved, or one is refuted or has failed its recovery. */
-export async function parentsToReopen(board: Board): Promise<string[]> {
-  const rows = await board
+/** The unproved goals that wait for a split in one of these states. */
+function blockedGoals(board: Board, splits: SplitState[]): SelectQueryBuilder<Schema, 'goals', { id: string }> {
+  return board
     .selectFrom('goals')
     .select('id')
     .where('status', '=', 'blocked')
-    .where('split', 'in', ['done', 'dead'])
+    .where('split', 'in', splits)
     .where('outcome', '!=', 'proved')
-    .where('present', '=', 1)
-    .execute();
-  return rows.map((row) => row.id);
+    .where('present', '=', 1);
+}
+
+/** Blocked goals whose split is over: every sub-lemma is proved, or one is refuted or has failed its recovery. */
+export async function parentsToReopen(board: Board): Promise<string[]> {
+  return (await blockedGoals(board, ['done', 'dead']).execute()).map((row) => row.id);
 }
 
 /** Split goals that this prover has never tried whole. */
 export async function parentsUntriedBy(board: Board, provider: string, scope: string): Promise<string[]> {
-  const rows = await board
-    .selectFrom('goals')
+  const rows = await blockedGoals(board, ['waiting'])
+    .where((goals) => inScope(goals, scope))
     .leftJoin('facts', (join) => join.on('facts.kind', '=', 'run').onRef('facts.goal', '=', 'goals.id'))
-    .select(['id', 'body'])
-    .where('id', 'in', (query) =>
-      query
-        .selectFrom('goals')
-        .select('id')
-        .where('status', '=', 'blocked')
-        .where('split', '=', 'waiting')
-        .where('outcome', '!=', 'proved')
-        .where('present', '=', 1)
-        .where((goals) => inScope(goals, scope)),
-    )
+    .select('body')
     .execute();
   return [...groupBy(rows, (row) => row.id)]
     .filter(([, runs]) => !runs.some(({ body }) => body && (JSON.parse(body) as RunFact).provider === provider))

@@ -1,8 +1,8 @@
-import { IN_FLIGHT } from '../../core/cycle/lifecycle.js';
 import { lastEventId } from './events.js';
 import { ModelCalls } from '../spending/tokens.js';
 import { WHOLE_BOARD } from './repeats.js';
 import type { Board } from '../schema.js';
+import { goalsInFlight } from '../tasks/tasks.js';
 
 /** Drops what nothing will read again, and the oldest events and replies over their limits. */
 export async function pruneBoard(board: Board, keptEvents: number): Promise<void> {
@@ -12,19 +12,14 @@ export async function pruneBoard(board: Board, keptEvents: number): Promise<void
     .execute();
   await new ModelCalls(board).prune();
 
-  const over = board.selectFrom('goals').select('id').where('outcome', 'in', ['proved', 'refuted']);
   const known = board.selectFrom('goals').select('id');
+  const unsettled = known.where('outcome', 'not in', ['proved', 'refuted']);
   for (const table of ['notes', 'attempts', 'marks'] as const) {
     await board
       .deleteFrom(table)
       .where('goal', '!=', WHOLE_BOARD)
-      .where(({ or, eb, not, exists }) =>
-        or([
-          exists(over.where('id', '=', eb.ref(`${table}.goal`))),
-          not(exists(known.where('id', '=', eb.ref(`${table}.goal`)))),
-        ]),
-      )
-      .where('goal', 'not in', board.selectFrom('tasks').select('goal').where('state', 'in', IN_FLIGHT))
+      .where(({ eb, not, exists }) => not(exists(unsettled.where('id', '=', eb.ref(`${table}.goal`)))))
+      .where('goal', 'not in', goalsInFlight(board))
       .execute();
   }
   await board

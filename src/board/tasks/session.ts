@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import type { Settings } from '../../core/settings/index.js';
-import { IN_FLIGHT } from '../../core/cycle/lifecycle.js';
 import { readMeta, writeMeta } from '../database/meta.js';
 import type { Board } from '../schema.js';
+import { goalsInFlight } from './tasks.js';
 
 /** The span in which a goal is handled once, and has one budget. */
 export interface Session {
@@ -48,12 +48,11 @@ export async function enterSession(board: Board, hours: number, kind?: string): 
       ...(open && { replaced: [...(open.replaced ?? []), open.id] }),
     };
     // A cycle that is still in flight counts as its goal's cycle in the new session.
-    const inFlight = trx.selectFrom('tasks').select('goal').where('state', 'in', IN_FLIGHT);
     await trx
       .updateTable('goals')
       .set({ handled: 0 })
       .where('handled', '=', 1)
-      .where('id', 'not in', inFlight)
+      .where('id', 'not in', goalsInFlight(trx))
       .execute();
     await trx.deleteFrom('spending').execute();
     await writeMeta(trx, 'session', JSON.stringify(session));

@@ -1,8 +1,10 @@
+import type { SelectQueryBuilder } from 'kysely';
 import type { Ticket } from '../../core/cycle/cycle.js';
 import { IN_FLIGHT, mayMove, type Mover, type TaskState } from '../../core/cycle/lifecycle.js';
+import type { Settings } from '../../core/settings/index.js';
 import { answersOf, covers, type TripleProof } from '../../core/sweep/tripleProof.js';
 import { recordEvent } from '../history/events.js';
-import type { Board, Task } from '../schema.js';
+import type { Board, Schema, Task } from '../schema.js';
 
 /** The claim has passed on, so its former holder may write nothing. */
 export class Superseded extends Error {
@@ -89,6 +91,11 @@ export async function whileClaimed<T>(
   });
 }
 
+/** A query for the goals that a cycle or a landing has. */
+export function goalsInFlight(board: Board): SelectQueryBuilder<Schema, 'tasks', { goal: string }> {
+  return board.selectFrom('tasks').select('goal').where('state', 'in', IN_FLIGHT);
+}
+
 export async function tasksInFlight(board: Board): Promise<Task[]> {
   return board.selectFrom('tasks').selectAll().where('state', 'in', IN_FLIGHT).orderBy('goal').execute();
 }
@@ -102,4 +109,10 @@ export async function quietTasks(board: Board, states: TaskState[], seconds: num
     .where('clock', '<=', Date.now() - seconds * 1000)
     .orderBy('clock')
     .execute();
+}
+
+/** The tasks in flight that have been quiet for longer than their state's grace. */
+export async function stalledTasks(board: Board, settings: Settings): Promise<Task[]> {
+  const inProgress = await quietTasks(board, ['in-progress'], settings.progressGraceSeconds);
+  return [...inProgress, ...(await quietTasks(board, ['in-review'], settings.reviewGraceSeconds))];
 }

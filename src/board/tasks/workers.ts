@@ -1,5 +1,5 @@
-import { IN_FLIGHT } from '../../core/cycle/lifecycle.js';
 import type { Board } from '../schema.js';
+import { goalsInFlight } from './tasks.js';
 
 export interface WorkerState {
   id: string;
@@ -57,13 +57,7 @@ export async function lapsedWorkers(board: Board, seconds: number): Promise<stri
     .selectFrom('workers')
     .select('id')
     .where('seen_at', '<', Date.now() - seconds * 1000)
-    .where(({ not, exists, selectFrom }) =>
-      not(
-        exists(
-          selectFrom('tasks').select('goal').where('state', 'in', IN_FLIGHT).whereRef('worker', '=', 'workers.id'),
-        ),
-      ),
-    )
+    .where(({ not, exists, ref }) => not(exists(goalsInFlight(board).where('worker', '=', ref('workers.id')))))
     .execute();
   return rows.map((row) => row.id);
 }

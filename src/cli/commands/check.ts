@@ -14,6 +14,7 @@ import type { FileVerdict } from '../../lean/gate.js';
 import { openGate } from '../../lean/gate/index.js';
 import { plainName } from '../../lean/gate/wire.js';
 import { createContext, type SettingFlags } from '../../run/context.js';
+import { meantBy } from '../../run/names.js';
 import { explainFullDisk } from '../../tools/diskSpace.js';
 import { digest } from '../../tools/files.js';
 import type { Report } from '../../tools/host.js';
@@ -65,15 +66,6 @@ async function prepare(goalPath: string, scratch: string, { tools, report }: Dep
   });
 }
 
-/** The names that `--declaration` may mean: a full name, or else each that ends so. Quotes and `_root_` are optional. */
-function namesFor(wanted: string, names: string[]): Set<string> {
-  const spelt = (name: string): string => `._root_.${name.replace(/[«»]|^_root_\./g, '')}`;
-  const exact = names.filter((name) => spelt(name) === spelt(wanted));
-  return new Set(
-    exact.length > 0 ? exact : names.filter((name) => spelt(name).endsWith(`.${wanted.replace(/[«»]/g, '')}`)),
-  );
-}
-
 function resultOf({ declarations, diagnostics }: Survey, verdict: FileVerdict, wanted?: string): CheckResult {
   const refuse = (message: string): CheckResult => ({ exitCode: 1, message });
   if (verdict.kind === 'rejected') return refuse(`Rejected. ${verdict.reason}`);
@@ -81,13 +73,8 @@ function resultOf({ declarations, diagnostics }: Survey, verdict: FileVerdict, w
     if (verdict.cause === 'crash') throw new InfrastructureError(`The reply could not be checked. ${verdict.reason}`);
     return refuse(`Could not check. ${verdict.reason}`);
   }
-  const names =
-    wanted === undefined
-      ? undefined
-      : namesFor(
-          wanted,
-          declarations.map(({ name }) => name),
-        );
+  const meant = wanted === undefined ? undefined : meantBy(wanted, declarations, ({ name }) => name);
+  const names = meant && new Set(meant.map(({ name }) => name));
   if (names && names.size > 1)
     throw new UsageError(`${wanted} could be ${[...names].join(' or ')}. Give the full name.`);
   const matches = ({ name }: { name: string }): boolean => names?.has(name) ?? true;

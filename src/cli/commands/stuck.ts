@@ -1,6 +1,6 @@
 import type { Client } from '@temporalio/client';
 import type { Task } from '../../board/schema.js';
-import { quietTasks } from '../../board/tasks/tasks.js';
+import { quietTasks, stalledTasks } from '../../board/tasks/tasks.js';
 import { messageOf } from '../../core/errors.js';
 import { describeProofs, type Answer, type ProofName } from '../../core/sweep/tripleProof.js';
 import type { Project } from '../../project/project.js';
@@ -50,10 +50,7 @@ export async function stuckTasks(context: Context, project: Project): Promise<St
   const paused = (await quietTasks(board, ['paused', 'failed'], 0)).map(({ goal, state, reason }) => {
     return { goal, state, why: reason ?? `It is ${state}.`, remedy: `\`unsorry resume ${goal}\` lets it go on.` };
   });
-  const all = [
-    ...(await quietTasks(board, ['in-progress'], graceOf('in-progress'))),
-    ...(await quietTasks(board, ['in-review'], graceOf('in-review'))),
-  ];
+  const all = await stalledTasks(board, settings);
   const awaitingMerge = all
     .filter((task) => waitsForPerson(task, settings))
     .map(({ goal, state }) => {

@@ -1,11 +1,34 @@
 import * as z from 'zod';
 import { UsageError } from '../errors.js';
-import { remoteSettings } from './remote.js';
 import { Effort } from '../cycle/result.js';
 import { number, oneOf, toggle, whole } from './types.js';
-import { sweepSettings } from './sweeps.js';
 
 const PROVIDERS = ['tactics', 'anthropic', 'openai', 'command'] as const;
+
+/** What git refuses in a branch's name, and a leading dash. */
+const NOT_A_BRANCH = /^[-/]|[\s\p{Cc}~^:?*[\\]|\.\.|@\{|\/\/|(?:^|\/)\.|\.lock(?:\/|$)|[./]$/u;
+
+const YEAR = 365 * 86_400;
+const seconds = (min: number): ReturnType<typeof number> => number(min, YEAR, 'a number of seconds');
+
+export const sweepSettings = {
+  /** How often a standing swarm is swept. */
+  sweepSeconds: seconds(1).default(30),
+  /** How long a task in progress, and one in review, must be quiet before a sweep looks at it. */
+  progressGraceSeconds: seconds(0).default(15),
+  reviewGraceSeconds: seconds(0).default(10),
+  /** How long a worker must be gone before its disk counts as gone too. */
+  diskGraceSeconds: seconds(0).default(60),
+  /** How long one try of a proof may take. */
+  probeSeconds: seconds(0.1).default(5),
+  /** How long a task that a sweep has paused stays so. */
+  decaySeconds: seconds(0).default(300),
+  /** How long a task may wait, in review or paused, before that is worth an event. */
+  waitingSeconds: seconds(0).default(86_400),
+  /** How often the sweeps that read the whole board run. */
+  choreSeconds: seconds(0).default(3600),
+  keptEvents: whole(1000, 1_000_000_000).default(200_000),
+};
 
 /** Each is read from `UNSORRY_<NAME>`, or from the flag of its name where a command has one. */
 export const Settings = z.object({
@@ -40,7 +63,18 @@ export const Settings = z.object({
     .regex(/^postgres(?:ql)?:\/\//, 'Give an address such as postgres://user@host/name.')
     .optional(),
   ...sweepSettings,
-  ...remoteSettings,
+  /** A URL, or the name of one of the clone's remotes. It is not checked here, where an error would print its token. */
+  remote: z.string().trim().optional(),
+  branch: z
+    .string()
+    .refine((name) => !NOT_A_BRANCH.test(name), 'Give the name of a git branch, such as main.')
+    .default('main'),
+  land: oneOf(['push', 'pull-request'] as const).default('push'),
+  autoMerge: toggle,
+  /** How often the swarm as a whole lists the open pull requests. */
+  githubPollSeconds: number(0, 86_400, 'a number of seconds').default(30),
+  /** GitHub asks for a second between requests that change something. */
+  githubPauseSeconds: number(0, 60, 'a number of seconds').default(1),
   /** How long a standing swarm's session lasts: a goal has one cycle in each. */
   sessionHours: number(0.001, 8760, 'a number of hours').default(24),
   /** How often a worker looks for new goals. */

@@ -20,24 +20,19 @@ export function secretsOf(env: Environment): string[] {
 
 function withoutFragments(text: string, secret: string): string {
   const size = Math.min(FRAGMENT, secret.length);
-  const covered: [number, number][] = [];
+  const covered = new Uint8Array(text.length + 1);
   for (let from = 0; from + size <= secret.length; from++) {
     const fragment = secret.slice(from, from + size);
-    for (let at = text.indexOf(fragment); at >= 0; at = text.indexOf(fragment, at + 1)) covered.push([at, at + size]);
-  }
-  const runs: [number, number][] = [];
-  for (const [start, end] of covered.sort((a, b) => a[0] - b[0])) {
-    const last = runs.at(-1);
-    if (last && start <= last[1]) last[1] = end;
-    else runs.push([start, end]);
+    for (let at = text.indexOf(fragment); at >= 0; at = text.indexOf(fragment, at + 1)) covered.fill(1, at, at + size);
   }
   let result = '';
-  let at = 0;
-  for (const [start, end] of runs.filter((run) => !PLAIN_WORD.test(text.slice(...run)))) {
-    result += text.slice(at, start) + HIDDEN;
-    at = end;
+  let end = 0;
+  for (let start = covered.indexOf(1); start >= 0; start = covered.indexOf(1, end)) {
+    result += text.slice(end, start);
+    end = covered.indexOf(0, start);
+    result += PLAIN_WORD.test(text.slice(start, end)) ? text.slice(start, end) : HIDDEN;
   }
-  return result + text.slice(at);
+  return result + text.slice(end);
 }
 
 /** Hides each secret, any long piece of one, and its starred-out form. */
