@@ -39,8 +39,8 @@ export function shownPath({ root, shownFrom }: Project, path: string): string {
   return root === shownFrom ? path : relative(shownFrom, join(root, path));
 }
 
-/** What its author must mend: an edit since it was answered, or text that Lean refused when a cycle opened it. */
-function faultOf(goal: GoalView): string | undefined {
+/** What a goal's author must fix: it was edited after it was proved or refuted, or Lean refused its text in a cycle. */
+function authorsProblem(goal: GoalView): string | undefined {
   const { outdated, outcome, state, reason } = goal;
   if (outdated) {
     return `Its ${outdated} is of another statement, or other definitions. Undo the edit, and give the new statement a goal of its own with \`unsorry add\`.`;
@@ -59,8 +59,8 @@ export async function buildReport(project: Project, views?: GoalView[]): Promise
     file: shownPath(project, fileOf(goal)),
     line: goal.line ?? undefined,
     declaration: goal.declaration ?? goal.id,
-    outcome: faultOf(goal) ? 'skipped' : goal.outcome,
-    reason: faultOf(goal) ?? goal.skipped ?? (goal.outcome === 'open' && isDeferred(goal) ? goal.reason! : undefined),
+    outcome: authorsProblem(goal) ? 'skipped' : goal.outcome,
+    reason: authorsProblem(goal) ?? goal.skipped ?? (goal.outcome === 'open' && isDeferred(goal) ? goal.reason! : undefined),
     restsOn: goal.outcome === 'conditional' ? goal.restsOn : undefined,
     counterexample: goal.outcome === 'refuted' ? goal.counterexample : undefined,
     stuck: goal.outcome === 'open' ? (goal.stuck ?? undefined) : undefined,
@@ -70,7 +70,7 @@ export async function buildReport(project: Project, views?: GoalView[]): Promise
   }));
   const problems = [
     ...(await fileProblems(project.board, project.scope)),
-    ...goals.filter(faultOf).map((goal) => ({ file: fileOf(goal), message: faultOf(goal)! })),
+    ...goals.filter(authorsProblem).map((goal) => ({ file: fileOf(goal), message: authorsProblem(goal)! })),
   ];
   return {
     goals: all.filter((goal) => goal.parent === undefined),

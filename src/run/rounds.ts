@@ -15,7 +15,7 @@ import type { Project } from '../project/project.js';
 import { readModelSettings } from '../provers/model/settings.js';
 import type { Context } from './context.js';
 import { buildReport, shownPath, type Report } from './report.js';
-import { pendingChanges, write } from './write.js';
+import { pendingChanges, writeChanges } from './write.js';
 
 export interface RunOptions {
   /** Writes the proofs into the user's files. */
@@ -68,7 +68,7 @@ async function finish(
   const report = await buildReport(project);
   const shown = (paths: string[]): string[] => paths.map((path) => shownPath(project, path));
   const writing = options.write === true && changes.length > 0;
-  const written = shown(writing ? await write(context, project, changes, options.allowConditional ?? false) : []);
+  const written = shown(writing ? await writeChanges(context, project, changes, options.allowConditional ?? false) : []);
   const pending = shown(writing ? [] : changes.map((change) => change.path));
   const usage = await new ModelCalls(project.board).totals((await currentSession(project.board))?.id ?? '');
   return { ...report, ...result, named: options.goals ?? [], pending, written, ...(usage.requests > 0 && { usage }) };

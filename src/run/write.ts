@@ -20,7 +20,7 @@ export async function pendingChanges(
 const TRIES = 5;
 
 /** Writes pending changes, and gives their paths. If a file has been saved since, they are worked out again first. */
-export async function write(
+export async function writeChanges(
   context: Context,
   project: Project,
   pending: Change[],

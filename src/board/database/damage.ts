@@ -15,7 +15,8 @@ const inodeOf = (path: string): bigint | undefined => statSync(path, { throwIfNo
 
 /** One opened file. Once that is damaged, deleted or replaced, every query fails, so nothing acts on a wrong answer. */
 export class BoardFile {
-  readonly lost = new AbortController();
+  /** Set once the file can no longer be used. */
+  loss: BoardLost | undefined;
   private readonly inode: bigint | undefined;
 
   constructor(readonly path: string) {
@@ -24,18 +25,17 @@ export class BoardFile {
 
   /** Keeps the file under another name, unless another process has done so already, and throws `BoardLost`. */
   async setAside(damage: string): Promise<never> {
-    const { path, inode, lost } = this;
+    const { path, inode } = this;
     await withLock(`${path}.lock`, async () => {
       if (inode !== undefined && inodeOf(path) === inode) await rename(path, `${path}.damaged`);
     });
-    lost.abort(new BoardLost(`The board ${path} is corrupt (${damage}). It is kept as ${path}.damaged.`));
-    throw lost.signal.reason;
+    throw (this.loss ??= new BoardLost(`The board ${path} is corrupt (${damage}). It is kept as ${path}.damaged.`));
   }
 
   /** Runs a query, and turns the file's loss or damage into `BoardLost`. */
   async guard<T>(query: () => T | Promise<T>): Promise<T> {
-    if (inodeOf(this.path) !== this.inode) this.lost.abort(new BoardLost(`The board ${this.path} is gone.`));
-    this.lost.signal.throwIfAborted();
+    if (inodeOf(this.path) !== this.inode) this.loss ??= new BoardLost(`The board ${this.path} is gone.`);
+    if (this.loss) throw this.loss;
     try {
       return await query();
     } catch (error) {

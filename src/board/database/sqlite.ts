@@ -4,7 +4,7 @@ import type { CompiledQuery, DatabaseConnection, Driver, QueryResult, SqliteData
 import Database from 'libsql';
 import { BoardFile, findDamage, type BoardLost } from './damage.js';
 import { ensureTables } from './format.js';
-import type { Board, Schema } from '../schema.js';
+import type { Board } from '../schema.js';
 
 const WRITES = ['InsertQueryNode', 'UpdateQueryNode', 'DeleteQueryNode'];
 
@@ -18,7 +18,7 @@ class BoardDialect extends SqliteDialect {
 
   /** Prepared statements keep libsql from closing the file, which is when SQLite would fold its log in. */
   private checkpoint(): void {
-    if (this.file.lost.signal.aborted) return;
+    if (this.file.loss) return;
     try {
       this.database.exec('pragma busy_timeout = 0; pragma wal_checkpoint(truncate)');
     } catch {
@@ -72,26 +72,20 @@ class BoardDialect extends SqliteDialect {
   }
 }
 
-class SqliteBoard extends Kysely<Schema> {
-  constructor(
-    database: Database.Database,
-    readonly file: BoardFile,
-  ) {
-    super({ dialect: new BoardDialect(database, file) });
-  }
-}
+/** The file behind each SQLite board. */
+const files = new WeakMap<Board, BoardFile>();
 
 /** Reads all of a SQLite board, and throws `BoardLost` if it is damaged. PostgreSQL checks its own pages. */
 export async function checkBoard(board: Board): Promise<void> {
-  if (!(board instanceof SqliteBoard)) return;
-  const { file } = board;
+  const file = files.get(board);
+  if (!file) return;
   const damage = await file.guard(() => findDamage(file.path));
   if (damage) await file.setAside(damage);
 }
 
 /** Why the board can no longer be used, if that is so. */
 export function lossOf(board: Board): BoardLost | undefined {
-  return board instanceof SqliteBoard ? (board.file.lost.signal.reason as BoardLost | undefined) : undefined;
+  return files.get(board)?.loss;
 }
 
 /** A larger board would slow every command down. There, damage is found by the query or the sweep that meets it. */
@@ -101,7 +95,8 @@ const PAGE_BYTES = 4096;
 export async function openSqliteBoard(path: string): Promise<Board> {
   const database = new Database(path);
   const file = new BoardFile(path);
-  const board = new SqliteBoard(database, file);
+  const board: Board = new Kysely({ dialect: new BoardDialect(database, file) });
+  files.set(board, file);
   try {
     const size = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
     // SQLite would miss this if a killed command has left its write-ahead log.

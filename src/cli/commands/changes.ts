@@ -5,7 +5,7 @@ import { askGit } from '../../git/run.js';
 import { formatPatch } from '../../layout/patch.js';
 import type { Project } from '../../project/project.js';
 import { shownPath } from '../../run/report.js';
-import { pendingChanges, write } from '../../run/write.js';
+import { pendingChanges, writeChanges } from '../../run/write.js';
 import { isWithin } from '../../tools/files.js';
 import { EXIT } from '../process.js';
 import { plural, type Terminal } from '../output/terminal.js';
@@ -53,7 +53,7 @@ export function applyCommand(terminal: Terminal, path: string, flags: ChangeFlag
   return inProjects(terminal, path, flags, async (project, context) => {
     const { allowConditional = false } = flags;
     const { changes, unchecked } = await pendingChanges(context, project, allowConditional);
-    const written = await write(context, project, changes, allowConditional);
+    const written = await writeChanges(context, project, changes, allowConditional);
     terminal.print(written.map((file) => `${shownPath(project, file)}\n`).join(''));
     terminal.report(written.length === 0 ? nothing(project) : `Wrote ${plural(written.length, 'file')}.`);
     return unchecked.length > 0 ? EXIT.infrastructure : EXIT.done;
