@@ -60,7 +60,8 @@ export async function buildReport(project: Project, views?: GoalView[]): Promise
     line: goal.line ?? undefined,
     declaration: goal.declaration ?? goal.id,
     outcome: authorsProblem(goal) ? 'skipped' : goal.outcome,
-    reason: authorsProblem(goal) ?? goal.skipped ?? (goal.outcome === 'open' && isDeferred(goal) ? goal.reason! : undefined),
+    reason:
+      authorsProblem(goal) ?? goal.skipped ?? (goal.outcome === 'open' && isDeferred(goal) ? goal.reason! : undefined),
     restsOn: goal.outcome === 'conditional' ? goal.restsOn : undefined,
     counterexample: goal.outcome === 'refuted' ? goal.counterexample : undefined,
     stuck: goal.outcome === 'open' ? (goal.stuck ?? undefined) : undefined,

@@ -68,7 +68,9 @@ async function finish(
   const report = await buildReport(project);
   const shown = (paths: string[]): string[] => paths.map((path) => shownPath(project, path));
   const writing = options.write === true && changes.length > 0;
-  const written = shown(writing ? await writeChanges(context, project, changes, options.allowConditional ?? false) : []);
+  const written = shown(
+    writing ? await writeChanges(context, project, changes, options.allowConditional ?? false) : [],
+  );
   const pending = shown(writing ? [] : changes.map((change) => change.path));
   const usage = await new ModelCalls(project.board).totals((await currentSession(project.board))?.id ?? '');
   return { ...report, ...result, named: options.goals ?? [], pending, written, ...(usage.requests > 0 && { usage }) };

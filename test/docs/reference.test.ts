@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { createProgram } from '../../src/cli/program.js';
 import { readSettings, Settings, variableOf } from '../../src/core/settings/index.js';
+import { readModelSettings } from '../../src/provers/model/settings.js';
 import { checkout } from '../support/scratch.js';
 
 const read = (path) => readFileSync(join(checkout, path), 'utf8');
@@ -36,8 +37,11 @@ test("every command's help has an example of it", () => {
 test('the reference lists exactly the settings that are read', () => {
   const variables = (text) => text.match(/\bUNSORRY_[A-Z_]*[A-Z]\b/g) ?? [];
   const inSource = below('src', '.ts').flatMap((path) => variables(read(path)));
+  const asked = [];
+  const env = new Proxy({ UNSORRY_COMMAND: 'agent' }, { get: (values, name) => (asked.push(name), values[name]) });
+  readModelSettings('command', env);
+  const used = new Set([...Object.keys(Settings.shape).map(variableOf), ...inSource, ...variables(asked.join())]);
   // These are given to a coding agent or to git, and not read.
-  const used = new Set([...Object.keys(Settings.shape).map(variableOf), ...inSource]);
   for (const given of ['UNSORRY_GOAL', 'UNSORRY_FILE', 'UNSORRY_GIT_USER', 'UNSORRY_GIT_PASSWORD']) used.delete(given);
   expect(new Set(variables(reference))).toEqual(used);
 });
