@@ -4,6 +4,7 @@ import { board } from './suites/board.js';
 import { checker } from './suites/checker.js';
 import { commands } from './suites/commands.js';
 import { library } from './suites/library.js';
+import { contest, mathlib, project } from './suites/mathlib.js';
 import { statements } from './suites/statements.js';
 import { sweepPass } from './suites/sweep.js';
 import { scaling, throughput } from './suites/throughput.js';
@@ -22,6 +23,9 @@ const SUITES: Record<string, Suite> = {
   workers,
   statements,
   library,
+  mathlib,
+  contest,
+  project,
 };
 
 function cell(figure: number | string): string {
@@ -34,15 +38,20 @@ const program = new Command('npm run bench --')
   .argument('[suites...]', `any of: ${Object.keys(SUITES).join(', ')} (default: all)`)
   .option('--statements <folder>', 'one-goal Lean files, in subfolders by source')
   .option('--budgets <seconds>', 'the budgets to try them at, with commas between', '10')
-  .option('--no-peers', "leave out Lean's own try? and grind")
+  .option('--no-peers', "leave out Lean's own try? and grind, and the list of tactics")
   .option('--modules <names>', "modules of Lean's library to blank and prove, with commas between")
+  .option('--mathlib <folder>', 'a built checkout of Mathlib', process.env.UNSORRY_TEST_MATHLIB)
+  .option('--seed <text>', 'which of its modules to draw', '1')
+  .option('--goals <count>', 'about how many of their proofs to blank', '60')
+  .option('--contest <folder>', 'one-goal Lean files that import Mathlib')
+  .option('--project <folder>', 'a Lake project with holes')
   .option('--repl <program>', 'a build of leanprover-community/repl, to time beside the checker')
   .parse();
 const unknown = program.args.find((name) => !(name in SUITES));
 if (unknown) program.error(`There is no suite "${unknown}".`);
 
 console.log(`${availableParallelism()} × ${cpus()[0]?.model}, Node ${process.version}, Lean ${toolchain.version}`);
-// The audit program is compiled on first use.
+// The Lean programs are compiled on first use.
 await proving(1, manyFiles(1));
 for (const name of program.args.length > 0 ? program.args : Object.keys(SUITES)) {
   console.log(`\n${name}`);

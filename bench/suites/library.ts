@@ -1,5 +1,5 @@
-import { parseHeader, printName } from '../../src/core/leanText/header.js';
-import { blanked, librarySource } from '../support/blank.js';
+import { parseHeader } from '../../src/core/leanText/header.js';
+import { blanked, importsOf, librarySource } from '../support/blank.js';
 import { folderOf, measure, proving } from '../support/measure.js';
 import { row, type Options, type Row } from '../support/suite.js';
 
@@ -24,19 +24,13 @@ const TACTICS = [
   'Init.Grind',
 ];
 
-function importsOf(module: string, found = new Set<string>()): Set<string> {
-  for (const { name } of parseHeader(librarySource(module)).imports) {
-    const imported = printName(name);
-    if (!found.has(imported)) importsOf(imported, found.add(imported));
-  }
-  return found;
-}
-
 /** A module with no proofs, which imports those of the core tactics that do not bring its own theorems with them. */
 function exercise(module: string): string {
   const text = blanked(librarySource(module));
   const { end } = parseHeader(text);
-  const added = TACTICS.filter((tactics) => !importsOf(tactics).has(module)).map((tactics) => `\nimport ${tactics}`);
+  const added = TACTICS.filter((tactics) => !importsOf(tactics, librarySource).has(module)).map(
+    (tactics) => `\nimport ${tactics}`,
+  );
   return `${text.slice(0, end)}${added.join('')}\n${text.slice(end)}`;
 }
 

@@ -5,6 +5,11 @@ export interface Options {
   peers: boolean;
   modules?: string;
   repl?: string;
+  mathlib?: string;
+  contest?: string;
+  project?: string;
+  seed: string;
+  goals: string;
 }
 
 /** A line of results: a name, and then each value followed by its unit. */

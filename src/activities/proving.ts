@@ -20,21 +20,24 @@ export interface AttemptRequest {
   number: number;
 }
 
+/** Gives the goal back with a reason for its author, and with no record. */
+function leaveOpen({ services, ticket }: ActiveClaim, reason: string, heldBy = deferredBy()): Promise<StepResult> {
+  return release(services, { ticket, reason, as: 'passed', heldBy });
+}
+
 function saveOutcome(claim: ActiveClaim, outcome: Outcome, step: AttemptRecord): Promise<StepResult> {
   switch (outcome.kind) {
     case 'proved':
       return saveFinding(claim, { kind: 'proved', proof: outcome.proof, restsOn: outcome.verdict.restsOn }, step);
     case 'refuted':
       return saveFinding(claim, { kind: 'refuted', refutation: outcome.refutation }, step);
-    case 'failed':
-      return saveFailedStep(claim, { ...step, failure: outcome.failure });
+    case 'failed': {
+      const { failure } = outcome;
+      if (failure.advice && claim.services.settings.provider === TACTICS) return leaveOpen(claim, failure.advice);
+      return saveFailedStep(claim, { ...step, failure });
+    }
     case 'deferred':
-      return release(claim.services, {
-        ticket: claim.ticket,
-        reason: outcome.reason,
-        as: 'passed',
-        heldBy: deferredBy(outcome.metCaps),
-      });
+      return leaveOpen(claim, outcome.reason, deferredBy(outcome.metCaps));
   }
 }
 
@@ -51,12 +54,7 @@ async function quickTry(claim: ActiveClaim, opened: Opened, stubs: string[]): Pr
   const outcome = await prepared?.prover.attempt(prepared.assignment);
   if (outcome && outcome.kind !== 'failed') return saveOutcome(claim, outcome, prepared!.spent(outcome.spent));
   claim.signal.throwIfAborted();
-  return release(claim.services, {
-    ticket: claim.ticket,
-    reason: stubReason(stubs),
-    as: 'passed',
-    heldBy: deferredBy(),
-  });
+  return leaveOpen(claim, stubReason(stubs));
 }
 
 /** One rung of the ladder. A rejected proof is an answer; only infrastructure throws. */

@@ -1,5 +1,5 @@
 import type { Failure } from '../core/goal/failure.js';
-import type { Accepted, Proof, Refutation, Split, SplitRequest } from '../core/goal/proof.js';
+import type { Accepted, Lemma, Proof, Refutation, Split, SplitRequest } from '../core/goal/proof.js';
 import type { Effort } from '../core/cycle/result.js';
 import type { Caps } from '../core/spending.js';
 import type { Workpiece } from '../core/goal/workpiece.js';
@@ -66,4 +66,16 @@ export interface Prover {
   attempt(assignment: Assignment): Promise<Outcome>;
   /** Looks for 2 to 8 sub-lemmas that the goal follows from. */
   split(assignment: Assignment, request: SplitRequest): Promise<SplitOutcome>;
+}
+
+/** A lemma for each goal of a hole, and the script that closes the hole with them. */
+export interface Lifted {
+  lemmas: Lemma[];
+  fill: string;
+}
+
+/** The keyless prover, which the others use too. */
+export interface TacticsProver extends Prover {
+  /** One for each hole, or nothing if Lean runs no script in some hole. */
+  liftHoles(assignment: Assignment, nextName: () => string): Promise<Lifted[] | undefined>;
 }

@@ -5,14 +5,14 @@ import { openChecker } from '../lean/checker/index.js';
 import type { Project } from '../project/project.js';
 import { openLibrary, type Library } from '../provers/library.js';
 import { readModelSettings } from '../provers/model/settings.js';
-import type { Prover } from '../provers/prover.js';
+import type { Prover, TacticsProver } from '../provers/prover.js';
 import { tacticsProver } from '../provers/tactics/index.js';
 import type { Context } from './context.js';
 
 async function chosenProver(
   context: Context,
   { board, gate, untrusted }: Project,
-  tactics: Prover,
+  tactics: TacticsProver,
   library: Library,
 ): Promise<Prover> {
   const { env, tools, report, settings } = context;
@@ -34,10 +34,10 @@ export async function openProvers(
   onClose: Services['onClose'],
 ): Promise<Map<string, Prover>> {
   const { tools, jobs, settings } = context;
-  const checker = openChecker({ tools, jobs });
+  const checker = openChecker({ tools, jobs, report: context.report });
   onClose(() => checker.close());
   const library = openLibrary();
-  const tactics = tacticsProver({ checker, gate: project.gate, library });
+  const tactics = tacticsProver({ checker, gate: project.gate, report: context.report });
   const chosen = await chosenProver(context, project, tactics, library);
   if (project.untrusted || chosen !== tactics) await tools.sandbox();
   return new Map([

@@ -1,5 +1,5 @@
-import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { manifestFor, projectFiles } from '../../bench/support/mathlib.js';
 import { scratch } from './scratch.js';
 
 /** A built checkout of Mathlib. Tests that need one are skipped without it. */
@@ -7,46 +7,14 @@ export const mathlib = process.env.UNSORRY_TEST_MATHLIB ? resolve(process.env.UN
 export const describeWithMathlib = mathlib ? describe : describe.skip;
 export const testWithMathlib = mathlib ? test : test.skip;
 
-/** A manifest that takes Mathlib and each of its dependencies from where they lie, so that Lake fetches nothing. */
-export function mathlibManifest(name) {
-  const { version, packagesDir, packages } = JSON.parse(readFileSync(join(mathlib, 'lake-manifest.json'), 'utf8'));
-  const own = { name: 'mathlib', type: 'path', dir: '.', configFile: 'lakefile.lean' };
-  const entries = [own, ...packages].map((entry) => ({
-    type: 'path',
-    scope: '',
-    name: entry.name,
-    manifestFile: 'lake-manifest.json',
-    inherited: entry !== own,
-    dir: resolve(mathlib, entry.type === 'path' ? entry.dir : join(packagesDir, entry.name)),
-    configFile: entry.configFile,
-  }));
-  return JSON.stringify({ version, packagesDir: '.lake/packages', packages: entries, name, lakeDir: '.lake' });
-}
+export const mathlibManifest = (name) => manifestFor(mathlib, name);
 
 /**
  * A scratch Lake project with these files, which requires Mathlib by path. Its default target is every module under
  * the folder `library`. `options` are the package's `leanOptions`.
  */
 export function mathlibProject(files, { library = 'Project', options = {} } = {}) {
-  const leanOptions = Object.entries(options).map(([name, value]) => `${name} = ${JSON.stringify(value)}\n`);
-  return scratch({
-    'lean-toolchain': readFileSync(join(mathlib, 'lean-toolchain'), 'utf8'),
-    'lake-manifest.json': mathlibManifest('project'),
-    'lakefile.toml': `name = "project"
-defaultTargets = ["${library}"]
-
-[leanOptions]
-${leanOptions.join('')}
-[[require]]
-name = "mathlib"
-path = ${JSON.stringify(mathlib)}
-
-[[lean_lib]]
-name = "${library}"
-globs = ["${library}.+"]
-`,
-    ...files,
-  });
+  return scratch({ ...projectFiles(mathlib, library, options), ...files });
 }
 
 /** Mathlib's everyday tactics and the real numbers, for which only a part of it need be built. */

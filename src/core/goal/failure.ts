@@ -9,6 +9,8 @@ export interface Failure {
   error: string;
   /** The goals that the best try left open, as Lean prints them. */
   goals: string[];
+  /** What the author could do that the prover may not. With no model to try next, it is the open goal's reason. */
+  advice?: string | undefined;
   /** The best try itself, and Lean's messages on `renderThrough` of it. */
   candidate?: { proof: Proof; diagnostics: Diagnostic[] };
 }

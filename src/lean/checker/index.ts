@@ -1,6 +1,9 @@
 import { headerKey } from '../../core/leanText/header.js';
-import type { LeanFile } from '../../core/goal/workpiece.js';
+import type { LeanFile, Toolchain } from '../../core/goal/workpiece.js';
 import type { Tools } from '../../tools/tools.js';
+import { Once } from '../../tools/once.js';
+import { compiled } from '../build.js';
+import { messagesOf, PLUGIN, type Message } from './plugin.js';
 import { settingKey } from '../launch.js';
 import { Pool } from '../pool.js';
 import { reportDelayFor } from './document.js';
@@ -13,19 +16,41 @@ export type { Check, Session } from './slot.js';
 export interface Checker {
   /** Lends a process that holds the file up to the offset `upTo`, which lies between two commands. */
   use<T>(file: LeanFile, upTo: number, work: (session: Session) => Promise<T>, signal?: AbortSignal): Promise<T>;
+  /** The messages on a whole file, from a process of its own. */
+  messages(file: LeanFile): AsyncIterable<Message>;
+  /** The path of the plugin that every process loads. */
+  plugin(toolchain: Toolchain): Promise<string>;
   close(): Promise<void>;
 }
 
-export function openChecker({ tools, jobs, limits }: { tools: Tools; jobs: number; limits?: Limits }): Checker {
+interface Options {
+  tools: Tools;
+  jobs: number;
+  limits?: Limits;
+  report?: (line: string) => void;
+}
+
+export function openChecker({ tools, jobs, limits, report }: Options): Checker {
+  const plugins = new Once<string>();
+  const plugin = (toolchain: Toolchain): Promise<string> =>
+    plugins.get(toolchain.prefix, () => compiled(tools, toolchain, PLUGIN, report));
+  const withPlugin = async (file: LeanFile): Promise<LeanFile> => ({
+    ...file,
+    plugins: [...file.plugins, await plugin(file.toolchain)],
+  });
   const pool = new Pool<CheckerSlot>(jobs);
   return {
     use: (file, upTo, work, signal) =>
       pool.use(
         settingKey(file) + headerKey(file.text) + reportDelayFor(file.text),
         async () => new CheckerSlot(tools, limits),
-        (seat) => work(seat.session(file, upTo, signal)),
-        (seat) => seat.path === file.path,
+        async (slot) => work(slot.session(await withPlugin(file), upTo, signal)),
+        (slot) => slot.path === file.path,
       ),
+    async *messages(file) {
+      yield* messagesOf(tools, await withPlugin(file));
+    },
+    plugin,
     close: () => pool.close(),
   };
 }

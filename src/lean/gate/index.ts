@@ -7,7 +7,8 @@ import type { Tools } from '../../tools/tools.js';
 import type { Gate } from '../gate.js';
 import { settingKey } from '../launch.js';
 import { Pool } from '../pool.js';
-import { auditProgram } from './build.js';
+import { compiled } from '../build.js';
+import { AUDIT } from './build.js';
 import { findTarget, readPosed, requirePosed, type TargetDecl, type PosedStatement } from './target.js';
 import type { Original } from './original.js';
 import { Interrupted, Refusal } from './errors.js';
@@ -46,7 +47,7 @@ export function openGate({ tools, jobs, report, seconds = 20 }: GateOptions): Ga
     signal: AbortSignal | undefined,
     work: (original: Original) => Promise<T>,
   ): Promise<T> {
-    const program = await programs.get(file.toolchain.prefix, () => auditProgram(tools, file.toolchain, report));
+    const program = await programs.get(file.toolchain.prefix, () => compiled(tools, file.toolchain, AUDIT, report));
     const job = async (processes: GateProcesses): Promise<T> => {
       signal?.throwIfAborted();
       processes.signal = signal;

@@ -2,7 +2,7 @@ import type { ModelCalls } from '../../board/spending/tokens.js';
 import type { Ending, Exchange } from '../../core/spending.js';
 import type { Gate } from '../../lean/gate.js';
 import type { Library } from '../library.js';
-import type { Assignment, Deferred, Outcome, Prover } from '../prover.js';
+import type { Assignment, Deferred, Outcome, Prover, TacticsProver } from '../prover.js';
 import { checkCandidates, type ReplyOutcome } from './check/candidates.js';
 import { ReplyCheck } from './check/replyCheck.js';
 import { splitFrom, type SplitOrProof } from './check/split.js';
@@ -18,7 +18,7 @@ interface Dependencies {
   calls: ModelCalls;
   gate: Gate;
   /** Closes the steps that a reply gets wrong or leaves open. */
-  tactics: Prover;
+  tactics: TacticsProver;
   library: Library;
   report(line: string): void;
 }

@@ -1,6 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { ConstantRef } from '../../core/goal/declaration.js';
 import { decided, type Accepted, type Proof, type Verdict } from '../../core/goal/proof.js';
+import type { Checker } from '../../lean/checker/index.js';
+import { bitBlastingAdvice } from './bitBlasting.js';
 import type { Gate } from '../../lean/gate.js';
 import { BARRED, isBarred } from '../polish/index.js';
 import type { Assignment, Outcome } from '../prover.js';
@@ -51,7 +53,12 @@ async function judge(
 }
 
 /** One rung of the ladder: searches, has the gate judge what is found, and searches on if that will not do. */
-export async function attempt(session: SearchSession, gate: Gate, assignment: Assignment): Promise<Found> {
+export async function attempt(
+  session: SearchSession,
+  checker: Checker,
+  gate: Gate,
+  assignment: Assignment,
+): Promise<Found> {
   const declaration = await DeclarationSearch.open(session);
   const { progress } = session;
   let conditional: Found | undefined;
@@ -80,8 +87,11 @@ export async function attempt(session: SearchSession, gate: Gate, assignment: As
     for (const name of open) declaration.environment.avoided.add(name);
     declaration.withdraw('all');
   }
-  if (!conditional)
-    return { kind: 'failed', failure: await failureOf(declaration, refusal, assignment.effort === 'max') };
+  if (!conditional) {
+    const isLast = assignment.effort === 'max';
+    const advice = isLast ? await bitBlastingAdvice(checker, declaration) : undefined;
+    return { kind: 'failed', failure: { ...(await failureOf(declaration, refusal, isLast)), advice } };
+  }
   const refutation = progress.tested
     ? undefined
     : await refute(session, declaration.environment, gate, assignment.signal);

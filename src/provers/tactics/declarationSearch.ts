@@ -17,21 +17,19 @@ const LEMMA_SHARE = 0.9;
 
 /** The searches for all of one declaration's holes. */
 export class DeclarationSearch {
-  readonly environment: LeanEnvironment;
   private readonly searches = new Map<ProofSite, Search>();
 
   private constructor(
     readonly session: SearchSession,
+    readonly environment: LeanEnvironment,
     /** Each hole's sites, or nothing where Lean would not run a script in it. */
     readonly holes: (ProofSite[] | undefined)[],
-  ) {
-    this.environment = new LeanEnvironment(session);
-  }
+  ) {}
 
   static async open(session: SearchSession): Promise<DeclarationSearch> {
     const holes: (ProofSite[] | undefined)[] = [];
     for (const hole of session.piece.target.holes.keys()) holes.push(await holeSites(session, hole));
-    return new DeclarationSearch(session, holes);
+    return new DeclarationSearch(session, await LeanEnvironment.open(session), holes);
   }
 
   get unsolved(): ProofSite[] {

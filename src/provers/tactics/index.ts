@@ -1,24 +1,23 @@
 import { helperOffset } from '../../core/leanText/render.js';
 import type { Checker } from '../../lean/checker/index.js';
 import type { Gate } from '../../lean/gate.js';
-import { openLibrary, type Library } from '../library.js';
-import type { Assignment, Prover } from '../prover.js';
+import type { Assignment, TacticsProver } from '../prover.js';
 import { attempt } from './attempt.js';
+import { PremiseStore } from './premises/store.js';
 import { SearchSession } from './search/session.js';
 import { Caches, readProgress, saveProgress } from './search/memory.js';
-import { split } from './split.js';
+import { liftHoles, split } from './split.js';
 
 interface Dependencies {
   checker: Checker;
   gate: Gate;
-  library?: Library;
-  /** Is told of a bug in a method, after which the search goes on. Without it, the bug is thrown. */
+  /** Is told of long work, and of a bug in a method, after which the search goes on. Without it, the bug is thrown. */
   report?: (line: string) => void;
 }
 
 /** The keyless prover: a best-first search over Lean's own tactics. */
-export function tacticsProver({ checker, gate, library = openLibrary(), report }: Dependencies): Prover {
-  const caches = new Caches(library);
+export function tacticsProver({ checker, gate, report }: Dependencies): TacticsProver {
+  const caches = new Caches(new PremiseStore(checker, report));
   const reported = new Set<string | undefined>();
 
   function onBug(goal: string, error: Error): void {
@@ -52,10 +51,14 @@ export function tacticsProver({ checker, gate, library = openLibrary(), report }
     name: 'tactics',
     attempt: (assignment) =>
       inSession(assignment, async (session) => {
-        const found = await attempt(session, gate, assignment);
+        const found = await attempt(session, checker, gate, assignment);
         if (found.kind === 'failed') await saveProgress(assignment.notes, session.progress);
+        if (found.kind === 'proved' && found.proof.helpers.length === 0)
+          caches.proofs.set(assignment.piece.target.name, found.proof.fills[0]!);
         return found;
       }),
+    liftHoles: async (assignment, nextName) =>
+      (await inSession(assignment, async (session) => ({ lifted: await liftHoles(session, nextName) }))).lifted,
     split: (assignment, request) =>
       inSession(assignment, async (session) => ({ split: await split(session, gate, request, assignment.signal) })),
   };

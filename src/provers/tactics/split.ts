@@ -1,6 +1,7 @@
 import { decided, type Lemma, type Split, type SplitRequest } from '../../core/goal/proof.js';
 import type { Gate } from '../../lean/gate.js';
-import { layOut, leaf, scriptFor, type Tree } from './finish/layout.js';
+import type { Lifted } from '../prover.js';
+import { either, layOut, leaf, scriptFor, type Tree } from './finish/layout.js';
 import { bestTry } from './finish/partial.js';
 import { withoutWarnings } from './finish/warnings.js';
 import { DeclarationSearch } from './declarationSearch.js';
@@ -9,7 +10,7 @@ import { findCounterexample } from './refute/evaluate.js';
 import type { SearchSession } from './search/session.js';
 import type { Node } from './search/node.js';
 import { Search } from './search/search.js';
-import { statementOf, type GoalState } from './term/goal.js';
+import { application, statementOf } from './term/goal.js';
 
 const LEMMAS = { least: 2, most: 8 };
 const MAX_CANDIDATES = 5;
@@ -33,13 +34,6 @@ function firstCuts(node: Node, depth = 0): Cut[] {
     const follows = children.length === 1 && (step.childCost ?? step.cost) < 1 && depth < LEMMAS.most;
     return follows ? firstCuts(children[0]!.node, depth + 1).map((cut) => (lemma) => join([cut(lemma)])) : [];
   });
-}
-
-function application(name: string, { locals }: GoalState): string {
-  const given = locals.flatMap(({ name, role, value }) =>
-    role === 'type' || role === 'instance' ? [] : value ? [name, 'rfl'] : name,
-  );
-  return `exact ${[name, ...given].join(' ')}`;
 }
 
 async function* candidates(declaration: DeclarationSearch): AsyncGenerator<(search: Search) => Cut> {
@@ -108,4 +102,15 @@ async function someRefuted({ environment }: DeclarationSearch, nodes: Node[]): P
     if (!solution && (await findCounterexample(environment, goal)).kind === 'found') return true;
   }
   return false;
+}
+
+/** A lemma for each goal of each hole, over that goal's whole context. Nothing if Lean runs no script in some hole. */
+export async function liftHoles(session: SearchSession, nextName: () => string): Promise<Lifted[] | undefined> {
+  const { holes } = await DeclarationSearch.open(session);
+  if (!holes.every((sites) => sites !== undefined)) return undefined;
+  return holes.map((sites) => {
+    const lemmas = sites.map(({ goal }) => ({ name: nextName(), statement: statementOf(goal.locals, goal.target) }));
+    const scripts = sites.map(({ goal }, at) => scriptFor(goal, leaf(application(lemmas[at]!.name, goal)), 'plain'));
+    return { lemmas, fill: either(scripts) };
+  });
 }

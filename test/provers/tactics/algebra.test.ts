@@ -1,16 +1,19 @@
 import fc from 'fast-check';
+import Fraction from 'fraction.js';
 import { combine } from '../../../src/provers/tactics/algebra/combine.js';
 import { compile } from '../../../src/provers/tactics/algebra/compute.js';
 import { Polynomial } from '../../../src/provers/tactics/algebra/polynomial.js';
 import { enumerate } from '../../../src/provers/tactics/algebra/residues.js';
 import { Ring } from '../../../src/provers/tactics/algebra/ring.js';
 import { byHints } from '../../../src/provers/tactics/methods/inequalities.js';
-import { readGoals } from '../../../src/provers/tactics/term/goal.js';
+import { rationalRoots } from '../../../src/provers/tactics/methods/roots.js';
 import { named, numeral, operator } from '../../../src/provers/tactics/term/term.js';
+import { openProver } from './support.js';
 
+const { goalsOf } = openProver();
 const SEEDED = { seed: 1, numRuns: 100 };
-const goalOf = (text) => readGoals(text)[0];
-const context = goalOf('a b : Int\n⊢ True');
+const goalOf = async (locals, claim) => (await goalsOf(`(${locals}) : ${claim}`))[0];
+const context = await goalOf('a b : Int', 'True');
 const inputs = [named('a'), named('b')];
 
 const { expression } = fc.letrec((tie) => ({
@@ -54,24 +57,42 @@ test.each([
   ['n : Int', 'n / (2 : Int)', -3n, -2n],
   ['n : Int', 'n % (-5 : Int)', -3n, 2n],
   ['n : Nat', 'n % (0 : Nat) + n / (0 : Nat)', 3n, 3n],
-])('computes as Lean does: %s, %s', (local, text, input, value) => {
-  const goal = goalOf(`${local}\n⊢ ${text}`);
-  expect(compile(goal.target, [named('n')], goal)([input])).toBe(value);
+])('computes as Lean does: %s, %s', async (local, text, input, value) => {
+  const goal = await goalOf(local, `${text} = 0`);
+  expect(compile(goal.target.args[0], [named('n')], goal)([input])).toBe(value);
 });
 
 test.each([
   ['(30 : Int) ∣ n ^ (5 : Nat) - n', 30],
   ['(4 : Int) ∣ n ^ (5 : Nat) - n', undefined],
-])('enumerates residues only for what is true: %s', (claim, cases) => {
-  const goal = goalOf(`n : Int\n⊢ ${claim}`);
+])('enumerates residues only for what is true: %s', async (claim, cases) => {
+  const goal = await goalOf('n : Int', claim);
   expect(enumerate(goal, goal.target)?.cases).toBe(cases);
 });
 
-test('finds the square for a true inequality, and none for a false one', () => {
-  const hints = (factor) => {
-    const goal = goalOf(`a b : Int\n⊢ (${factor} : Int) * a * b ≤ a ^ (2 : Nat) + b ^ (2 : Nat)`);
+test('finds the square for a true inequality, and none for a false one', async () => {
+  const hints = async (factor) => {
+    const goal = await goalOf('a b : Int', `${factor} * a * b ≤ a ^ 2 + b ^ 2`);
     return byHints(goal, goal.target, 2);
   };
-  expect(hints(2)).toMatch(/^have := Int\.sq_nonneg \((?:a - b|b - a)\)\ngrind$/);
-  expect(hints(3)).toBeUndefined();
+  expect(await hints(2)).toMatch(/^have := Int\.sq_nonneg \((?:a - b|b - a)\)\ngrind$/);
+  expect(await hints(3)).toBeUndefined();
+});
+
+test('finds the rational roots of a polynomial that has no others', () => {
+  const root = fc
+    .tuple(fc.integer({ min: -9, max: 9 }), fc.integer({ min: 1, max: 4 }))
+    .map(([top, bottom]) => new Fraction(top, bottom));
+  fc.assert(
+    fc.property(fc.array(root, { minLength: 1, maxLength: 3 }), (roots) => {
+      const product = roots.reduce(
+        (all, each) => all.times(Polynomial.of('x').minus(Polynomial.of('', each))),
+        Polynomial.of(''),
+      );
+      const coefficients = [...roots, 0].map((_, at) => product.at('x'.repeat(roots.length - at)));
+      expect(new Set(rationalRoots(coefficients).map(String))).toEqual(new Set(roots.map(String)));
+    }),
+    { seed: 1, numRuns: 100 },
+  );
+  expect(rationalRoots([1, 0, -2].map((each) => new Fraction(each)))).toBeUndefined();
 });

@@ -35,7 +35,7 @@ test.each([
     /theorem goal_mem_put|generalize/,
   ],
   ['a loop invariant', FIND, '(a : Array Nat) : ∀ k, k < seek a 0 → a[k]! ≠ 0', /refine \(\?_ : ∀/],
-  ['a chain of rewrites', '', '(a b c : Nat) (h : c ∣ b) : Nat.lcm (a * b / c) 1 = b / c * a', /rw \[/],
+  ['a chain of rewrites', '', '(a b c : Nat) (h : c ∣ b) : Nat.lcm (a * b / c) 1 = b / c * a', /mul_div_assoc/],
   [
     "a function in the library's terms",
     'def total : List Nat → Nat\n  | [] => 0\n  | x :: xs => x + total xs',

@@ -4,7 +4,7 @@ import type { LeanFile, Workpiece } from '../../../core/goal/workpiece.js';
 import { helperOffset, renderThrough } from '../../../core/leanText/render.js';
 import type { Gate } from '../../../lean/gate.js';
 import { polish, type Checked } from '../../polish/index.js';
-import type { Assignment, Outcome, Prover } from '../../prover.js';
+import type { Assignment, Lifted, Outcome, TacticsProver } from '../../prover.js';
 import { parseGoal, type ParsedGoal } from '../reply/goal.js';
 import { readCode } from '../reply/index.js';
 
@@ -17,7 +17,7 @@ export class ReplyCheck {
 
   constructor(
     readonly gate: Gate,
-    private readonly tactics: Prover,
+    private readonly tactics: TacticsProver,
     readonly assignment: Assignment,
   ) {
     this.piece = { ...assignment.piece, file: { ...assignment.piece.file, untrusted: true } };
@@ -45,9 +45,20 @@ export class ReplyCheck {
 
   /** Gives the tactics prover one of `among` declarations of a reply, with its share of the time that is left. */
   async withTactics(file: LeanFile, target: Declaration, among: number): Promise<Outcome> {
+    const outcome = await this.tactics.attempt(this.assignmentFor(file, target, among));
+    this.spent += outcome.spent;
+    return outcome;
+  }
+
+  /** A lemma for each goal of a declaration's holes. */
+  liftHoles(file: LeanFile, target: Declaration, nextName: () => string): Promise<Lifted[] | undefined> {
+    return this.tactics.liftHoles(this.assignmentFor(file, target, 1), nextName);
+  }
+
+  private assignmentFor(file: LeanFile, target: Declaration, among: number): Assignment {
     // The goal's own notes and lessons are about the goal, which this declaration is not.
     const notes = new Map<string, unknown>();
-    const outcome = await this.tactics.attempt({
+    return {
       ...this.assignment,
       piece: { ...this.piece, file, target, posed: undefined },
       budget: this.secondsLeft / among,
@@ -55,8 +66,6 @@ export class ReplyCheck {
       previous: undefined,
       barred: [],
       notes: { get: async (key) => notes.get(key), set: async (key, value) => void notes.set(key, value) },
-    });
-    this.spent += outcome.spent;
-    return outcome;
+    };
   }
 }

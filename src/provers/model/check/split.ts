@@ -1,4 +1,3 @@
-import type { Hole } from '../../../core/goal/declaration.js';
 import { statementOf, commandsOf, THEOREMS } from '../../../core/leanText/commands.js';
 import {
   decided,
@@ -12,7 +11,6 @@ import {
 import { proofEdits } from '../../../core/leanText/render.js';
 import { applyEdits } from '../../../core/leanText/text.js';
 import { hasHole, spelling, tokenize } from '../../../core/leanText/tokens.js';
-import { readGoals, statementOf as statementOfGoal } from '../../tactics/term/goal.js';
 import { renamed } from '../reply/helpers.js';
 import type { ReplyCheck } from './replyCheck.js';
 import { isSalvageable, type ReplyOutcome } from './candidates.js';
@@ -32,30 +30,15 @@ function asLemma(helper: string): Lemma | undefined {
   };
 }
 
-/** A lemma for each goal of a hole, over that goal's whole context, and the script that closes the hole with them. */
-function lemmasForHole(hole: Hole, nextName: () => string): { lemmas: Lemma[]; fill: string } {
-  const lifted = hole.goals.flatMap(readGoals).map(({ locals, target, renames }) => {
-    const name = nextName();
-    const given = locals.filter(({ role }) => role !== 'type' && role !== 'instance');
-    const use = ['exact', name, ...given.map((local) => (local.value ? `${local.name} rfl` : local.name))].join(' ');
-    const script = renames.length > 0 ? `rename_i ${renames.join(' ')}; ${use}` : use;
-    return { lemma: { name, statement: statementOfGoal(locals, target) }, script };
-  });
-  const scripts = lifted.map(({ script }) => script);
-  return {
-    lemmas: lifted.map(({ lemma }) => lemma),
-    fill: scripts.length === 1 ? scripts[0]! : `first${scripts.map((script) => ` | (${script})`).join('')}`,
-  };
-}
-
 /** A sketch's unproved helpers are lemmas as they are stated, and each hole of its own proof becomes one. */
-function splitOfSketch(check: ReplyCheck, sketch: Sketch): Split | undefined {
+async function splitOfSketch(check: ReplyCheck, sketch: Sketch): Promise<Split | undefined> {
   let { proof }: { proof: Proof | undefined } = sketch;
   const steps: Lemma[] = [];
   if (proof.fills.some(hasHole)) {
     const target = sketch.open.at(-1)!;
     let count = 0;
-    const lifted = target.holes.map((hole) => lemmasForHole(hole, () => `${check.parsed.prefix}step${++count}`));
+    const lifted = await check.liftHoles(sketch.file, target, () => `${check.parsed.prefix}step${++count}`);
+    if (!lifted) return undefined;
     steps.push(...lifted.flatMap(({ lemmas }) => lemmas));
     const edits = proofEdits(sketch.file.text, target, { helpers: [], fills: lifted.map(({ fill }) => fill) });
     proof = check.reread(applyEdits(sketch.file.text, edits));
@@ -107,7 +90,7 @@ export async function splitFrom(
   const first = await check.withGate(candidate);
   if (first.verdict.kind === 'accepted') return { kind: 'proved', proof: first.proof, verdict: first.verdict };
   const sketch = isSalvageable(first) ? await sketchOf(check, first.proof, first.verdict) : undefined;
-  const whole = sketch && splitOfSketch(check, sketch);
+  const whole = sketch && (await splitOfSketch(check, sketch));
   const proved = whole && (await tryLemmas(check, whole));
   if (!whole || !proved) return undefined;
 

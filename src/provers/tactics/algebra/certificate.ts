@@ -1,6 +1,7 @@
 import { solve } from 'yalps';
 import { argument, print } from '../term/print.js';
-import { numeral, operator } from '../term/term.js';
+import { isDense } from './types.js';
+import { numeral, operator, type Term } from '../term/term.js';
 import type { Constraint } from './constraints.js';
 import { atomsOf, monomialsUpTo, Polynomial } from './polynomial.js';
 import type { Ring } from './ring.js';
@@ -86,7 +87,9 @@ export function contradiction(constraints: Constraint[], depth: ProductDepth): P
       column.set('strict', Number(isStrict(product)));
       column.set(
         'cost',
-        isGiven(product) && !product.factors[0]!.hint ? 0.001 : entries.length + product.factors.length,
+        isGiven(product) && !product.factors[0]!.hint && !product.factors[0]!.isImplicit
+          ? 0.001
+          : entries.length + product.factors.length,
       );
       columns.set({ ...product }, column);
     }
@@ -107,9 +110,42 @@ export function contradiction(constraints: Constraint[], depth: ProductDepth): P
   return solution.variables.map(([product]) => product).filter(({ factors, square }) => factors.length > 0 || square);
 }
 
+const widestType = (ring: Ring): string => ring.atoms.find(({ type }) => isDense(type))?.type ?? 'Int';
+
+/** The same for Mathlib: `linarith` with just the products that it needs. `denial` names the denied target. */
+export function linarithFor(ring: Ring, found: Product[], denial: string): string {
+  const type = widestType(ring);
+  const written = (value: Polynomial): Term => ring.write(value, type);
+  const enclosed = (proof: string): string =>
+    /\s/.test(proof) && !/^\(.*\)(?:\.le)?$/.test(proof) ? `(${proof})` : proof;
+  const proofOf = ({ value, sign, proof }: Constraint): string =>
+    proof ??
+    `show ${print(sign === '=' ? operator('=', written(value), numeral(0, type)) : operator(sign === '>' ? '<' : '≤', numeral(0, type), written(value)))} by ${type === 'Int' ? 'omega' : 'linarith'}`;
+  const hints = found.flatMap((product) => {
+    const { factors, square, multiplier } = product;
+    if (isGiven(product))
+      return (
+        (factors[0]!.isImplicit &&
+          factors[0]!.proof?.replace(/^sub_\w+\.2 (?:<\| )?/, '').replace(/^\((.*)\)$/, '$1')) ||
+        []
+      );
+    if (multiplier) return `mul_eq_zero_of_left ${enclosed(proofOf(factors[0]!))} ${argument(written(multiplier))}`;
+    const strict = isStrict(product);
+    const proofs = factors.map((factor) =>
+      factor.sign === '>' && !strict ? `${enclosed(proofOf(factor))}.le` : proofOf(factor),
+    );
+    if (square) proofs.push(`sq_nonneg ${argument(written(square))}`);
+    return proofs.reduce((a, b) => `${strict ? 'mul_pos' : 'mul_nonneg'} ${enclosed(a)} ${enclosed(b)}`);
+  });
+  const denies = found.some((product) => !isGiven(product) && product.factors.some((factor) => factor.denial));
+  const given = new Set(found.flatMap(({ factors }) => factors.flatMap(({ hint }) => hint ?? [])));
+  const list = hints.length > 0 ? ` [${[...new Set(hints)].join(', ')}]` : '';
+  return [...(denies ? [`by_contra! ${denial}`] : []), ...given, `linarith${list}`].join('\n');
+}
+
 /** The tactics that put a contradiction's nonlinear facts in reach of `grind`. */
 export function hintsFor(ring: Ring, found: Product[]): string[] {
-  const type = ring.atoms.some((atom) => atom.type === 'Rat') ? 'Rat' : 'Int';
+  const type = widestType(ring);
   const written = (value: Polynomial): ReturnType<Ring['write']> => ring.write(value, type);
   const known = ({ value }: Constraint): string =>
     type === 'Int' && value.degree <= 1 && value.atoms.every((atom) => ring.atomOf(atom).term.form !== 'operator')

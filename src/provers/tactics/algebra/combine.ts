@@ -1,4 +1,6 @@
+import type Fraction from 'fraction.js';
 import { atomsOf, monomialsUpTo, Polynomial, type Monomial } from './polynomial.js';
+import { range } from './types.js';
 
 const MAX_MULTIPLES = 500;
 
@@ -23,13 +25,8 @@ function reduce(start: Row, basis: Map<Monomial, Row>): Row {
   return row;
 }
 
-/**
- * Multipliers, one for each generator, whose products sum to `target` and have at most `degree`. Where there is a
- * choice, it leans on the earlier generators.
- */
-export function combine(target: Polynomial, generators: Polynomial[], degree: number): Polynomial[] | undefined {
-  const atoms = atomsOf([target, ...generators]);
-  const zeros = generators.map(() => new Polynomial());
+/** The multiples of the generators up to a degree, in echelon form. */
+function basisOf(generators: Polynomial[], atoms: string[], degree: number, zeros: Polynomial[]): Map<Monomial, Row> {
   const basis = new Map<Monomial, Row>();
   for (const [at, generator] of generators.entries()) {
     for (const monomial of monomialsUpTo(atoms, degree - generator.degree, MAX_MULTIPLES / generators.length)) {
@@ -38,6 +35,34 @@ export function combine(target: Polynomial, generators: Polynomial[], degree: nu
       if (row.value.leading !== undefined) basis.set(row.value.leading, row);
     }
   }
-  const rest = reduce({ value: target, multipliers: zeros }, basis);
+  return basis;
+}
+
+/**
+ * Multipliers, one for each generator, whose products sum to `target` and have at most `degree`. Where there is a
+ * choice, it leans on the earlier generators.
+ */
+export function combine(target: Polynomial, generators: Polynomial[], degree: number): Polynomial[] | undefined {
+  const zeros = generators.map(() => new Polynomial());
+  const rest = reduce(
+    { value: target, multipliers: zeros },
+    basisOf(generators, atomsOf([target, ...generators]), degree, zeros),
+  );
   return rest.value.leading === undefined ? rest.multipliers.map((multiplier) => multiplier.scaled(-1)) : undefined;
+}
+
+/** The least polynomial in one atom that is zero where all the equations are, as coefficients from the highest down. */
+export function eliminant(atom: Monomial, equations: Polynomial[], most: number): Fraction[] | undefined {
+  const degree = Math.min(most, Math.max(...equations.map((equation) => equation.degree)) + 1);
+  // One more multiplier than there are equations keeps track of the atom's powers.
+  const zeros = [...equations, atom].map(() => new Polynomial());
+  const basis = basisOf(equations, atomsOf(equations), degree, zeros);
+  for (let power = 0; power <= degree; power++) {
+    const value = Polynomial.of(atom.repeat(power));
+    const row = reduce({ value, multipliers: zeros.with(-1, value) }, basis);
+    if (row.value.leading === undefined)
+      return range(power + 1).map((at) => row.multipliers.at(-1)!.at(atom.repeat(power - at)));
+    basis.set(row.value.leading, row);
+  }
+  return undefined;
 }

@@ -3,7 +3,7 @@ import type { GoalState } from '../term/goal.js';
 import { print } from '../term/print.js';
 import { ascribe, numeral, operator, sides, valueOf, type Term } from '../term/term.js';
 import { compare, ONE, Polynomial, type Monomial } from './polynomial.js';
-import { numberType, uncast, type NumberType } from './types.js';
+import { isDense, numberType, uncast, type NumberType } from './types.js';
 
 const FIRST_CODE = 0x100;
 const MAX_TERMS = 400;
@@ -42,6 +42,7 @@ export class Ring {
     if (inner && type !== 'Nat') return this.read(inner, numberType(inner, this.goal) ?? 'Nat');
     const [first, second] = term.args;
     if (term.head === 'Nat.succ' && first) return this.read(first, type).plus(1);
+    if (term.head === '□⁻¹' && first && valueOf(first)) return Polynomial.of('', ONE.div(valueOf(first)!));
     if (term.head === '-' && first && !second) return this.read(first, type).scaled(-1);
     const result =
       first && second && term.form === 'operator' ? this.combined(term.head, first, second, type) : undefined;
@@ -79,7 +80,7 @@ export class Ring {
 
   private combined(head: string, first: Term, second: Term, type: NumberType): Polynomial | undefined {
     if (head === '^') return this.power(first, second, type);
-    if (!(type === 'Rat' ? '+-*/' : type === 'Int' ? '+-*' : '+*').includes(head) || head.length > 1) return undefined;
+    if (!(isDense(type) ? '+-*/' : type === 'Int' ? '+-*' : '+*').includes(head) || head.length > 1) return undefined;
     const [left, right] = [this.read(first, type), this.read(second, type)];
     if (head === '/') return right.leading === '' ? left.scaled(ONE.div(right.at(''))) : undefined;
     if (head === '*') return left.terms.size * right.terms.size > 10 * MAX_TERMS ? undefined : left.times(right);

@@ -1,26 +1,27 @@
-import type { GoalState } from '../term/goal.js';
+import type { GoalState, Local } from '../term/goal.js';
 import { leaves } from '../term/print.js';
-import { ASCRIPTION, sides, type Term } from '../term/term.js';
+import { ASCRIPTION, type Term } from '../term/term.js';
 
-export type NumberType = 'Nat' | 'Int' | 'Rat';
+/** `Nat`, `Int`, or a type in which nothing need lie next to zero: `Rat`, `Real`, or a variable that is a ring. */
+export type NumberType = string;
 
-const NATURAL = /^(?:Nat\.\w+|Int\.(?:gcd|lcm|natAbs|toNat)|Rat\.den|\w+\.(?:length|size|count|countP|toNat|val))$/;
+const NUMBERS = ['Nat', 'Int', 'Rat', 'Real', 'Complex'];
+const RINGS = ['Field', 'CommRing', 'LinearOrderedField', 'LinearOrderedCommRing'];
 
-function typeOfLeaf(leaf: Term, goal: GoalState): string | undefined {
-  if (leaf.form === 'number') return leaf.type;
-  if (leaf.head === ASCRIPTION) return leaf.args[1]!.head;
-  if (NATURAL.test(leaf.head)) return 'Nat';
-  let type = goal.locals.find(({ name }) => name === leaf.head)?.type;
-  for (let count = leaf.args.length; type && count > 0; count--) type = sides(type, '→')?.[1];
-  return type?.head;
+export const isDense = (type: NumberType): boolean => type !== 'Nat' && type !== 'Int';
+
+export function isNumberType(type: string, goal: GoalState): boolean {
+  const isRing = ({ role, type: { head, args } }: Local): boolean =>
+    role === 'instance' && RINGS.includes(head) && args[0]?.head === type;
+  return NUMBERS.includes(type) || goal.locals.some(isRing);
 }
 
 /** The type of an arithmetic expression, or of the two sides of a relation. */
 export function numberType(term: Term, goal: GoalState): NumberType | undefined {
   const type = leaves(term)
-    .map((leaf) => typeOfLeaf(leaf, goal))
+    .map((leaf) => leaf.type ?? goal.locals.find(({ name }) => name === leaf.head)?.type.head)
     .find(Boolean);
-  return type === 'Nat' || type === 'Int' || type === 'Rat' ? type : undefined;
+  return type && isNumberType(type, goal) ? type : undefined;
 }
 
 export function isWhole(term: Term, goal: GoalState): boolean {

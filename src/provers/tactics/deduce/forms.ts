@@ -12,6 +12,8 @@ export interface Pattern extends Term {
   args: Pattern[];
   /** The variable's place among the rule's binders. */
   slot?: number;
+  /** The place of its type, if that is one of the rule's variables. */
+  typeSlot?: number;
 }
 
 /** A value for each binder, as far as they are known. */
@@ -28,7 +30,7 @@ export class Forms {
   }
 
   make({ form, head, type, bound }: Term, args: Form[]): Form {
-    let key = `${head} ${type ?? bound?.name ?? ''}`;
+    let key = `${head} ${form === 'number' ? type : (bound?.name ?? '')}`;
     let size = 1;
     for (const arg of args) [key, size] = [`${key} ${arg.id}`, size + arg.size];
     const made = this.table.get(key) ?? { form, head, type, bound, args, id: this.table.size, size };
@@ -38,13 +40,16 @@ export class Forms {
 
   /** Extends the bindings so that the pattern is this form. They are spoilt if it cannot be. */
   match(pattern: Pattern, form: Form, bindings: Bindings): boolean {
-    const { slot, args, bound } = pattern;
+    const { slot, typeSlot, args, bound } = pattern;
+    if (form.type && typeSlot !== undefined) {
+      if ((bindings[typeSlot] ??= this.of(named(form.type))).head !== form.type) return false;
+    } else if (form.type && pattern.type && pattern.type !== form.type) return false;
     if (slot !== undefined) {
       if (args.length > 0 && form.form !== 'app') return false;
       const value = args.length > 0 ? this.of(named(form.head)) : form;
       if ((bindings[slot] ??= value) !== value) return false;
       if (args.length === 0) return true;
-    } else if (pattern.head !== form.head || (pattern.type && form.type && pattern.type !== form.type)) return false;
+    } else if (pattern.head !== form.head) return false;
     if (args.length !== form.args.length) return false;
     const renamed = (arg: Pattern): Pattern =>
       bound && form.bound ? substitute(arg, named(bound.name), named(form.bound.name)) : arg;
@@ -55,7 +60,8 @@ export class Forms {
   fill(pattern: Pattern, bindings: Bindings): Form | undefined {
     const args = pattern.args.map((arg) => this.fill(arg, bindings));
     if (!args.every((arg) => arg !== undefined)) return undefined;
-    if (pattern.slot === undefined) return this.make(pattern, args);
+    const type = pattern.typeSlot === undefined ? pattern.type : bindings[pattern.typeSlot]?.head;
+    if (pattern.slot === undefined) return this.make({ ...pattern, type }, args);
     const value = bindings[pattern.slot];
     return value && args.reduce((callee, arg) => this.applied(callee, arg), value);
   }
@@ -75,7 +81,7 @@ export class Forms {
   }
 }
 
-/** The distinct parts that `rw` can depth, in the order that it looks at them. */
+/** The distinct parts that `rw` can reach, in the order that it looks at them. */
 export function reachable(form: Form, found = new Set<Form>()): Set<Form> {
   found.add(form);
   if (!form.bound) for (const arg of form.args) reachable(arg, found);

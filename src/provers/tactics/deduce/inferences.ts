@@ -1,6 +1,4 @@
-import { numberType } from '../algebra/types.js';
-import { propositions, type GoalState } from '../term/goal.js';
-import { RELATIONS, CONNECTIVES } from '../term/notation.js';
+import { isProposition, propositions, type GoalState } from '../term/goal.js';
 import { chain, sides, subterms } from '../term/term.js';
 import { Forms, reachable, type Bindings, type Form, type Pattern } from './forms.js';
 import { standard, type Rules, type Use } from './rules.js';
@@ -27,7 +25,6 @@ interface Instance {
 
 const COST = { premise: 0.4, guess: 1.4, vague: 0.8, backwards: 0.3 };
 const MAX_GUESSES = 10;
-const NUMBERS = ['Nat', 'Int', 'Rat'];
 
 const slotsIn = (pattern: Pattern): number[] => subterms(pattern).flatMap((part) => (part as Pattern).slot ?? []);
 
@@ -36,10 +33,9 @@ export class Inferences {
   readonly forms = new Forms();
   private readonly assumed: Form[];
   private readonly rewritten = new Map<Form, Instance[]>();
-  private readonly types = new Map<Form, string | undefined>();
 
   constructor(
-    private readonly goal: GoalState,
+    goal: GoalState,
     private readonly rules: Rules,
   ) {
     this.assumed = propositions(goal)
@@ -96,29 +92,11 @@ export class Inferences {
     return found;
   }
 
-  private typeOf(form: Form): string | undefined {
-    if (!this.types.has(form)) {
-      const local = form.args.length === 0 ? this.goal.locals.find(({ name }) => name === form.head) : undefined;
-      const isClaim = [...RELATIONS, ...CONNECTIVES].includes(form.head) || Boolean(form.bound);
-      this.types.set(form, isClaim ? 'Prop' : (local?.type.head ?? numberType(form, this.goal)));
-    }
-    return this.types.get(form);
-  }
-
-  /** Only what is known to have another type is refused. */
-  private suits({ rule }: Use, bindings: Bindings): boolean {
-    return rule.binders.every(({ type, role }, slot) => {
-      const value = bindings[slot];
-      const actual = value && role === 'value' && NUMBERS.includes(type.head) ? this.typeOf(value) : undefined;
-      return actual === undefined || actual === type.head;
-    });
-  }
-
   /** Where the match leaves variables open, a hypothesis gives their values, or else a part of `around` gives one. */
   private instances(use: Use, form: Form, around?: Form): Instance[] {
     const { rule, from, to, backwards } = use;
     const matched: Bindings = [];
-    if (!this.forms.match(from, form, matched) || !this.suits(use, matched)) return [];
+    if (!this.forms.match(from, form, matched)) return [];
     const needs = rule.binders.flatMap(({ role, type }, slot) => (role === 'proof' && !matched[slot] ? type : []));
     const open = rule.binders.flatMap(({ role }, slot) => (role === 'value' && !matched[slot] ? slot : []));
     const choices = open.length === 0 ? [{ bindings: matched, cost: 0 }] : [];
@@ -131,9 +109,9 @@ export class Inferences {
     if (open.length === 1 && around && needs.length > 0) {
       const { type } = rule.binders[open[0]!]!;
       const parts = [...[around, ...this.assumed].reduce((all, each) => reachable(each, all), new Set<Form>())];
-      const guesses = parts.filter((part) => part.form !== 'number' && this.typeOf(part) !== 'Prop');
+      const guesses = parts.filter((part) => part.form !== 'number' && !isProposition(part));
       for (const guess of guesses
-        .filter((part) => (this.typeOf(part) ?? type.head) === type.head)
+        .filter((part) => part.type === (type.slot === undefined ? type.head : matched[type.slot]?.head))
         .slice(0, MAX_GUESSES))
         choices.push({ bindings: Object.assign([...matched], { [open[0]!]: guess }), cost: COST.guess });
     }

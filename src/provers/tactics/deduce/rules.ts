@@ -1,4 +1,4 @@
-import { isProposition, type Local } from '../term/goal.js';
+import { isProposition, roleOf, type Local } from '../term/goal.js';
 import { named, operator, sides, subterms, type Term } from '../term/term.js';
 import type { Form, Pattern } from './forms.js';
 
@@ -41,21 +41,20 @@ function patternOf(term: Term, binders: Binder[]): Pattern {
   const isName = term.form === 'name' || term.form === 'app';
   const slot = isName ? binders.findLastIndex(({ name }) => name === term.head) : -1;
   const visible = binders.map((binder) => (binder.name === term.bound?.name ? { ...binder, name: '' } : binder));
-  return { ...term, args: term.args.map((arg) => patternOf(arg, visible)), ...(slot < 0 ? {} : { slot }) };
+  const typeSlot = binders.findLastIndex(({ name }) => name === term.type);
+  const args = term.args.map((arg) => patternOf(arg, visible));
+  return { ...term, args, slot: slot < 0 ? undefined : slot, typeSlot: typeSlot < 0 ? undefined : typeSlot };
 }
 
-export function ruleOf(name: string, statement: Term, context: Local[], cost: number): Rule {
+export function ruleOf(name: string, statement: Term, cost: number): Rule {
   const binders: Binder[] = [];
-  const locals = [...context];
   let rest = statement;
   for (; rest.head === '∀' || sides(rest, '→'); rest = rest.args[1]!) {
     const type = rest.args[0]!;
     const { name: own = '', bracket = '(' } = rest.bound ?? {};
-    const isType = /^(?:Type|Sort)\b/.test(type.head);
-    const role =
-      bracket === '[' || isType ? 'inferred' : !rest.bound || isProposition(type, locals) ? 'proof' : 'value';
+    const isType = roleOf(type) === 'type';
+    const role = bracket === '[' || isType ? 'inferred' : !rest.bound || isProposition(type) ? 'proof' : 'value';
     binders.push({ name: own, type: patternOf(type, binders), role, explicit: bracket === '(' });
-    locals.unshift({ name: own, type, role: isType ? 'type' : role === 'proof' ? role : 'data' });
   }
   return { name, binders, conclusion: patternOf(rest, binders), cost };
 }
@@ -105,17 +104,15 @@ export class Rules {
 }
 
 /** A hypothesis is used by its conclusion, or whole. A negation also gives `False`. */
-export function hypothesisRules({ name, type }: Local, context: Local[]): Rule[] {
+export function hypothesisRules({ name, type }: Local): Rule[] {
   const halves = sides(type, '∧');
   if (halves)
-    return halves.flatMap((half, at) =>
-      hypothesisRules({ name: `${name}.${at + 1}`, type: half, role: 'proof' }, context),
-    );
-  const rule = ruleOf(name, type, context, 0.3);
+    return halves.flatMap((half, at) => hypothesisRules({ name: `${name}.${at + 1}`, type: half, role: 'proof' }));
+  const rule = ruleOf(name, type, 0.3);
   const [denied] = standard(type).head === '¬' ? standard(type).args : [];
   return [
     rule,
     ...(rule.binders.length > 0 ? [{ ...rule, binders: [], conclusion: type }] : []),
-    ...(denied ? [ruleOf(name, operator('→', denied, named('False')), context, 0.3)] : []),
+    ...(denied ? [ruleOf(name, operator('→', denied, named('False')), 0.3)] : []),
   ];
 }

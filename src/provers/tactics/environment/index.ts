@@ -1,38 +1,60 @@
-import { lastPart } from '../../../core/leanText/names.js';
 import type { Definition } from '../../../core/goal/declaration.js';
-import type { Module } from '../../library.js';
-import { messagesOf, type SearchSession } from '../search/session.js';
+import { parseHeader } from '../../../core/leanText/header.js';
+import { Premises } from '../premises/index.js';
 import type { HelperLemma } from '../search/memory.js';
-import { constantsOf, propositions, type GoalState } from '../term/goal.js';
-import { isOwnNotation } from '../term/notation.js';
-import { subterms, wordsOf } from '../term/term.js';
-import { denotes, describe, type FunctionDefinition } from './functions.js';
+import type { SearchSession } from '../search/session.js';
+import { constantsOf, type GoalState } from '../term/goal.js';
+import { readTerm } from '../term/read.js';
+import { wordsOf, type Term } from '../term/term.js';
+import { readDefinition, type FunctionDefinition } from './definitions.js';
+import type { Constant } from './requests.js';
 import { missingTactics } from './tactics.js';
-import { importedTheorems, isPredicate, lawsOf, theoremsIn, type Theorem } from './theorems.js';
 
 /** After this many theorems, the next is often a consequence of them. */
 const LIBRARY_SIZE = 3;
+/** A project with more modules than this is a library. Its definitions have lemmas, and are seldom unfolded. */
+const MAX_OWN_MODULES = 20;
 const MAX_FUNCTIONS = 16;
 const MAX_LIBRARY_FUNCTIONS = 5;
-/** Keywords, literals, types, and the constructors and projections that come up all the time. */
-const NOT_UNFOLDED =
-  /^(?:\P{Ll}[^.]*|match|with|let|have|if|then|else|fun|do|(?:Bool|Prod|Decidable|Subtype|M(?:in|ax))\.\w+|Option\.(?:some|none)|Nat\.succ|\w+\.(?:toList|size|length)|panic|Fin\.val)$/u;
+/** These come up all the time, and `simp` knows all about them. */
+const NOT_UNFOLDED = /^(?:(?:Bool|Prod|Decidable|Subtype)\.\w+|\w+\.(?:toList|size|length)|panic\w*|abs|Finset\.\w+)$/;
+
+/** A word that starts a tactic. Elsewhere `order` or `group` is a name of the user's. */
+const TACTIC_NAME = /(?<=(?:^|<;>|;|\bby) *)[\w?]+/gm;
+
+export interface Constructor {
+  name: string;
+  parameters: number;
+  type: Term;
+}
+
+/** Whether a name, as it is written inside namespaces, is this full name. */
+export function denotes(written: string, full: string): boolean {
+  return full === written || full.endsWith(`.${written}`);
+}
 
 /** What methods may ask about a goal's surroundings. Each answer is fetched when it is first needed. */
 export class LeanEnvironment {
   /** Open declarations that a proof must do without. */
   readonly avoided = new Set<string>();
+  readonly premises: Premises;
   private readonly described = new Map<string, FunctionDefinition | undefined>();
   private missing: Promise<Set<string>> | undefined;
-  private modules: Promise<Module[]> | undefined;
-  private known: Promise<Theorem[]> | undefined;
 
-  /** A compiled function need not mention those that it is defined together with, so the text is asked. */
-  private readonly mutual: Set<string>;
+  private constructor(
+    readonly session: SearchSession,
+    /** The imported modules whose definitions and theorems count as the author's own. */
+    readonly ownModules: string[],
+  ) {
+    this.premises = new Premises(this);
+  }
 
-  constructor(readonly session: SearchSession) {
-    const blocks = session.piece.file.text.slice(0, session.offset).match(/^mutual\b[^]*?^end\b/gm) ?? [];
-    this.mutual = new Set(blocks.flatMap((block) => block.match(/(?<=\bdef (?:\S+\.)?)[^\s.]+(?=\s)/g) ?? []));
+  static async open(session: SearchSession): Promise<LeanEnvironment> {
+    const { ownRoots, text } = session.piece.file;
+    const isOwn = (module: string): boolean => ownRoots.includes(module.split('.')[0]!);
+    const imported = parseHeader(text).imports.some(({ name }) => isOwn(name[0]!)) ? await session.modules() : [];
+    const own = imported.map(([name]) => name).filter(isOwn);
+    return new LeanEnvironment(session, own.length > MAX_OWN_MODULES ? [] : own);
   }
 
   /** The helper lemmas proved so far. */
@@ -40,34 +62,33 @@ export class LeanEnvironment {
     return this.session.progress.facts.filter(({ script }) => this.allows(script));
   }
 
+  /** The kind of a constant, if it is the author's own. */
+  ownKind(name: string): Constant['kind'] | undefined {
+    const { kind, origin } = this.session.constants.get(name) ?? {};
+    return !origin || this.ownModules.includes(origin) ? kind : undefined;
+  }
+
   isOwn(name: string): boolean {
-    const plain = name.replace(/^_root_\./, '');
-    return this.definitions.some((own) => own.kind === 'def' && own.name === plain) || this.mutual.has(lastPart(plain));
+    return this.ownKind(name) === 'def';
   }
 
   isLibrary(name: string): boolean {
-    return !NOT_UNFOLDED.test(name) && !this.isOwn(name) && !this.definitions.some((own) => denotes(name, own.name));
+    return this.session.constants.get(name)?.kind === 'def' && !this.isOwn(name) && !NOT_UNFOLDED.test(name);
   }
 
-  /** The theorems in scope whose names are one of these with one of those endings. */
-  async existing(names: string[], endings: string[]): Promise<string[]> {
-    const found: string[] = [];
-    for (const name of names) {
-      const queries = endings.map((ending) => `#print sig ${name}${ending}\n`);
-      const answers = messagesOf(await this.session.ask(queries.join('')), 'information');
-      found.push(...answers.flatMap((answer) => /\btheorem ([^\s]+?)(?:\.\{| )/.exec(answer)?.[1] ?? []));
-    }
-    return found.filter((name) => this.allows(name));
-  }
-
+  /** The author's own definitions that the statement reaches. */
   get definitions(): Definition[] {
-    return this.session.piece.target.definitions;
+    const { target, file } = this.session.piece;
+    return target.definitions.filter(({ text }) => this.ownModules.length > 0 || file.text.includes(text));
   }
 
   /** The goal is about a program: one that the project defines by recursion or a loop, or has stated a property of. */
   get isAboutPrograms(): boolean {
-    return this.definitions.some(
-      ({ kind, recursive, text }) => kind === 'def' && (recursive || /fold|let rec|\bfor |: Prop\b|[∀∃∧↔]/.test(text)),
+    const defined = this.definitions.filter(({ kind }) => kind === 'def');
+    const computes = defined.some(({ text }) => /\b(?:List|Array|String|Bool|Nat|Int)\b/.test(text));
+    return defined.some(
+      ({ recursive, text }) =>
+        recursive || /fold|let rec|\bfor /.test(text) || (computes && /: Prop\b|[∀∃∧↔]/.test(text)),
     );
   }
 
@@ -78,28 +99,29 @@ export class LeanEnvironment {
 
   allows(tactic: string): boolean {
     const avoided = [...this.avoided];
-    return !wordsOf(tactic.replace(/(?<=\[|, )-[^\s,\]]+/g, '')).some((word) =>
-      avoided.some((name) => denotes(word.replace(/\.(?:symm|mpr?)$/, ''), name) && word.length > 2),
+    return (
+      avoided.length === 0 ||
+      !wordsOf(tactic.replace(/(?<=\[|, )-[^\s,\]]+/g, '')).some((word) =>
+        avoided.some((name) => denotes(word.replace(/\.(?:symm|mpr?)$/, ''), name) && word.length > 2),
+      )
     );
   }
 
   /** A method may cite a theorem of the library, where the goal is that very theorem. */
   isCircular(tactic: string): boolean {
     const { name } = this.session.piece.target;
-    return name.includes('.') && wordsOf(tactic).includes(name);
+    return /[._]/.test(name) && wordsOf(tactic).includes(name);
   }
 
   async canRun(tactic: string): Promise<boolean> {
     const missing = await (this.missing ??= missingTactics(this.session));
-    return !wordsOf(tactic).some((word) => missing.has(word));
+    return !(tactic.match(TACTIC_NAME) ?? []).some((name) => missing.has(name));
   }
 
   /** The project's definitions that a goal mentions, and those that they use, nearest first. */
   async functionsOf(goal: GoalState): Promise<FunctionDefinition[]> {
     const found: FunctionDefinition[] = [];
-    // Notation may stand for any of the definitions.
-    const isVeiled = propositions(goal).flatMap(subterms).some(isOwnNotation);
-    let names = [...constantsOf(goal), ...(isVeiled ? this.definitions.map(({ name }) => name) : [])];
+    let names = constantsOf(goal);
     while (names.length > 0 && found.length < MAX_FUNCTIONS) {
       const unseen = [...new Set(names)].filter(
         (name) => this.isOwn(name) && !found.some((known) => known.name === name),
@@ -112,52 +134,29 @@ export class LeanEnvironment {
   }
 
   /** The definitions from libraries that a goal mentions. */
-  async libraryFunctionsOf(goal: GoalState): Promise<FunctionDefinition[]> {
-    const types = new Set(goal.locals.map(({ type, role }) => role !== 'proof' && type.head));
-    const names = constantsOf(goal).filter((name) => !types.has(name) && this.isLibrary(name));
+  libraryFunctionsOf(goal: GoalState): Promise<FunctionDefinition[]> {
+    const names = constantsOf(goal).filter((name) => this.isLibrary(name));
     return this.lookUp(names.slice(0, MAX_LIBRARY_FUNCTIONS));
-  }
-
-  /** The project's theorems that are in scope, nearest last. */
-  async theorems(): Promise<Theorem[]> {
-    return (await (this.known ??= this.readTheorems())).filter(({ name }) => !this.avoided.has(name));
   }
 
   /** The project's inductive predicates that a goal mentions. */
   predicatesOf(goal: GoalState): string[] {
-    const predicates = this.definitions.filter(isPredicate);
-    return constantsOf(goal).filter((name) => predicates.some((own) => own.name === name));
+    return constantsOf(goal).filter((name) => this.ownKind(name) === 'predicate');
+  }
+
+  async constructorsOf(type: string): Promise<Constructor[]> {
+    const [found] = (await this.session.query('constructors', { names: [type] })) ?? [];
+    return (found ?? []).map((each) => ({ ...each, type: readTerm(each.type) }));
   }
 
   async isInLibrary(): Promise<boolean> {
-    return (await this.theorems()).length >= LIBRARY_SIZE;
+    return (await this.premises.own()).length >= LIBRARY_SIZE;
   }
 
-  /** The sources of everything that the file imports. */
-  library(): Promise<Module[]> {
-    return (this.modules ??= this.session.caches.library(this.session.piece.file));
-  }
-
-  private async readTheorems(): Promise<Theorem[]> {
-    const { file, premises, provedNames } = this.session.piece;
-    const written = [...(await importedTheorems(file)), ...theoremsIn(file.text.slice(0, this.session.offset))];
-    const proved = written.some(({ open }) => open) ? await provedNames?.() : undefined;
-    return [
-      ...written.map((theorem) => ({ ...theorem, open: theorem.open && !proved?.has(theorem.name) })),
-      ...this.definitions.flatMap(lawsOf),
-      ...premises.map((premise) => ({ ...premise, open: false })),
-    ];
-  }
-
-  private async lookUp(names: string[]): Promise<FunctionDefinition[]> {
-    const unknown = names.filter((name) => !this.described.has(name));
-    const answers = unknown.length > 0 ? await describe(this.session, unknown, this.mutual) : [];
-    for (const name of unknown) {
-      this.described.set(
-        name,
-        answers.find((answer) => answer.name === name),
-      );
-    }
-    return names.flatMap((name) => this.described.get(name) ?? []);
+  private async lookUp(all: string[]): Promise<FunctionDefinition[]> {
+    const names = all.filter((name) => !this.described.has(name));
+    const answers = names.length > 0 ? await this.session.query('definitions', { names }) : [];
+    for (const [at, name] of names.entries()) this.described.set(name, readDefinition(name, answers?.[at] ?? null));
+    return all.flatMap((name) => this.described.get(name) ?? []);
   }
 }

@@ -11,7 +11,7 @@ const TACTIC_NAME = /^(?!assumption|with_reducible|have|obtain|refine|rfl)[\w?]+
 
 function triedOn(node: Node): string {
   const closers = [...new Set(node.tried.flatMap((tactic) => TACTIC_NAME.exec(tactic)?.[0] ?? []))].join(', ');
-  const path = node.history.map((tactic) => tactic.split('\n')[0]!.replace(/ \[.*| generalizing.*/, '')).join(', ');
+  const path = node.history.map(({ tactic }) => tactic.split('\n')[0]!.replace(/ \[.*| generalizing.*/, '')).join(', ');
   return path ? `${path}, then ${closers}` : closers;
 }
 

@@ -1,8 +1,8 @@
 import { partsOf, variables, type GoalState, type Local } from '../term/goal.js';
-import { parse } from '../term/parse.js';
-import { argument } from '../term/print.js';
 import {
   apply,
+  binder,
+  template,
   chain,
   closedSubterms,
   mentions,
@@ -111,10 +111,19 @@ function frames({ state }: Loop, indexes: LoopVariable[]): Term[] {
       .filter((other) => type.head === 'List' && same(other.type, type) && same(other.start, start))
       .map((other) => operator('=', named(other.name), named(name)));
     if (start.form !== 'name') return twins;
-    if (type.head === 'List') return [parse(`∀ (z : ${argument(type.args[0]!)}), z ∈ ${name} → z ∈ ${start.head}`)];
+    const [z, current] = [named('z'), named(name)];
+    if (type.head === 'List')
+      return [binder('∀', 'z', type.args[0]!, operator('→', operator('∈', z, current), operator('∈', z, start)))];
     return (type.head === 'Array' ? indexes : []).map((index) => {
-      const ahead = valueOf(index.start) === undefined ? `z < ${index.name}` : `${index.name} ≤ z`;
-      return parse(`∀ (z : Nat), ${ahead} → z < Array.size ${start.head} → ${name}[z]! = ${start.head}[z]!`);
+      const ahead =
+        valueOf(index.start) === undefined ? operator('<', z, named(index.name)) : operator('≤', named(index.name), z);
+      const untouched = operator('=', template('□[□]!', current, z), template('□[□]!', start, z));
+      return binder(
+        '∀',
+        'z',
+        named('Nat'),
+        operator('→', ahead, operator('→', operator('<', z, apply('Array.size', start)), untouched)),
+      );
     });
   });
 }

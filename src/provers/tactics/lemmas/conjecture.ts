@@ -1,6 +1,6 @@
 import { lastPart } from '../../../core/leanText/names.js';
 import { isWhole } from '../algebra/types.js';
-import type { FunctionDefinition } from '../environment/functions.js';
+import type { FunctionDefinition } from '../environment/definitions.js';
 import type { LeanEnvironment } from '../environment/index.js';
 import { Trials } from '../refute/evaluate.js';
 import { statementOf, type GoalState } from '../term/goal.js';

@@ -1,4 +1,4 @@
-import type { FunctionDefinition } from '../environment/functions.js';
+import type { FunctionDefinition } from '../environment/definitions.js';
 import { print } from '../term/print.js';
 import { named, numeral, operator, same, substitute, type Term } from '../term/term.js';
 import type { Observers } from './observers.js';

@@ -1,11 +1,10 @@
 import { lastPart } from '../../../core/leanText/names.js';
-import type { FunctionDefinition } from '../environment/functions.js';
+import type { FunctionDefinition } from '../environment/definitions.js';
 import type { LeanEnvironment } from '../environment/index.js';
 import { propositions, statementOf, type GoalState } from '../term/goal.js';
 import type { Term } from '../term/term.js';
 import { libraryFormOf } from './libraryForm.js';
 import { prove } from './prove.js';
-import { takeStock } from './stock.js';
 import { conjectures } from './conjecture.js';
 
 const MAX_SUBJECTS = 6;
@@ -59,7 +58,7 @@ export async function explore(environment: LeanEnvironment, goal: GoalState, unt
   const functions = recursive.filter(({ name }) => !environment.facts.some(({ replaces }) => replaces === name));
   const specifications = reached.filter(({ recursive, result }) => !recursive && result.head === 'Prop');
   const vocabulary = [...propositions(goal), ...specifications.map(({ body }) => body), ...meanings];
-  await takeStock(environment, [...vocabulary, ...reached.map(({ body }) => body)]);
+
   const left: { about: string; statement: string; subject: FunctionDefinition }[] = [];
   for (const subject of functions.filter(({ loops, call }) => !loops || call.args.length < 3).slice(0, MAX_SUBJECTS)) {
     if (session.spent >= until) return;

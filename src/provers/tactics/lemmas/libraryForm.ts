@@ -1,4 +1,4 @@
-import type { FunctionDefinition } from '../environment/functions.js';
+import type { FunctionDefinition } from '../environment/definitions.js';
 import type { LeanEnvironment } from '../environment/index.js';
 import { evaluate, Trials } from '../refute/evaluate.js';
 import { PREDICATES } from '../refute/samples.js';

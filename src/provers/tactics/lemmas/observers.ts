@@ -1,5 +1,5 @@
 import { lastPart } from '../../../core/leanText/names.js';
-import type { FunctionDefinition } from '../environment/functions.js';
+import type { FunctionDefinition } from '../environment/definitions.js';
 import { fresh, type GoalState, type Local } from '../term/goal.js';
 import { print } from '../term/print.js';
 import { apply, mentions, named, namesIn, operator, rewrite, same, subterms, type Term } from '../term/term.js';

@@ -1,10 +1,9 @@
 import { Minimiser } from '../finish/minimise.js';
-import { denotes } from '../environment/functions.js';
-import type { LeanEnvironment } from '../environment/index.js';
+import { denotes, type LeanEnvironment } from '../environment/index.js';
 import { automation, quickClosers } from '../methods/closers.js';
 import { STRUCTURAL } from '../methods/index.js';
 import { induction } from '../methods/induction.js';
-import type { Method } from '../methods/method.js';
+import { onlyAfter, type Method } from '../methods/method.js';
 import { inductionHypothesis } from '../methods/hypothesis.js';
 import { characterisations } from '../methods/library.js';
 import { stuckCases, shortLists } from '../methods/caseSplits.js';
@@ -19,7 +18,7 @@ const MAX_COST = 7;
 const inductionFirst: Method = {
   cost: 0,
   async propose(input) {
-    const steps = input.history.every((tactic) => tactic.startsWith('intro')) ? await induction.propose(input) : [];
+    const steps = onlyAfter(input.history, 'intro') ? await induction.propose(input) : [];
     return steps
       .filter(({ kind }) => kind === 'closer')
       .filter(({ cost }) => cost < 1.75)

@@ -94,7 +94,7 @@ function byCases({ local, low, high, hints }: Range): ProofStep {
   const tactic = [...hints, `obtain ${values.map(() => 'rfl').join(' | ')} : ${values.join(' ∨ ')} := by omega`].join(
     '\n',
   );
-  return { tactic, kind: 'move', cost: 1.3 + values.length / 20, childCost: 0.2, seconds: 2 };
+  return { tactic, kind: 'move', tags: ['values'], cost: 1.3 + values.length / 20, childCost: 0.2, seconds: 2 };
 }
 
 /** Finds bounds on variables, and then goes through their values. */
@@ -102,7 +102,7 @@ function throughRanges({ goal, history }: MethodInput, products: boolean): Proof
   const numbers = variables(goal).filter(
     ({ name, type }) => ['Nat', 'Int'].includes(type.head) && propositions(goal).some((term) => mentions(term, name)),
   );
-  if (numbers.length > MAX_VARIABLES || hypotheses(goal).length === 0 || times(history, /obtain rfl/) > 2) return [];
+  if (numbers.length > MAX_VARIABLES || hypotheses(goal).length === 0 || times(history, 'values') > 2) return [];
   const ranges = numbers.flatMap((local) => rangeOf(goal, local, products));
   // Denying an inequality may give the bound that is missing.
   const denial: ProofStep[] = sides(goal.target, '≤', '<', '≥', '>')
@@ -134,7 +134,7 @@ export const bounded: Method = { cost: 1.2, propose: (input) => throughRanges(in
 export const boundedAmongMany: Method = {
   cost: 2.7,
   propose: (input) =>
-    hasManyVariables(input.goal) && input.history.length <= times(input.history, /^intro|^obtain ⟨/)
+    hasManyVariables(input.goal) && input.history.length <= times(input.history, 'intro', 'obtain', 'shift')
       ? throughRanges(input, true)
       : [],
 };

@@ -1,10 +1,9 @@
-import type { FunctionDefinition } from '../environment/functions.js';
-import { partsOf, propositions, variables, type GoalState, type Local } from '../term/goal.js';
-import { print } from '../term/print.js';
-import { closedSubterms, mentions, type Term } from '../term/term.js';
+import type { FunctionDefinition } from '../environment/definitions.js';
+import { hypotheses, partsOf, propositions, variables, type GoalState, type Local } from '../term/goal.js';
+import { closedSubterms, mentions, sides, subterms, valueOf, type Term } from '../term/term.js';
 import { hintsFor } from './hints.js';
 import { scrutinees } from './induction.js';
-import { times, withList, type Method, type ProofStep } from './method.js';
+import { isTagged, times, withList, type Method, type ProofStep } from './method.js';
 
 const FINITE = ['Bool', 'Option', 'Ordering', '×', '⊕', 'Except'];
 const WRAPPERS = ['Array', 'Vector', 'Fin', 'Subtype'];
@@ -18,6 +17,8 @@ const splitting = (names: string[]): string[] =>
           .join(' <;> '),
       ]
     : [];
+
+const isLongPattern = ({ head, args }: Term): boolean => head === '[□]' || (head === '::' && args[1]!.head === '::');
 
 const leftmost = (term: Term): Term => (term.head === '++' ? leftmost(term.args[0]!) : term);
 
@@ -43,7 +44,7 @@ function inStep(goal: GoalState, functions: FunctionDefinition[], used: Local[])
 export const caseSplits: Method = {
   cost: 1.4,
   async propose({ goal, history, environment }) {
-    if (times(history, /induction |^cases |^simp_all|^split/) > 0 || (await environment.functionsOf(goal)).length > 0)
+    if (times(history, 'induction', 'cases', 'simp', 'split') > 0 || (await environment.functionsOf(goal)).length > 0)
       return [];
     const used = variables(goal).filter(({ name }) => propositions(goal).some((term) => mentions(term, name)));
     const ofType = (heads: string[]): string[] =>
@@ -64,6 +65,7 @@ export const caseSplits: Method = {
       some.map((opening, at) => ({
         tactic: `${opening} <;> ${kind === 'move' ? 'try ' : ''}${withList('simp_all', [...names, ...environment.erasures])}`,
         kind,
+        tags: opening.startsWith('induction') ? ['induction', 'simp'] : ['cases', 'simp'],
         cost: kind === 'quick' ? cost : cost + 0.4 * at,
         childCost: 0.3,
         seconds: 0.8,
@@ -87,14 +89,14 @@ export const caseSplits: Method = {
 export const stuckCases: Method = {
   cost: 1.2,
   async propose({ goal, history, environment }) {
-    if (!/induction [^\n]*$/.test(history.at(-1) ?? '')) return [];
+    if (!isTagged(history.at(-1), 'induction') || isTagged(history.at(-1), 'fold')) return [];
     const own = await environment.functionsOf(goal);
     const stuck = [...own, ...(await environment.libraryFunctionsOf(goal))].flatMap((definition) =>
       closedSubterms(goal.target)
         .filter(({ head }) => head === definition.name)
         .flatMap((call) => scrutinees(call, definition))
         .flatMap((term) =>
-          term.head === '::' && / :: \S+ :: |\[\w+\]/.test(print(definition.body)) ? term.args.slice(1) : term,
+          term.head === '::' && subterms(definition.body).some(isLongPattern) ? term.args.slice(1) : term,
         ),
     );
     const names = variables(goal)
@@ -118,7 +120,11 @@ export const stuckCases: Method = {
 export const shortLists: Method = {
   cost: 0.85,
   async propose({ goal, environment }) {
-    const [, name] = /^\S+ : List\.length (\w+) (?:< \(2|≤ \(1) : Nat\)$/m.exec(goal.key) ?? [];
+    const [name] = hypotheses(goal).flatMap(({ type }) => {
+      const [length, bound] = sides(type, '<', '≤') ?? [];
+      const isShort = length?.head === 'List.length' && valueOf(bound!) === (type.head === '<' ? 2n : 1n);
+      return isShort && length.args[0]!.form === 'name' ? length.args[0]!.head : [];
+    });
     if (!name) return [];
     const simplifier = withList('simp_all', [...(await hintsFor(environment, goal)).simp, ...environment.erasures]);
     return [{ tactic: `rcases ${name} with _ | ⟨_, _ | _⟩ <;> ${simplifier} <;> omega`, kind: 'closer', cost: 0.85 }];

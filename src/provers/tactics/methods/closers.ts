@@ -1,7 +1,7 @@
-import { constantsOf, hypotheses, variables, type GoalState } from '../term/goal.js';
+import { constantsOf, hasPart, headed, hypotheses, variables, type GoalState } from '../term/goal.js';
 import { mentions, sides } from '../term/term.js';
 import { hintsFor, simpFor } from './hints.js';
-import { withList, type Method, type ProofStep } from './method.js';
+import { isTagged, withList, type Method, type ProofStep } from './method.js';
 
 const DEEP_GRIND = 'grind (splits := 30) (ematch := 12) (gen := 14)';
 
@@ -20,7 +20,7 @@ export const quickClosers: Method = {
       // Unfolding everything can take for ever on a closed term or a program.
       'with_reducible rfl',
       'omega',
-      ...(plain && !history.at(-1)?.startsWith('simp_all') ? [withList(simpFor(goal), environment.erasures)] : []),
+      ...(plain && !isTagged(history.at(-1), 'simp') ? [withList(simpFor(goal), environment.erasures)] : []),
     ];
     const steps = tactics.map((tactic): ProofStep => ({ tactic, kind: 'quick', cost: 0, seconds: 0.4 }));
     if (script) steps.unshift({ tactic: script, kind: 'closer', cost: 0, seconds: 3 });
@@ -38,15 +38,16 @@ export const automation: Method = {
   async propose({ goal, history, environment }) {
     const { simp, grind, spare, looping, rewrites } = await hintsFor(environment, goal);
     const simplify = simpFor(goal);
-    const last = history.at(-1) ?? '';
-    const isRepeat = simp.length + rewrites.length === 0 || last.startsWith('simp');
+    const last = history.at(-1);
+    const isRepeat = simp.length + rewrites.length === 0 || isTagged(last, 'simp', 'rewrite');
     // What `simp` leaves of a case is often within reach of `grind`. Elsewhere it mostly restates the goal.
-    const childCost = /induction |cases /.test(last) ? 0.4 : 2.4;
+    const childCost = isTagged(last, 'induction', 'cases', 'disjunction', 'test') ? 0.4 : 2.4;
     const steps: ProofStep[] = [
       { tactic: withList('grind', spare), kind: 'closer', cost: 0.8 },
       {
         tactic: withList(simplify, [...simp, ...rewrites, ...environment.erasures]),
         kind: 'move',
+        tags: ['simp'],
         cost: isQuantified(goal) ? 1.15 : isRepeat ? 2.2 : 0.4,
         childCost,
       },
@@ -57,6 +58,7 @@ export const automation: Method = {
       steps.push({
         tactic: withList(simplify, [...simp, ...environment.erasures]),
         kind: 'move',
+        tags: ['simp'],
         cost: 2.6,
         childCost,
       });
@@ -65,7 +67,17 @@ export const automation: Method = {
       steps.push({ tactic: withList('grind', [...grind, ...looping]), kind: 'closer', cost: 2.6 });
     if (grind.length > 0) steps.push({ tactic: 'grind', kind: 'closer', cost: 4 });
     if (sides(goal.target, '=', '↔'))
-      steps.push({ tactic: 'rfl', kind: 'closer', cost: history.length > 0 ? 2.4 : 0.45, seconds: 0.2 });
-    return steps.filter(({ tactic }) => tactic !== last);
+      steps.push({
+        tactic: 'rfl',
+        kind: 'closer',
+        cost:
+          history.length > 0
+            ? environment.isAboutPrograms && !hasPart(goal, headed('Pure.pure', 'StateT.run'))
+              ? 2.4
+              : 1
+            : 0.45,
+        seconds: 0.2,
+      });
+    return steps.filter(({ tactic }) => tactic !== last?.tactic);
   },
 };

@@ -11,7 +11,7 @@ const MAX_TESTS = 3;
 export const conditions: Method = {
   cost: 1.25,
   async propose({ goal, history, environment }) {
-    if (times(history, /^cases \w+ :/) > 1) return [];
+    if (times(history, 'test') > 1) return [];
     const locals = variables(goal);
     const functions = locals.filter(({ type }) => FINITE.includes(sides(type, '→')?.[1].head ?? ''));
     const isLocal = (term: Term): boolean => locals.some(({ name }) => term.form === 'name' && name === term.head);
@@ -39,12 +39,18 @@ export const conditions: Method = {
     const { simp } = await hintsFor(environment, goal);
     // These are the equations that the library keeps from `simp`, since they branch.
     const names = (await environment.libraryFunctionsOf(goal)).map(({ name }) => name);
-    const equations = await environment.existing(names, ['_cons']);
+    const equations = await environment.premises.existing(names, ['_cons']);
     const closer = withList('simp_all', [...simp, ...equations, ...environment.erasures]);
-    const cost = times(history, /induction |^cases /) > 0 ? 1.25 : 2.5;
+    const cost = times(history, 'induction', 'cases', 'test') > 0 ? 1.25 : 2.5;
     return [
       { tactic: `${splits.join(' <;> ')} <;> ${closer}`, kind: 'closer', cost },
-      ...splits.map((tactic, at): ProofStep => ({ tactic, kind: 'move', cost: cost + 0.8 + 0.3 * at, childCost: 0.8 })),
+      ...splits.map((tactic, at): ProofStep => ({
+        tactic,
+        kind: 'move',
+        tags: ['test'],
+        cost: cost + 0.8 + 0.3 * at,
+        childCost: 0.8,
+      })),
     ];
   },
 };

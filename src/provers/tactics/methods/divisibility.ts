@@ -6,7 +6,7 @@ import { gcd, isWhole, lcm, numberType, uncast } from '../algebra/types.js';
 import { fresh, hypotheses, takenIn, type GoalState, type Local } from '../term/goal.js';
 import { print } from '../term/print.js';
 import { named, numeral, operator, same, sides, valueOf, type Term } from '../term/term.js';
-import type { Method, ProofStep } from './method.js';
+import { times, type Method, type ProofStep } from './method.js';
 
 const MAX_GENERATORS = 5;
 const MAX_BEZOUT_DEGREE = 16;
@@ -121,9 +121,9 @@ export const divisibility: Method = {
       const sharing = facts.filter(({ type }) => same(type.args[0]!, divisor));
       const tactic =
         facts.indexOf(sharing[0]!) === at &&
-        !history.some((step) => step.startsWith('have hd')) &&
+        times(history, 'bezout', 'divisors') === 0 &&
         byBezout(goal, divisor, sharing);
-      if (tactic) steps.push({ tactic, kind: 'move', cost: 0.7, childCost: 0, seconds: 2 });
+      if (tactic) steps.push({ tactic, kind: 'move', tags: ['bezout'], cost: 0.7, childCost: 0, seconds: 2 });
     }
     return steps;
   },

@@ -1,8 +1,8 @@
 import type { LoopVariable } from '../lemmas/candidates.js';
 import { invariantsOf } from '../lemmas/invariants.js';
-import { fresh, takenIn, variables, type GoalState } from '../term/goal.js';
+import { fresh, isIndexing, takenIn, variables, type GoalState } from '../term/goal.js';
 import { argument, print } from '../term/print.js';
-import { apply, mentions, named, numeral, operator, substitute, valueOf, type Term } from '../term/term.js';
+import { apply, mentions, named, numeral, operator, substitute, subterms, valueOf, type Term } from '../term/term.js';
 import type { MethodInput, ProofStep } from './method.js';
 
 export const UNROLLING = 'List.foldl_append, List.foldl_cons, List.foldl_nil';
@@ -27,7 +27,7 @@ function indexedListOf(goal: GoalState, [, start, list]: [Term, Term, Term], bou
     return { first, length, prefix: (size) => ({ ...list, args: list.args.with(-1, size) }), grows, whole: 'rfl' };
   }
   const peeks = variables(goal).some(({ name }) => mentions(list, name) && mentions(start, name));
-  if (!peeks && !/\w\[/.test(print(goal.target))) return undefined;
+  if (!peeks && !subterms(goal.target).some(isIndexing)) return undefined;
   return {
     first: numeral(0),
     length: apply('List.length', list),
@@ -81,5 +81,14 @@ export async function byPosition({ goal, environment }: MethodInput, call: Term)
     `simp only [${grows}, ${UNROLLING}]`,
     `generalize ${partial} = ${sofar} at *`,
   ];
-  return [{ tactic: lines.join('\n'), kind: 'move', cost: 1.04, childCost: -1.2, seconds: 1.5 }];
+  return [
+    {
+      tactic: lines.join('\n'),
+      kind: 'move',
+      tags: ['induction', 'invariant', 'fold'],
+      cost: 1.04,
+      childCost: -1.2,
+      seconds: 1.5,
+    },
+  ];
 }

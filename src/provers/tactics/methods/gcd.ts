@@ -1,4 +1,4 @@
-import { numberType, range } from '../algebra/types.js';
+import { isWhole, numberType, range } from '../algebra/types.js';
 import { fresh, hypotheses, partsOf, takenIn, variables, type GoalState } from '../term/goal.js';
 import { argument, print } from '../term/print.js';
 import { mentions, namesIn, sides, valueOf, type Term } from '../term/term.js';
@@ -34,7 +34,17 @@ function divisorCases(goal: GoalState, divisor: Term, multiple: bigint, proof: s
     `replace ${listed} := ${listed} _ (Nat.le_of_dvd (by decide) ${fact}) ${fact}`,
     `rcases ${listed} with ${divisors.map(() => pattern).join(' | ')}`,
   ];
-  return [{ tactic: lines.join('\n'), kind: 'move', cost: 0.75, childCost: 0.1, seconds: 3 }];
+  return [
+    {
+      tactic: lines.join('\n'),
+      kind: 'move',
+      tags: ['divisors'],
+      subject: print(divisor),
+      cost: 0.75,
+      childCost: 0.1,
+      seconds: 3,
+    },
+  ];
 }
 
 /** Turns greatest common divisors into divisibility, and goes through the divisors of a constant. */
@@ -44,7 +54,7 @@ export const commonDivisors: Method = {
     const { target } = goal;
     const steps: ProofStep[] = [];
     if (mentions(target, 'Nat.Coprime'))
-      steps.push({ tactic: 'unfold Nat.Coprime', kind: 'move', cost: 0.5, childCost: 0 });
+      steps.push({ tactic: 'unfold Nat.Coprime', kind: 'move', tags: ['unfold'], cost: 0.5, childCost: 0 });
     const varies = (term: Term): boolean => variables(goal).some(({ name }) => namesIn(term).includes(name));
     const divisors = partsOf(goal, (part) => isGcd(part) && varies(part));
     for (const term of divisors.slice(0, 2)) {
@@ -52,7 +62,7 @@ export const commonDivisors: Method = {
       const cost = mentions(target, term.head) && divisors.length === 1 ? 0.5 : 2;
       steps.push({ tactic: naming(goal, term), kind: 'move', cost, childCost: divisors.length === 1 ? 0.1 : 1.5 });
     }
-    for (const { args } of times(history, /gcd_mul_lcm/)
+    for (const { args } of times(history, 'lcm')
       ? []
       : partsOf(goal, (part) => part.head === 'Nat.lcm' && varies(part))) {
       const product = fresh(takenIn(goal), 'product');
@@ -63,23 +73,23 @@ export const commonDivisors: Method = {
       steps.push({
         tactic: `have ${product} := (Nat.gcd_mul_lcm ${args.map(argument).join(' ')}).symm${rewriting}`,
         kind: 'move',
+        tags: ['lcm'],
         cost: 0.9,
         childCost: 0,
       });
     }
-    if (sides(target, '=')?.some(isGcd) && !times(history, /dvd_antisymm/))
-      steps.push({ tactic: 'apply Nat.dvd_antisymm', kind: 'move', cost: 2.2, childCost: 0.6 });
+    if (sides(target, '=')?.some(isGcd) && !times(history, 'antisymmetry'))
+      steps.push({ tactic: 'apply Nat.dvd_antisymm', kind: 'move', tags: ['antisymmetry'], cost: 2.2, childCost: 0.6 });
     if (sides(target, '∣')?.[1].head === 'Nat.gcd')
       steps.push({ tactic: 'apply Nat.dvd_gcd', kind: 'move', cost: 0.45, childCost: 0 });
-    if (times(history, /have divisors/) > 1) return steps;
+    if (times(history, 'divisors') > 1) return steps;
     for (const { name, type } of hypotheses(goal)) {
       const [left, right] = sides(type, '∣', '=') ?? [];
       const constant = right && valueOf(right);
       if (!left || constant === undefined) continue;
-      if (history.some((tactic) => tactic.includes('have divisors') && tactic.includes(print(left.args[0] ?? left))))
-        continue;
+      if (history.some(({ subject }) => subject === print(type.head === '∣' ? left : (left.args[0] ?? left)))) continue;
       if (type.head === '∣') steps.push(...divisorCases(goal, left, constant, name));
-      else if (left.head === '*' && numberType(type, goal) !== 'Rat' && left.args.every(varies)) {
+      else if (left.head === '*' && isWhole(type, goal) && left.args.every(varies)) {
         steps.push(
           ...divisorCases(goal, left.args[0]!, constant, `⟨_, ${name}.symm⟩`).map((step) => ({ ...step, cost: 1.5 })),
         );

@@ -9,7 +9,7 @@ export const generalise: Method = {
   cost: 2,
   async propose({ goal, history, environment }) {
     const functions = (await environment.functionsOf(goal)).filter(({ recursive }) => recursive);
-    if (times(history, /^generalize/) > 1) return [];
+    if (times(history, 'generalise') > 1) return [];
     const stuck = functions.flatMap((definition) =>
       partsOf(goal, ({ head }) => head === definition.name).flatMap((call) => scrutinees(call, definition)),
     );
@@ -26,8 +26,9 @@ export const generalise: Method = {
         const step: ProofStep = {
           tactic,
           kind: 'move',
+          tags: ['generalise'],
           cost,
-          childCost: times(history, /induction /) > 0 ? -1 : 1.5,
+          childCost: times(history, 'induction') > 0 ? -1 : 1.5,
           risky: true,
         };
         const assumed = hypotheses(goal).filter(({ name, type }) => name.startsWith('ih') && mentions(type, term.head));

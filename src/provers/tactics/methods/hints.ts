@@ -1,8 +1,7 @@
-import type { FunctionDefinition } from '../environment/functions.js';
+import type { FunctionDefinition } from '../environment/definitions.js';
 import type { LeanEnvironment } from '../environment/index.js';
 import { hypotheses, type GoalState } from '../term/goal.js';
-import { print } from '../term/print.js';
-import { wordsOf } from '../term/term.js';
+import { subterms, valueOf, wordsOf, type Term } from '../term/term.js';
 
 /** The project's definitions and the helper lemmas that bear on a goal, sorted by the tactic that can take them. */
 export interface Hints {
@@ -16,13 +15,25 @@ export interface Hints {
   looping: string[];
 }
 
-/** The library keeps these from `simp`, but a proof about a program needs them where the patterns occur. */
-const UNROLLING: [RegExp[], string][] = [
-  [[/List\.range \(\w+ \+ /], 'List.range_succ'],
-  [[/List\.take (\w+)\s[^]*List\.take \(\1 \+ \(1 : Nat\)\)\s+(?:\w|\(Array)/], 'List.take_add_one'],
-  [[/^inv\d* :[^⊢]*List\.take (?:\w+|\(List\.length)\s[^]*⊢(?![^]*List\.take)/m], 'List.take_of_length_le'],
-  [[/⊢[^]*List\.Pairwise/, / \+\+ /], 'List.pairwise_append'],
-];
+/** How the library names the equation of a function whose argument has this form. */
+function endingsFor({ head, args }: Term): string[] {
+  return head === '++' ? ['_append'] : head === '+' && valueOf(args[1]!) === 1n ? ['_add_one', '_succ'] : [];
+}
+
+/** The equations that take a library function one step on. `simp` lacks many, and a proof about a program needs them. */
+async function stepEquations(environment: LeanEnvironment, goal: GoalState): Promise<string[]> {
+  const isFromLibrary = ({ form, head }: Term): boolean =>
+    form === 'app' &&
+    !environment.ownKind(head) &&
+    ['def', 'predicate'].includes(environment.session.constants.get(head)?.kind ?? '');
+  const found = new Set<string>();
+  for (const { head, args } of environment.isAboutPrograms ? subterms(goal.target).filter(isFromLibrary) : []) {
+    const stem = head.replace(/(?<=\.)\p{Lu}(?=[^.]*$)/u, (initial) => initial.toLowerCase());
+    const [first] = await environment.premises.existing([stem], args.flatMap(endingsFor));
+    if (first) found.add(first);
+  }
+  return [...found];
+}
 
 export function simpFor(goal: GoalState): string {
   return hypotheses(goal).length > 0 ? 'simp_all' : 'simp';
@@ -32,16 +43,10 @@ export async function hintsFor(environment: LeanEnvironment, goal: GoalState): P
   const functions = await environment.functionsOf(goal);
   const names = (items: { name: string }[]): string[] => items.map(({ name }) => name);
   const ownWords = (text: string): string[] => wordsOf(text).filter((word) => environment.isOwn(word));
-  const text = [...functions.map(({ body }) => print(body)), goal.key].join();
-  const counts = /List\.(?:count|Perm|isPerm)/.test(text);
-  const facts = environment.facts.filter(
-    ({ statement, replaces }) =>
-      ownWords(statement).every((word) => names(functions).includes(word)) &&
-      (counts || replaces || !/\.count /.test(statement)),
+  const facts = environment.facts.filter(({ statement }) =>
+    ownWords(statement).every((word) => names(functions).includes(word)),
   );
-  const unrolling = UNROLLING.flatMap(([patterns, lemma]) =>
-    environment.isAboutPrograms && patterns.every((pattern) => pattern.test(text)) ? lemma : [],
-  );
+  const steps = await stepEquations(environment, goal);
   const predicates = environment.predicatesOf(goal);
   const replaced = new Set(facts.map(({ replaces }) => replaces));
   const unfolded = functions.filter(({ name }) => !replaced.has(name));
@@ -50,12 +55,12 @@ export async function hintsFor(environment: LeanEnvironment, goal: GoalState): P
   const forGrind = (some: FunctionDefinition[]): string[] => [
     ...names([...some.filter(({ reducible }) => !reducible), ...facts]),
     ...predicates,
-    ...unrolling,
+    ...steps,
   ];
   const isDescribed = ({ name }: FunctionDefinition): boolean =>
     facts.some(({ statement }) => wordsOf(statement).includes(name));
   return {
-    simp: [...names([...ends, ...facts.filter(({ replaces }) => replaces)]), ...unrolling],
+    simp: [...names([...ends, ...facts.filter(({ replaces }) => replaces)]), ...steps],
     rewrites: names(facts.filter(({ statement, replaces }) => !replaces && !/\[\]|#\[\]| [01] [+*]/.test(statement))),
     grind: forGrind(ends),
     spare: forGrind(ends.filter((definition) => !isDescribed(definition))),

@@ -7,17 +7,25 @@ import { commonDivisors } from './gcd.js';
 import { foldedSoFar, folds } from './folds.js';
 import { generalise } from './generalise.js';
 import { inductionHypothesis, obligations } from './hypothesis.js';
-import { importedTactics } from './imported.js';
+import { importedTactics, normalForms } from './imported.js';
+import { bigOperators } from './bigOperators.js';
+import { chaining } from './chaining.js';
+import { rewriteWithHypotheses } from './equations.js';
+import { absoluteValues, denominators } from './fields.js';
+import { limits } from './limits.js';
+import { plainTactics } from './plain.js';
+import { roots } from './roots.js';
+import { replay } from './replay.js';
+import { ownPrinciples, ruleInduction } from './ruleInduction.js';
 import { induction } from './induction.js';
 import { comparison, harderInequalities, inequalities } from './inequalities.js';
 import { instances } from './instances.js';
 import { instantiate } from './instantiate.js';
 import { invariant } from './invariant.js';
-import { characterisations, extensionality, lemmaSearch, libraryDefinitions } from './library.js';
+import { characterisations, extensionality, lemmaSearch, libraryDefinitions, predicates } from './library.js';
 import { localWitness } from './localWitness.js';
 import { logic } from './logic.js';
 import type { Method } from './method.js';
-import { namesakes } from './namesakes.js';
 import { zeroOrPositive } from './positive.js';
 import { premises } from './premises.js';
 import { residues } from './residues.js';
@@ -30,7 +38,7 @@ import { unfold } from './unfold.js';
 import { witness } from './witness.js';
 
 /** Those that take a goal apart by its shape, which is how it is split into sub-lemmas. */
-export const STRUCTURAL: readonly Method[] = [logic, unfold, induction];
+export const STRUCTURAL: readonly Method[] = [logic, unfold, induction, ruleInduction];
 
 export const METHODS: readonly Method[] = [
   quickClosers,
@@ -43,8 +51,11 @@ export const METHODS: readonly Method[] = [
   restatements,
   conditions,
   instances,
-  namesakes,
-  premises,
+  plainTactics,
+  replay,
+  ...chaining,
+  ...premises,
+  ownPrinciples,
   caseSplits,
   stuckCases,
   shortLists,
@@ -57,6 +68,14 @@ export const METHODS: readonly Method[] = [
   libraryDefinitions,
   extensionality,
   importedTactics,
+  normalForms,
+  denominators,
+  absoluteValues,
+  bigOperators,
+  rewriteWithHypotheses,
+  limits,
+  roots,
+  predicates,
   residues,
   divisibility,
   commonDivisors,

@@ -1,5 +1,5 @@
-import { denotes, type FunctionDefinition } from '../environment/functions.js';
-import { hypotheses, partsOf, propositions, variables, type GoalState, type Local } from '../term/goal.js';
+import type { FunctionDefinition } from '../environment/definitions.js';
+import { partsOf, propositions, variables, type GoalState, type Local } from '../term/goal.js';
 import { print } from '../term/print.js';
 import { mentions, same, subterms, type Term } from '../term/term.js';
 import { oneLineInductions } from './oneLineInduction.js';
@@ -23,7 +23,7 @@ export function functionalInduction(
   functions: FunctionDefinition[],
   base: number,
 ): ProofStep[] {
-  const cost = base + NESTING * times(history, /induction /);
+  const cost = base + NESTING * times(history, 'induction');
   return functions.flatMap((definition) => {
     const { name, recursive } = definition;
     const calls = partsOf(goal, ({ head, args }) => head === name && args.length === definition.call.args.length);
@@ -31,8 +31,9 @@ export function functionalInduction(
       const driving = scrutinees(call, definition);
       const general = (driving.length > 0 ? driving : call.args).every((arg) => isVariable(goal, arg));
       const subject = calls.length === 1 ? name : print(call);
-      if (!recursive) return [{ tactic: `fun_cases ${subject}`, kind: 'move', cost: base + 3 }];
-      if (!general) return [{ tactic: `fun_induction ${subject}`, kind: 'move', cost: cost + 3.5 }];
+      if (!recursive) return [{ tactic: `fun_cases ${subject}`, kind: 'move', tags: ['cases'], cost: base + 3 }];
+      if (!general)
+        return [{ tactic: `fun_induction ${subject}`, kind: 'move', tags: ['induction'], cost: cost + 3.5 }];
       const others = variables(goal).filter(
         (local) => !mentions(call, local.name) && mentions(goal.target, local.name),
       );
@@ -44,11 +45,17 @@ export function functionalInduction(
         ).length > 0;
       const rank = 0.3 * at + (isInner ? 0 : 0.1);
       const steps: ProofStep[] = [
-        { tactic: `fun_induction ${subject}`, kind: 'move', cost: cost + rank, childCost: cost + rank - 0.8 },
+        {
+          tactic: `fun_induction ${subject}`,
+          kind: 'move',
+          tags: ['induction'],
+          cost: cost + rank,
+          childCost: cost + rank - 0.8,
+        },
       ];
       if (others.length > 0) {
         const tactic = `fun_induction ${subject} generalizing ${others.map((local) => local.name).join(' ')}`;
-        steps.push({ tactic, kind: 'move', cost: cost + 2 });
+        steps.push({ tactic, kind: 'move', tags: ['induction'], cost: cost + 2 });
       }
       return steps;
     });
@@ -61,7 +68,9 @@ function structuralInduction(input: MethodInput, local: Local, calls: Term[], dr
   const inExponent = partsOf(goal, ({ head, args }) => head === '^' && mentions(args[1]!, name)).length > 0;
   const counts = partsOf(
     goal,
-    ({ head, args }) => /^List\.(?:range|replicate)$/.test(head) && mentions(args[0]!, name),
+    ({ head, args }) =>
+      /^(?:List\.(?:range|replicate)|Finset\.(?:range|I[co][co])|Nat\.(?:factorial|fib))$/.test(head) &&
+      args.some((arg) => mentions(arg, name)),
   );
   const likely =
     driven.some((term) => term.head === name) ||
@@ -72,7 +81,8 @@ function structuralInduction(input: MethodInput, local: Local, calls: Term[], dr
   const covered = calls.some(
     ({ args }) => args.every((arg) => isVariable(goal, arg)) && args.some(({ head }) => head === name),
   );
-  const cost = (likely ? 2 : type.head === 'Nat' ? 4.2 : 3.2) + NESTING * times(history, /induction /);
+  const isSummed = counts.some(({ head }) => head.startsWith('Finset.'));
+  const cost = (isSummed ? 1.2 : likely ? 2 : type.head === 'Nat' ? 4.2 : 3.2) + NESTING * times(history, 'induction');
   // Lean itself generalises whatever depends on the variable.
   const others = variables(goal).filter(
     (other) =>
@@ -86,6 +96,7 @@ function structuralInduction(input: MethodInput, local: Local, calls: Term[], dr
   const plain: ProofStep = {
     tactic: `induction ${name}`,
     kind: 'move',
+    tags: ['induction'],
     cost: cost + again,
     childCost: cost + again - 0.8,
   };
@@ -102,16 +113,22 @@ function structuralInduction(input: MethodInput, local: Local, calls: Term[], dr
     const tactic = `${plain.tactic} generalizing ${others.map((other) => other.name).join(' ')}`;
     steps.push({ ...plain, tactic, cost: cost + (changes ? -0.05 : 0.7), childCost: cost - (changes ? 0.9 : 0.3) });
   }
-  const split = (likely ? 2.4 : 3.8) + (calls.length > 0 && times(history, /induction /) === 0 ? 1.2 : 0);
+  const split = (likely ? 2.4 : 3.8) + (calls.length > 0 && times(history, 'induction') === 0 ? 1.2 : 0);
   return [
     ...steps,
-    { tactic: `cases ${name}`, kind: 'move', cost: split + times(history, /^cases /), childCost: split - 0.8 },
+    {
+      tactic: `cases ${name}`,
+      kind: 'move',
+      tags: ['cases'],
+      cost: split + times(history, 'cases'),
+      childCost: split - 0.8,
+    },
   ];
 }
 
 /** Structural and functional induction, and case splits on variables. */
 export const induction: Method = {
-  cost: 1.7,
+  cost: 1.2,
   async propose(input) {
     const { goal, history, environment } = input;
     const functions = await environment.functionsOf(goal);
@@ -122,41 +139,30 @@ export const induction: Method = {
         functions.find(({ name }) => name === call.head)!,
       ),
     );
-    const kindOf = (type: Term): string | undefined =>
-      environment.definitions.find(({ name }) => denotes(type.head, name))?.kind;
+    const kindOf = ({ head }: Term): string | undefined => environment.session.constants.get(head)?.kind;
     const steps = functionalInduction(input, functions, 1.8);
     for (const local of variables(goal)) {
       const { name, type } = local;
       if (
         !propositions(goal).some((term) => mentions(term, name)) ||
-        ['→', '∀', 'Prop', 'Rat', 'String', 'Char'].includes(type.head)
+        ['→', '∀', 'Prop', 'Rat', 'Real', 'Complex', 'String', 'Char'].includes(type.head) ||
+        !['inductive', 'structure', undefined].includes(kindOf(type))
       )
         continue;
       if (goal.locals.some((other) => other.name === type.head)) continue;
-      if (RECURSIVE_TYPES.includes(type.head) || kindOf(type) === 'inductive') {
+      if (RECURSIVE_TYPES.includes(type.head) || environment.ownKind(type.head) === 'inductive') {
         // A list inside the pattern that a function is stuck on needs one more case split.
         const inside = driven.flatMap((term) => (term.head === '::' ? subterms(term) : [term]));
         steps.push(...structuralInduction(input, local, calls, type.head === 'Nat' ? driven : inside));
       } else {
         const cost =
-          ['Bool', 'Option', 'Ordering', '×'].includes(type.head) || kindOf(type)
+          ['Bool', 'Option', 'Ordering', '×'].includes(type.head) || environment.ownKind(type.head)
             ? 1.9
             : PLAIN_TYPES.includes(type.head)
               ? 4.5
               : 4;
-        steps.push({ tactic: `cases ${name}`, kind: 'move', cost, childCost: cost - 1.4 });
+        steps.push({ tactic: `cases ${name}`, kind: 'move', tags: ['cases'], cost, childCost: cost - 1.4 });
       }
-    }
-    for (const { name, type } of hypotheses(goal)) {
-      if (type.form !== 'app' && !['~', '<+'].includes(type.head)) continue;
-      const isInductive = kindOf(type) === 'inductive' || /^(?:~|<\+|List\.(?:Sublist|Perm))$/.test(type.head);
-      const cost =
-        (isInductive && !environment.isAboutPrograms ? 1.75 : kindOf(type) === 'inductive' ? 1.9 : 5) +
-        NESTING * times(history, /induction /);
-      steps.push(
-        { tactic: `induction ${name}`, kind: 'move', cost, childCost: cost - 1 },
-        { tactic: `cases ${name}`, kind: 'move', cost: cost + 0.5 },
-      );
     }
     return [...steps, ...(await oneLineInductions(input, functions, steps))];
   },

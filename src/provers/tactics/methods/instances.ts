@@ -31,7 +31,7 @@ export const instances: Method = {
     const classOf = (text: string): string => /: (\w+) /.exec(text.replace(/\[.*?\]|\(.*?\)|\{.*?\}/g, '_'))?.[1] ?? '';
     const own = environment.definitions.filter(({ kind, text }) => kind === 'def' && PROJECTIONS.has(classOf(text)));
     const projections = own.flatMap(({ text }) => PROJECTIONS.get(classOf(text))!);
-    if (projections.length === 0 || times(history, new RegExp(projections.join('|'))) > 1) return [];
+    if (projections.length === 0 || times(history, 'instances') > 1) return [];
     const behind = environment.definitions.filter((one) => one.kind === 'def' && !one.recursive && !own.includes(one));
     const { simp } = await hintsFor(environment, goal);
     const names = [...projections, ...behind.map(({ name }) => name), ...simp, ...environment.erasures];
@@ -49,7 +49,7 @@ export const instances: Method = {
         claim.args.every(({ form }) => form !== 'app'),
     );
     const opening =
-      comparisons.length > 0 && times(history, /^conv/) === 0
+      comparisons.length > 0 && times(history, 'instances') === 0
         ? comparisons.map(([tactic]) => tactic).join('\n')
         : `${withList(
             'simp only',
@@ -57,7 +57,7 @@ export const instances: Method = {
           )} at *`;
     return [
       { tactic: `${withList(simpFor(goal), names)} <;> rfl`, kind: 'closer', cost: 1.3 },
-      { tactic: opening, kind: 'move', cost: 1.5, childCost: 0.4 },
+      { tactic: opening, kind: 'move', tags: ['instances', 'rewrite'], cost: 1.5, childCost: 0.4 },
     ];
   },
 };

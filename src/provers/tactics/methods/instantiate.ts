@@ -1,8 +1,8 @@
-import { range, tuples } from '../algebra/types.js';
+import { isNumberType, range, tuples } from '../algebra/types.js';
 import { hypotheses, introduce, partsOf, variables, type GoalState, type Local } from '../term/goal.js';
 import { argument } from '../term/print.js';
-import { distinct, mentions, named, numeral, valueOf, type Term } from '../term/term.js';
-import type { Method, ProofStep } from './method.js';
+import { closedSubterms, distinct, mentions, named, numeral, valueOf, type Term } from '../term/term.js';
+import { closer, move, times, type Method, type ProofStep } from './method.js';
 
 const MAX_INSTANCES = 30;
 
@@ -12,12 +12,14 @@ function instances(goal: GoalState, { name, type }: Local, wide: boolean): strin
     0,
     (leading.findIndex(({ role }) => role !== 'data') + leading.length + 1) % (leading.length + 1),
   );
-  if (
-    bound.length === 0 ||
-    bound.length > 3 ||
-    !bound.every((local) => ['Nat', 'Int', 'Rat'].includes(local.type.head))
-  )
-    return [];
+  if (bound.length === 0 || bound.length > 3) return [];
+  if (!bound.every((local) => isNumberType(local.type.head, goal))) {
+    const inSight = closedSubterms(goal.target).toReversed();
+    const pools = bound.map((local) =>
+      distinct(inSight.filter((term) => term.type === local.type.head)).slice(0, 6 / bound.length),
+    );
+    return wide ? [] : [...tuples(pools)].map((values) => `have := ${name} ${values.map(argument).join(' ')}`);
+  }
   const calls = partsOf(
     goal,
     ({ form, head }) => form === 'app' && variables(goal).some((local) => local.name === head && mentions(type, head)),
@@ -41,11 +43,11 @@ function instances(goal: GoalState, { name, type }: Local, wide: boolean): strin
   return [...tuples(pools)].map((values) => `have := ${name} ${values.map(argument).join(' ')}`);
 }
 
-/** Applies hypotheses about all numbers to the numbers in sight, as a functional equation or a recurrence needs. */
+/** Applies universal hypotheses to the terms in sight, as a functional equation or a recurrence needs. */
 export const instantiate: Method = {
-  cost: 2,
+  cost: 1.7,
   propose({ goal, history }) {
-    if (history.length > 3) return [];
+    if (history.length > 3 || times(history, 'specialise') > 0) return [];
     const scripts = [false, true].map((wide) => hypotheses(goal).flatMap((local) => instances(goal, local, wide)));
     return scripts.flatMap((lines, at): ProofStep[] => {
       const script = lines.join('\n');
@@ -53,7 +55,8 @@ export const instantiate: Method = {
         .filter(({ name }) => script.includes(`:= ${name} `))
         .map(({ name }) => name);
       const tactic = `${script}\nclear ${general.join(' ')}\ngrind`;
-      return lines.length > 0 ? [{ tactic, kind: 'closer', cost: 2 + 1.5 * at, seconds: 1 }] : [];
+      if (lines.length === 0) return [];
+      return [closer(tactic, 1.7 + 1.5 * at, 1), move(script, 'specialise', 2.2 + 1.5 * at, 0.7 + 1.5 * at)];
     });
   },
 };

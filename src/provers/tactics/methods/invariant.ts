@@ -1,11 +1,12 @@
-import type { FunctionDefinition } from '../environment/functions.js';
+import type { FunctionDefinition } from '../environment/definitions.js';
 import type { Loop } from '../lemmas/candidates.js';
 import { invariantsOf, type Tracer } from '../lemmas/invariants.js';
 import { fresh, hypotheses, partsOf, takenIn, type GoalState, type Local } from '../term/goal.js';
-import { parsePrefix } from '../term/parse.js';
 import { argument, print } from '../term/print.js';
 import {
   apply,
+  armsOf,
+  subterms,
   closedSubterms,
   mentions,
   named,
@@ -21,13 +22,24 @@ import { times, type Method, type ProofStep } from './method.js';
 
 /** Every recursive call has, in this place, the parameter itself. */
 function isPassedOn({ name, call, body }: FunctionDefinition, place: number): boolean {
-  const calls = print(body).split(`${name} `).slice(1);
-  return calls.every((rest) => parsePrefix(`f ${rest}`).args[place]?.head === call.args[place]!.head);
+  return subterms(body).every(({ head, args }) => head !== name || args[place]?.head === call.args[place]!.head);
 }
 
 function isTailRecursive({ name, body }: FunctionDefinition): boolean {
-  const before = print(body).split(`${name} `).slice(0, -1);
-  return before.every((text) => /(?:^|then|else|=>|;|&&|\|\|) ?\(?$/.test(text));
+  const isTail = (term: Term): boolean => {
+    const { form, head, args } = term;
+    const ends =
+      form === 'match'
+        ? armsOf(term).map((arm) => arm.body)
+        : head.startsWith('if ')
+          ? args.slice(1)
+          : ['let', '&&', '||'].includes(head)
+            ? [args[1]!]
+            : [];
+    const calls = (parts: Term[]): number => parts.flatMap(subterms).filter((part) => part.head === name).length;
+    return head === name ? calls(args) === 0 : calls(args) === calls(ends) && ends.every(isTail);
+  };
+  return isTail(body);
 }
 
 function loopAt(goal: GoalState, definition: FunctionDefinition, call: Term, about: Local[]): Loop | undefined {
@@ -65,7 +77,7 @@ function tracer(definition: FunctionDefinition, { call, state, result }: Loop): 
 export const invariant: Method = {
   cost: 1.08,
   async propose({ goal, history, environment }) {
-    if (times(history, /induction |^cases |^unfold|^simp_all|^constructor|^refine/) > 0) return [];
+    if (times(history, 'induction', 'cases', 'unfold', 'constructor', 'witness') > 0) return [];
     const isConditional = (term: Term): boolean =>
       term.head.startsWith('if ') && namesIn(term).some((name) => environment.isOwn(name));
     if (closedSubterms(goal.target).some((term) => term !== goal.target && isConditional(term))) return [];
@@ -114,7 +126,14 @@ export const invariant: Method = {
         `intro ${introduced.join(' ')}`,
         `fun_induction ${print(general)}`,
       ];
-      steps.push({ tactic: lines.join('\n'), kind: 'move', cost: 1.08, childCost: -1.2, seconds: 1.5 });
+      steps.push({
+        tactic: lines.join('\n'),
+        kind: 'move',
+        tags: ['induction', 'invariant'],
+        cost: 1.08,
+        childCost: -1.2,
+        seconds: 1.5,
+      });
     }
     return steps;
   },

@@ -1,7 +1,6 @@
 import { tuples } from '../algebra/types.js';
-import { variables } from '../term/goal.js';
-import { print } from '../term/print.js';
-import { same } from '../term/term.js';
+import { isIndexing, variables } from '../term/goal.js';
+import { same, subterms } from '../term/term.js';
 import type { Method } from './method.js';
 import { peel } from './witness.js';
 
@@ -12,7 +11,12 @@ export const localWitness: Method = {
   cost: 1.15,
   propose({ goal }) {
     const { wanted, body } = peel(goal.target);
-    if (wanted.length === 0 || wanted.length > 3 || !/\w\[|∈|\./.test(print(body))) return [];
+    if (
+      wanted.length === 0 ||
+      wanted.length > 3 ||
+      !subterms(body).some((part) => part.form === 'app' || part.head === '∈' || isIndexing(part))
+    )
+      return [];
     // The latest variables are the likeliest to have come from a hypothesis of the same shape.
     const pools = wanted.map(({ type }) =>
       variables(goal)

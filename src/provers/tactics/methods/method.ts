@@ -1,5 +1,42 @@
 import type { LeanEnvironment } from '../environment/index.js';
+import type { GoalPosition } from '../search/probe.js';
 import type { GoalState } from '../term/goal.js';
+
+/** What a step does, for the methods that look at the steps before a goal. */
+export type Tag =
+  | 'intro'
+  | 'obtain'
+  | 'subst'
+  | 'constructor'
+  | 'witness'
+  | 'ext'
+  | 'split'
+  | 'generalise'
+  /** `simp` at full strength, `simp only` with chosen lemmas, and `unfold`. */
+  | 'simp'
+  | 'rewrite'
+  | 'unfold'
+  /** Case splits: on a variable or a proof, on a disjunction, on a test's value, and on a number's values. */
+  | 'cases'
+  | 'disjunction'
+  | 'test'
+  | 'values'
+  /** An induction, the use of its hypothesis, a loop's invariant, and one step of a fold. */
+  | 'induction'
+  | 'hypothesis'
+  | 'invariant'
+  | 'fold'
+  /** A change of normal form, by `ring_nf`, `field_simp`, `push_cast` and the like. */
+  | 'normalise'
+  /** Steps that are taken only once or twice on the way to a goal. */
+  | 'shift'
+  | 'bezout'
+  | 'lcm'
+  | 'antisymmetry'
+  | 'divisors'
+  | 'instances'
+  | 'specialise'
+  | 'replay';
 
 export interface ProofStep {
   /** Acts on the main goal alone. */
@@ -15,6 +52,11 @@ export interface ProofStep {
   cost: number;
   /** What it adds to the cost of each step on the goals that it leaves. By default, `cost`. */
   childCost?: number;
+  tags?: Tag[];
+  /** The text of the term that it works on. */
+  subject?: string;
+  /** It is still tried after a `safe` step has worked on its goal. */
+  lasting?: boolean;
   /** The CPU time of its first try. One that runs out comes back later with more. */
   seconds?: number;
   /** It is a search tactic, and what it suggests takes its place. */
@@ -27,23 +69,59 @@ export interface ProofStep {
 
 export interface MethodInput {
   goal: GoalState;
-  /** The tactics that led here. */
-  history: string[];
+  /** The steps that led here. */
+  history: ProofStep[];
+  position: GoalPosition;
   environment: LeanEnvironment;
 }
 
 /** Looks at a goal and proposes steps. It is asked only once every step under `cost` has been tried. */
 export interface Method {
   cost: number;
+  /** It is still asked after a `safe` step has worked on the goal. */
+  lasting?: boolean;
   propose(input: MethodInput): ProofStep[] | Promise<ProofStep[]>;
 }
 
-/** How many of the steps that led here match. */
-export function times(history: string[], pattern: RegExp): number {
-  return history.filter((tactic) => pattern.test(tactic)).length;
+export function isTagged(step: ProofStep | undefined, ...tags: Tag[]): boolean {
+  return step?.tags?.some((tag) => tags.includes(tag)) ?? false;
+}
+
+/** How many of the steps that led here have one of these tags. */
+export function times(history: ProofStep[], ...tags: Tag[]): number {
+  return history.filter((step) => isTagged(step, ...tags)).length;
+}
+
+export function onlyAfter(history: ProofStep[], ...tags: Tag[]): boolean {
+  return times(history, ...tags) === history.length;
+}
+
+export function closer(tactic: string, cost: number, seconds?: number): ProofStep {
+  return { tactic, kind: 'closer', cost, seconds };
+}
+
+export function move(tactic: string, tag: Tag, cost: number, childCost?: number): ProofStep {
+  return { tactic, kind: 'move', tags: [tag], cost, childCost };
 }
 
 /** `simp [a, b]`, or `simp` with no arguments. */
 export function withList(tactic: string, items: string[]): string {
   return items.length === 0 ? tactic : `${tactic} [${[...new Set(items)].join(', ')}]`;
+}
+
+const LATE = 0.7;
+
+/** A goal that is much as it was stated gets its premises soon, and any other later. So does a goal about a program. */
+export function atTwoDepths(
+  cost: number,
+  propose: (input: MethodInput, cost: number) => Promise<ProofStep[]>,
+): Method[] {
+  const isEarly = async ({ history, environment }: MethodInput): Promise<boolean> =>
+    environment.isAboutPrograms
+      ? environment.isInLibrary()
+      : onlyAfter(history, 'intro', 'obtain', 'subst', 'ext', 'constructor', 'specialise', 'rewrite');
+  return [true, false].map((early) => {
+    const own = early ? cost : cost + LATE;
+    return { cost: own, propose: async (input) => ((await isEarly(input)) === early ? propose(input, own) : []) };
+  });
 }

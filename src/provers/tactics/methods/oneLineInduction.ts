@@ -1,10 +1,8 @@
-import { lastPart } from '../../../core/leanText/names.js';
-import { symbolsIn } from '../environment/symbols.js';
-import type { FunctionDefinition } from '../environment/functions.js';
+import type { FunctionDefinition } from '../environment/definitions.js';
+import type { OwnTheorem } from '../premises/index.js';
 import { mentions } from '../term/term.js';
 import { hintsFor } from './hints.js';
-import { relevant } from './premises.js';
-import { times, withList, type MethodInput, type ProofStep } from './method.js';
+import { isTagged, times, withList, type MethodInput, type ProofStep } from './method.js';
 
 const MAX_EARLIER = 5;
 
@@ -14,18 +12,21 @@ export async function oneLineInductions(
   functions: FunctionDefinition[],
   steps: ProofStep[],
 ): Promise<ProofStep[]> {
-  if (functions.length === 0 || times(history, /induction /) > 0) return [];
+  if (functions.length === 0 || times(history, 'induction') > 0) return [];
   const { simp, rewrites, grind, spare } = await hintsFor(environment, goal);
   const simplifier = withList('simp_all', [...simp, ...rewrites, ...environment.erasures]);
   const likeliest = steps
-    .filter(({ tactic, cost }) => tactic.includes('induction ') && cost < 3)
+    .filter((step) => isTagged(step, 'induction') && step.cost < 3)
     .sort((a, b) => a.cost - b.cost);
   // Only `unfold` opens a function whose equations apply to any call.
   const stuck = functions.filter(({ name, loops }) => loops && mentions(goal.target, name)).map(({ name }) => name);
   const opening = (tactic: string): string =>
     stuck.length > 0 && !tactic.startsWith('fun_') ? `${tactic} <;> unfold ${stuck.join(' ')}` : tactic;
-  const earlier = relevant(symbolsIn(goal), await environment.theorems())
-    .filter(({ open, statement }) => !open && functions.some(({ name }) => statement.includes(lastPart(name))))
+  const overlap = ({ mentions }: OwnTheorem): number => functions.filter(({ name }) => mentions(name)).length;
+  const earlier = (await environment.premises.own())
+    .filter((theorem) => !theorem.open && overlap(theorem) > 0)
+    .toReversed()
+    .sort((a, b) => overlap(b) - overlap(a))
     .slice(0, MAX_EARLIER)
     .map(({ name }) => name);
   const helped = (earlier.length > 0 ? likeliest.slice(0, 2) : []).flatMap(({ tactic }, at) =>

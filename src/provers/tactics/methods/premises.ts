@@ -1,93 +1,117 @@
 import { Forms, type Form, type Pattern } from '../deduce/forms.js';
 import { ruleOf } from '../deduce/rules.js';
-import type { LeanEnvironment } from '../environment/index.js';
-import { statementsOf } from '../environment/statements.js';
-import { symbolsIn, symbolsOf } from '../environment/symbols.js';
-import type { Theorem } from '../environment/theorems.js';
-import { constantsOf, type GoalState } from '../term/goal.js';
+import type { Premise } from '../premises/index.js';
+import { isNumberType } from '../algebra/types.js';
+import { constantsOf, hasPart, propositions, resultOf } from '../term/goal.js';
 import { sides, subterms } from '../term/term.js';
+import { firstThatCloses } from './chaining.js';
 import { hintsFor, simpFor } from './hints.js';
-import { withList, type Method, type ProofStep } from './method.js';
+import { atTwoDepths, closer, move, withList, type MethodInput, type ProofStep } from './method.js';
 
-const FEW = 4;
-const MANY = 12;
-const SINGLES = 6;
+/** How many of the best premises are read, to find those that `simp` can use. */
+const READ = 150;
+const SINGLES = 8;
 
-/** The theorems that share the most telling symbols with a goal, and have few others. */
-export function relevant(wanted: Set<string>, theorems: Theorem[]): Theorem[] {
-  const symbols = theorems.map(({ statement }) => [...symbolsOf(statement)]);
-  const counts = new Map<string, number>();
-  for (const symbol of symbols.flat()) counts.set(symbol, (counts.get(symbol) ?? 0) + 1);
-  const weight = (some: string[]): number =>
-    some.reduce((sum, symbol) => sum + Math.log(1 + theorems.length / counts.get(symbol)!), 0);
-  return theorems
-    .map((theorem, at) => {
-      const shared = weight(symbols[at]!.filter((symbol) => wanted.has(symbol)));
-      const nearness = 1 + 1 / (2 + (theorems.length - at) / 4);
-      return { theorem, score: (shared * shared * nearness) / (1 + weight(symbols[at]!)) };
-    })
-    .filter(({ score }) => score > 0)
-    .sort((a, b) => b.score - a.score)
-    .map(({ theorem }) => theorem);
-}
-
-/** The theorems that `simp` would not loop on, and whose left sides have no function that the goal lacks. */
-async function usableBySimp(environment: LeanEnvironment, goal: GoalState, theorems: Theorem[]): Promise<Set<string>> {
-  const statements = await statementsOf(environment.session, theorems);
+/** The premises that `simp` would not loop on: those whose left sides stand in the goal, and those that may come to. */
+async function rewritesAmong(
+  { goal, environment }: MethodInput,
+  premises: Premise[],
+): Promise<Record<'now' | 'later', Premise[]>> {
+  const statements = await environment.premises.statements(premises);
   const functions = [...(await environment.functionsOf(goal)).flatMap(({ uses }) => uses), ...constantsOf(goal)];
   const forms = new Forms();
-  const isUsable = ({ name }: Theorem): boolean => {
-    const statement = statements.get(name);
-    const { conclusion, binders } = statement ? ruleOf(name, statement, [], 0) : {};
-    if (!conclusion) return true;
+  const parts = [...new Set(propositions(goal).flatMap((claim) => subterms(forms.of(claim))))] as Form[];
+  const found = { now: [] as Premise[], later: [] as Premise[] };
+  for (const premise of premises) {
+    const statement = statements.get(premise.name);
+    if (!statement) continue;
+    const { conclusion } = ruleOf(premise.name, statement, 0);
     const [left, right] = (sides(conclusion, '=', '↔') ?? [conclusion]) as [Pattern, Pattern?];
-    const foreign = subterms(left).some(
-      ({ form, head }) =>
-        form === 'app' && !functions.includes(head) && !binders!.some((binder) => binder.name === head),
-    );
     // `simp` orders a rule that only permutes its variables.
     const grows = right && forms.of(right).size > forms.of(left).size;
-    return !foreign && !(grows && subterms(forms.of(right)).some((part) => forms.match(left, part as Form, [])));
-  };
-  return new Set(theorems.filter(isUsable).map(({ name }) => name));
+    if (
+      left.slot !== undefined ||
+      (grows && subterms(forms.of(right)).some((part) => forms.match(left, part as Form, [])))
+    )
+      continue;
+    if (
+      left.args.length > 0 &&
+      left.args.every(({ slot }) => slot !== undefined) &&
+      sides(left, '=', '≤', '<') &&
+      !premise.own
+    )
+      continue;
+    const isForeign = subterms(left).some(
+      (part) => part.form === 'app' && (part as Pattern).slot === undefined && !functions.includes(part.head),
+    );
+    if (!isForeign) found.later.push(premise);
+    if (parts.some((part) => forms.match(left, part, []))) found.now.push(premise);
+  }
+  return found;
 }
 
-/** Gives `simp` and `grind` the project's own theorems that bear on the goal. Open ones come last. */
-export const premises: Method = {
-  cost: 1.5,
-  async propose({ goal, history, environment }) {
-    const given = environment.session.piece.premises.map(({ name }) => name).filter((name) => environment.allows(name));
-    const ranked = relevant(symbolsIn(goal), await environment.theorems());
-    if (ranked.length + given.length === 0) return [];
-    const functions = (await hintsFor(environment, goal)).grind;
-    const rewrites = await usableBySimp(environment, goal, ranked.slice(0, 2 * MANY));
-    const forSimp = (theorems: string[]): string[] =>
-      theorems.filter((name) => rewrites.has(name) || given.includes(name));
-    const steps = new Map<string, ProofStep>();
-    const offer = (theorems: string[], base: number): void => {
-      const cost = base + (history.length > 0 ? 0.6 : 0);
-      const tactics = [
-        withList(simpFor(goal), [...forSimp(theorems), ...environment.erasures]),
-        withList('grind +lax', theorems),
-        withList('grind +lax', [...theorems, ...functions]),
-      ];
-      for (const [at, tactic] of tactics.entries()) {
-        if ((at === 0 ? forSimp(theorems) : theorems).length > 0 && !steps.has(tactic))
-          steps.set(tactic, { tactic, kind: 'closer', cost: cost + 0.4 * at });
-      }
-    };
-    const names = (theorems: Theorem[], count: number): string[] => theorems.slice(0, count).map(({ name }) => name);
-    const proved = ranked.filter(({ open }) => !open);
-    // One theorem at a time is the least likely to send `simp` astray.
-    for (const { name, open } of ranked.filter((theorem) => rewrites.has(theorem.name)).slice(0, SINGLES)) {
-      const tactic = withList(simpFor(goal), [name, ...environment.erasures]);
-      steps.set(tactic, { tactic, kind: 'quick', cost: open ? 2.6 : 1.8, seconds: 0.8 });
-    }
-    offer(given, 1.5);
-    offer(names(proved, FEW), 2);
-    offer(names(ranked, FEW), 2.8);
-    offer(names(proved, MANY), 4);
-    offer(names(ranked, MANY), 5.5);
-    return [...steps.values()];
-  },
-};
+/** The premises less the laws of arithmetic, which proofs use all the time, and `grind` and `ring` have built in. */
+async function beyondArithmetic({ goal, environment }: MethodInput, premises: Premise[]): Promise<Premise[]> {
+  const statements = await environment.premises.statements(premises);
+  const isAboutNumbers = hasPart(goal, ({ type }) => isNumberType(type ?? '', goal));
+  const isArithmetic = ({ name, own }: Premise): boolean =>
+    !own &&
+    subterms(resultOf(statements.get(name) ?? goal.target)).every(
+      ({ form, head }) => form !== 'app' && head !== '∣' && head !== '∈',
+    );
+  return isAboutNumbers ? premises.filter((premise) => !isArithmetic(premise)) : premises;
+}
+
+const names = (premises: Premise[], count: number): string[] => premises.slice(0, count).map(({ written }) => written);
+
+/** Gives `simp`, `grind` and `aesop` the theorems that bear on the goal. Open ones come last. */
+async function withPremises(input: MethodInput, base: number): Promise<ProofStep[]> {
+  const { goal, position, environment } = input;
+  const ranked = await environment.premises.for(goal, position);
+  const { simp, grind } = await hintsFor(environment, goal);
+  const useful = await beyondArithmetic(input, ranked.slice(0, READ));
+  const proved = useful.filter(({ open }) => !open);
+  const { now, later } = await rewritesAmong(input, useful);
+  const sound = (some: Premise[]): Premise[] => some.filter(({ open }) => !open);
+  const simplifier = (lemmas: string[]): string =>
+    withList(simpFor(goal), [...simp, ...lemmas, ...environment.erasures]);
+  const grinder = (lemmas: string[]): string => withList('grind +lax', [...lemmas, ...grind]);
+  // One theorem at a time is the least likely to send `simp` astray.
+  const singles = names(sound(now), SINGLES).map((name) => simplifier([name]));
+  const found = await firstThatCloses(
+    input,
+    [...singles, simplifier(names(sound(later), 4)), simplifier(names(sound(later), 16))],
+    0.08,
+  );
+  const steps = [
+    ...(found ? [closer(found, base)] : []),
+    closer(grinder(names(proved, 6)), base + 0.1),
+    closer(grinder(names(proved, 20)), base + 0.7, 0.8),
+    closer(
+      grinder([
+        ...names(sound(now), 12),
+        ...names(
+          proved.filter(({ own }) => own),
+          8,
+        ),
+      ]),
+      base + 1.2,
+      0.8,
+    ),
+    move(simplifier(names(sound(later), 6)), 'simp', base + 1.1, 1.4),
+    closer(grinder(names(proved, 60)), base + 3, 1),
+    closer(simplifier(names(later, 8)), base + 1.8),
+    closer(grinder(names(useful, 8)), base + 2),
+    closer(simplifier(names(sound((await rewritesAmong(input, ranked.slice(0, 12))).later), 5)), base + 0.9),
+  ];
+  if (proved.length > 0) {
+    const rules = [
+      `unsafe 30% apply [${names(proved, 8).join(', ')}]`,
+      ...(sound(later).length > 0 ? [`norm simp [${names(sound(later), 6).join(', ')}]`] : []),
+    ];
+    steps.push(closer(`aesop (add ${rules.join(', ')})`, base + 1.6, 0.8));
+  }
+  return steps.filter((step, at) => steps.findIndex(({ tactic }) => tactic === step.tactic) === at);
+}
+
+export const premises = atTwoDepths(1.65, withPremises);

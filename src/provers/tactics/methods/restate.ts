@@ -1,6 +1,5 @@
-import { constantsOf, fresh, propositions, takenIn, variables, type GoalState } from '../term/goal.js';
-import { print } from '../term/print.js';
-import { mentions } from '../term/term.js';
+import { constantsOf, fresh, hasPart, headed, isIndexing, takenIn, variables } from '../term/goal.js';
+import { mentions, sides, type Term } from '../term/term.js';
 import { times, withList, type Method, type ProofStep } from './method.js';
 import { location } from './unfold.js';
 
@@ -27,26 +26,24 @@ const BY_INDEX = [
 ];
 const AS_FOLD = ['← apply_ite (pure : _ → Id _)', '← apply_ite ForInStep.yield'];
 
-const textOf = (goal: GoalState): string =>
-  propositions(goal)
-    .map((term) => print(term))
-    .join(' ');
+export const isMemberOfSlice = (term: Term): boolean =>
+  ['List.take', 'List.drop'].includes(sides(term, '∈')?.[1].head ?? '');
 
 /** Turns the Boolean tests in a program's specification into propositions, and its `for` loops into folds. */
 export const specification: Method = {
   cost: 0.55,
   propose({ goal, history, environment }): ProofStep[] {
-    if (!environment.isAboutPrograms || times(history, /induction /) > 0) return [];
-    if (/\bforIn\b|\bfor \S+ in /.test(textOf(goal)))
+    if (!environment.isAboutPrograms || times(history, 'induction') > 0) return [];
+    if (hasPart(goal, headed('ForIn.forIn', "ForIn'.forIn'")))
       return [{ tactic: withList('simp', AS_FOLD), kind: 'move', cost: 0.55, childCost: 0 }];
     const constants = constantsOf(goal);
     const from = (table: Record<string, string[]>): string[] =>
       Object.keys(table).flatMap((name) => (constants.includes(name) ? table[name]! : []));
-    const meanings = /\w\[/.test(textOf(goal)) ? { ...MEANINGS, ...INDEXED } : MEANINGS;
+    const meanings = hasPart(goal, isIndexing) ? { ...MEANINGS, ...INDEXED } : MEANINGS;
     if (from(meanings).length === 0) return [];
     const at = location(goal, (term) => Object.keys(meanings).some((name) => mentions(term, name)));
     const tactic = withList('simp only', [...from(meanings), ...from(RANGES), ...CONNECTIVES]) + at;
-    return [{ tactic, kind: 'safe', cost: 0.55, childCost: 0 }];
+    return [{ tactic, kind: 'safe', tags: ['rewrite'], cost: 0.55, childCost: 0 }];
   },
 };
 
@@ -56,10 +53,10 @@ export const libraryForms: Method = {
   propose({ goal, history, environment }): ProofStep[] {
     const equations = environment.facts.filter(({ replaces }) => replaces);
     const applicable = equations.filter(({ replaces }) => constantsOf(goal).includes(replaces!));
-    if (applicable.length === 0 || times(history, /induction /) > 0) return [];
+    if (applicable.length === 0 || times(history, 'induction') > 0) return [];
     const at = location(goal, (term) => applicable.some(({ replaces }) => mentions(term, replaces!)));
     const tactic = withList('simp only', [...equations.map(({ name }) => name), 'beq_iff_eq']) + at;
-    return [{ tactic, kind: 'safe', cost: 0.28, childCost: 0 }];
+    return [{ tactic, kind: 'safe', tags: ['rewrite'], cost: 0.28, childCost: 0 }];
   },
 };
 
@@ -67,21 +64,32 @@ export const libraryForms: Method = {
 export const restatements: Method = {
   cost: 0.7,
   propose({ goal, history }) {
-    const text = textOf(goal);
     const steps: ProofStep[] = [];
-    if (/List\.Perm | ~ /.test(text) && goal.target.head !== '∧') {
-      const at = location(goal, (term) => /List\.Perm | ~ /.test(print(term)));
-      steps.push({ tactic: `simp only [List.perm_iff_count]${at}`, kind: 'move', cost: 0.9, childCost: 0.1 });
+    if (hasPart(goal, headed('List.Perm')) && goal.target.head !== '∧') {
+      const at = location(goal, (term) => mentions(term, 'List.Perm'));
+      steps.push({
+        tactic: `simp only [List.perm_iff_count]${at}`,
+        kind: 'move',
+        tags: ['rewrite'],
+        cost: 0.9,
+        childCost: 0.1,
+      });
     }
     for (const { name } of variables(goal).filter(({ type }) => type.head === 'String')) {
-      if (!text.includes(`String.toList ${name}`)) continue;
-      const lengths = text.includes('String.length') ? 'simp only [← String.length_toList] at *\n' : '';
+      if (!hasPart(goal, ({ head, args }) => head === 'String.toList' && args[0]?.head === name)) continue;
+      const lengths = hasPart(goal, headed('String.length')) ? 'simp only [← String.length_toList] at *\n' : '';
       const tactic = `${lengths}generalize ${name}.toList = ${fresh(takenIn(goal), 'chars')} at *`;
-      steps.push({ tactic, kind: 'move', cost: 0.9, childCost: 0 });
+      steps.push({ tactic, kind: 'move', tags: ['generalise'], cost: 0.9, childCost: 0 });
     }
-    if (/\w\[/.test(text) && /Pairwise|∈ List\.(?:take|drop)/.test(text)) {
-      const cost = times(history, /induction /) > 0 ? 0.7 : 2;
-      steps.push({ tactic: `${withList('simp only', BY_INDEX)} at *`, kind: 'move', cost, childCost: cost - 0.9 });
+    if (hasPart(goal, isIndexing) && (hasPart(goal, headed('List.Pairwise')) || hasPart(goal, isMemberOfSlice))) {
+      const cost = times(history, 'induction') > 0 ? 0.7 : 2;
+      steps.push({
+        tactic: `${withList('simp only', BY_INDEX)} at *`,
+        kind: 'move',
+        tags: ['rewrite'],
+        cost,
+        childCost: cost - 0.9,
+      });
     }
     return steps;
   },

@@ -38,15 +38,15 @@ export const shift: Method = {
       const tactic =
         `obtain ⟨${offset}, rfl⟩ : ∃ ${offset}, ${name} = ${offset} + ${print(least, 66)} := ⟨${name} - ${print(least, 66)}, by omega⟩\n` +
         `clear ${proof}${simplify}`;
-      const cost = (subtracted || counted ? 1.3 : 4) + times(history, /^obtain ⟨\w+, rfl⟩/);
-      return [{ tactic, kind: 'move', cost, childCost: cost - 1.1 }];
+      const cost = (subtracted || counted ? 1.3 : 4) + times(history, 'shift');
+      return [{ tactic, kind: 'move', tags: ['shift'], cost, childCost: cost - 1.1 }];
     });
     for (const { name } of variables(goal).filter(({ type }) => type.head === 'Nat')) {
-      if (!subtractions.some(({ args }) => mentions(args[0]!, name)) || times(history, /^rcases \S+ with _/) > 1)
-        continue;
+      if (!subtractions.some(({ args }) => mentions(args[0]!, name)) || times(history, 'cases') > 1) continue;
       steps.push({
         tactic: `rcases ${name} with _ | ${name}${simplify.replace('\ntry', ' <;> try')}`,
         kind: 'move',
+        tags: ['cases'],
         cost: 2.2,
         childCost: 1,
       });

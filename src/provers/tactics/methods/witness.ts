@@ -2,10 +2,25 @@ import { compile, type Computation } from '../algebra/compute.js';
 import { holdsAt, samplePoints } from '../algebra/points.js';
 import { monomialsUpTo, Polynomial, type Monomial } from '../algebra/polynomial.js';
 import { Ring } from '../algebra/ring.js';
-import { tuples, type NumberType } from '../algebra/types.js';
-import { partsOf, variables, type Local } from '../term/goal.js';
+import { isDense, isNumberType, tuples, type NumberType } from '../algebra/types.js';
+import { hypotheses, partsOf, variables, type GoalState, type Local } from '../term/goal.js';
 import { print } from '../term/print.js';
-import { chain, mentions, named, numeral, operator, sides, substitute, type Term } from '../term/term.js';
+import {
+  apply,
+  chain,
+  closedSubterms,
+  distinct,
+  mentions,
+  named,
+  numeral,
+  operator,
+  rewrite,
+  same,
+  sides,
+  substitute,
+  subterms,
+  type Term,
+} from '../term/term.js';
 import type { Method, ProofStep } from './method.js';
 
 const POINTS = 8;
@@ -85,10 +100,15 @@ function solved(ring: Ring, { name, type }: Local, others: Local[], body: Term):
       (part, at) => part.head === name && part.form === 'name' && !mentions(equation.args[1 - at]!, name),
     );
     if (side >= 0) return equation.args[1 - side];
-    if (!['Nat', 'Int', 'Rat'].includes(type.head)) continue;
-    const kind = type.head as NumberType;
+    const kind = type.head;
+    if (!isNumberType(kind, ring.goal)) continue;
     const [difference, self] = [ring.difference(equation, kind), ring.atom(named(name), kind)];
     const weight = difference.at(self.leading!);
+    const symbol = self.leading!;
+    const linear = [...difference.terms].filter(([monomial]) => monomial.includes(symbol));
+    const slope = new Polynomial(linear.map(([monomial, factor]) => [monomial.replace(symbol, ''), factor]));
+    if (isDense(kind) && slope.degree > 0 && !slope.atoms.includes(symbol))
+      return operator('/', ring.write(slope.times(self).minus(difference), kind), ring.write(slope, kind));
     const rest = difference.minus(self.scaled(weight));
     if (weight.n === 0n || rest.atoms.some((symbol) => mentions(ring.atomOf(symbol).term, name))) continue;
     const value = rest.scaled(weight.inverse().neg());
@@ -98,9 +118,38 @@ function solved(ring: Ring, { name, type }: Local, others: Local[], body: Term):
   return undefined;
 }
 
+/** The other side of a comparison with the unknown: as it is, shifted, or with each function's known bound for its calls. */
+function byBounds(goal: GoalState, { name, type }: Local, body: Term): Term[] {
+  const comparisons = subterms(body).flatMap((part) => (sides(part, '≤', '<', '≥', '>') ? [part] : []));
+  const isFree = (term: Term): boolean =>
+    !mentions(term, name) && closedSubterms(body).some((part) => same(part, term));
+  const boundOf = (call: Term): Term | undefined => {
+    if (call.form !== 'app' || isFree(call)) return undefined;
+    const pairs = hypotheses(goal).flatMap((local) =>
+      subterms(local.type).flatMap((part) =>
+        sides(part, '≤', '<', '≥', '>') ? [part.args, part.args.toReversed()] : [],
+      ),
+    );
+    return pairs.find(
+      ([one, other]) => one!.head === call.head && variables(goal).some((local) => local.name === other!.head),
+    )?.[1];
+  };
+  const others = comparisons.flatMap(({ args }) => args.filter((_, at) => args[1 - at]!.head === name));
+  const free = others.filter(isFree);
+  const one = numeral(1, type.head);
+  return distinct([
+    ...others.filter((other) => !isFree(other)).map((other) => rewrite(other, boundOf)),
+    ...(free.length === 2
+      ? [operator('/', operator('+', free[0]!, free[1]!), numeral(2, type.head)), apply('max', ...free)]
+      : []),
+    ...(free.length === 1 ? [operator('+', free[0]!, one), operator('-', free[0]!, one)] : []),
+  ]);
+}
+
 const refine = (values: Term[], cost: number): ProofStep => ({
   tactic: `refine ⟨${values.map((value) => print(value)).join(', ')}, ?_⟩`,
   kind: 'move',
+  tags: ['witness'],
   cost,
   childCost: cost < 2 ? 0.2 : cost - 1,
 });
@@ -154,13 +203,16 @@ export const witness: Method = {
     const locals = variables(goal)
       .filter(({ type }) => print(type) === print(first.type))
       .map(({ name }) => named(name));
-    const sums = isNumber(first) ? [named('0'), ...locals.map((local) => operator('+', local, numeral(1)))] : [];
+    const sums = isNumberType(first.type.head, goal)
+      ? [named('0'), ...locals.map((local) => operator('+', local, numeral(1)))]
+      : [];
     const calls = partsOf(
       goal,
       ({ form, head }) => form === 'app' && variables(goal).some(({ name }) => name === head),
     );
-    return [...locals, ...sums, ...calls]
+    const guesses = [...locals, ...sums, ...calls]
       .slice(0, 8)
       .map((value, at) => ({ ...refine([value], 2.6 + 0.2 * at), risky: true }));
+    return [...byBounds(goal, first, body).map((value, at) => refine([value], 1.1 + 0.4 * at)), ...guesses];
   },
 };

@@ -2,7 +2,6 @@ import type { LeanEnvironment } from '../environment/index.js';
 import { withList } from '../methods/method.js';
 import { messagesOf } from '../search/session.js';
 import { hypotheses, type GoalState, type Local } from '../term/goal.js';
-import { parse } from '../term/parse.js';
 import { print } from '../term/print.js';
 import { named, numeral, operator, replaceWords, rewrite, sides, type Term } from '../term/term.js';
 import { samplesOf } from './samples.js';
@@ -16,6 +15,12 @@ const QUANTIFIER_RANGE = 14;
 const MODULUS = 1_000_003;
 /** For a variable that stands alone, many more numbers can be tried. */
 const MANY_NATURALS = Array.from({ length: 130 }, (_, value) => String(value));
+
+/** What is computed with, in place of a type variable or the real numbers. */
+function standIn(locals: Local[], type: string): string | undefined {
+  if (type === 'Real') return 'Rat';
+  return locals.some(({ name, role }) => name === type && role === 'type') ? 'Nat' : undefined;
+}
 
 /** Small values for some variables, numbered by trial, which Lean and we can both work out. */
 export class Trials {
@@ -34,7 +39,7 @@ export class Trials {
     this.count = Math.min(all, most);
   }
 
-  /** Nothing if some variable's type has no samples. Type variables stand for `Nat`, and propositions for Booleans. */
+  /** Nothing if some variable's type has no samples. Booleans stand in for propositions. */
   static async over(
     environment: LeanEnvironment,
     locals: Local[],
@@ -46,10 +51,13 @@ export class Trials {
     // A recursion that divides shows its nature only on larger numbers, and is quick on them.
     const divides =
       data.every(({ type }) => type.form === 'name') && environment.definitions.some(({ text }) => / \/ \d/.test(text));
-    const bare = new Trials(locals, pools, most);
+    const concrete = (type: Term): Term =>
+      type.head === 'Prop'
+        ? named('Bool')
+        : rewrite(type, ({ head }) => (standIn(locals, head) ? named(standIn(locals, head)!) : undefined));
     for (const { name, type } of data) {
       const lone = data.length === 1 && type.head === 'Nat' && !narrow;
-      const pool = lone ? MANY_NATURALS : await samplesOf(environment, parse(bare.typeOf(print(type))));
+      const pool = lone ? MANY_NATURALS : await samplesOf(environment, concrete(type));
       if (pool.length === 0) return undefined;
       // Beside lists, a few small numbers make it likely that one is in the other.
       const isNumber = type.form === 'name' && pool[0] === '0' && !lone;
@@ -62,8 +70,8 @@ export class Trials {
   /** The text with its type variables and propositions made concrete. */
   concrete(text: string): string {
     return replaceWords(text, (word) => {
-      const local = this.locals.find(({ name }) => name === word);
-      return local?.role === 'type' ? 'Nat' : local?.type.head === 'Prop' ? `(${word} = true)` : undefined;
+      const isProposition = this.locals.some(({ name, type }) => name === word && type.head === 'Prop');
+      return isProposition ? `(${word} = true)` : standIn(this.locals, word);
     });
   }
 

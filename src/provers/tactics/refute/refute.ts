@@ -5,8 +5,8 @@ import type { LeanEnvironment } from '../environment/index.js';
 import { hintsFor } from '../methods/hints.js';
 import { withList } from '../methods/method.js';
 import { messagesOf, type SearchSession } from '../search/session.js';
-import { SHOW_GOALS } from '../search/site.js';
-import { introduce, readGoals, type GoalState } from '../term/goal.js';
+import { repliesIn, SHOW_GOALS } from '../environment/requests.js';
+import { introduce, type GoalState } from '../term/goal.js';
 import { findCounterexample } from './evaluate.js';
 import { bracket } from './samples.js';
 
@@ -19,8 +19,8 @@ function tailFor(session: SearchSession, script: string): string {
 
 /** The whole statement, with its variables and hypotheses as locals in the order that it takes them. */
 async function statementGoal(session: SearchSession): Promise<GoalState | undefined> {
-  const printed = messagesOf(await session.ask(tailFor(session, `${SHOW_GOALS}\nsorry`), 10), 'information').at(-1);
-  const [negation] = readGoals(printed ?? '');
+  const [reply] = repliesIn(await session.ask(tailFor(session, `${SHOW_GOALS}\nsorry`), 10));
+  const [negation] = session.goalsIn(reply);
   const [statement] = negation?.target.args ?? [];
   if (!negation || !statement) return undefined;
   return introduce({ ...negation, locals: [], target: statement });
@@ -32,6 +32,7 @@ async function scriptFor(environment: LeanEnvironment, goal: GoalState, values: 
     'decide +kernel',
     'decide',
     'omega',
+    withList('norm_num', simp),
     `(${withList('simp', [...simp, ...looping])} <;> decide +kernel)`,
     withList('grind', [...grind, ...looping]),
   ];

@@ -1,9 +1,6 @@
-import { denotes } from '../environment/functions.js';
 import type { LeanEnvironment } from '../environment/index.js';
-import { messagesOf } from '../search/session.js';
-import { parse } from '../term/parse.js';
 import { print } from '../term/print.js';
-import { chain, named, rewrite, sides, valueOf, type Term } from '../term/term.js';
+import { named, sides, substitute, valueOf, type Term } from '../term/term.js';
 
 const POOL = 14;
 const NATURALS = ['0', '1', '2', '3', '4', '5', '6', '7', '10', '12'];
@@ -58,24 +55,18 @@ const pick = (pool: string[], seed: number): string => pool[Math.floor(((seed * 
 
 /** The field types of each constructor of one of the project's types. */
 async function constructorsOf(environment: LeanEnvironment, type: Term): Promise<{ name: string; fields: Term[] }[]> {
-  const definition = environment.definitions.find(({ name, kind }) => kind !== 'def' && denotes(type.head, name));
-  if (!definition) return [];
-  const [printed = ''] = messagesOf(await environment.session.ask(`#print ${type.head}\n`), 'information');
-  const listing = printed.split(/^constructors?:\n/m)[1]?.split(/\n(?=field notation|parents)/)[0] ?? '';
-  return listing.split(/\n(?=\S)/).flatMap((entry) => {
-    const [, name, signature] = /^\s*(\S+?)(?:\.\{[^}]*\})? ([^]*)$/.exec(entry) ?? [];
-    if (!name || !signature) return [];
-    // A structure's fields come before the colon, and an inductive type's after it.
-    const groups = [...signature.matchAll(/\(([^:()]+) : ((?:[^()]|\([^()]*\))+)\)/g)];
-    const arrows = chain(parse(signature.slice(signature.lastIndexOf(': ') + 2).replace(/^[^({]*[)}]\s*→/, '')), '→');
-    const fields = [
-      ...groups.flatMap((group) => group[1]!.split(' ').map(() => parse(group[2]!))),
-      ...arrows.slice(0, -1),
-    ];
-    const parameters = arrows.at(-1)!.args;
-    const concrete = (field: Term): Term =>
-      rewrite(field, (part) => type.args[parameters.findIndex(({ head }) => head === part.head)]);
-    return { name, fields: fields.map(concrete) };
+  if (!['inductive', 'structure'].includes(environment.ownKind(type.head) ?? '')) return [];
+  return (await environment.constructorsOf(type.head)).map(({ name, parameters, type: signature }) => {
+    const fields: Term[] = [];
+    for (let [rest, at] = [signature, 0]; rest.head === '∀' || rest.head === '→'; at++) {
+      const [field, body] = rest.args as [Term, Term];
+      if (at >= parameters && (rest.bound?.bracket ?? '(') === '(') fields.push(field);
+      rest =
+        at < parameters && rest.bound && type.args[at]
+          ? substitute(body, named(rest.bound.name), type.args[at]!)
+          : body;
+    }
+    return { name, fields };
   });
 }
 

@@ -2,12 +2,14 @@ import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import * as z from 'zod';
 import type { Diagnostic } from '../../../core/goal/declaration.js';
-import type { Library } from '../../library.js';
+import type { Ranked } from '../premises/rank.js';
+import type { PremiseStore } from '../premises/store.js';
 import type { Notes } from '../../prover.js';
 import type { Term } from '../term/term.js';
 
 const NOTE = 'tactics';
 const MAX_FAILURES = 4000;
+const CACHED_CHARACTERS = 20_000_000;
 
 const HelperLemma = z.object({
   name: z.string(),
@@ -46,8 +48,8 @@ export function digest(...parts: string[]): string {
 
 export interface Success {
   tactic: string;
-  /** The goals that it left. */
-  printed: string;
+  /** The plugin's reply on the goals that it left. */
+  goals: string;
   seconds: number;
 }
 
@@ -59,14 +61,23 @@ export interface Answer {
 
 /** What Lean has said before. It only saves time, so it need not outlive the process. */
 export class Caches {
-  constructor(readonly library: Library) {}
+  constructor(readonly premises: PremiseStore) {}
 
-  readonly successes = new LRUCache<string, Success>({ max: 10_000 });
-  readonly answers = new LRUCache<string, Answer>({ max: 2000 });
-  /** Theorems as Lean prints them, or `false` for one that it does not know. */
+  readonly successes = new LRUCache<string, Success>({
+    maxSize: CACHED_CHARACTERS,
+    sizeCalculation: ({ goals }) => goals.length + 100,
+  });
+  readonly answers = new LRUCache<string, Answer>({
+    maxSize: CACHED_CHARACTERS,
+    sizeCalculation: ({ diagnostics }) => diagnostics.reduce((sum, { message }) => sum + message.length, 100),
+  });
+  /** Theorems' statements, or `false` for one that Lean does not know. */
   readonly statements = new LRUCache<string, Term | false>({ max: 5000 });
+  readonly rankings = new LRUCache<string, Ranked[]>({ max: 60 });
   /** What each deduction found, by its goal and its length. */
   readonly deductions = new LRUCache<string, string[]>({ max: 2000 });
+  /** The proofs found so far, by the name of their theorem, for its neighbours to learn from. */
+  readonly proofs = new LRUCache<string, string>({ max: 1000 });
   /** Scripts by the goal that they closed, which may come again as a sub-lemma. */
   readonly scripts = new LRUCache<string, string>({ max: 1000 });
 }

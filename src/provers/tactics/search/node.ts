@@ -17,7 +17,7 @@ export interface Branch {
 export interface Node {
   goal: GoalState;
   position: GoalPosition;
-  history: string[];
+  history: ProofStep[];
   /** What is left to try, cheapest first. */
   agenda: Entry[];
   tried: string[];

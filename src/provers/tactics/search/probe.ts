@@ -2,7 +2,8 @@ import { hang } from '../../../core/leanText/text.js';
 import type { ProofStep } from '../methods/method.js';
 import { messagesOf, type SearchSession } from './session.js';
 import type { HelperLemma } from './memory.js';
-import { framed, SHOW_GOALS, type ProofSite } from './site.js';
+import { repliesIn, request, type Parameters, type Question, type Reply, type Value } from '../environment/requests.js';
+import { framed, type ProofSite } from './site.js';
 
 /** A goal, by the script that leads to it from its site. Lean keeps that script's states from check to check. */
 export interface GoalPosition {
@@ -13,7 +14,7 @@ export interface GoalPosition {
 }
 
 export type Probe = { seconds: number } & (
-  | { kind: 'worked'; index: number; printed: string; suggestions: string[] }
+  | { kind: 'worked'; index: number; goals: string; suggestions: string[] }
   | { kind: 'failed' }
   /** An error that `first` does not catch, such as a syntax error, so some steps may not have run. */
   | { kind: 'broke' }
@@ -30,7 +31,7 @@ export async function probe(
 ): Promise<Probe> {
   const alternatives = steps.map(({ tactic, kind }, index) => {
     const closes = kind === 'quick' || kind === 'closer';
-    const lines = [tactic, ...(closes ? ['done'] : []), `trace "#${index}"`, ...(closes ? [] : [SHOW_GOALS])];
+    const lines = [tactic, ...(closes ? ['done'] : []), request('goals', { label: index })];
     return `| (${hang(lines.join('\n'), 3)})`;
   });
   const script = [...path, 'first', ...alternatives, '| skip'].join('\n');
@@ -38,17 +39,24 @@ export async function probe(
   const seconds = result.spent;
   if (result.kind !== 'done') return { kind: result.cause === 'deadline' ? 'slow' : 'broke', seconds };
   if (messagesOf(result.diagnostics, 'error').length > 0) return { kind: 'broke', seconds };
-  const messages = messagesOf(result.diagnostics, 'information');
-  const at = messages.findIndex((message) => /^#\d/.test(message));
-  if (at < 0) return { kind: 'failed', seconds };
-  const suggestions = messages.filter((message) => message.startsWith('Try th'));
-  return {
-    kind: 'worked',
-    index: parseInt(messages[at]!.slice(1)),
-    printed: messages[at + 1] ?? '',
-    suggestions,
-    seconds,
-  };
+  const goals = repliesIn(result.diagnostics).at(-1);
+  if (goals === undefined) return { kind: 'failed', seconds };
+  const suggestions = messagesOf(result.diagnostics, 'information').filter((message) => message.startsWith('Try th'));
+  return { kind: 'worked', index: (JSON.parse(goals) as Reply<'goals'>).label!, goals, suggestions, seconds };
+}
+
+/** Asks the plugin about the goal at a position. Nothing if it runs out of time. */
+export async function askAt<Q extends Question>(
+  session: SearchSession,
+  { site, path, seconds }: GoalPosition,
+  facts: HelperLemma[],
+  question: Q,
+  parameters: Parameters<Q>,
+  limit = 5,
+): Promise<Value<Q> | undefined> {
+  const script = [...path, request(question, parameters)].join('\n');
+  const [reply] = repliesIn(await session.ask(site.tail(framed(script, site.guard), facts), limit + seconds));
+  return reply === undefined ? undefined : session.read<Q>(reply);
 }
 
 /** The first tactic of a `Try this` message. */

@@ -1,7 +1,7 @@
 import type { LeanEnvironment } from '../environment/index.js';
 import type { Method, ProofStep } from '../methods/method.js';
 import { findCounterexample } from '../refute/evaluate.js';
-import { readGoals, type GoalState } from '../term/goal.js';
+import type { GoalState } from '../term/goal.js';
 import type { SearchSession } from './session.js';
 import { digest, type Success } from './memory.js';
 import { choose, schedule, type Branch, type Entry, type Node } from './node.js';
@@ -19,7 +19,7 @@ const BATCH_SPREAD = 0.1;
 const MAX_COST = 30;
 const MAX_DEPTH = 14;
 const MAX_GOALS = 24;
-const MAX_PRINTED = 30_000;
+const MAX_REPLY = 300_000;
 
 type Try = Extract<Entry, { step: ProofStep }>;
 
@@ -58,7 +58,7 @@ export class Search {
     }
   }
 
-  private nodeFor(goal: GoalState, position: GoalPosition, history: string[]): Node {
+  private nodeFor(goal: GoalState, position: GoalPosition, history: ProofStep[]): Node {
     const known = this.nodes.get(goal.key);
     if (known) return known;
     const path = goal.renames.length > 0 ? [...position.path, `rename_i ${goal.renames.join(' ')}`] : position.path;
@@ -69,12 +69,16 @@ export class Search {
   }
 
   private async ask(node: Node, method: Method): Promise<void> {
-    const { goal, history } = node;
+    const { goal, history, position } = node;
     const proposed = this.session.charged(() =>
-      this.session.reportingBugs(() => method.propose({ goal, history, environment: this.environment })),
+      this.session.reportingBugs(() => method.propose({ goal, history, position, environment: this.environment })),
     );
     for (const step of (await proposed) ?? []) {
       const closes = step.kind === 'quick' || step.kind === 'closer';
+      if (step.lasting)
+        node.agenda = node.agenda.filter(
+          (entry) => !('step' in entry && entry.step.tactic === step.tactic && entry.cost >= step.cost),
+        );
       if (closes || history.length < MAX_DEPTH) {
         schedule(node, { cost: step.cost, step, limit: step.seconds ?? FIRST_LIMIT });
       }
@@ -137,7 +141,7 @@ export class Search {
       const step = steps[result.index]!;
       const tactic = step.suggests ? suggested(result.suggestions.at(-1)) : step.tactic;
       if (tactic && this.environment.allows(tactic) && (!step.suggests || (await this.closes(node, tactic, limit)))) {
-        const success = { tactic, printed: result.printed, seconds };
+        const success = { tactic, goals: result.goals, seconds };
         session.caches.successes.set(session.context + this.digestOf(node, step), success);
         return this.grow(node, step, success);
       }
@@ -167,9 +171,9 @@ export class Search {
     return result.kind === 'worked';
   }
 
-  private async grow(node: Node, step: ProofStep, { tactic, printed, seconds }: Success): Promise<number> {
-    if (printed.length > MAX_PRINTED) return seconds;
-    const goals = readGoals(printed);
+  private async grow(node: Node, step: ProofStep, { tactic, goals: reply, seconds }: Success): Promise<number> {
+    if (reply.length > MAX_REPLY) return seconds;
+    const goals = this.session.goalsIn(reply);
     if (goals.length > MAX_GOALS || goals.some(({ key }) => key === node.goal.key)) return seconds;
     for (const goal of step.risky ? goals : []) {
       if ((await findCounterexample(this.environment, goal)).kind === 'found') return seconds;
@@ -181,10 +185,13 @@ export class Search {
         path: [...node.position.path, tactic, ...focus],
         seconds: node.position.seconds + seconds,
       };
-      return { goal, node: this.nodeFor(goal, position, [...node.history, tactic]) };
+      return { goal, node: this.nodeFor(goal, position, [...node.history, { ...step, tactic }]) };
     });
     const branch: Branch = { step: { ...step, tactic }, digest: this.digestOf(node, step), seconds, children };
-    if (step.kind === 'safe') [node.agenda, node.branches] = [[], []];
+    if (step.kind === 'safe') {
+      node.agenda = node.agenda.filter((entry) => ('step' in entry ? entry.step : entry.method).lasting);
+      node.branches = [];
+    }
     node.branches.push(branch);
     return seconds;
   }

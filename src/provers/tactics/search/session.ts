@@ -1,17 +1,34 @@
 import type { Diagnostic } from '../../../core/goal/declaration.js';
 import type { Workpiece } from '../../../core/goal/workpiece.js';
+import { headerKey } from '../../../core/leanText/header.js';
 import type { Check, Session } from '../../../lean/checker/index.js';
 import { settingKey } from '../../../lean/launch.js';
+import {
+  repliesIn,
+  requestCommand,
+  type Constant,
+  type Parameters,
+  type Question,
+  type Reply,
+  type Value,
+} from '../environment/requests.js';
 import { digest, type Answer, type Caches, type Progress } from './memory.js';
+import type { GoalState } from '../term/goal.js';
+import { readGoal } from '../term/read.js';
 
 /** Our own work on a check, in seconds. It also makes sure that every budget runs out. */
 const OVERHEAD = 0.003;
+const QUERY_SECONDS = 5;
 
 /** One call's use of Lean: the session, what has been spent in it, and what is remembered. */
 export class SearchSession {
   spent = 0;
   /** Stands for everything that Lean's answers depend on. */
   readonly context: string;
+  /** Stands for the imports alone. */
+  readonly imports: string;
+  /** Every constant that Lean's replies have had. */
+  readonly constants = new Map<string, Constant>();
 
   constructor(
     readonly piece: Workpiece,
@@ -24,6 +41,7 @@ export class SearchSession {
     private readonly onBug: (error: Error) => void,
   ) {
     this.context = digest(settingKey(piece.file), piece.file.text.slice(0, piece.target.span.end));
+    this.imports = digest(settingKey(piece.file), headerKey(piece.file.text));
   }
 
   get left(): number {
@@ -60,6 +78,30 @@ export class SearchSession {
   /** Lean's messages on some text, asked for once. There are none if it runs out of time. */
   async ask(tail: string, seconds = 2, context = this.context): Promise<Diagnostic[]> {
     return (await this.answer(tail, seconds, context)).diagnostics;
+  }
+
+  /** Asks the plugin a question that needs no goal. `above` is text to elaborate first. Nothing if it runs out of time. */
+  async query<Q extends Question>(
+    question: Q,
+    parameters: Parameters<Q>,
+    { above = '', context = this.context } = {},
+  ): Promise<Value<Q> | undefined> {
+    const [reply] = repliesIn(await this.ask(above + requestCommand(question, parameters), QUERY_SECONDS, context));
+    return reply === undefined ? undefined : this.read<Q>(reply);
+  }
+
+  read<Q extends Question>(reply: string): Value<Q> {
+    const { value, constants } = JSON.parse(reply) as Reply<Q>;
+    for (const [name, constant] of Object.entries(constants)) this.constants.set(name, constant);
+    return value;
+  }
+
+  goalsIn(reply: string | undefined): GoalState[] {
+    return reply === undefined ? [] : this.read<'goals'>(reply).map(readGoal);
+  }
+
+  async modules(): Promise<Value<'modules'>> {
+    return (await this.query('modules', {}, { context: this.imports })) ?? [];
   }
 
   async answer(tail: string, seconds: number, context = this.context): Promise<Answer> {

@@ -1,14 +1,14 @@
 import type { Proof } from '../../../core/goal/proof.js';
 import { renderThrough } from '../../../core/leanText/render.js';
 import { hang, indent } from '../../../core/leanText/text.js';
-import { PRINTING, readGoals, type GoalState } from '../term/goal.js';
+import { repliesIn, SHOW_GOALS } from '../environment/requests.js';
+import type { GoalState } from '../term/goal.js';
 import { print } from '../term/print.js';
 import { messagesOf, type SearchSession } from './session.js';
 import type { HelperLemma } from './memory.js';
 
-/** An older toolchain lacks some of the options. */
-export const SHOW_GOALS = `(first | (${PRINTING}trace_state) | trace_state)`;
-const ENTRY = '#site';
+/** Beside Mathlib they take a third of a check. The proof that is found is linted later. */
+const NO_LINTERS = 'set_option linter.all false\n';
 const OPENING_SECONDS = 20;
 
 /** A place where a script can be tried: a hole, or the body of a helper lemma. */
@@ -52,22 +52,19 @@ function guardFor(goal: GoalState, all: GoalState[]): string | undefined {
 
 /** Nothing if Lean refuses the text around the script. */
 async function open(session: SearchSession, id: string, tail: ProofSite['tail']): Promise<ProofSite[] | undefined> {
-  const { diagnostics, seconds } = await session.answer(
-    tail(framed(`trace "${ENTRY}"\n${SHOW_GOALS}`), []),
-    OPENING_SECONDS,
-  );
+  const { diagnostics, seconds } = await session.answer(tail(framed(SHOW_GOALS), []), OPENING_SECONDS);
   if (messagesOf(diagnostics, 'error').length > 0) return undefined;
-  // Lean joins the messages of all the runs of one tactic.
-  const messages = messagesOf(diagnostics, 'information');
-  const goals = readGoals(messages.find((_, at) => messages[at - 1]?.startsWith(ENTRY)) ?? '');
+  const goals = repliesIn(diagnostics).flatMap((reply) => session.goalsIn(reply));
   if (goals.length === 0) return undefined;
   return goals.map((goal, run) => ({ id: `${id}.${run}`, goal, guard: guardFor(goal, goals), seconds, tail }));
 }
 
 export function holeSites(session: SearchSession, hole: number): Promise<ProofSite[] | undefined> {
   const fills = session.piece.target.holes.map(({ kind }): string => (kind === 'term' ? 'exact sorry' : 'sorry'));
-  return open(session, `hole ${hole}`, (script, facts) =>
-    tailOf(session, { helpers: assumed(facts), fills: fills.with(hole, script) }),
+  return open(
+    session,
+    `hole ${hole}`,
+    (script, facts) => NO_LINTERS + tailOf(session, { helpers: assumed(facts), fills: fills.with(hole, script) }),
   );
 }
 
@@ -77,6 +74,6 @@ export async function lemmaSite(
   statement: string,
 ): Promise<ProofSite | undefined> {
   const tail: ProofSite['tail'] = (script, facts) =>
-    `${[...assumed(facts), helperText({ name, statement, script })].join('\n\n')}\n`;
+    `${NO_LINTERS}${[...assumed(facts), helperText({ name, statement, script })].join('\n\n')}\n`;
   return (await open(session, statement, tail))?.[0];
 }

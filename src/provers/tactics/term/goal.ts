@@ -1,17 +1,6 @@
 import { CONNECTIVES, RELATIONS } from './notation.js';
-import { parse } from './parse.js';
 import { joinBinders, print } from './print.js';
-import {
-  closedSubterms,
-  distinct,
-  named,
-  namesIn,
-  replaceWords,
-  sides,
-  substitute,
-  wordsOf,
-  type Term,
-} from './term.js';
+import { closedSubterms, distinct, namesIn, sides, subterms, renamed, wordsOf, type Term } from './term.js';
 
 export interface Local {
   name: string;
@@ -19,61 +8,49 @@ export interface Local {
   role: 'type' | 'instance' | 'data' | 'proof';
   /** For a `let`. */
   value?: Term;
+  /** The constant at the head of its type, or `∀`, once definitions are unfolded. */
+  unfoldsTo?: string | null;
+}
+
+/** Hashes of what a goal speaks of, for premise selection. */
+export interface Features {
+  conclusion: number[];
+  context: number[];
+  shapes: number[];
+  types: number[];
 }
 
 export interface GoalState {
-  /** Equal for equal goals. */
+  /** Its text, which is equal for equal goals. */
   key: string;
   /** Its case name. */
   tag: string | undefined;
   locals: Local[];
   target: Term;
+  unfoldsTo: string | null;
+  features: Features;
   /** What `rename_i` must be given before a step can use the names in `locals`. */
   renames: string[];
 }
 
-/** Makes Lean print each function by its full name, and every type that it would need to read the text back. */
-export const PRINTING = [
-  'pp.fieldNotation false',
-  'pp.fullNames true',
-  'pp.numericTypes true',
-  'pp.coercions.types true',
-  'pp.funBinderTypes true',
-  'pp.deepTerms true',
-  'pp.structureInstances false',
-]
-  .map((option) => `set_option ${option} in `)
-  .join('');
-
-const MATHLIB_NAMES = new Map(Object.entries({ ℕ: 'Nat', ℤ: 'Int', ℚ: 'Rat' }));
-const INDEXED_TYPES = ['Fin', 'Vector', 'BitVec', 'ZMod'];
-
-function resultOf(type: Term): Term {
+export function resultOf(type: Term): Term {
   return type.head === '→' || type.head === '∀' ? resultOf(type.args[1]!) : type;
 }
 
-export function isProposition(type: Term, locals: Local[]): boolean {
-  const { head, form, args } = resultOf(type);
-  if ([...RELATIONS, ...CONNECTIVES, '∃', 'True', 'False'].includes(head) || head.startsWith('if ')) return true;
-  if (form === 'raw') return !head.startsWith('{');
-  const local = locals.find(({ name }) => name === head);
-  if (local) return resultOf(local.type).head === 'Prop';
-  if (form !== 'app' || INDEXED_TYPES.includes(head)) return false;
-  // A type is applied to types, and a predicate to values.
-  const isValue = (arg: Term): boolean =>
-    arg.form === 'app'
-      ? arg.args.some(isValue)
-      : arg.form === 'name'
-        ? (locals.find(({ name }) => name === arg.head)?.role ??
-            (/(?:^|\.)\p{Ll}[^.]*$/u.test(arg.head) ? 'data' : 'type')) !== 'type'
-        : !['×', '→', '⊕'].includes(arg.head);
-  return args.some(isValue);
+export function isProposition(term: Term): boolean {
+  const { head, type } = resultOf(term);
+  return type === 'Prop' || [...RELATIONS, ...CONNECTIVES, '∃', 'True', 'False'].includes(head);
 }
 
-function roleOf(name: string, type: Term, earlier: Local[]): Local['role'] {
-  if (/^inst(?:✝|$|_\d)/.test(name)) return 'instance';
-  if (['Type', 'Sort'].includes(resultOf(type).head) || /^(?:Type|Sort)\b/.test(type.head)) return 'type';
-  return isProposition(type, earlier) ? 'proof' : 'data';
+/** The role of a local of this type, unless it is an instance. */
+export function roleOf(type: Term): Local['role'] {
+  if (isProposition(type)) return 'proof';
+  return ['Type', 'Sort'].includes(resultOf(type).head) ? 'type' : 'data';
+}
+
+export function sequentText(locals: Local[], target: Term): string {
+  const lines = locals.map(({ name, type, value }) => `${name} : ${print(type)}${value ? ` := ${print(value)}` : ''}`);
+  return [...lines, `⊢ ${print(target)}`].join('\n');
 }
 
 const NAME_FAMILIES = ['x y z w', 'xs ys zs ws', 'i j k'].map((names) => names.split(' '));
@@ -91,55 +68,6 @@ export function takenIn(goal: GoalState): Set<string> {
   return new Set(wordsOf(goal.key));
 }
 
-function readLocals(context: string): Local[] {
-  const locals: Local[] = [];
-  for (const entry of context.split(/\n(?=\S)/)) {
-    const [, names, rest] = /^(.+?) :\s([^]*)$/.exec(entry) ?? [];
-    if (!names || !rest) continue;
-    const [, declared = rest, assigned] = /^((?:(?!\blet |\bhave |[{∀∃])[^])*?) :=\s([^]*)$/.exec(rest) ?? [];
-    const type = parse(declared);
-    const value = assigned === undefined ? undefined : parse(assigned);
-    for (const name of wordsOf(names)) locals.push({ name, type, value, role: roleOf(name, type, locals) });
-  }
-  return locals;
-}
-
-function nameFor({ name, role, type }: Local, tag = ''): string {
-  const base = name.replace(/✝.*/, '');
-  if (role === 'proof') return /(?:^|_)ih\d*$/.test(base) || (base === 'a' && tag.endsWith('succ')) ? 'ih' : 'h';
-  if (base === 'head') return 'x';
-  if (/^(?:tail|toList|toArray)$/.test(base) || (/^(?:List|Array)$/.test(type.head) && /^[ax]$/.test(base)))
-    return 'xs';
-  if (type.head === 'Nat' && /^[ax]$/.test(base)) return 'n';
-  return base.replace(/^_+/, '') || 'x';
-}
-
-function readGoal(printed: string): GoalState {
-  const tag = /^case (.*)\n/.exec(printed)?.[1];
-  const text = tag === undefined ? printed : printed.slice(printed.indexOf('\n') + 1);
-  const contextOf = (goal: string): string => goal.slice(0, goal.search(/^⊢/m)).trimEnd();
-  const taken = new Set(wordsOf(text));
-  const hidden = readLocals(contextOf(text)).filter(({ name }) => name.includes('✝'));
-  const names = new Map(
-    hidden.filter(({ role }) => role !== 'instance').map((local) => [local.name, fresh(taken, nameFor(local, tag))]),
-  );
-  const key = replaceWords(text, (word) => names.get(word));
-  const renames = hidden.map(({ name }) => names.get(name) ?? '_');
-  return {
-    key,
-    tag,
-    locals: readLocals(contextOf(key)),
-    target: parse(key.slice(key.search(/^⊢/m) + 1).trim()),
-    renames: names.size === 0 ? [] : renames.slice(renames.findIndex((name) => name !== '_')),
-  };
-}
-
-/** Reads what `trace_state` prints. */
-export function readGoals(printed: string): GoalState[] {
-  const plain = replaceWords(printed, (word) => MATHLIB_NAMES.get(word)).replaceAll('↦', '=>');
-  return (plain.match(/(?:^(?!⊢)\S.*\n(?: .*\n)*)*^⊢.*(?:\n .*)*/gm) ?? []).map(readGoal);
-}
-
 /** The goal as it would be after `intro` of everything that its target takes. */
 export function introduce(goal: GoalState): GoalState {
   const locals = [...goal.locals];
@@ -149,14 +77,14 @@ export function introduce(goal: GoalState): GoalState {
   while (target.head === '∀' || sides(target, '→')) {
     const [type, body] = target.args as [Term, Term];
     const { name: wanted = '', bracket } = target.bound ?? {};
-    const role = bracket === '[' ? 'instance' : roleOf(wanted, type, locals);
+    const role = bracket === '[' ? 'instance' : roleOf(type);
     const clashes = !wanted || taken.has(wanted);
     const name = clashes ? fresh(everything, wanted || (role === 'proof' ? 'h' : 'x')) : wanted;
     taken.add(name);
     locals.push({ name, type, role });
-    target = wanted && clashes ? substitute(body, named(wanted), named(name)) : body;
+    target = wanted && clashes ? renamed(body, wanted, name) : body;
   }
-  return { ...goal, locals, target };
+  return { ...goal, locals, target, key: target === goal.target ? goal.key : sequentText(locals, target) };
 }
 
 export const hypotheses = (goal: GoalState): Local[] => goal.locals.filter(({ role }) => role === 'proof');
@@ -193,3 +121,24 @@ export function statementOf(locals: Local[], target: Term): string {
     (call, length, size, word) => (isLocal(word) ? `${word}.${length ?? size}` : call),
   );
 }
+
+/** The script that closes a goal with a lemma whose statement is `statementOf` that goal. */
+export function application(lemma: string, { locals }: GoalState): string {
+  const given = locals.flatMap(({ name, role, value }) =>
+    role === 'type' || role === 'instance' ? [] : value ? [name, 'rfl'] : name,
+  );
+  return `exact ${[lemma, ...given].join(' ')}`;
+}
+
+/** Whether some part of the target or a hypothesis passes a test, under binders too. */
+export function hasPart(goal: GoalState, test: (term: Term) => boolean): boolean {
+  return propositions(goal).some((term) => subterms(term).some(test));
+}
+
+/** A test for the terms that have one of these heads. */
+export const headed =
+  (...heads: string[]) =>
+  ({ head }: Term): boolean =>
+    heads.includes(head);
+
+export const isIndexing = ({ head }: Term): boolean => head.startsWith('□[□]');

@@ -1,4 +1,4 @@
-import type { Term } from './term.js';
+import { SLOT } from './term.js';
 
 export interface Infix {
   level: number;
@@ -9,43 +9,43 @@ export interface Infix {
 
 export const ARGUMENT = 1024;
 export const APPLICATION = 1023;
-export const RELATIONS = '= ≠ < > ≤ ≥ ∣ ∈ ∉ ⊆ ⊂ ≍ ≈ ~ <+ <+: <:+ <:+:'.split(' ');
+export const RELATIONS = '= ≠ < > ≤ ≥ ∣ ∈ ∉ ⊆ ⊂ ≍'.split(' ');
 export const CONNECTIVES = ['∧', '∨', '→', '↔', '¬'];
 
-function group(level: number, leans: 'left' | 'right' | 'neither', symbols: string[]): [string, Infix][] {
-  const infix = { level, left: leans === 'left' ? level : level + 1, right: leans === 'right' ? level : level + 1 };
-  return symbols.map((symbol) => [symbol, infix]);
-}
+type Group = [level: number, associates: 'left' | 'right' | 'neither', symbols: Record<string, string>];
 
-const INFIX = new Map([
-  ...group(20, 'neither', ['↔']),
-  ...group(25, 'right', ['→']),
-  ...group(30, 'right', ['∨', '⊕']),
-  ...group(30, 'left', ['||']),
-  ...group(33, 'left', ['^^']),
-  ...group(35, 'right', ['∧', '×']),
-  ...group(35, 'left', ['&&']),
-  ...group(50, 'neither', [...RELATIONS, '==', '!=']),
-  ...group(55, 'left', ['|||', '>>=']),
-  ...group(58, 'left', ['^^^']),
-  ...group(60, 'left', ['&&&']),
-  ...group(65, 'left', ['+', '-', '++', '∪']),
-  ...group(67, 'right', ['::']),
-  ...group(70, 'left', ['*', '/', '%', '∩']),
-  ...group(75, 'left', ['<<<', '>>>']),
-  ...group(75, 'right', ['^']),
-  ...group(90, 'right', ['∘']),
-  ...group(100, 'right', ['<$>']),
-]);
+/** The notation that every Lean file has, by the constants that it stands for. */
+const GROUPS: Group[] = [
+  [20, 'neither', { Iff: '↔' }],
+  [25, 'right', { '→': '→' }],
+  [30, 'right', { Or: '∨', Sum: '⊕' }],
+  [30, 'left', { 'Bool.or': '||' }],
+  [33, 'left', { 'Bool.xor': '^^' }],
+  [35, 'right', { And: '∧', Prod: '×' }],
+  [35, 'left', { 'Bool.and': '&&' }],
+  [50, 'neither', { Eq: '=', Ne: '≠', 'LT.lt': '<', 'GT.gt': '>', 'LE.le': '≤', 'GE.ge': '≥', 'Dvd.dvd': '∣' }],
+  [50, 'neither', { '∈': '∈', '∉': '∉', 'HasSubset.Subset': '⊆', 'HasSSubset.SSubset': '⊂', HEq: '≍' }],
+  [50, 'neither', { 'BEq.beq': '==', bne: '!=' }],
+  [55, 'left', { 'HOr.hOr': '|||', 'Bind.bind': '>>=' }],
+  [58, 'left', { 'HXor.hXor': '^^^' }],
+  [60, 'left', { 'HAnd.hAnd': '&&&' }],
+  [65, 'left', { 'HAdd.hAdd': '+', 'HSub.hSub': '-', 'HAppend.hAppend': '++', 'Union.union': '∪' }],
+  [67, 'right', { 'List.cons': '::' }],
+  [70, 'left', { 'HMul.hMul': '*', 'HDiv.hDiv': '/', 'HMod.hMod': '%', 'Inter.inter': '∩' }],
+  [75, 'left', { 'HShiftLeft.hShiftLeft': '<<<', 'HShiftRight.hShiftRight': '>>>' }],
+  [75, 'right', { 'HPow.hPow': '^' }],
+  [90, 'right', { 'Function.comp': '∘' }],
+  [100, 'right', { 'Functor.map': '<$>' }],
+];
 
-export const INFIX_SYMBOLS = [...INFIX.keys()];
-
-/** A project's own operator is taken to bind as `*` does. */
-export function infixOf(symbol: string): Infix | undefined {
-  return (
-    INFIX.get(symbol) ?? (/^(?![¬∀∃↑∅⋯⊢⊤⊥∑∏⋃⋂√↦←])(?=\P{ASCII})\p{Sm}$/u.test(symbol) ? INFIX.get('*') : undefined)
-  );
-}
+export const INFIX = new Map(
+  GROUPS.flatMap(([level, associates, symbols]) =>
+    Object.values(symbols).map((symbol): [string, Infix] => [
+      symbol,
+      { level, left: associates === 'left' ? level : level + 1, right: associates === 'right' ? level : level + 1 },
+    ]),
+  ),
+);
 
 /** The least level of each prefix operator's operand. */
 export const PREFIX = new Map([
@@ -56,21 +56,27 @@ export const PREFIX = new Map([
   ['↑', ARGUMENT],
 ]);
 
-/** Brackets that only a project's or a library's own notation uses. */
-export const OWN_BRACKETS: Record<string, string> = { '⟦': '⟧', '⟪': '⟫', '⌊': '⌋', '⌈': '⌉' };
+/** Each operator, by its constant and its number of operands. */
+export const OPERATORS = new Map([
+  ...GROUPS.flatMap(([, , symbols]) => Object.entries(symbols).map(([name, symbol]) => [`${name} 2`, symbol] as const)),
+  ...Object.entries({ Not: '¬', 'Bool.not': '!', 'Neg.neg': '-', 'Complement.complement': '~~~', '↑': '↑' }).map(
+    ([name, symbol]) => [`${name} 1`, symbol] as const,
+  ),
+]);
 
-export const CLOSER: Record<string, string> = {
-  ...OWN_BRACKETS,
-  '(': ')',
-  '[': ']',
-  '#[': ']',
-  '{': '}',
-  '⟨': '⟩',
-  '⦃': '⦄',
-};
-
-/** Whether a term is written in notation that Lean does not come with. */
-export function isOwnNotation({ form, head }: Term): boolean {
-  if (form === 'raw') return !/\b(?:match|let|have|do|fun|if)\b/.test(head);
-  return form === 'operator' ? !INFIX.has(head) && !PREFIX.has(head) : Object.hasOwn(OWN_BRACKETS, head[0]!);
-}
+/** Other notation, which has a slot for each argument. The last few come with their constants. */
+export const TEMPLATES = new Map(
+  Object.entries({
+    ':': '(□ : □)',
+    'Prod.mk': '(□, □)',
+    'List.nil': '[]',
+    ite: 'if □ then □ else □',
+    cond: 'bif □ then □ else □',
+    'GetElem?.getElem?': '□[□]?',
+    'GetElem?.getElem!': '□[□]!',
+    'EmptyCollection.emptyCollection': '∅',
+    'Inv.inv': '□⁻¹',
+    'Top.top': '⊤',
+    'Bot.bot': '⊥',
+  }).map(([name, template]) => [`${name} ${template.split(SLOT).length - 1}`, template]),
+);

@@ -1,11 +1,17 @@
-import { APPLICATION, ARGUMENT, CLOSER, infixOf, PREFIX, RELATIONS } from './notation.js';
-import { ASCRIPTION, mentions, SLOT, type Term } from './term.js';
+import { APPLICATION, ARGUMENT, INFIX, PREFIX, RELATIONS } from './notation.js';
+import { armsOf, ASCRIPTION, mentions, named, rewrite, SLOT, type Term } from './term.js';
+
+const CLOSER: Record<string, string> = { '(': ')', '[': ']', '{': '}', '⦃': '⦄' };
+const BIG_OPERATORS: Record<string, string> = { 'Finset.sum': '∑', 'Finset.prod': '∏' };
 
 const ARITHMETIC = ['+', '-', '*', '/', '%', '^', ...RELATIONS];
 
 /** The short name under which the prelude exports a constant. */
 const exported = (name: string): string =>
-  name.replace(/^(?:Bool\.(?=true$|false$)|Option\.(?=some$|none$)|Decidable\.(?=decide$))/, '');
+  name.replace(
+    /^(?:Bool\.(?=true$|false$)|Option\.(?=some$|none$)|Decidable\.(?=decide$)|Min\.(?=min$)|Max\.(?=max$))/,
+    '',
+  );
 
 /** The leaves that Lean gives one type to. An exponent has a type of its own. */
 export function leaves(term: Term): Term[] {
@@ -27,7 +33,35 @@ export function joinBinders(binders: string[]): string {
   });
 }
 
+function match(term: Term): string {
+  const arms = armsOf(term);
+  const rows = arms.map(({ names, patterns, body }) => {
+    // An unused variable would earn a warning.
+    const unused = names.filter((name) => !mentions(body, name));
+    const shown = patterns.map((each) => rewrite(each, ({ head }) => (unused.includes(head) ? named('_') : undefined)));
+    return `| ${shown.map((each) => print(each)).join(', ')} => ${print(body, body.head.startsWith('if ') ? 0 : 1)}`;
+  });
+  const discriminants = term.args.slice(0, -arms.length).map((each) => print(each));
+  return `(match ${discriminants.join(', ')} with ${rows.join(' ')})`;
+}
+
+/** Mathlib's notation, for constants that come with it. */
+function mathlibNotation({ head, args: [first, second] }: Term): [string, number] | undefined {
+  if (head === 'abs' && first && !second)
+    return [`|${print(first, first.head === 'abs' ? APPLICATION + 2 : 0)}|`, ARGUMENT];
+  if (!Object.hasOwn(BIG_OPERATORS, head) || second?.head !== 'fun') return undefined;
+  const [type, body] = second.args as [Term, Term];
+  const name = mentions(body, second.bound!.name) ? second.bound!.name : '_';
+  const range = first!.head === 'Finset.univ' ? `: ${print(type)}` : `∈ ${print(first!)}`;
+  const isPlain = first!.head === 'Finset.univ' || first!.head === 'Finset.range';
+  return isPlain ? [`${BIG_OPERATORS[head]} ${name} ${range}, ${print(body, 67)}`, 0] : undefined;
+}
+
 function binder(term: Term): string {
+  if (term.head === 'let') {
+    const [type, body, value] = term.args.map((arg) => print(arg));
+    return `let ${term.bound!.name} : ${type} := ${value}; ${body}`;
+  }
   const groups: string[] = [];
   let body = term;
   while (body.head === term.head && body.bound) {
@@ -43,8 +77,8 @@ function binder(term: Term): string {
 
 function filled(term: Term): [string, number] {
   const [first, type] = term.args;
-  if (term.head === ASCRIPTION && first!.head === '↑' && first!.args[0]!.form === 'name' && type!.head === 'Int') {
-    return [`(${first!.args[0]!.head} : Int)`, ARGUMENT];
+  if (term.head === ASCRIPTION && first!.head === '↑' && first!.args[0]!.form === 'name') {
+    return [`(${first!.args[0]!.head} : ${print(type!)})`, ARGUMENT];
   }
   const applied = term.head.startsWith('□ ');
   let at = 0;
@@ -59,8 +93,15 @@ function show(term: Term, least: number, anchor: Term | undefined): string {
         return [exported(term.head), ARGUMENT];
       case 'number':
         return [term === anchor && term.type ? `(${term.head} : ${term.type})` : term.head, ARGUMENT];
+      case 'match':
+        return [match(term), ARGUMENT];
       case 'app':
-        return [[exported(term.head), ...term.args.map((arg) => print(arg, ARGUMENT))].join(' '), APPLICATION];
+        return (
+          mathlibNotation(term) ?? [
+            [exported(term.head), ...term.args.map((arg) => print(arg, ARGUMENT))].join(' '),
+            APPLICATION,
+          ]
+        );
       case 'binder':
         return [binder(term), 0];
       case 'template':
@@ -75,7 +116,7 @@ function show(term: Term, least: number, anchor: Term | undefined): string {
             : print(arg, level);
         const operand = PREFIX.get(term.head)!;
         if (!right) return [term.head + part(left, operand), Math.min(operand, 70)];
-        const infix = infixOf(term.head)!;
+        const infix = INFIX.get(term.head)!;
         return [`${part(left, infix.left)} ${term.head} ${part(right, infix.right)}`, infix.level];
       }
     }

@@ -1,39 +1,55 @@
+import { NAME } from '../../../core/leanText/lexer.js';
+
 /**
- * A term as Lean prints it. It only suggests steps, so a misreading costs a failed check and nothing more.
+ * A term of Lean's, with its explicit arguments only. It only suggests steps, and Lean checks each of them.
  * - `name`: a variable, a constant or a literal that is no number.
  * - `number`: `head` is its digits.
  * - `app`: a named function and its arguments.
  * - `operator`: infix, or prefix with one argument.
- * - `binder`: `∀`, `∃` or `fun`, whose arguments are the type and the body.
+ * - `binder`: `∀`, `∃`, `fun`, `let`, or a pattern's `case`. Its arguments are the type, the body and a `let`'s value.
+ * - `match`: its discriminants, and then its arms. An arm is a `|` of patterns and a body, under a `case` for each variable.
  * - `template`: other notation. `head` has a `□` for each argument.
- * - `raw`: text that was not read, such as a `match`.
+ * - `raw`: text that Lean printed, for what fits none of these.
  */
 export interface Term {
-  form: 'name' | 'number' | 'app' | 'operator' | 'binder' | 'template' | 'raw';
+  form: 'name' | 'number' | 'app' | 'operator' | 'binder' | 'match' | 'template' | 'raw';
   head: string;
   args: Term[];
-  /** A number's type. */
+  /** The head of its type, such as `Nat`, `List`, `α` or `Prop`. A term that the search has built may lack it. */
   type?: string;
-  /** A binder's variable, which is empty for an instance, and its opening bracket. */
+  /** A binder's variable, and its opening bracket. */
   bound?: { name: string; bracket: string };
 }
 
 export const SLOT = '□';
 export const ASCRIPTION = '(□ : □)';
 
-const WORD = String.raw`(?:«[^»]*»|(?![λΠΣ])[\p{L}_](?:(?![λΠΣ])[\p{L}\p{N}_'!?])*)`;
-export const IDENTIFIER = String.raw`${WORD}(?:\.${WORD})*(?:✝[⁰¹²³⁴⁵⁶⁷⁸⁹]*)?`;
-const IDENTIFIERS = new RegExp(IDENTIFIER, 'gu');
+const IDENTIFIERS = new RegExp(NAME, 'gu');
 
 export const named = (head: string): Term => ({ form: 'name', head, args: [] });
 export const raw = (head: string): Term => ({ form: 'raw', head, args: [] });
 export const apply = (head: string, ...args: Term[]): Term => ({ form: args.length ? 'app' : 'name', head, args });
 export const operator = (head: string, ...args: Term[]): Term => ({ form: 'operator', head, args });
-export const ascribe = (term: Term, type: string): Term => ({
-  form: 'template',
-  head: ASCRIPTION,
-  args: [term, named(type)],
-});
+export const template = (head: string, ...args: Term[]): Term => ({ form: 'template', head, args });
+export const ascribe = (term: Term, type: string): Term => ({ ...template(ASCRIPTION, term, named(type)), type });
+
+export function binder(head: '∀' | '∃' | 'fun', name: string, type: Term, body: Term, bracket = '('): Term {
+  return { form: 'binder', head, args: [type, body], bound: { name, bracket } };
+}
+
+export interface Arm {
+  names: string[];
+  patterns: Term[];
+  body: Term;
+}
+
+export function armsOf(match: Term): Arm[] {
+  const read = ({ head, args, bound }: Term, names: string[]): Arm | [] => {
+    if (head === 'case' && bound) return read(args[1]!, [...names, bound.name]);
+    return head === '|' ? { names, patterns: args.slice(0, -1), body: args.at(-1)! } : [];
+  };
+  return match.args.flatMap((arg) => read(arg, []));
+}
 
 export function numeral(value: bigint | number, type?: string): Term {
   return value < 0 ? operator('-', numeral(-value, type)) : { form: 'number', head: String(value), args: [], type };
@@ -101,4 +117,12 @@ export function rewrite(term: Term, replace: (part: Term) => Term | undefined): 
 
 export function substitute(term: Term, from: Term, to: Term): Term {
   return rewrite(term, (part) => (same(part, from) ? to : part.bound?.name === from.head ? part : undefined));
+}
+
+/** Gives a variable another name, where it stands alone and where it is applied. */
+export function renamed(term: Term, from: string, to: string): Term {
+  if (term.bound?.name === from) return term;
+  const isIt = term.head === from && (term.form === 'name' || term.form === 'app');
+  const args = term.args.map((arg) => renamed(arg, from, to));
+  return { ...term, head: isIt ? to : term.head, type: term.type === from ? to : term.type, args };
 }

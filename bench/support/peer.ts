@@ -1,0 +1,102 @@
+import { readFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
+import pLimit from 'p-limit';
+import { parseHeader } from '../../src/core/leanText/header.js';
+import { applyEdits } from '../../src/core/leanText/text.js';
+import { isHole, tokenize } from '../../src/core/leanText/tokens.js';
+import type { GoalReport } from '../../src/run/report.js';
+import { folderOf, machineCpu, measure, proving } from './measure.js';
+import { row, type Options, type Row } from './suite.js';
+
+const limit = pLimit(availableParallelism());
+
+interface Message {
+  severity: string;
+  pos: { line: number };
+  data: string;
+}
+
+/** What Lean says of one file of a Lake project. */
+export async function messagesOn(cwd: string, path: string, env: Record<string, string> = {}): Promise<Message[]> {
+  const { stdout, stderr, exitCode } = await limit(() => measure('lake', ['lean', path, '--', '--json'], { cwd, env }));
+  const messages = stdout.split('\n').flatMap((line) => (line.startsWith('{') ? (JSON.parse(line) as Message) : []));
+  if (exitCode !== 0 && messages.length === 0) throw new Error(`Lake could not check ${path}:\n${stderr}`);
+  return messages;
+}
+
+/** The text with the tactic `peer` at each hole, on the same lines. */
+function withPeer(text: string, isTactic: (offset: number) => boolean): string {
+  const { end } = parseHeader(text);
+  const holes = tokenize(text).filter(isHole);
+  const edits = holes.map(({ start, end }) => ({ start, end, text: isTactic(start) ? 'peer' : '(by peer)' }));
+  return applyEdits(text, [{ start: end, end, text: ' import Peer ' }, ...edits]);
+}
+
+/** The goals that the list of tactics in `Peer.lean` closes, and the CPU time of checking their files with it. */
+async function closedByPeer(files: Record<string, string>, goals: GoalReport[]): Promise<[Set<GoalReport>, number]> {
+  const home = folderOf({ 'Peer.lean': readFileSync(new URL('Peer.lean', import.meta.url), 'utf8') });
+  await measure('lean', ['Peer.lean', '-o', 'Peer.olean'], { cwd: home });
+  const paths = [...new Set(goals.map(({ file }) => file))];
+  // The term `sorry` follows `:=`, a bracket or an arrow.
+  const edited = paths.map((path) => {
+    const text = files[path]!;
+    return [
+      `Peered/${path}`,
+      withPeer(text, (offset) => !/(?::=|[(⟨,↦])\s*$/.test(text.slice(Math.max(0, offset - 80), offset))),
+    ];
+  });
+  const cwd = folderOf({ ...files, ...Object.fromEntries(edited) });
+  const before = machineCpu();
+  const closed = await Promise.all(
+    paths.map(async (path) => {
+      const messages = await messagesOn(cwd, `Peered/${path}`, { LEAN_PATH: home });
+      const own = goals.filter(({ file }) => file === path).sort((a, b) => a.line! - b.line!);
+      return own.filter(({ line = 0 }, at) => {
+        const about = messages.filter(({ pos }) => pos.line >= line && pos.line < (own[at + 1]?.line ?? Infinity));
+        const failed = about.some(
+          ({ severity, pos, data }) => severity === 'error' || (pos.line === line && data.includes('sorry')),
+        );
+        return !failed && about.some(({ data }) => data.startsWith('peer closed it'));
+      });
+    }),
+  );
+  return [new Set(closed.flat()), machineCpu() - before];
+}
+
+/**
+ * Runs `unsorry run --write` on a Lake project, and the list of tactics on the same holes. The list may use any theorem
+ * above its hole, blanked or not, so a conditional proof counts as closed on both sides.
+ */
+export async function besidePeer(files: Record<string, string>, { budgets, peers }: Options): Promise<Row[]> {
+  const cwd = folderOf(files);
+  const args = ['--write', '--allow-conditional', '--budget', budgets.split(',')[0]!];
+  const { report, cpu, memory } = await proving(undefined, cwd, args);
+  const goals = report.goals.filter(({ outcome }) => outcome !== 'skipped');
+  const ours = goals.filter(({ outcome }) => outcome === 'proved' || outcome === 'conditional');
+  // Lean reads a file from the top, so a proof that it accepts uses nothing from further down.
+  for (const path of new Set(ours.map(({ file }) => file))) {
+    const error = (await messagesOn(cwd, path)).find(({ severity }) => severity === 'error');
+    if (error) throw new Error(`Plain Lean does not accept ${join(cwd, path)}: ${error.data}`);
+  }
+  const count = (outcome: string): number => goals.filter((goal) => goal.outcome === outcome).length;
+  const rows = [
+    row('closed', ours.length, `of ${goals.length}`),
+    row('of those, resting on a goal that is still open', count('conditional'), ''),
+    row('refuted', count('refuted'), ''),
+    row('CPU; peak memory', cpu, 's', memory, 'MB'),
+  ];
+  if (!peers) return rows;
+  const [theirs, seconds] = await closedByPeer(files, goals);
+  const lost = goals.filter((goal) => theirs.has(goal) && !ours.includes(goal));
+  return [
+    ...rows,
+    row('the list: closed; CPU', theirs.size, `of ${goals.length}`, seconds, 's'),
+    row(
+      'closed of what the list leaves open',
+      ours.filter((goal) => !theirs.has(goal)).length,
+      `of ${goals.length - theirs.size}`,
+    ),
+    row('closed by the list alone', lost.length, lost.map(({ file, line }) => `${file}:${line}`).join(' ')),
+  ];
+}

@@ -1,0 +1,84 @@
+import type { Diagnostic } from '../../../core/goal/declaration.js';
+import type { LeanGoal, LeanTerm } from '../term/read.js';
+
+const MARK = 'unsorry:';
+
+/** A premise as `plugin/Features.lean` writes it. The lists hold hashes. */
+export type IndexRow = [
+  name: string,
+  hash: number,
+  open: boolean,
+  conclusion: number[],
+  context: number[],
+  shapes: number[],
+  types: number[],
+  premises: number[],
+];
+
+/** A tactic that the plugin's search may try, at most `depth` steps from its start. */
+export interface ChainMove {
+  tactic: string;
+  cost: number;
+  depth: number;
+  closes: boolean;
+  /** In thousands, as `maxHeartbeats` counts them. */
+  heartbeats: number;
+}
+
+type ForEach<T> = [{ names: string[] }, (T | null)[]];
+
+/** What the checker's plugin can be asked, and what it answers. */
+interface Requests {
+  goals: [{ label?: number }, LeanGoal[]];
+  definitions: ForEach<{ equation: LeanGoal; result: LeanTerm; recursive: boolean; reducible: boolean }>;
+  constructors: ForEach<{ name: string; parameters: number; type: LeanTerm }[]>;
+  statements: ForEach<LeanTerm>;
+  /** The text of each declaration of this file. */
+  sources: ForEach<string>;
+  /** The name to write for each theorem that is in scope, and whose classes the main goal's types have. */
+  applicable: ForEach<string>;
+  /** The imports, each with its `.olean` file. */
+  modules: [object, [string, string][]];
+  module: [{ name: string; hidesProofs: boolean }, IndexRow[]];
+  file: [object, IndexRow[]];
+  /** Each tactic of a proof of the main goal, with the number of propositions that it leaves. */
+  chain: [
+    { premises: [string, number][]; moves: ChainMove[]; costs: Record<string, number>; heartbeats: number },
+    [string, number][] | null,
+  ];
+}
+
+export type Question = keyof Requests;
+export type Parameters<Q extends Question> = Requests[Q][0];
+export type Value<Q extends Question> = Requests[Q][1];
+
+export interface Constant {
+  kind: 'def' | 'inductive' | 'predicate' | 'structure' | 'class' | 'constructor' | 'other';
+  /** Its module, unless it is of this file. */
+  origin: string | null;
+  hash: number;
+}
+
+export interface Reply<Q extends Question> {
+  value: Value<Q>;
+  constants: Record<string, Constant>;
+  /** The request's own, which tells it from others in one check. */
+  label: number | null;
+}
+
+/** The tactic that asks. */
+export function request<Q extends Question>(ask: Q, parameters: Parameters<Q>): string {
+  return `dbg_trace ${JSON.stringify(MARK + JSON.stringify({ ask, ...parameters }))}`;
+}
+
+/** A command that asks, for a question that needs no goal. */
+export function requestCommand<Q extends Question>(ask: Q, parameters: Parameters<Q>): string {
+  return `example : True := by\n  ${request(ask, parameters)}\n  exact True.intro\n`;
+}
+
+export const SHOW_GOALS = request('goals', {});
+
+/** The plugin's replies among Lean's messages, as JSON. */
+export function repliesIn(diagnostics: Pick<Diagnostic, 'message'>[]): string[] {
+  return diagnostics.flatMap(({ message }) => (message.startsWith(MARK) ? message.slice(MARK.length) : []));
+}
