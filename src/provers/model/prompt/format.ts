@@ -1,6 +1,6 @@
 import { bodyIndex } from '../../../core/leanText/commands.js';
 import { tokenize } from '../../../core/leanText/tokens.js';
-import type { Known } from '../../library.js';
+import type { Theorem } from '../../library.js';
 
 export function clip(text: string, limit: number): string {
   return text.length <= limit ? text : `${text.slice(0, Math.max(0, limit - 1)).replace(/[\ud800-\udbff]$/, '')}…`;
@@ -43,7 +43,7 @@ export function listing(title: string, items: readonly string[], room: number, s
 }
 
 /** A theorem's name and statement, on one line. */
-export function signature({ name, statement }: Known): string {
+export function signature({ name, statement }: Theorem): string {
   const text = /^(?:theorem|lemma)\s/.test(statement) ? statement : `${name} ${statement}`;
   const tokens = tokenize(text);
   return text.slice(0, tokens[bodyIndex(tokens)]?.start).replace(/\s+/g, ' ').trim();

@@ -1,4 +1,4 @@
-import type { Known } from '../../library.js';
+import type { Theorem } from '../../library.js';
 
 /** The words by which Lean's naming convention spells each symbol. */
 const SPELLINGS: Record<string, string> = {
@@ -22,7 +22,12 @@ function wordsOf(text: string): Set<string> {
  * names spell out their statements: a word that the text lacks counts against a lemma. `statement` suits a project,
  * whose names may say nothing.
  */
-export function mostRelevant<T extends Known>(lemmas: T[], text: string, count: number, by: 'name' | 'statement'): T[] {
+export function mostRelevant<T extends Theorem>(
+  lemmas: T[],
+  text: string,
+  count: number,
+  by: 'name' | 'statement',
+): T[] {
   const wanted = wordsOf(text);
   const uses = new Map<string, number>();
   const matching = lemmas.flatMap((lemma) => {
