@@ -35,9 +35,8 @@ export interface Project {
   /** The folder that paths are shown from: the one that the user named, or their file's. */
   shownFrom: string;
   stateDir: string;
+  /** A queue's goals are other people's Lean. */
   isQueue: boolean;
-  /** Its goals are other people's Lean. */
-  untrusted: boolean;
   board: Board;
   store: IndexedStore;
   layout: Layout;
@@ -130,7 +129,7 @@ export async function openProject(path: string, options: Context): Promise<Proje
     if (!remote) await store.catchUp();
     const shownFrom = (await stat(named)).isDirectory() ? named : dirname(named);
     const places = { id, root, scope, shownFrom, stateDir };
-    return { ...places, isQueue: queue, untrusted: queue, board, store, layout, workspace, gate, remote, close };
+    return { ...places, isQueue: queue, board, store, layout, workspace, gate, remote, close };
   } catch (error) {
     await close();
     throw error;

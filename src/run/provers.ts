@@ -39,7 +39,7 @@ export async function openProvers(
   const library = openLibrary();
   const tactics = tacticsProver({ checker, gate: project.gate, report: context.report });
   const chosen = await chosenProver(context, project, tactics, library);
-  if (project.untrusted || chosen !== tactics) await tools.sandbox();
+  if (project.isQueue || chosen !== tactics) await tools.sandbox();
   return new Map([
     [TACTICS, tactics],
     [settings.provider, chosen],

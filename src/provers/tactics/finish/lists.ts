@@ -5,9 +5,9 @@ export interface ArgumentList extends Span {
   items: ({ text: string } & Span)[];
 }
 
-/** The lists of names that a script gives to `simp` and `grind`. Each span starts at the space before its bracket. */
+/** The lists of names that a script gives to `simp`, `grind` and Aesop's `apply`. Each span starts at the space before its bracket. */
 export function listsIn(script: string): ArgumentList[] {
-  return [...script.matchAll(/\b(simp\w*|grind)((?: \+\w+| only| \([^()]*\))*)( \[[^[\]]*\])/g)].map((match) => {
+  return [...script.matchAll(/\b(simp\w*|grind|(?<=% )apply)((?: \+\w+| only| \([^()]*\))*)( \[[^[\]]*\])/g)].map((match) => {
     const start = match.index + match[1]!.length + match[2]!.length;
     const items = [...match[3]!.matchAll(/[^\s[\],][^[\],]*/g)].map(({ 0: text, index }) => ({
       text,

@@ -45,7 +45,7 @@ export class Minimiser {
   private async tree(node: Node): Promise<Tree> {
     const { step, children, seconds } = node.solution!;
     if (step.tactic === 'with_reducible rfl') return leaf('rfl');
-    if (children.length === 0) return leaf(await this.trimmed(node.position, step.tactic, seconds));
+    if (children.length === 0) return leaf(await this.shortest(node.position, step.tactic, seconds));
     const trees: Tree['children'] = [];
     for (const child of children) trees.push({ goal: child.goal, tree: await this.tree(child.node) });
     const limit = 0.2 + 2 * timeOf(node);
@@ -67,6 +67,20 @@ export class Minimiser {
     if (this.session.spent > this.until) return undefined;
     const result = await probe(this.session, position, this.facts, [{ tactic, kind: 'closer' }], limit);
     return result.kind === 'worked' ? result : undefined;
+  }
+
+  /** Drops each `have` of a hypothesis's instance, and each lemma of `grind` or `aesop`, that the script does without. */
+  private async shortest(position: GoalPosition, found: string, seconds: number): Promise<string> {
+    let script = await this.trimmed(position, found, seconds);
+    const keep = async (shorter: string): Promise<void> => {
+      if (await this.works(position, shorter, 0.3 + 3 * seconds)) script = shorter;
+    };
+    for (const line of script.match(/^have := .*\n/gm)?.toReversed() ?? []) await keep(script.replace(line, ''));
+    const lemmas = listsIn(script).flatMap(({ tactic, items }) => items.map(() => !tactic.startsWith('simp') && items.length > 1));
+    for (const [at, isSpare] of [...lemmas.entries()].toReversed()) {
+      if (isSpare) await keep(keepItems(script, (_, ordinal) => ordinal !== at));
+    }
+    return script;
   }
 
   /** Lean's linter finds the unused arguments of `simp`. Those of `grind` are found by asking what it used. */

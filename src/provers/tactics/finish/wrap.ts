@@ -3,7 +3,7 @@ import type { Proof } from '../../../core/goal/proof.js';
 /** Leaves room for the indentation of the place that a script goes into. */
 const WIDTH = 96;
 const CONTINUATION = 4;
-const BREAK = /(?<=[,→∧∨↔]|<;>) (?=\S)/g;
+const BREAK = /(?<=[,→∧∨↔]|<;>| [=≤<+]) (?=\S)|(?<=[)}\]]) (?=[({[])/g;
 /** These align their parts by column. */
 const ALIGNED = /\bmatch |\blet |[^\s·] have |"/;
 
@@ -19,7 +19,7 @@ function wrapLine(line: string): string {
   return lines.join('\n');
 }
 
-/** Breaks long lines after commas and connectives. */
+/** Breaks long lines after commas, connectives and relations, and between binders. */
 export function wrapped({ helpers, fills }: Proof): Proof {
   const wrap = (text: string): string => text.split('\n').map(wrapLine).join('\n');
   return { helpers: helpers.map(wrap), fills: fills.map(wrap) };
