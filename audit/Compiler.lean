@@ -21,9 +21,9 @@ def load (request : Json) (importAll : IO (Environment × MessageLog)) : IO Comm
   (← get request "dynlibs" : Array System.FilePath).forM (loadDynlib ·)
   (← get request "plugins" : Array System.FilePath).forM (loadPlugin ·)
   unsafe enableInitializersExecution
-  let given := (← get request "options" : Array (String × String)).foldl (fun o (k, v) => o.set k.toName v) ({} : Options)
+  let passed := (← get request "options" : Array (String × String)).foldl (fun o (k, v) => o.set k.toName v) ({} : Options)
   let (env, messages) ← importAll
-  match ← (Language.Lean.reparseOptions given).toBaseIO with
+  match ← (Language.Lean.reparseOptions passed).toBaseIO with
   | .ok options => return Command.mkState env messages (Elab.async.setIfNotSet options true)
   | .error error => return Command.mkState env (messages.add { fileName := "", pos := ⟨1, 0⟩, data := toString error })
 

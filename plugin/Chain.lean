@@ -16,7 +16,7 @@ inductive Shape where
   deriving Inhabited
 
 /-- `a ≥ b` is `b ≤ a`, and `a ≠ b` is `¬a = b`. -/
-def standard (e : Expr) : Expr :=
+def normaliseRelation (e : Expr) : Expr :=
   match e.consumeMData.headBeta with
   | mkApp4 (.const ``GE.ge levels) type inst a b => mkApp4 (.const ``LE.le levels) type inst b a
   | mkApp4 (.const ``GT.gt levels) type inst a b => mkApp4 (.const ``LT.lt levels) type inst b a
@@ -33,7 +33,7 @@ def headOf (e : Expr) : Option Name :=
 def shapeOf (variables : Array Expr) (e : Expr) : Nat → MetaM Shape
   | 0 => pure .any
   | depth + 1 => do
-    let e := standard e
+    let e := normaliseRelation e
     let some head := headOf e | return .any
     if variables.contains e.getAppFn then return .any
     if e.nat?.isSome then return .node head #[]
@@ -44,7 +44,7 @@ def shapeOf (variables : Array Expr) (e : Expr) : Nat → MetaM Shape
 partial def Shape.fits : Shape → Expr → Bool
   | .any, _ => true
   | .node head args, e =>
-    let e := standard e
+    let e := normaliseRelation e
     e.getAppFn.isMVar || (headOf e == some head && args.all fun (index, arg) => index < e.getAppNumArgs && arg.fits (e.getArg! index))
 
 partial def Shape.size : Shape → Nat
@@ -72,6 +72,7 @@ structure Rule where
 structure Costs where
   hypothesis : Nat
   rewrite : Nat
+  /-- Using an equivalence or an equation from right to left, or on a hypothesis. -/
   backwards : Nat
   /-- A rule whose pattern has few symbols. -/
   vague : Nat
@@ -82,6 +83,7 @@ structure Costs where
   goal : Nat
   /-- A goal with a metavariable. -/
   unknown : Nat
+  /-- Nothing that costs this much is tried. -/
   limit : Nat
   deriving FromJson
 
@@ -97,7 +99,7 @@ partial def rulesOf (costs : Costs) (name : String) (statement : Expr) (cost : N
       return #[{ move := { tactic, cost, depth := 12, closes := false, heartbeats := 600 }, shape, rewrites, isIff := conclusion.isAppOf ``Iff }]
     let conclusion := conclusion.cleanupAnnotations
     let mut rules ← rule s!"apply {name}" conclusion 0
-    if (standard conclusion).not?.isSome then rules := rules ++ (← rule s!"apply {name}" (.const ``False []) costs.backwards)
+    if (normaliseRelation conclusion).not?.isSome then rules := rules ++ (← rule s!"apply {name}" (.const ``False []) costs.backwards)
     if let some (left, right) := conclusion.and? then
       rules := rules ++ (← rule s!"apply {applied}.1" left 0) ++ (← rule s!"apply {applied}.2" right 0)
     if let some (left, right) := conclusion.iff? then
@@ -122,21 +124,21 @@ partial def partsOf (e : Expr) (found : Array Expr := #[]) : MetaM (Array Expr) 
   | _ => return found.push e
 
 /-- The moves that may work on a goal. -/
-def movesOn (costs : Costs) (theorems : Array Rule) (given : Array Move) (goal : MVarId) (depth : Nat) : MetaM (Array Move) :=
+def movesOn (costs : Costs) (theorems : Array Rule) (offered : Array Move) (goal : MVarId) (depth : Nat) : MetaM (Array Move) :=
   goal.withContext do
     let target := (← instantiateMVars (← goal.getType)).cleanupAnnotations.headBeta
-    let plain (tactic : String) (cost : Nat) : Move := { tactic, cost, depth := 20, closes := false, heartbeats := 600 }
+    let basic (tactic : String) (cost : Nat) : Move := { tactic, cost, depth := 20, closes := false, heartbeats := 600 }
     let unfolded ← whnfD target
-    let mut moves := given.filter fun move => depth ≤ move.depth && !(move.closes && move.cost > 0 && target.hasExprMVar)
+    let mut moves := offered.filter fun move => depth ≤ move.depth && !(move.closes && move.cost > 0 && target.hasExprMVar)
     if let .forallE name domain _ _ := unfolded then
       let fresh := (← getLCtx).getUnusedName (if ← isProp domain then `h else name.eraseMacroScopes)
-      if target.isForall then return #[plain "assumption" 0, plain s!"intro {fresh}" 0]
-      moves := moves.push (plain s!"intro {fresh}" costs.constructor)
+      if target.isForall then return moves.filter (·.depth == 0) ++ #[basic "assumption" 0, basic s!"intro {fresh}" 0]
+      moves := moves.push (basic s!"intro {fresh}" costs.constructor)
     else if let some (.inductInfo type) := unfolded.getAppFn.constName?.bind (← getEnv).find? then
       if type.name != ``Eq && type.name != ``Nat.le && type.name != ``Int.NonNeg then
         for ctor in type.ctors do
           let name ← shortName ctor
-          moves := moves.push (plain (if type.ctors.length == 1 then "constructor" else s!"apply {name}") costs.constructor)
+          moves := moves.push (basic (if type.ctors.length == 1 then "constructor" else s!"apply {name}") costs.constructor)
     let mut rules := theorems
     for decl in ← visibleLocals do
       if !decl.userName.hasMacroScopes && (← isProp decl.type) then
@@ -174,7 +176,7 @@ def attempt (move : Move) (goal : MVarId) : TacticM (Option (List MVarId)) := do
     fun _ => pure none
 
 /-- The script of the first proof found within some thousands of heartbeats. -/
-def chain (costs : Costs) (premises : Array (String × Nat)) (given : Array Move) (heartbeats : Nat) :
+def chain (costs : Costs) (premises : Array (String × Nat)) (offered : Array Move) (heartbeats : Nat) :
     TacticM (Option (Array (String × Nat))) := withEnableInfoTree false do
   let root ← getMainGoal
   let stop := (← IO.getNumHeartbeats) + heartbeats * 1000
@@ -203,7 +205,7 @@ def chain (costs : Costs) (premises : Array (String × Nat)) (given : Array Move
       let start := smallest.getD estimate
       smallest := some start
       -- The cost of a node is that of its script, and of how far its goals have grown.
-      for move in (← movesOn costs rules given goal node.script.size).reverse do
+      for move in (← movesOn costs rules offered goal node.script.size).reverse do
         queue := queue.modify (node.cost + move.cost + estimate - start) ((node, move) :: ·)
     let some cheapest := queue.findIdx? (!·.isEmpty) | break
     let (node, move) :: rest := queue[cheapest]! | break

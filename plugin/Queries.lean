@@ -67,6 +67,7 @@ def hasInstances (carriers : Array Expr) (statement : Expr) : StateRefT (Std.Has
     assumed.allM fun (x, _) => carriers.anyM fun carrier =>
       assumed.allM fun (y, cls) => if x == y then holds cls carrier else pure true
 where
+  /-- The class's arguments: the carrier, and then instances to be found. -/
   padded (cls : Name) (carrier : Expr) (env : Environment) : Array (Option Expr) :=
     (Array.range ((env.find? cls).map (·.type.getForallArity) |>.getD 1)).map fun index => if index == 0 then carrier else none
 
@@ -83,12 +84,9 @@ def applicableJson (goal : MVarId) (names : Array String) : MetaM Json := goal.w
       if ← hasInstances carriers (← getConstInfo name).type then some <$> shortName name else pure none
     return toJson written
 
-/-- The text of a declaration of this file. -/
+/-- The lines of a declaration's source, and its module if it is imported. -/
 def sourceJson (name : Name) : MetaM Json := do
-  if ((← getEnv).getModuleIdxFor? name).isSome then return .null
-  let some ranges ← findDeclarationRanges? name | return .null
-  let map ← getFileMap
-  let [start, stop] := [ranges.range.pos, ranges.range.endPos].map (map.ofPosition · |>.byteIdx) | return .null
-  return toJson (String.fromUTF8! (map.source.toUTF8.extract start stop))
+  let some { range, .. } ← findDeclarationRanges? name | return .null
+  return json% { origin : $(← originOf name), first : $(range.pos.line), last : $(range.endPos.line) }
 
 end Unsorry

@@ -6,13 +6,13 @@ open Lean Meta
 
 namespace Unsorry
 
-structure Written where
+structure WriteState where
   /-- The constants met so far, by the names that they were given. -/
   constants : NameMap String := {}
   nodes : Nat := 0
 
 /-- The context holds the variables in scope. A variable is written as its index there. -/
-abbrev WriteM := ReaderT (Array Expr) (StateRefT Written MetaM)
+abbrev WriteM := ReaderT (Array Expr) (StateRefT WriteState MetaM)
 
 /-- The kind of a constant, as the search tells them apart. -/
 def kindOf (name : Name) : MetaM String := do
@@ -33,6 +33,11 @@ def nameOf (name : Name) : WriteM String := do
   let written := toString ((privateToUserName? name).getD (← unresolveNameGlobal name (fullNames := true)))
   modify fun state => { state with constants := state.constants.insert name written }
   return written
+
+/-- A local's name, in `«»` if it is a keyword. -/
+def localName (name : Name) : MetaM String := do
+  let written := toString name.eraseMacroScopes
+  return if ((Parser.getTokenTable (← getEnv)).find? written).isSome && written != "_" then s!"«{written}»" else written
 
 def sortName (level : Level) : String := if level.isZero then "Prop" else if level.isNeverZero then "Type" else "Sort"
 
@@ -71,7 +76,7 @@ partial def termJson (e : Expr) (depth := 0) : WriteM Json := do
   let inner (part : Expr) := termJson part (depth + 1)
   let binder (head : String) (x : Expr) (parts : Array Json) : WriteM Json := do
     let decl ← x.fvarId!.getDecl
-    return json% { binder : $head, name : $(toString decl.userName.eraseMacroScopes),
+    return json% { binder : $head, name : $(← localName decl.userName),
       bracket : $(bracketOf decl.binderInfo), args : $(#[← inner decl.type] ++ parts) }
   modify fun state => { state with nodes := state.nodes + 1 }
   if depth > 120 || (← get).nodes > 6000 then return json% { text : $(s!"⋯{e.hash}") }
@@ -143,7 +148,7 @@ def sequentJson (decls : Array LocalDecl) (target : Expr) : WriteM Json := withV
   let locals ← decls.mapM fun decl => do
     let name := decl.userName
     let hidden := name.hasMacroScopes || decls.any fun later => later.index > decl.index && later.userName == name
-    return json% { name : $(toString name.eraseMacroScopes), hidden : $hidden, type : $(← write decl.type),
+    return json% { name : $(← localName name), hidden : $hidden, type : $(← write decl.type),
       isInstance : $((← isClass? decl.type).isSome && (decl.binderInfo.isInstImplicit || name.hasMacroScopes)),
       value : $(← decl.value?.mapM write), unfoldsTo : $(← connectiveOf decl.type) }
   return json% { locals : $locals, target : $(← write target), unfoldsTo : $(← connectiveOf target) }
@@ -151,13 +156,15 @@ def sequentJson (decls : Array LocalDecl) (target : Expr) : WriteM Json := withV
 def visibleLocals : MetaM (Array LocalDecl) :=
   return (← getLCtx).foldl (fun all decl => if decl.isImplementationDetail then all else all.push decl) #[]
 
+def originOf (name : Name) : MetaM (Option String) := do
+  let env ← getEnv
+  return (env.getModuleIdxFor? name).map fun index => toString env.header.moduleNames[index.toNat]!
+
 /-- An answer, with the kind and module of each constant in it. The file's own have no module. -/
 def withConstants (work : WriteM Json) : MetaM Json := do
   let (value, state) ← (work.run #[]).run {}
-  let env ← getEnv
   let constants ← state.constants.toList.mapM fun (name, written) => do
-    let origin := (env.getModuleIdxFor? name).map fun index => toString env.header.moduleNames[index.toNat]!
-    return (written, json% { kind : $(← kindOf name), origin : $origin, hash : $((hash name).toUInt32.toNat) })
+    return (written, json% { kind : $(← kindOf name), origin : $(← originOf name), hash : $((hash name).toUInt32.toNat) })
   return json% { value : $value, constants : $(Json.mkObj constants) }
 
 end Unsorry

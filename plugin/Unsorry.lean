@@ -29,24 +29,24 @@ def answer (request : Json) : TacticM Json := do
       let some name ← resolve written | return Json.null
       modify fun state => { state with nodes := 0 }
       try describe name catch _ => pure .null
-  let plain (value : Json) : TacticM Json := withConstants (pure value)
+  let answerWith (value : Json) : TacticM Json := withConstants (pure value)
   match (← field "ask" : String) with
   | "goals" => let goals ← getUnsolvedGoals; withConstants (toJson <$> goals.mapM goalJson)
   | "definitions" => forEach definitionJson
   | "constructors" => forEach constructorsJson
   | "statements" => forEach fun name => do termJson (← getConstInfo name).type
   | "sources" => forEach (sourceJson ·)
-  | "applicable" => plain (← applicableJson (← getMainGoal) (← field "names"))
-  | "modules" => plain (toJson (← env.header.moduleNames.mapM fun name => return (toString name, toString (← findOLean name))))
-  | "file" => plain (← indexRows false (env.constants.foldStage2 (fun all _ info => all.push info) #[]))
+  | "applicable" => answerWith (← applicableJson (← getMainGoal) (← field "names"))
+  | "modules" => answerWith (toJson (← env.header.moduleNames.mapM fun name => return (toString name, toString (← findOLean name))))
+  | "file" => answerWith (← indexRows false (env.constants.foldStage2 (fun all _ info => all.push info) #[]))
   | "module" =>
-    let some index := env.getModuleIdx? (← field "name" : String).toName | plain (.arr #[])
-    plain (← indexRows (← field "hidesProofs") (env.header.moduleData[index.toNat]!.constants.filter (!isPrivateName ·.name)))
+    let some index := env.getModuleIdx? (← field "name" : String).toName | answerWith (.arr #[])
+    answerWith (← indexRows (← field "hidesProofs") (env.header.moduleData[index.toNat]!.constants.filter (!isPrivateName ·.name)))
   | "chain" =>
     let saved ← saveState
     let script ← chain (← field "costs") (← field "premises") (← field "moves") (← field "heartbeats")
     saved.restore
-    plain (toJson script)
+    answerWith (toJson script)
   | other => throwError "unknown request {other}"
 
 def onTrace : Tactic := fun stx => do

@@ -3,7 +3,7 @@ import { provedDeclarations } from '../board/goals/overview.js';
 import { lessonsOf } from '../board/goals/runs.js';
 import { currentSession } from '../board/tasks/session.js';
 import { MIN_BUDGET, TACTICS, type Rung } from '../core/cycle/ladder.js';
-import type { Opened } from '../layout/layout.js';
+import type { OpenedGoal } from '../layout/layout.js';
 import { sha256 } from '../records/values.js';
 import type { Assignment, Prover } from '../provers/prover.js';
 import { MissingProver, type ActiveClaim } from './withClaim.js';
@@ -19,7 +19,7 @@ export interface PreparedStep {
 /** What a prover is given for one step. Nothing when that step has already been taken, under this run id and on this text. */
 export async function prepareStep(
   claim: ActiveClaim,
-  opened: Opened,
+  opened: OpenedGoal,
   name: string,
   rung: Rung,
 ): Promise<PreparedStep | undefined> {

@@ -4,7 +4,7 @@ import type { AttemptRecord } from '../board/tasks/attempts.js';
 import type { Claim, StepResult, Ticket } from '../core/cycle/cycle.js';
 import { SPLIT_SHARE, TACTICS, type Rung } from '../core/cycle/ladder.js';
 import { stubReason } from '../core/goal/declaration.js';
-import type { Opened } from '../layout/layout.js';
+import type { OpenedGoal } from '../layout/layout.js';
 import { polish } from '../provers/polish/index.js';
 import type { Outcome } from '../provers/prover.js';
 import { prepareStep } from './assignment.js';
@@ -48,7 +48,7 @@ const QUICK_TRY_SECONDS = 1;
  * A statement about a definition that is still `sorry` can follow only from what is stated about it. It gets one short
  * search. Failing that, it is given back with the reason, so it is not split, demoted or sent to a model.
  */
-async function quickTry(claim: ActiveClaim, opened: Opened, stubs: string[]): Promise<StepResult> {
+async function quickTry(claim: ActiveClaim, opened: OpenedGoal, stubs: string[]): Promise<StepResult> {
   const upTo = Math.min(QUICK_TRY_SECONDS, claim.services.settings.budget);
   const prepared = await prepareStep(claim, opened, 'quick-try', { prover: TACTICS, effort: 'high', upTo });
   const outcome = await prepared?.prover.attempt(prepared.assignment);

@@ -2,7 +2,7 @@ import { Context } from '@temporalio/activity';
 import type { Task } from '../board/schema.js';
 import { whileClaimed, Superseded, type TaskPatch } from '../board/tasks/tasks.js';
 import type { StepResult, Ticket } from '../core/cycle/cycle.js';
-import { UnworkableGoal, type Opened } from '../layout/layout.js';
+import { UnworkableGoal, type OpenedGoal } from '../layout/layout.js';
 import { describeOwner } from '../sweeps/proofs.js';
 import { repeat, untilAborted, warnOnce } from '../tools/timers.js';
 import { release, worktreeOf } from './release.js';
@@ -86,7 +86,7 @@ export async function withClaim(
 export function withOpenedGoal(
   services: Services,
   ticket: Ticket,
-  step: (claim: ActiveClaim, opened: Opened) => Promise<StepResult>,
+  step: (claim: ActiveClaim, opened: OpenedGoal) => Promise<StepResult>,
 ): Promise<StepResult> {
   return withClaim(services, ticket, async (claim) => {
     try {

@@ -3,7 +3,7 @@ import type { LeanFile, Workpiece } from '../core/goal/workpiece.js';
 import { helperEdit } from '../core/leanText/render.js';
 import { applyEdits, type Span } from '../core/leanText/text.js';
 import { BrokenImport } from '../lake/workspace.js';
-import { UnworkableGoal, type Opened } from '../layout/layout.js';
+import { UnworkableGoal, type OpenedGoal } from '../layout/layout.js';
 import { withImports } from './contexts.js';
 import { parentOf, portableId } from './goals.js';
 import { openLemma } from './helpers.js';
@@ -101,7 +101,7 @@ async function locateNow(project: InPlace, snapshot: Snapshot, id: string): Prom
   return root && { ...location, root };
 }
 
-export async function open(project: InPlace, id: string): Promise<Opened | undefined> {
+export async function open(project: InPlace, id: string): Promise<OpenedGoal | undefined> {
   const snapshot = await project.snapshot();
   const location = await locateNow(project, snapshot, id);
   if (!location) return undefined;

@@ -23,7 +23,7 @@ export interface Change {
   after: string;
 }
 
-export interface Opened {
+export interface OpenedGoal {
   piece: Workpiece;
   /** A hash of all the text that a verdict on this piece depends on. */
   context: string;
@@ -77,7 +77,7 @@ export interface Layout {
   /** Whether `readFact` or `jointFacts` could find anything at this path. */
   holdsFact(path: string): boolean;
   /** Nothing when the goal is gone. Throws `UnworkableGoal` when its own text does not compile. */
-  open(goal: string): Promise<Opened | undefined>;
+  open(goal: string): Promise<OpenedGoal | undefined>;
   /** For a goal whose latest split has all its sub-lemmas proved: its whole proof, which has yet to pass the gate. */
   assemble(goal: string): Promise<Proof | undefined>;
   /** Nothing when the goal must not be split, because the layout could not state its sub-lemmas. */

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { messageOf, UsageError } from '../core/errors.js';
+import { InfrastructureError, messageOf, UsageError } from '../core/errors.js';
 import type { Toolchain } from '../core/goal/workpiece.js';
 import { digest } from '../tools/files.js';
 import { assertFullyWritten } from '../tools/diskSpace.js';
@@ -64,6 +64,7 @@ export async function compiled(
       await Promise.all(names.map((name, index) => writeFile(join(folder, name), texts[index]!)));
       await compile(tools, toolchain, program, folder).catch((cause: unknown) => {
         assertFullyWritten(folder);
+        if (!existsSync(join(toolchain.prefix, 'bin', 'lean'))) throw new InfrastructureError(messageOf(cause), { cause });
         const remedy = `Check that its \`leanc\` works, or put ${DEFAULT_TOOLCHAIN} in lean-toolchain.`;
         const message = `Lean ${toolchain.version} cannot compile ${program.title}. ${remedy}\n${messageOf(cause)}`;
         throw new UsageError(message, { cause });

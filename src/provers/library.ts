@@ -70,6 +70,13 @@ async function readModule(root: string, folders: string[], name: string[]): Prom
   return undefined;
 }
 
+/** The source of one of the project's own modules. */
+export async function readOwnModule({ root, ownRoots, sourceDirs }: LeanFile, name: string[]): Promise<Module['own']> {
+  const own = ownRoots.includes(name[0]!) ? await readModule(root, sourceDirs?.own ?? [''], name) : undefined;
+  // An agent is given this text, so a link in a stranger's repository must not lead to the user's other files.
+  return own && isWithin(await realpath(root), await realpath(join(root, own.path))) ? own : undefined;
+}
+
 /** The result is a copy, so that its slices do not keep the whole source alive. */
 function parse(text: string): Module {
   return structuredClone({ imports: parseHeader(text).imports.map(({ name }) => name), theorems: theoremsIn(text) });
@@ -79,13 +86,10 @@ export function openLibrary(): Library {
   /** The project's own modules change, so only others are remembered. */
   const dependencyModules = new Once<Module | undefined>();
 
-  async function load(
-    { root, ownRoots, toolchain, sourceDirs }: LeanFile,
-    name: string[],
-  ): Promise<Module | undefined> {
-    const own = ownRoots.includes(name[0]!) && (await readModule(root, sourceDirs?.own ?? [''], name));
-    // An agent is given this text, so a link in a stranger's repository must not lead to the user's other files.
-    if (own && isWithin(await realpath(root), await realpath(join(root, own.path)))) return { ...parse(own.text), own };
+  async function load(file: LeanFile, name: string[]): Promise<Module | undefined> {
+    const { toolchain, sourceDirs } = file;
+    const own = await readOwnModule(file, name);
+    if (own) return { ...parse(own.text), own };
     const folders = [join(toolchain.prefix, 'src', 'lean'), ...(sourceDirs?.dependencies ?? [])];
     return dependencyModules.get(JSON.stringify([folders, name]), async () => {
       const source = await readModule('/', folders, name);

@@ -4,7 +4,7 @@ import { parseHeader } from '../core/leanText/header.js';
 import { freeStem } from '../core/leanText/names.js';
 import { byteOrderMarkError, normalise } from '../core/leanText/source.js';
 import type { Tree } from '../git/tree.js';
-import { UnworkableGoal, type Opened } from '../layout/layout.js';
+import { UnworkableGoal, type OpenedGoal } from '../layout/layout.js';
 import { nextSubNumber, readGoal, readRecordFact, readSplits, sha256, type GoalRecord } from '../records/index.js';
 import { importsHash } from './context.js';
 import { UNREADABLE } from './merge/disk.js';
@@ -91,7 +91,7 @@ async function prepare(tree: Tree, surveyor: Surveyor, id: string): Promise<Comp
   return form;
 }
 
-export async function openGoal(tree: Tree, surveyor: Surveyor, id: string): Promise<Opened | undefined> {
+export async function openGoal(tree: Tree, surveyor: Surveyor, id: string): Promise<OpenedGoal | undefined> {
   const prepared = await prepare(tree, surveyor, id);
   if (!prepared) return undefined;
   const { posed, work, premises, shared } = prepared;

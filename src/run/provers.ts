@@ -11,14 +11,14 @@ import type { Context } from './context.js';
 
 async function chosenProver(
   context: Context,
-  { board, gate, untrusted }: Project,
+  { board, gate, isQueue }: Project,
   tactics: TacticsProver,
   library: Library,
 ): Promise<Prover> {
   const { env, tools, report, settings } = context;
   if (settings.provider === TACTICS) return tactics;
   const chosen = readModelSettings(settings.provider, env);
-  const confined = untrusted && settings.sandbox;
+  const confined = isQueue && settings.sandbox;
   const source =
     chosen.provider === 'command'
       ? (await import('../provers/command/index.js')).agentSource({ settings: chosen, library, tools, env, confined })

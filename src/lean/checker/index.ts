@@ -1,3 +1,4 @@
+import { UsageError } from '../../core/errors.js';
 import { headerKey } from '../../core/leanText/header.js';
 import type { LeanFile, Toolchain } from '../../core/goal/workpiece.js';
 import type { Tools } from '../../tools/tools.js';
@@ -17,7 +18,7 @@ export interface Checker {
   /** Lends a process that holds the file up to the offset `upTo`, which lies between two commands. */
   use<T>(file: LeanFile, upTo: number, work: (session: Session) => Promise<T>, signal?: AbortSignal): Promise<T>;
   /** The messages on a whole file, from a process of its own. */
-  messages(file: LeanFile): AsyncIterable<Message>;
+  messages(file: LeanFile, signal: AbortSignal): AsyncIterable<Message>;
   /** The path of the plugin that every process loads. */
   plugin(toolchain: Toolchain): Promise<string>;
   close(): Promise<void>;
@@ -33,7 +34,11 @@ interface Options {
 export function openChecker({ tools, jobs, limits, report }: Options): Checker {
   const plugins = new Once<string>();
   const plugin = (toolchain: Toolchain): Promise<string> =>
-    plugins.get(toolchain.prefix, () => compiled(tools, toolchain, PLUGIN, report));
+    plugins.get(toolchain.prefix, async () => {
+      // Lean would take what follows it for the name of the plugin's initializer.
+      if (tools.cache.includes('=')) throw new UsageError(`Lean cannot load a plugin from ${tools.cache}. Set UNSORRY_CACHE to a path with no "=" in it.`);
+      return compiled(tools, toolchain, PLUGIN, report);
+    });
   const withPlugin = async (file: LeanFile): Promise<LeanFile> => ({
     ...file,
     plugins: [...file.plugins, await plugin(file.toolchain)],
@@ -47,8 +52,8 @@ export function openChecker({ tools, jobs, limits, report }: Options): Checker {
         async (slot) => work(slot.session(await withPlugin(file), upTo, signal)),
         (slot) => slot.path === file.path,
       ),
-    async *messages(file) {
-      yield* messagesOf(tools, await withPlugin(file));
+    async *messages(file, signal) {
+      yield* messagesOf(tools, await withPlugin(file), signal);
     },
     plugin,
     close: () => pool.close(),

@@ -1,5 +1,4 @@
 import { createInterface } from 'node:readline';
-import { InfrastructureError } from '../../core/errors.js';
 import type { LeanFile } from '../../core/goal/workpiece.js';
 import { killTree, tether } from '../../tools/tether.js';
 import type { Tools } from '../../tools/tools.js';
@@ -21,19 +20,18 @@ export interface Message {
   data: string;
 }
 
-/** Elaborates a whole file in a process of its own, and gives each message as it comes. */
-export async function* messagesOf(tools: Tools, file: LeanFile): AsyncGenerator<Message> {
+/** Elaborates a whole file in a process of its own, and gives each message as it comes. `signal` ends it, with an error. */
+export async function* messagesOf(tools: Tools, file: LeanFile, signal: AbortSignal): AsyncGenerator<Message> {
   const flags = [...leanFlags(file), '-Dweak.Elab.async=false', '--json', '--stdin'];
   const command = await leanCommand(tools, file, `${file.toolchain.prefix}/bin/lean`, flags);
-  const child = tether(command, { buffer: false, input: file.text });
+  const child = tether(command, { buffer: false, input: file.text, signal });
   child.stderr.resume();
   try {
     for await (const line of createInterface({ input: child.stdout })) {
       if (line.startsWith('{')) yield JSON.parse(line) as Message;
     }
     // It exits 1 after an error, which was among the messages.
-    if (![0, 1].includes((await child).exitCode ?? -1))
-      throw new InfrastructureError(`Lean stopped while it read ${file.path}.`);
+    if (![0, 1].includes((await child).exitCode ?? -1)) yield { severity: 'error', data: 'Lean was stopped.' };
   } finally {
     killTree(child);
   }

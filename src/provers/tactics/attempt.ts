@@ -89,7 +89,7 @@ export async function attempt(
   }
   if (!conditional) {
     const isLast = assignment.effort === 'max';
-    const advice = isLast ? await bitBlastingAdvice(checker, declaration) : undefined;
+    const advice = isLast ? await bitBlastingAdvice(checker, declaration, assignment.signal) : undefined;
     return { kind: 'failed', failure: { ...(await failureOf(declaration, refusal, isLast)), advice } };
   }
   const refutation = progress.tested

@@ -1,9 +1,10 @@
 import { execFileSync } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
+import { truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { scriptsFor } from '../../../src/provers/tactics/finish/chainScript.js';
 import { tacticsProver } from '../../../src/provers/tactics/index.js';
 import { byAnalogy, scriptIn } from '../../../src/provers/tactics/methods/replay.js';
+import { digest } from '../../../src/tools/files.js';
 import { toolchain, workpiece } from '../../support/lean.js';
 import { scratch } from '../../support/scratch.js';
 import { assignment, openProver } from './support.js';
@@ -21,14 +22,14 @@ theorem ${middle} {n : Nat} (_ : Green n) : Blue (2 * n) := by unfold Blue; rfl
 theorem last {n : Nat} : Grey n ↔ Blue n := by unfold Grey Blue; rfl
 `;
 
-test('chains three lemmas of a library, indexes it once, and again when it changes', async () => {
+test('chains three lemmas of a library, indexes it once, and again when it changes or its index is damaged', async () => {
   const root = scratch();
   const build = (middle) => {
     writeFileSync(join(root, 'Colours.lean'), library(middle));
     execFileSync(`${toolchain.prefix}/bin/lean`, ['Colours.lean', '-o', 'Colours.olean'], { cwd: root });
   };
   const indexed = [];
-  const watched = { ...checker, messages: (file) => (indexed.push(file.text), checker.messages(file)) };
+  const watched = { ...checker, messages: (file, signal) => (indexed.push(file.text), checker.messages(file, signal)) };
   const prove = async (stamp) => {
     const text = 'module\nimport Colours\ntheorem goal (k : Nat) (h : Red k) : Grey (2 * (k + 1)) := by sorry\n';
     const piece = await workpiece(gate, text, { root, searchPath: [root], stamp });
@@ -40,6 +41,9 @@ test('chains three lemmas of a library, indexes it once, and again when it chang
   indexed.length = 0;
   await prove('1');
   expect(indexed).toEqual([]);
+  const entry = join(`${await checker.plugin(toolchain)}.premises`, digest(join(root, 'Colours.olean')));
+  truncateSync(entry, 9);
+  expect([await prove('1'), indexed.splice(0).length]).toEqual([['exact last.mpr (second (first h))'], 1]);
   build('renamed');
   expect(await prove('2')).toEqual(['exact last.mpr (renamed (first h))']);
   expect(indexed.map((text) => text.match(/example/g).length)).toEqual([1]);
@@ -52,6 +56,17 @@ theorem greeting_right (a : Nat) : ∃ s : String, s.length = 11 ∧ min 11 a �
 `;
   const outcome = await prover.attempt(assignment(await workpiece(gate, text)));
   expect(outcome.proof.fills).toEqual(['exact ⟨"hello world", by decide, Nat.min_le_right _ _⟩']);
+});
+
+test('adapts a proof from another file of the project', async () => {
+  const root = scratch({
+    'Base.lean': 'theorem long_left (a : Nat) : ∃ s : String, s.length = 12 ∧ a ≤ max a 12 :=\n  ⟨"a dozen here", by decide, Nat.le_max_left _ _⟩\n',
+  });
+  execFileSync(`${toolchain.prefix}/bin/lean`, ['Base.lean', '-o', 'Base.olean'], { cwd: root });
+  const text = 'import Base\ntheorem long_right (a : Nat) : ∃ s : String, s.length = 12 ∧ a ≤ max 12 a := by sorry\n';
+  const piece = await workpiece(gate, text, { root, searchPath: [root], ownRoots: ['Goal', 'Base'] });
+  const { proof } = await prover.attempt(assignment(piece));
+  expect(proof.fills).toEqual(['exact ⟨"a dozen here", by decide, Nat.le_max_right _ _⟩']);
 });
 
 test.each([

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { UsageError } from '../../../src/core/errors.js';
+import { InfrastructureError } from '../../../src/core/errors.js';
 import { tacticsProver } from '../../../src/provers/tactics/index.js';
 import { leanFile, toolchain, workpiece } from '../../support/lean.js';
 import { fixtures, scratch } from '../../support/scratch.js';
@@ -104,7 +104,7 @@ describe('attempt', () => {
   test('throws when Lean is missing, rather than fail the goal', async () => {
     const piece = await workpiece(gate, 'theorem t : True := sorry\n');
     const broken = { ...piece, file: { ...piece.file, toolchain: { ...toolchain, prefix: scratch() } } };
-    await expect(prover.attempt(assignment(broken))).rejects.toThrow(UsageError);
+    await expect(prover.attempt(assignment(broken))).rejects.toThrow(InfrastructureError);
   });
 });
 

@@ -55,6 +55,12 @@ test('names what Lean leaves nameless, and tells data from proofs', async () => 
   );
 });
 
+test("tells Lean's connectives from constructors of the same names, and writes a keyword as a name", async () => {
+  const above = 'inductive Form | And | Not | Eq\nopen Form';
+  const [goal] = await goalsOf('(«from» : Nat) : «from» = 1 ∧ ¬«from» = 2', { above });
+  expect(print(goal.target)).toBe('«from» = 1 ∧ ¬«from» = 2');
+});
+
 test('leaves out what is too deep, and still tells such goals apart', async () => {
   const deep = (last) => `(f : Nat → Nat) : ${'f ('.repeat(200)}${last}${')'.repeat(200)} = 0`;
   const above = 'set_option maxRecDepth 10000';

@@ -33,8 +33,8 @@ interface Requests {
   definitions: ForEach<{ equation: LeanGoal; result: LeanTerm; recursive: boolean; reducible: boolean }>;
   constructors: ForEach<{ name: string; parameters: number; type: LeanTerm }[]>;
   statements: ForEach<LeanTerm>;
-  /** The text of each declaration of this file. */
-  sources: ForEach<string>;
+  /** The lines of each declaration, from 1, in its module or in the checker's document. */
+  sources: ForEach<{ origin: string | null; first: number; last: number }>;
   /** The name to write for each theorem that is in scope, and whose classes the main goal's types have. */
   applicable: ForEach<string>;
   /** The imports, each with its `.olean` file. */
@@ -73,7 +73,7 @@ export function request<Q extends Question>(ask: Q, parameters: Parameters<Q>): 
 
 /** A command that asks, for a question that needs no goal. */
 export function requestCommand<Q extends Question>(ask: Q, parameters: Parameters<Q>): string {
-  return `example : True := by\n  ${request(ask, parameters)}\n  exact True.intro\n`;
+  return `example : _root_.True := by\n  ${request(ask, parameters)}\n  exact _root_.True.intro\n`;
 }
 
 export const SHOW_GOALS = request('goals', {});

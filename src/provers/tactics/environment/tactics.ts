@@ -1,14 +1,14 @@
 import type { SearchSession } from '../search/session.js';
 
-const parses = (use: string): string => `True := by first | exact True.intro | ${use}`;
+const parses = (use: string): string => `_root_.True := by first | exact _root_.True.intro | ${use}`;
 
 /**
  * The tactics that only newer toolchains or other packages have, each with an example that checks where it exists.
  * `grind` and `omega` must do some work, since a file can have their syntax and lack their lemmas.
  */
 const OPTIONAL = new Map([
-  ['grind', '∀ a b : Nat, a < b → b ≠ a + 0 := by grind'],
-  ['omega', '∀ a b : Nat, a < b → b ≠ a + 0 := by omega'],
+  ['grind', '∀ a b : _root_.Nat, a < b → b ≠ a + 0 := by grind'],
+  ['omega', '∀ a b : _root_.Nat, a < b → b ≠ a + 0 := by omega'],
   ['fun_induction', parses('fun_induction f')],
   ['fun_cases', parses('fun_cases f')],
   ['interval_cases', parses('interval_cases n')],

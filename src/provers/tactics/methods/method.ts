@@ -1,5 +1,5 @@
 import type { LeanEnvironment } from '../environment/index.js';
-import type { GoalPosition } from '../search/probe.js';
+import type { GoalPosition, Tactic } from '../search/probe.js';
 import type { GoalState } from '../term/goal.js';
 
 /** What a step does, for the methods that look at the steps before a goal. */
@@ -38,16 +38,7 @@ export type Tag =
   | 'specialise'
   | 'replay';
 
-export interface ProofStep {
-  /** Acts on the main goal alone. */
-  tactic: string;
-  /**
-   * - `quick`: closes the goal or fails at once, so several are tried in one check.
-   * - `closer`: closes the goal or fails.
-   * - `move`: may leave goals.
-   * - `safe`: a move that loses nothing. Once it works, nothing else is tried on its goal.
-   */
-  kind: 'quick' | 'closer' | 'move' | 'safe';
+export interface ProofStep extends Tactic {
   /** Cheaper steps are tried first. The usual closers cost 0 to 2, and a long shot 6 or more. */
   cost: number;
   /** What it adds to the cost of each step on the goals that it leaves. By default, `cost`. */

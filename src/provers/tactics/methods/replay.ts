@@ -1,4 +1,7 @@
 import { withoutComments } from '../../../core/leanText/lexer.js';
+import { parseHeader, parseName } from '../../../core/leanText/header.js';
+import { readOwnModule } from '../../library.js';
+import type { SearchSession } from '../search/session.js';
 import { lastPart } from '../../../core/leanText/names.js';
 import { bodyIndex } from '../../../core/leanText/commands.js';
 import { hang } from '../../../core/leanText/text.js';
@@ -12,6 +15,8 @@ import { closer, move, type Method, type ProofStep } from './method.js';
 const NEIGHBOURS = 8;
 /** Of these, the most similar also lend the first and last lines of their proofs. */
 const CLOSEST = 4;
+/** From the rest of a large project. */
+const IMPORTED = 3;
 const MAX_LINES = 25;
 
 /** A declaration's proof as a script. Nothing for one by pattern matching. */
@@ -61,16 +66,33 @@ function withOwnLocals(script: string, statement: Term | undefined, goal: GoalSt
   return replaceWords(script, (word) => word.replace(/^[^.]+/, (first) => names.get(first) ?? first));
 }
 
-/** Tries the proofs of the most similar theorems above, the author's and those just found, whole and in part. */
+/** The source of each declaration that is the project's own. */
+async function sourcesOf(session: SearchSession, names: string[]): Promise<(string | undefined)[]> {
+  const { file } = session.piece;
+  // The checker's document has the whole header on its first line.
+  const document = `\n${file.text.slice(parseHeader(file.text).end)}`;
+  const places = (await session.query('sources', { names })) ?? [];
+  return Promise.all(
+    places.map(async (place) => {
+      const text = place?.origin ? (await readOwnModule(file, parseName(place.origin)))?.text : document;
+      return place ? text?.split('\n', place.last).slice(place.first - 1).join('\n') : undefined;
+    }),
+  );
+}
+
+/** Tries the proofs of the project's most similar theorems, the author's and those just found, whole and in part. */
 export const replay: Method = {
   cost: 1.15,
   lasting: true,
   async propose(input) {
     const { goal, history, environment } = input;
     const { session, premises } = environment;
-    if (history.length > 0 || (await premises.own()).length === 0) return [];
-    const similar = (await premises.similar(goal)).slice(0, NEIGHBOURS);
-    const sources = (await session.query('sources', { names: similar.map(({ name }) => name) })) ?? [];
+    const { ownRoots, text } = session.piece.file;
+    const importsOwn = parseHeader(text).imports.some(({ name }) => ownRoots.includes(name[0]!));
+    if (history.length > 0 || (!importsOwn && (await premises.own()).length === 0)) return [];
+    const all = await premises.similar(goal);
+    const similar = [...all.filter(({ own }) => own).slice(0, NEIGHBOURS), ...all.filter(({ own }) => !own).slice(0, IMPORTED)];
+    const sources = await sourcesOf(session, similar.map(({ name }) => name));
     const statements = await premises.statements(similar);
     const variants = similar.flatMap(({ name, open }, at) => {
       const script = open ? session.caches.proofs.get(name) : scriptIn(sources[at] ?? '');

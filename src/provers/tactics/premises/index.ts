@@ -1,5 +1,6 @@
 import { parseHeader } from '../../../core/leanText/header.js';
-import type { LeanEnvironment } from '../environment/index.js';
+import type { HelperLemma } from '../search/memory.js';
+import type { SearchSession } from '../search/session.js';
 import { askAt, type GoalPosition } from '../search/probe.js';
 import type { GoalState } from '../term/goal.js';
 import { readTerm } from '../term/read.js';
@@ -27,6 +28,15 @@ export interface OwnTheorem {
   mentions(constant: string): boolean;
 }
 
+/** What premise selection needs of the `LeanEnvironment`. */
+interface Environment {
+  session: SearchSession;
+  ownModules: string[];
+  avoided: Set<string>;
+  facts: HelperLemma[];
+  allows(tactic: string): boolean;
+}
+
 /** Premise selection for the goals of one declaration, over everything above it and everything imported. */
 export class Premises {
   private readonly ranked = new Map<string, Promise<Premise[]>>();
@@ -34,7 +44,7 @@ export class Premises {
   private readonly written = new Map<string, string | null>();
   private tables: Promise<PremiseTable[]> | undefined;
 
-  constructor(private readonly environment: LeanEnvironment) {}
+  constructor(private readonly environment: Environment) {}
 
   /** Nearest last. */
   async own(): Promise<OwnTheorem[]> {
@@ -56,11 +66,11 @@ export class Premises {
     return (await this.ranked.get(goal.key)!).filter(({ name }) => !this.environment.avoided.has(name));
   }
 
-  /** The project's own theorems, most like the goal first. */
+  /** Most like the goal first. */
   async similar(goal: GoalState): Promise<Ranked[]> {
     const likeness = ({ signals }: Ranked): number =>
       signals.similarity + 0.3 * signals.words + 0.15 * signals.nearness;
-    return (await this.rank(goal)).filter(({ own }) => own).sort((a, b) => likeness(b) - likeness(a));
+    return (await this.rank(goal)).toSorted((a, b) => likeness(b) - likeness(a));
   }
 
   /** The imported theorems whose names are one of these with one of those endings. */

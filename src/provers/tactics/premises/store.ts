@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
 import { LRUCache } from 'lru-cache';
 import writeFileAtomic from 'write-file-atomic';
-import { InfrastructureError } from '../../../core/errors.js';
 import type { LeanFile } from '../../../core/goal/workpiece.js';
 import { parseHeader, printName } from '../../../core/leanText/header.js';
 import type { Checker } from '../../../lean/checker/index.js';
@@ -16,11 +15,28 @@ import { tableOf, type PremiseTable } from './table.js';
 /** Lean's own compiler holds no mathematics. */
 const NOT_INDEXED = /^(?:Lean|Lake|Std\.Tactic|Init\.(?:Omega|Grind\w*))(?:\.|$)/;
 
+const INDEX_MS = 30 * 60_000;
+
 type Module = [name: string, olean: string];
+
+interface Entry {
+  /** Of the `.olean` file. */
+  stamp: string;
+  table: PremiseTable;
+}
+
+/** Nothing for a file that a crash has cut short, which is then written again. */
+function decoded(saved: Buffer): Entry | undefined {
+  try {
+    return deserialize(saved) as Entry;
+  } catch {
+    return undefined;
+  }
+}
 
 /** The premises of imported modules. Each module is indexed once, into the cache, until its `.olean` changes. */
 export class PremiseStore {
-  private readonly tables = new Map<string, { stamp: string; table: PremiseTable }>();
+  private readonly entries = new Map<string, Entry>();
   private readonly rankers = new LRUCache<string, Promise<Ranker>>({ max: 4 });
 
   constructor(
@@ -42,27 +58,35 @@ export class PremiseStore {
 
   private async load(file: LeanFile, modules: Module[]): Promise<PremiseTable[]> {
     // Its name changes with the plugin, and so with the format.
-    const folder = `${await this.checker.plugin(file.toolchain)}.premises`;
-    if ((await this.missing(folder, modules)).length > 0) {
-      await mkdir(folder, { recursive: true });
-      await withCacheLock(`${folder}.lock`, async () => this.index(file, folder, await this.missing(folder, modules)));
+    const shared = `${await this.checker.plugin(file.toolchain)}.premises`;
+    // A stranger's imports can answer in the plugin's place, so what is indexed beside them serves that project alone.
+    const own = file.untrusted ? `${shared}.${digest(file.root)}` : shared;
+    const found = new Map<Module, PremiseTable>();
+    const lacking = async (): Promise<Module[]> => {
+      for (const module of modules.filter((each) => !found.has(each))) {
+        const table = (await this.read(shared, module)) ?? (own === shared ? undefined : await this.read(own, module));
+        if (table) found.set(module, table);
+      }
+      return modules.filter((module) => !found.has(module));
+    };
+    if ((await lacking()).length > 0) {
+      await mkdir(own, { recursive: true });
+      await withCacheLock(`${own}.lock`, async () => this.index(file, own, await lacking()));
+      await lacking();
     }
-    return modules.flatMap(([, olean]) => this.tables.get(olean)?.table ?? []);
+    return modules.flatMap((module) => found.get(module) ?? []);
   }
 
-  /** Reads what the cache has, and gives the modules that it lacks. */
-  private async missing(folder: string, modules: Module[]): Promise<Module[]> {
-    const lacking: Module[] = [];
-    for (const module of modules) {
-      const [, olean] = module;
-      const stamp = fileStamp(olean);
-      if (this.tables.get(olean)?.stamp === stamp) continue;
-      const saved = await unlessMissing(readFile(join(folder, digest(olean))));
-      const entry = saved && (deserialize(saved) as { stamp: string; table: PremiseTable });
-      if (entry?.stamp === stamp) this.tables.set(olean, entry);
-      else lacking.push(module);
+  /** Nothing if the folder has no table for the module as it is now. */
+  private async read(folder: string, [, olean]: Module): Promise<PremiseTable | undefined> {
+    const [path, stamp] = [join(folder, digest(olean)), fileStamp(olean)];
+    if (this.entries.get(path)?.stamp !== stamp) {
+      const saved = await unlessMissing(readFile(path));
+      const entry = saved && decoded(saved);
+      if (entry?.stamp !== stamp) return undefined;
+      this.entries.set(path, entry);
     }
-    return lacking;
+    return this.entries.get(path)!.table;
   }
 
   /** It takes a process of its own, since a file that starts with `module` is not shown the proofs of its imports. */
@@ -71,20 +95,23 @@ export class PremiseStore {
     if (modules.length > 100) this.report?.(`Indexing the theorems of ${modules.length} modules. This is done once.`);
     const { prelude, imports } = parseHeader(file.text);
     const header = [...(prelude ? ['prelude'] : []), ...imports.map(({ name }) => `import ${printName(name)}`)];
-    const text = [...header, ...modules.map(([name]) => requestCommand('module', { name, hidesProofs: false }))].join(
-      '\n',
-    );
-    let next = 0;
-    for await (const { severity, data: message } of this.checker.messages({ ...file, text })) {
+    const requests = modules.map(([name]) => requestCommand('module', { name, hidesProofs: false }));
+    // A build meanwhile must leave the table stale.
+    const waiting = modules.map(([, olean]) => ({ path: join(folder, digest(olean)), stamp: fileStamp(olean) }));
+    let problem = 'it stopped early';
+    const text = [...header, ...requests].join('\n');
+    for await (const { severity, data } of this.checker.messages({ ...file, text }, AbortSignal.timeout(INDEX_MS))) {
       // Replies are matched with modules by their order, which an error would upset.
-      if (severity === 'error')
-        throw new InfrastructureError(`Lean could not index the imports of ${file.path}: ${message}`);
-      for (const reply of repliesIn([{ message }])) {
-        const [, olean] = modules[next++]!;
-        const entry = { stamp: fileStamp(olean), table: tableOf((JSON.parse(reply) as Reply<'module'>).value) };
-        this.tables.set(olean, entry);
-        await writeFileAtomic(join(folder, digest(olean)), serialize(entry), { fsync: false });
+      if (severity === 'error') {
+        problem = data;
+        break;
       }
+      const [reply] = repliesIn([{ message: data }]);
+      const next = reply && waiting.shift();
+      if (!next) continue;
+      const entry: Entry = { stamp: next.stamp, table: tableOf((JSON.parse(reply) as Reply<'module'>).value) };
+      await writeFileAtomic(next.path, serialize(entry), { fsync: false });
     }
+    if (waiting.length > 0) this.report?.(`Lean could not index ${waiting.length} imports of ${file.path}, so their theorems are not ranked: ${problem}`);
   }
 }

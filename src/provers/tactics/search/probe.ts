@@ -1,5 +1,4 @@
 import { hang } from '../../../core/leanText/text.js';
-import type { ProofStep } from '../methods/method.js';
 import { messagesOf, type SearchSession } from './session.js';
 import type { HelperLemma } from './memory.js';
 import { repliesIn, request, type Parameters, type Question, type Reply, type Value } from '../environment/requests.js';
@@ -11,6 +10,18 @@ export interface GoalPosition {
   path: string[];
   /** What the path costs to check. */
   seconds: number;
+}
+
+export interface Tactic {
+  /** Acts on the main goal alone. */
+  tactic: string;
+  /**
+   * - `quick`: closes the goal or fails at once, so several are tried in one check.
+   * - `closer`: closes the goal or fails.
+   * - `move`: may leave goals.
+   * - `safe`: a move that loses nothing. Once it works, nothing else is tried on its goal.
+   */
+  kind: 'quick' | 'closer' | 'move' | 'safe';
 }
 
 export type Probe = { seconds: number } & (
@@ -26,7 +37,7 @@ export async function probe(
   session: SearchSession,
   { site, path, seconds: pathSeconds }: GoalPosition,
   facts: HelperLemma[],
-  steps: Pick<ProofStep, 'tactic' | 'kind'>[],
+  steps: Tactic[],
   limit: number,
 ): Promise<Probe> {
   const alternatives = steps.map(({ tactic, kind }, index) => {

@@ -59,7 +59,7 @@ const NAME_FAMILIES = ['x y z w', 'xs ys zs ws', 'i j k'].map((names) => names.s
 export function fresh(taken: Set<string>, base: string): string {
   let name =
     [base, ...(NAME_FAMILIES.find((names) => names.includes(base)) ?? [])].find((each) => !taken.has(each)) ?? base;
-  for (let count = 1; taken.has(name); count++) name = `${base}${count}`;
+  for (let count = 1; taken.has(name); count++) name = base.replace(/»?$/, (end) => count + end);
   taken.add(name);
   return name;
 }

@@ -37,7 +37,9 @@ const isList = ({ head }: Term): boolean => /^\[[□, ]*\]$/.test(head);
 /** A constant's call, in the notation that the methods know it by. */
 function call(name: string, args: Term[]): Term {
   const [first, second, third] = args as [Term, Term, Term];
-  switch (`${name} ${args.length}`) {
+  // A constructor of the user's may be called `And` or `Not` too.
+  const key = `${name.replace(/^_root_\./, '')} ${args.length}`;
+  switch (key) {
     case 'Membership.mem 2':
       return operator('∈', second, first);
     case 'Not 1':
@@ -60,7 +62,7 @@ function call(name: string, args: Term[]): Term {
       ? apply(first.head, ...first.args, ...args.slice(1))
       : template(args.map(() => SLOT).join(' '), ...args);
   }
-  const [symbol, notation] = [OPERATORS, TEMPLATES].map((table) => table.get(`${name} ${args.length}`));
+  const [symbol, notation] = [OPERATORS, TEMPLATES].map((table) => table.get(key));
   return symbol ? operator(symbol, ...args) : notation ? template(notation, ...args) : apply(name, ...args);
 }
 
