@@ -121,7 +121,7 @@ partial def termJson (e : Expr) (depth := 0) : WriteM Json := do
       return typed.mergeObj <| json% { constant : ":", args : [$term, $(← inner type)] }
     if let some value := e.nat? then
       let number := typed.mergeObj <| json% { number : $(toString value) }
-      return ← if type.isApp then ascribed number else pure number
+      return ← (if type.isApp then ascribed number else pure number)
     let args ← explicit.mapM fun arg => do
       if !arg.isFVar && (← isProof arg) then pure <| json% { text : "⋯" } else inner arg
     match fn with

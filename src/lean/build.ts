@@ -64,7 +64,8 @@ export async function compiled(
       await Promise.all(names.map((name, index) => writeFile(join(folder, name), texts[index]!)));
       await compile(tools, toolchain, program, folder).catch((cause: unknown) => {
         assertFullyWritten(folder);
-        if (!existsSync(join(toolchain.prefix, 'bin', 'lean'))) throw new InfrastructureError(messageOf(cause), { cause });
+        if (!existsSync(join(toolchain.prefix, 'bin', 'lean')))
+          throw new InfrastructureError(messageOf(cause), { cause });
         const remedy = `Check that its \`leanc\` works, or put ${DEFAULT_TOOLCHAIN} in lean-toolchain.`;
         const message = `Lean ${toolchain.version} cannot compile ${program.title}. ${remedy}\n${messageOf(cause)}`;
         throw new UsageError(message, { cause });

@@ -36,7 +36,10 @@ export function openChecker({ tools, jobs, limits, report }: Options): Checker {
   const plugin = (toolchain: Toolchain): Promise<string> =>
     plugins.get(toolchain.prefix, async () => {
       // Lean would take what follows it for the name of the plugin's initializer.
-      if (tools.cache.includes('=')) throw new UsageError(`Lean cannot load a plugin from ${tools.cache}. Set UNSORRY_CACHE to a path with no "=" in it.`);
+      if (tools.cache.includes('='))
+        throw new UsageError(
+          `Lean cannot load a plugin from ${tools.cache}. Set UNSORRY_CACHE to a path with no "=" in it.`,
+        );
       return compiled(tools, toolchain, PLUGIN, report);
     });
   const withPlugin = async (file: LeanFile): Promise<LeanFile> => ({

@@ -10,7 +10,11 @@ const ADVICE =
   '`bv_decide` closes it, with `import Std.Tactic.BVDecide`. That proof trusts native code, so it is not written.';
 
 /** Says so if `bv_decide` closes all that the search has left. The gate would refuse it, but the author may want it. */
-export async function bitBlastingAdvice(checker: Checker, declaration: DeclarationSearch, signal: AbortSignal): Promise<string | undefined> {
+export async function bitBlastingAdvice(
+  checker: Checker,
+  declaration: DeclarationSearch,
+  signal: AbortSignal,
+): Promise<string | undefined> {
   const { unsolved, session } = declaration;
   const isAboutBits = unsolved.every(({ goal }) =>
     introduce(goal).locals.some(({ type }) => MACHINE_TYPES.test(type.head)),
@@ -25,6 +29,7 @@ export async function bitBlastingAdvice(checker: Checker, declaration: Declarati
   const { end } = parseHeader(proved);
   const text = `${proved.slice(0, end)}\nimport Std.Tactic.BVDecide\n${proved.slice(end)}`;
   const deadline = AbortSignal.any([signal, AbortSignal.timeout(DEADLINE_MS)]);
-  for await (const { severity } of checker.messages({ ...file, text }, deadline)) if (severity === 'error') return undefined;
+  for await (const { severity } of checker.messages({ ...file, text }, deadline))
+    if (severity === 'error') return undefined;
   return ADVICE;
 }

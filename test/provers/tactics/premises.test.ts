@@ -60,7 +60,8 @@ theorem greeting_right (a : Nat) : ∃ s : String, s.length = 11 ∧ min 11 a �
 
 test('adapts a proof from another file of the project', async () => {
   const root = scratch({
-    'Base.lean': 'theorem long_left (a : Nat) : ∃ s : String, s.length = 12 ∧ a ≤ max a 12 :=\n  ⟨"a dozen here", by decide, Nat.le_max_left _ _⟩\n',
+    'Base.lean':
+      'theorem long_left (a : Nat) : ∃ s : String, s.length = 12 ∧ a ≤ max a 12 :=\n  ⟨"a dozen here", by decide, Nat.le_max_left _ _⟩\n',
   });
   execFileSync(`${toolchain.prefix}/bin/lean`, ['Base.lean', '-o', 'Base.olean'], { cwd: root });
   const text = 'import Base\ntheorem long_right (a : Nat) : ∃ s : String, s.length = 12 ∧ a ≤ max 12 a := by sorry\n';

@@ -8,6 +8,8 @@ export interface Tree {
   children: { goal: GoalState; tree: Tree }[];
 }
 
+export type Style = 'plain' | 'neat' | 'implicit';
+
 export const leaf = (tactic: string): Tree => ({ tactic, children: [] });
 
 const WIDTH = 90;
@@ -24,10 +26,10 @@ function naming(renames: string[], script: string, all: boolean): string[] {
 
 /**
  * A tree as a script. The `plain` style repeats what the search ran, so it always works. The `neat` one leaves out
- * unused names and uses `with` and `<;>`, so it must be checked.
+ * unused names and uses `with` and `<;>`, so it must be checked. `implicit` is the same, for constructors with implicit fields.
  */
-export function layOut({ tactic, children }: Tree, style: 'plain' | 'neat'): string {
-  const neat = style === 'neat';
+export function layOut({ tactic, children }: Tree, style: Style): string {
+  const neat = style !== 'plain';
   const bodies = children.map(({ tree }) => layOut(tree, style));
   const scripts = children.map(({ goal }, at) => [...naming(goal.renames, bodies[at]!, !neat), bodies[at]].join('\n'));
   if (scripts.length <= 1) return [tactic, ...scripts].filter(Boolean).join('\n');
@@ -36,7 +38,7 @@ export function layOut({ tactic, children }: Tree, style: 'plain' | 'neat'): str
   if (neat && shared && SPLITTER.test(tactic)) return `${tactic} <;> ${first}`;
   if (neat && /^(?:induction|cases) [^\n]*$/.test(tactic) && children.every(({ goal }) => goal.tag)) {
     const arms = children.map(({ goal }, at) => {
-      const head = `| ${[goal.tag!.split('.').at(-1), ...goal.renames].join(' ')} =>`;
+      const head = `| ${style === 'implicit' && goal.renames.length > 0 ? '@' : ''}${[goal.tag!.split('.').at(-1), ...goal.renames].join(' ')} =>`;
       const body = bodies[at]!;
       return body.includes('\n') || head.length + body.length > WIDTH
         ? `${head}\n${indent(body, 2)}`
@@ -48,7 +50,7 @@ export function layOut({ tactic, children }: Tree, style: 'plain' | 'neat'): str
 }
 
 /** The script for a site, whose goal may have names to give too. */
-export function scriptFor(goal: GoalState, tree: Tree, style: 'plain' | 'neat'): string {
+export function scriptFor(goal: GoalState, tree: Tree, style: Style): string {
   return layOut({ tactic: '', children: [{ goal, tree }] }, style);
 }
 

@@ -7,15 +7,17 @@ export interface ArgumentList extends Span {
 
 /** The lists of names that a script gives to `simp`, `grind` and Aesop's `apply`. Each span starts at the space before its bracket. */
 export function listsIn(script: string): ArgumentList[] {
-  return [...script.matchAll(/\b(simp\w*|grind|(?<=% )apply)((?: \+\w+| only| \([^()]*\))*)( \[[^[\]]*\])/g)].map((match) => {
-    const start = match.index + match[1]!.length + match[2]!.length;
-    const items = [...match[3]!.matchAll(/[^\s[\],][^[\],]*/g)].map(({ 0: text, index }) => ({
-      text,
-      start: start + index,
-      end: start + index + text.length,
-    }));
-    return { tactic: match[1]!, start, end: start + match[3]!.length, items };
-  });
+  return [...script.matchAll(/\b(simp\w*|grind|(?<=% )apply)((?: \+\w+| only| \([^()]*\))*)( \[[^[\]]*\])/g)].map(
+    (match) => {
+      const start = match.index + match[1]!.length + match[2]!.length;
+      const items = [...match[3]!.matchAll(/[^\s[\],][^[\],]*/g)].map(({ 0: text, index }) => ({
+        text,
+        start: start + index,
+        end: start + index + text.length,
+      }));
+      return { tactic: match[1]!, start, end: start + match[3]!.length, items };
+    },
+  );
 }
 
 /** Keeps the items that pass, which are numbered through the whole script. An empty list goes altogether. */

@@ -23,11 +23,20 @@ export class Minimiser {
   /** The script for a solved root. */
   async script(root: Node): Promise<string> {
     const tree = await this.tree(root);
-    const [plain, neat] = [scriptFor(root.goal, tree, 'plain'), scriptFor(root.goal, tree, 'neat')];
-    if (neat === plain) return plain;
-    const steps = [{ tactic: neat, kind: 'closer' as const }];
-    const result = await probe(this.session, { ...root.position, path: [] }, this.facts, steps, 1 + 2 * timeOf(root));
-    return result.kind === 'worked' ? neat : plain;
+    const plain = scriptFor(root.goal, tree, 'plain');
+    for (const tactic of new Set([scriptFor(root.goal, tree, 'neat'), scriptFor(root.goal, tree, 'implicit')])) {
+      if (tactic === plain) break;
+      const position = { ...root.position, path: [] };
+      const result = await probe(
+        this.session,
+        position,
+        this.facts,
+        [{ tactic, kind: 'closer' }],
+        1 + 2 * timeOf(root),
+      );
+      if (result.kind === 'worked') return tactic;
+    }
+    return plain;
   }
 
   /** Trims the helper lemmas that a script uses, and those that they go on using. */
@@ -76,7 +85,9 @@ export class Minimiser {
       if (await this.works(position, shorter, 0.3 + 3 * seconds)) script = shorter;
     };
     for (const line of script.match(/^have := .*\n/gm)?.toReversed() ?? []) await keep(script.replace(line, ''));
-    const lemmas = listsIn(script).flatMap(({ tactic, items }) => items.map(() => !tactic.startsWith('simp') && items.length > 1));
+    const lemmas = listsIn(script).flatMap(({ tactic, items }) =>
+      items.map(() => !tactic.startsWith('simp') && items.length > 1),
+    );
     for (const [at, isSpare] of [...lemmas.entries()].toReversed()) {
       if (isSpare) await keep(keepItems(script, (_, ordinal) => ordinal !== at));
     }

@@ -3,9 +3,9 @@ import type { ChainMove, Value } from '../environment/requests.js';
 import { scriptsFor } from '../finish/chainScript.js';
 import type { Premise } from '../premises/index.js';
 import { askAt } from '../search/probe.js';
-import { introduce, type GoalState } from '../term/goal.js';
+import { hypotheses, introduce, type GoalState } from '../term/goal.js';
 import { hintsFor } from './hints.js';
-import { atTwoDepths, closer, withList, type MethodInput, type ProofStep } from './method.js';
+import { atTwoDepths, closer, isTagged, withList, type Method, type MethodInput, type ProofStep } from './method.js';
 
 /** Lean's unit of work, in the thousands that `maxHeartbeats` counts. A limit in it is the same on a busy machine. */
 const HEARTBEATS_A_SECOND = 10_000;
@@ -114,3 +114,24 @@ export const chaining = [
   ...atTwoDepths(1.45, (input, cost) => chained(input, cost, 0.2)),
   ...atTwoDepths(3.3, (input, cost) => chained(input, cost, 1.2)),
 ];
+
+/** Builds a derivation of the project's own predicates from their constructors, inverting hypotheses where it must. */
+export const constructors: Method = {
+  cost: 0.85,
+  async propose(input) {
+    const { goal, history, environment } = input;
+    const wanted = environment.predicatesOf({ ...goal, locals: [] });
+    if (wanted.length === 0 || !isTagged(history.at(-1), 'induction', 'cases', 'disjunction', 'obtain', 'intro'))
+      return [];
+    const inversions = hypotheses(goal).filter(({ type }) => environment.ownKind(type.head) === 'predicate');
+    const moves = [
+      chainMove('assumption', 0, 20, true, 0.02),
+      chainMove('with_reducible rfl', 0, 20, true, 0.01),
+      chainMove('contradiction', 2, 20, true, 0.02),
+      ...inversions.map(({ name }) => chainMove(`cases ${name}`, 9, 12, false, 0.03)),
+    ];
+    const script = await search(input, [], moves, { ...COSTS, constructor: 2, limit: 60 }, 0.12);
+    const statements = new Map(goal.locals.map(({ name, type }) => [name, type]));
+    return script ? scriptsFor(script, statements).map((tactic) => closer(tactic, 0.84, 1)) : [];
+  },
+};

@@ -9,7 +9,7 @@ import { generalise } from './generalise.js';
 import { inductionHypothesis, obligations } from './hypothesis.js';
 import { importedTactics, normalForms } from './imported.js';
 import { bigOperators } from './bigOperators.js';
-import { chaining } from './chaining.js';
+import { chaining, constructors } from './chaining.js';
 import { rewriteWithHypotheses } from './equations.js';
 import { absoluteValues, denominators } from './fields.js';
 import { limits } from './limits.js';
@@ -56,6 +56,7 @@ export const METHODS: readonly Method[] = [
   ...chaining,
   ...premises,
   ownPrinciples,
+  constructors,
   caseSplits,
   stuckCases,
   shortLists,

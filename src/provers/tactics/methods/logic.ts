@@ -119,13 +119,14 @@ export const logic: Method = {
     }
     for (const { name, type, unfoldsTo } of hypotheses(goal)) {
       if (type.head !== '∨' && unfoldsTo !== 'Or') continue;
+      const isAboutRules = namesIn(type).some((constant) => environment.ownKind(constant) === 'predicate');
       const cases = type.head === '∨' ? chain(type, '∨').map(() => name) : [name, name];
       steps.push({
         tactic: `rcases ${name} with ${cases.join(' | ')}`,
         kind: 'move',
         tags: ['disjunction'],
-        cost: !environment.isAboutPrograms ? 1.2 : history.length > 1 ? 1.5 : 2.2,
-        childCost: environment.isAboutPrograms ? 0.6 : 0.3,
+        cost: isAboutRules ? 0.82 : !environment.isAboutPrograms ? 1.2 : history.length > 1 ? 1.5 : 2.2,
+        childCost: isAboutRules ? 0 : environment.isAboutPrograms ? 0.6 : 0.3,
       });
     }
     return steps;

@@ -86,7 +86,10 @@ async function withPremises(input: MethodInput, base: number): Promise<ProofStep
   const steps = [
     ...(found ? [closer(found, base)] : []),
     closer(grinder(names(proved, 6)), base + 0.1),
-    ...names(now.filter(({ open }) => open), 3).map((name): ProofStep => ({ tactic: simplifier([name]), kind: 'quick', cost: base + 0.5 })),
+    ...names(
+      now.filter(({ open }) => open),
+      3,
+    ).map((name): ProofStep => ({ tactic: simplifier([name]), kind: 'quick', cost: base + 0.5 })),
     closer(grinder(names(proved, 20)), base + 0.7, 0.8),
     closer(
       grinder([

@@ -75,7 +75,12 @@ async function sourcesOf(session: SearchSession, names: string[]): Promise<(stri
   return Promise.all(
     places.map(async (place) => {
       const text = place?.origin ? (await readOwnModule(file, parseName(place.origin)))?.text : document;
-      return place ? text?.split('\n', place.last).slice(place.first - 1).join('\n') : undefined;
+      return place
+        ? text
+            ?.split('\n', place.last)
+            .slice(place.first - 1)
+            .join('\n')
+        : undefined;
     }),
   );
 }
@@ -91,8 +96,14 @@ export const replay: Method = {
     const importsOwn = parseHeader(text).imports.some(({ name }) => ownRoots.includes(name[0]!));
     if (history.length > 0 || (!importsOwn && (await premises.own()).length === 0)) return [];
     const all = await premises.similar(goal);
-    const similar = [...all.filter(({ own }) => own).slice(0, NEIGHBOURS), ...all.filter(({ own }) => !own).slice(0, IMPORTED)];
-    const sources = await sourcesOf(session, similar.map(({ name }) => name));
+    const similar = [
+      ...all.filter(({ own }) => own).slice(0, NEIGHBOURS),
+      ...all.filter(({ own }) => !own).slice(0, IMPORTED),
+    ];
+    const sources = await sourcesOf(
+      session,
+      similar.map(({ name }) => name),
+    );
     const statements = await premises.statements(similar);
     const variants = similar.flatMap(({ name, open }, at) => {
       const script = open ? session.caches.proofs.get(name) : scriptIn(sources[at] ?? '');

@@ -112,6 +112,9 @@ export class PremiseStore {
       const entry: Entry = { stamp: next.stamp, table: tableOf((JSON.parse(reply) as Reply<'module'>).value) };
       await writeFileAtomic(next.path, serialize(entry), { fsync: false });
     }
-    if (waiting.length > 0) this.report?.(`Lean could not index ${waiting.length} imports of ${file.path}, so their theorems are not ranked: ${problem}`);
+    if (waiting.length > 0)
+      this.report?.(
+        `Lean could not index ${waiting.length} imports of ${file.path}, so their theorems are not ranked: ${problem}`,
+      );
   }
 }
