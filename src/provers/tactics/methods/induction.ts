@@ -130,7 +130,7 @@ function structuralInduction(input: MethodInput, local: Local, calls: Term[], dr
 export const induction: Method = {
   cost: 1.2,
   async propose(input) {
-    const { goal, history, environment } = input;
+    const { goal, environment } = input;
     const functions = await environment.functionsOf(goal);
     const calls = partsOf(goal, ({ head }) => functions.some(({ name, recursive }) => recursive && name === head));
     const driven = calls.flatMap((call) =>

@@ -13,12 +13,13 @@ function instances(goal: GoalState, { name, type }: Local, wide: boolean): strin
     (leading.findIndex(({ role }) => role !== 'data') + leading.length + 1) % (leading.length + 1),
   );
   if (bound.length === 0 || bound.length > 3) return [];
+  const applied = type.bound?.bracket === '(' ? name : `@${name}`;
   if (!bound.every((local) => isNumberType(local.type.head, goal))) {
     const inSight = closedSubterms(goal.target).toReversed();
     const pools = bound.map((local) =>
       distinct(inSight.filter((term) => term.type === local.type.head)).slice(0, 6 / bound.length),
     );
-    return wide ? [] : [...tuples(pools)].map((values) => `have := ${name} ${values.map(argument).join(' ')}`);
+    return wide ? [] : [...tuples(pools)].map((values) => `have := ${applied} ${values.map(argument).join(' ')}`);
   }
   const calls = partsOf(
     goal,
@@ -40,7 +41,7 @@ function instances(goal: GoalState, { name, type }: Local, wide: boolean): strin
       MAX_INSTANCES ** (1 / bound.length),
     );
   });
-  return [...tuples(pools)].map((values) => `have := ${name} ${values.map(argument).join(' ')}`);
+  return [...tuples(pools)].map((values) => `have := ${applied} ${values.map(argument).join(' ')}`);
 }
 
 /** Applies universal hypotheses to the terms in sight, as a functional equation or a recurrence needs. */
@@ -52,7 +53,7 @@ export const instantiate: Method = {
     return scripts.flatMap((lines, at): ProofStep[] => {
       const script = lines.join('\n');
       const general = hypotheses(goal)
-        .filter(({ name }) => script.includes(`:= ${name} `))
+        .filter(({ name }) => [name, `@${name}`].some((applied) => script.includes(`:= ${applied} `)))
         .map(({ name }) => name);
       const tactic = `${script}\nclear ${general.join(' ')}\ngrind`;
       if (lines.length === 0) return [];

@@ -102,7 +102,13 @@ export const logic: Method = {
       steps.push(move(lines.join('\n'), 'obtain', isArithmetic ? 2.2 : 1.3, isArithmetic ? 1.2 : 0.3));
     }
     if (['¬', '≠', '∉'].includes(target.head)) {
-      steps.push({ tactic: `intro ${fresh(taken, 'h')}`, kind: 'move', tags: ['intro'], cost: 2, childCost: 1 });
+      steps.push({
+        tactic: `intro ${fresh(taken, 'h')}`,
+        kind: 'move',
+        tags: ['intro'],
+        cost: environment.isAboutPrograms ? 2 : 1.1,
+        childCost: environment.isAboutPrograms ? 1 : 0.3,
+      });
     }
     if (environment.predicatesOf(goal).includes(target.head))
       steps.push({ tactic: 'constructor', kind: 'move', tags: ['constructor'], cost: 1.4, childCost: 0.6 });
