@@ -1,8 +1,9 @@
-import { mkdir, readFile } from 'node:fs/promises';
+import { access, constants, mkdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
 import { LRUCache } from 'lru-cache';
 import writeFileAtomic from 'write-file-atomic';
+import { ignoring } from '../../../core/errors.js';
 import type { LeanFile } from '../../../core/goal/workpiece.js';
 import { parseHeader, printName } from '../../../core/leanText/header.js';
 import type { Checker } from '../../../lean/checker/index.js';
@@ -23,6 +24,12 @@ interface Entry {
   /** Of the `.olean` file. */
   stamp: string;
   table: PremiseTable;
+}
+
+/** A container's cache may be read-only, and then the index is kept in memory. */
+async function isWritable(folder: string): Promise<boolean> {
+  const made = mkdir(folder, { recursive: true }).then(() => access(folder, constants.W_OK));
+  return (await made.then(() => true, ignoring('EROFS', 'EACCES', 'EPERM'))) ?? false;
 }
 
 /** Nothing for a file that a crash has cut short, which is then written again. */
@@ -70,8 +77,8 @@ export class PremiseStore {
       return modules.filter((module) => !found.has(module));
     };
     if ((await lacking()).length > 0) {
-      await mkdir(own, { recursive: true });
-      await withCacheLock(`${own}.lock`, async () => this.index(file, own, await lacking()));
+      const index = async (saving: boolean): Promise<void> => this.index(file, own, await lacking(), saving);
+      await ((await isWritable(own)) ? withCacheLock(`${own}.lock`, () => index(true)) : index(false));
       await lacking();
     }
     return modules.flatMap((module) => found.get(module) ?? []);
@@ -90,7 +97,7 @@ export class PremiseStore {
   }
 
   /** It takes a process of its own, since a file that starts with `module` is not shown the proofs of its imports. */
-  private async index(file: LeanFile, folder: string, modules: Module[]): Promise<void> {
+  private async index(file: LeanFile, folder: string, modules: Module[], saving: boolean): Promise<void> {
     if (modules.length === 0) return;
     if (modules.length > 100) this.report?.(`Indexing the theorems of ${modules.length} modules. This is done once.`);
     const { prelude, imports } = parseHeader(file.text);
@@ -110,7 +117,8 @@ export class PremiseStore {
       const next = reply && waiting.shift();
       if (!next) continue;
       const entry: Entry = { stamp: next.stamp, table: tableOf((JSON.parse(reply) as Reply<'module'>).value) };
-      await writeFileAtomic(next.path, serialize(entry), { fsync: false });
+      this.entries.set(next.path, entry);
+      if (saving) await writeFileAtomic(next.path, serialize(entry), { fsync: false });
     }
     if (waiting.length > 0)
       this.report?.(
