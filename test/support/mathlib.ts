@@ -35,5 +35,5 @@ export function mathlibSearchPath() {
 
 /** A Lean text with `MATHLIB_IMPORTS` at the top of its header. */
 export function withMathlib(text) {
-  return /^module\s/.test(text) ? text.replace(/^module\s+/, `$&${MATHLIB_IMPORTS}`) : MATHLIB_IMPORTS + text;
+  return /^module\s/m.test(text) ? text.replace(/^module\s+/m, `$&${MATHLIB_IMPORTS}`) : MATHLIB_IMPORTS + text;
 }
