@@ -23,8 +23,7 @@ const FREEZE_MS = 8000;
 const LOCK_MS = 4500;
 const OUTAGE_MS = 2500;
 
-/** The gate's Lean program is named by its hash. */
-const LEAN = /^(?:lean|[0-9a-f]{15})$/;
+const LEAN = /^(?:lean|audit)$/;
 
 const anyWorker = (world: World): Worker => world.pick(world.fleet.workers);
 

@@ -36,6 +36,9 @@ export interface TestbedOptions {
 
 /** Graces far shorter than a step's retry, so that sweeps often suspect tasks which are alive. */
 const SETTINGS = {
+  // The stand-in agent reports no usage, so each of its replies is charged in full.
+  UNSORRY_RUN_TOKENS: '1000000000',
+  UNSORRY_GOAL_TOKENS: '10000000',
   UNSORRY_LEASE_SECONDS: '3',
   UNSORRY_SWEEP_SECONDS: '3',
   UNSORRY_PROGRESS_GRACE_SECONDS: '3',

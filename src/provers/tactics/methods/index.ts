@@ -13,6 +13,7 @@ import { chaining, constructors } from './chaining.js';
 import { rewriteWithHypotheses } from './equations.js';
 import { absoluteValues, denominators } from './fields.js';
 import { limits } from './limits.js';
+import { namesakes } from './namesakes.js';
 import { plainTactics } from './plain.js';
 import { roots } from './roots.js';
 import { replay } from './replay.js';
@@ -52,6 +53,7 @@ export const METHODS: readonly Method[] = [
   conditions,
   instances,
   plainTactics,
+  namesakes,
   replay,
   ...chaining,
   ...premises,
