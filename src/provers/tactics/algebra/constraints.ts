@@ -49,18 +49,14 @@ export function constraintsOf(ring: Ring, proposition: Term, holds = true, name?
 function mathlibFacts(ring: Ring, { term, type, symbol }: Atom): Constraint[] {
   const [self, [first, second]] = [Polynomial.of(symbol), term.args];
   if (!first) return [];
-  const fact = (value: Polynomial, sign: Constraint['sign'], lemma: string): Constraint => ({
-    value,
-    sign,
-    proof: `${lemma} ${term.args.map(argument).join(' ')}`,
-    isImplicit: true,
-  });
-  const routine = (value: Polynomial, sign: Constraint['sign'], proof: string): Constraint => ({
+  const provedBy = (value: Polynomial, sign: Constraint['sign'], proof: string): Constraint => ({
     value,
     sign,
     proof,
     isImplicit: true,
   });
+  const fact = (value: Polynomial, sign: Constraint['sign'], lemma: string): Constraint =>
+    provedBy(value, sign, `${lemma} ${term.args.map(argument).join(' ')}`);
   if (!['abs', 'Real.sqrt', 'Real.exp', 'Min.min', 'Max.max'].includes(term.head)) return [];
   const inner = ring.read(first, type);
   switch (term.head) {
@@ -74,7 +70,7 @@ function mathlibFacts(ring: Ring, { term, type, symbol }: Atom): Constraint[] {
     case 'Real.sqrt':
       return [
         fact(self, '≥', 'Real.sqrt_nonneg'),
-        routine(
+        provedBy(
           self.times(self).minus(inner),
           '=',
           `sub_eq_zero.2 (Real.sq_sqrt (x := ${print(first)}) (by nlinarith))`,

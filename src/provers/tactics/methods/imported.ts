@@ -1,10 +1,9 @@
 import { isDense, numberType } from '../algebra/types.js';
 import { hasPart, headed, hypotheses, propositions, type GoalState } from '../term/goal.js';
+import { ORDERS } from '../term/notation.js';
 import { ASCRIPTION, sides, type Term } from '../term/term.js';
 import { hintsFor } from './hints.js';
 import { closer, isTagged, move, times, withList, type Method, type ProofStep } from './method.js';
-
-const ORDERS = ['≤', '<', '≥', '>'];
 
 const assumes = (goal: GoalState, classes: RegExp): boolean =>
   goal.locals.some(({ role, type }) => role === 'instance' && classes.test(type.head));

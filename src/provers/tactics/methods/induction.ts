@@ -1,5 +1,5 @@
 import type { FunctionDefinition } from '../environment/definitions.js';
-import { partsOf, propositions, variables, type GoalState, type Local } from '../term/goal.js';
+import { isVariable, partsOf, propositions, variables, type Local } from '../term/goal.js';
 import { print } from '../term/print.js';
 import { mentions, same, subterms, type Term } from '../term/term.js';
 import { oneLineInductions } from './oneLineInduction.js';
@@ -9,9 +9,6 @@ const RECURSIVE_TYPES = ['Nat', 'List'];
 const PLAIN_TYPES = ['Bool', 'Option', 'Ordering', 'Array', 'Vector', 'Fin', 'Subtype', 'Except', 'Int', '×', '⊕'];
 /** Each induction inside another is this much less likely to help. */
 const NESTING = 2.2;
-
-const isVariable = (goal: GoalState, term: Term): boolean =>
-  variables(goal).some(({ name }) => term.form === 'name' && name === term.head);
 
 /** The arguments of a call that its function matches on. */
 export function scrutinees(call: Term, { matched }: FunctionDefinition): Term[] {

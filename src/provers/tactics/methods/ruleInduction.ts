@@ -2,10 +2,10 @@ import {
   fresh,
   hypotheses,
   introduce,
+  isVariable,
   propositions,
   takenIn,
   variables,
-  type GoalState,
   type Local,
 } from '../term/goal.js';
 import { print } from '../term/print.js';
@@ -17,9 +17,6 @@ import { closer, isTagged, move, times, withList, type Method, type MethodInput,
 const NESTING = 2.4;
 /** Lean's own order on numbers is an inductive predicate too, and these have tactics of their own. */
 const ARITHMETIC = /^(?:Nat\.le|Int\.|Eq$|HEq$|Or$|Exists$|False$|True$|Nonempty$)/;
-
-const isVariable = (goal: GoalState, term: Term): boolean =>
-  term.form === 'name' && variables(goal).some(({ name }) => name === term.head);
 
 /** The ways to start an induction on a derivation, best first. Indices that are not variables are named first. */
 async function inductionsOn({ goal, environment }: MethodInput, { name, type }: Local): Promise<string[]> {

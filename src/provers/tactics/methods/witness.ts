@@ -4,6 +4,7 @@ import { monomialsUpTo, Polynomial, type Monomial } from '../algebra/polynomial.
 import { Ring } from '../algebra/ring.js';
 import { isDense, isNumberType, tuples, type NumberType } from '../algebra/types.js';
 import { hypotheses, partsOf, variables, type GoalState, type Local } from '../term/goal.js';
+import { ORDERS } from '../term/notation.js';
 import { print } from '../term/print.js';
 import {
   apply,
@@ -120,15 +121,13 @@ function solved(ring: Ring, { name, type }: Local, others: Local[], body: Term):
 
 /** The other side of a comparison with the unknown: as it is, shifted, or with each function's known bound for its calls. */
 function byBounds(goal: GoalState, { name, type }: Local, body: Term): Term[] {
-  const comparisons = subterms(body).flatMap((part) => (sides(part, '≤', '<', '≥', '>') ? [part] : []));
+  const comparisons = subterms(body).flatMap((part) => (sides(part, ...ORDERS) ? [part] : []));
   const isFree = (term: Term): boolean =>
     !mentions(term, name) && closedSubterms(body).some((part) => same(part, term));
   const boundOf = (call: Term): Term | undefined => {
     if (call.form !== 'app' || isFree(call)) return undefined;
     const pairs = hypotheses(goal).flatMap((local) =>
-      subterms(local.type).flatMap((part) =>
-        sides(part, '≤', '<', '≥', '>') ? [part.args, part.args.toReversed()] : [],
-      ),
+      subterms(local.type).flatMap((part) => (sides(part, ...ORDERS) ? [part.args, part.args.toReversed()] : [])),
     );
     return pairs.find(
       ([one, other]) => one!.head === call.head && variables(goal).some((local) => local.name === other!.head),

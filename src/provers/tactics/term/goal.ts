@@ -142,3 +142,6 @@ export const headed =
     heads.includes(head);
 
 export const isIndexing = ({ head }: Term): boolean => head.startsWith('□[□]');
+
+export const isVariable = (goal: GoalState, term: Term): boolean =>
+  term.form === 'name' && variables(goal).some(({ name }) => name === term.head);

@@ -10,6 +10,7 @@ export interface Infix {
 export const ARGUMENT = 1024;
 export const APPLICATION = 1023;
 export const RELATIONS = '= ≠ < > ≤ ≥ ∣ ∈ ∉ ⊆ ⊂ ≍'.split(' ');
+export const ORDERS = ['≤', '<', '≥', '>'];
 export const CONNECTIVES = ['∧', '∨', '→', '↔', '¬'];
 
 type Group = [level: number, associates: 'left' | 'right' | 'neither', symbols: Record<string, string>];
