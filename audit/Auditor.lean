@@ -112,7 +112,7 @@ def main (marker : String) (allowed : List String) : IO Unit := do
   serve marker states fun action request => do
     let save (state : State) : IO Unit := do states.modify (·.insert (← get request "into") state)
     if action == "import" then
-      let imports := (← get request "modules" : Array String).map fun name => { module := toName name : Import }
+      let imports := (← Elab.parseImports (← get request "text")).1.map fun one => { module := one.module : Import }
       save { env := ← importModules imports {} (leakEnv := true) }
       return .mkObj []
     let state ← stateOf states request

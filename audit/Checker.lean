@@ -38,6 +38,25 @@ def load (loaded : IO.Ref (Option Command.State)) (old : Option State) (request 
   let log := (toSnapshotTree run.2).getAll.foldl (· ++ ·.diagnostics.msgLog) ({} : MessageLog)
   toJson <$> (log.toList.filter (!·.isSilent)).mapM (Report.ofMessage run.1.fileMap)
 
+/-- Gives one state the plugin's tactics. Lean copies built-in ones into an environment only as it imports, so every other
+state stays without them. -/
+def withPlugin (command : Command.State) (plugin : System.FilePath) : IO Command.State := do
+  let tactics := Tactic.tacticElabAttribute
+  let own := do return (← tactics.tableRef.get).toList.flatMap (·.2.filter (·.declName.getRoot == `Unsorry))
+  if (← own).isEmpty then withImporting (loadPlugin plugin)
+  let scopes := command.scopes.map fun scope => { scope with opts := (scope.opts.setBool `Elab.async false).setBool `warn.sorry false }
+  return { command with scopes, env := (← own).foldl tactics.ext.addLocalEntry command.env }
+
+/-- A check in the compiler's process, of the text from the byte `at`. It leaves no state for the gate to use. -/
+def probe (last : IO.Ref (Option ((Nat × Nat) × Command.State × Run))) (state : Compiler.State) (request : Json) : IO Json := do
+  let place : Nat × Nat := (← get request "state", ← get request "at")
+  let old := (← last.get).filter (·.1 == place)
+  let command ← old.elim (do withPlugin state.command (← get request "plugin")) (pure ·.2.1)
+  let input := state.edited (← get request "keep") (← get request "rest")
+  let latest ← run input { state.parser with pos := ⟨place.2⟩ } command (old.map (·.2.2))
+  last.set (place, command, latest)
+  messagesOf latest
+
 /-- A check is answered from another thread, so that the next request can cancel it. -/
 def main (marker : String) : IO Unit := do
   let (input, output) := (← IO.getStdin, ← IO.getStdout)

@@ -36,15 +36,17 @@ def start (loaded : IO.Ref (Option Command.State)) (request : Json) (importing :
   loaded.set command
   let env := command.env.setMainModule (← get request "module" : String).toName
   let reply := Json.mkObj [
-    ("syntax", ofSyntax header), ("end", parser.pos.byteIdx), ("modules", toJson (env.imports.map (ofName ·.module))),
-    ("messages", ← ofMessages input.fileMap (messages ++ command.messages))]
+    ("syntax", ofSyntax header), ("end", parser.pos.byteIdx), ("messages", ← ofMessages input.fileMap (messages ++ command.messages))]
   return ({ input, parser, command := { command with env, messages := {} }, declared := env }, reply)
 
-/-- Parses the command at `began`. `rest`, when given, replaces all but the first `keep` bytes of the text. -/
+/-- The state's text, with `rest` in place of all but the first `keep` bytes. -/
+def State.edited (state : State) (keep : Nat) (rest : String) : Parser.InputContext :=
+  let kept := String.fromUTF8! (state.input.fileMap.source.toUTF8.extract 0 keep)
+  Parser.mkInputContext (kept ++ rest) state.input.fileName (normalizeLineEndings := false)
+
+/-- Parses the command at `began`, in an edited text if `rest` is given. -/
 def parse (state : State) (began keep : Nat) (rest : Option String) : IO (State × Json) := do
-  let input := rest.elim state.input fun rest =>
-    let kept := String.fromUTF8! (state.input.fileMap.source.toUTF8.extract 0 keep)
-    Parser.mkInputContext (kept ++ rest) state.input.fileName (normalizeLineEndings := false)
+  let input := rest.elim state.input (state.edited keep)
   let { opts, currNamespace, openDecls, .. } := state.command.scopes.head!
   let context := { env := state.command.env, options := opts, currNamespace, openDecls }
   let (pending, parser, messages) := Parser.parseCommand input context { state.parser with pos := ⟨began⟩ } {}
@@ -79,7 +81,7 @@ def read (env : Environment) (proofs : Bool) (name : Name) : MetaM Json := do
   let some info := env.toKernelEnv.find? name | throwError "unknown constant {name}"
   ofConstant info proofs
 
-def main (marker : String) : IO Unit := do
+def main (marker : String) (probe : State → Json → IO Json) : IO Unit := do
   let loaded ← IO.mkRef none
   let imported ← IO.mkRef {}
   let states ← IO.mkRef ({} : Std.HashMap Nat State)
@@ -89,6 +91,7 @@ def main (marker : String) : IO Unit := do
       return result.2
     if action == "start" then return ← save (← start loaded request)
     let state ← stateOf states request
+    if action == "probe" then return ← probe state request
     if action == "parse" then
       return ← save (← parse state (← get request "at") (← get request "keep") (← get request "rest"))
     if action == "elaborate" then return ← save (← elaborate state (← get request "holes") (← get request "spans"))

@@ -6,7 +6,7 @@ def main : List String → IO UInt32
   | role :: toolchain :: marker :: allowed => do
     Lean.initSearchPath toolchain
     match role with
-    | "compiler" => Audit.Compiler.main marker
+    | "compiler" => Audit.Compiler.main marker (Audit.Checker.probe (← IO.mkRef none))
     | "checker" => Audit.Checker.main marker
     | _ => Audit.Auditor.main marker allowed
     return 0

@@ -63,7 +63,7 @@ export async function prepareStep(
     (await board.selectFrom('goals').select('parent').where('id', '=', goal).executeTakeFirst()) ?? {};
   const piece = { ...opened.piece, provedNames: () => provedDeclarations(board, opened.sees ?? []) };
   const allowsNative = settings.allowNative && !project.isQueue && parent === null;
-  const { keep, ...keeper } = keeperFor(claim, opened, prover, rung.cheap);
+  const { keep, ...keeper } = keeperFor(services, goal, opened, prover, rung.cheap);
   const assignment: Assignment = {
     goal,
     session: (await currentSession(board))?.id ?? '',

@@ -4,7 +4,7 @@ import { unusedRemarks } from '../core/goal/remarks.js';
 import type { Findings, OpenedGoal } from '../layout/layout.js';
 import { plainName } from '../lean/gate/wire.js';
 import type { Outcome, Prover } from '../provers/prover.js';
-import type { ActiveClaim } from './withClaim.js';
+import type { Services } from './services.js';
 
 /** Commits what one step finds for single holes. What the gate has accepted is right whoever holds the claim by then. */
 export interface Keeper {
@@ -20,12 +20,12 @@ export interface Keeper {
 
 /** A `cheap` attempt that fails is no try, so it leaves no account of an open hole. */
 export function keeperFor(
-  { services, ticket: { goal } }: ActiveClaim,
+  { project, settings, redact }: Pick<Services, 'project' | 'settings' | 'redact'>,
+  goal: string,
   opened: OpenedGoal,
   prover: Prover,
   cheap = false,
 ): Keeper {
-  const { project, settings, redact } = services;
   const { layout, board } = project;
   const by = { agent: settings.agent, provider: prover.name, model: prover.model };
   const announced = new Set<number>();

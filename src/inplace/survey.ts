@@ -54,10 +54,11 @@ export async function surveyFile(
   sources: Sources,
   path: string,
   importsKey: string,
+  willJudge = false,
 ): Promise<FileSurvey> {
   const file = await prepare(project, sources, path);
   if (file instanceof BrokenImport) return { ...EMPTY_SURVEY, problem: file.message };
-  const survey = await project.gate.survey(file);
+  const survey = await project.gate.survey(file, undefined, { willJudge });
   const goals = identify(path, file.text, importsKey, survey.declarations);
   return { module: file.module, goals, errors: errorsOf(survey) };
 }
@@ -79,7 +80,7 @@ export const MAX_GOALS = 100_000;
 /** When Lean cannot even be started on more files than this, the fault is not in the files. */
 const MAX_UNSTARTED = 3;
 
-interface Batch extends Pick<SyncOptions, 'onFewFiles'> {
+interface Batch extends Pick<SyncOptions, 'onSurvey'> {
   paths: string[];
   sources: Sources;
   fileContexts: ReadonlyMap<string, FileContext>;
@@ -89,10 +90,10 @@ interface Batch extends Pick<SyncOptions, 'onFewFiles'> {
   leanHasWorked: boolean;
 }
 
-async function announceIfFew(project: InPlace, { paths, sources, onFewFiles }: Batch): Promise<void> {
+/** The files that a run is about to work on, if there is a job for each. */
+function fewFiles(project: InPlace, { paths, sources, onSurvey }: Batch): string[] {
   const isWork = (path: string): boolean => isInScope(project.scope, path) && mayHaveHoles(sources.texts.get(path)!);
-  const wanted = onFewFiles && paths.length <= project.jobs ? paths.filter(isWork) : [];
-  if (wanted.length > 0) onFewFiles!(await Promise.all(wanted.map((path) => project.workspace.prepare(sources, path))));
+  return onSurvey && paths.length <= project.jobs ? paths.filter(isWork) : [];
 }
 
 /** Adds each file's survey to `surveys` as it ends. A file that kills Lean or hangs it does not hold up the others. */
@@ -104,9 +105,10 @@ export async function surveyAll(project: InPlace, batch: Batch, surveys: Map<str
   const sought = paths.some((path) => mayHaveHoles(sources.texts.get(path)!)) ? 'holes' : 'errors';
   if (paths.length > 0) project.report(`Looking for ${sought} in ${someFiles(paths)}`, 'routine');
   const order = inWarmOrder(paths, (path) => fileContexts.get(path)!.depth, sources);
+  const few = fewFiles(project, batch);
   const add = async (path: string): Promise<void> => {
     try {
-      const survey = await surveyFile(project, sources, path, fileContexts.get(path)!.importsKey);
+      const survey = await surveyFile(project, sources, path, fileContexts.get(path)!.importsKey, few.includes(path));
       if ((count += survey.goals.length) > MAX_GOALS) {
         const limit = MAX_GOALS.toLocaleString('en');
         throw new UsageError(`There are over ${limit} goals, which is the limit. Name a folder or a file with fewer.`);
@@ -120,8 +122,9 @@ export async function surveyAll(project: InPlace, batch: Batch, surveys: Map<str
     }
   };
   // The survey meets the same fault, and reports it.
-  const announcing = announceIfFew(project, batch).catch(() => undefined);
-  await pMap(order, add, { concurrency: project.jobs }).finally(() => announcing);
+  const prepared = Promise.all(few.map((path) => project.workspace.prepare(sources, path))).catch(() => []);
+  if (paths.length > 0) batch.onSurvey?.({ texts: paths.map((path) => sources.texts.get(path)!), few: prepared });
+  await pMap(order, add, { concurrency: project.jobs }).finally(() => prepared);
   for (const [path, error] of unfinished) {
     if (!leanHasWorked) throw error;
     project.givenUp.add(fileContexts.get(path)!.key);

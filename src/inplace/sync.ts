@@ -35,7 +35,7 @@ async function update(
   disk: Disk,
   old: Snapshot,
   scoped: string[],
-  { holesOnly, onFewFiles }: SyncOptions,
+  { holesOnly, onSurvey }: SyncOptions,
 ): Promise<boolean> {
   let base: Sources | undefined;
   const sources = (): Sources => (base ??= { name: 'base', texts: textsOf(disk) });
@@ -71,7 +71,7 @@ async function update(
 
   const known = wanted.flatMap((path) => (isDue(path) ? [] : manifest.files[path]!.surveyed!));
   const leanHasWorked = Object.values(old.manifest.files).some(({ surveyed }) => surveyed?.module !== undefined);
-  const batch = { paths: forLean, sources: sources(), fileContexts, leanHasWorked, onFewFiles };
+  const batch = { paths: forLean, sources: sources(), fileContexts, leanHasWorked, onSurvey };
   const otherGoals = known.reduce((sum, { goals }) => sum + goals.length, 0);
   const [outcome] = await Promise.allSettled([surveyAll(project, { ...batch, otherGoals }, surveys)]);
   // A fault in one file does not cost the surveys of the others.

@@ -125,13 +125,19 @@ export interface Description {
   writtenIn?: string;
 }
 
+export interface DueFiles {
+  texts: string[];
+  /** Those with holes, made ready for Lean, if there is a job for each. */
+  few: Promise<LeanFile[]>;
+}
+
 export interface SyncOptions {
   /** A queue then leaves set aside the results that would need the gate again. In place, there is no such choice. */
   withoutLean?: boolean;
   /** Leaves to the next `sync` the files that have no hole, and are read only for their errors. */
   holesOnly?: boolean;
-  /** Is given the files with holes that Lean is about to read, if there is a job for each. A queue never calls it. */
-  onFewFiles?: ((files: LeanFile[]) => void) | undefined;
+  /** Is told of the files that Lean is about to read, by a run that will work on them. A queue never calls it. */
+  onSurvey?: ((files: DueFiles) => void) | undefined;
 }
 
 /** Says where goals come from and where proofs go. Nothing outside a layout knows which one is in use. */

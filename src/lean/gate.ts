@@ -1,4 +1,4 @@
-import type { Declaration, Survey } from '../core/goal/declaration.js';
+import type { Declaration, Diagnostic, Survey } from '../core/goal/declaration.js';
 import type {
   Accepted,
   PartialProof,
@@ -36,10 +36,29 @@ export interface CompiledSketch {
   declarations: Declaration[];
 }
 
+export interface SurveyOptions {
+  /** Keeps to the commands that start before this offset. */
+  upTo?: number | undefined;
+  /** A proof in this file is likely to follow, so the auditor loads its imports meanwhile. */
+  willJudge?: boolean;
+}
+
+/** A search's check: `tail` in place of the file from the offset `upTo`, which lies between two commands. */
+export interface Probe {
+  upTo: number;
+  tail: string;
+  /** The path of the checker's plugin, whose tactics only `tail` can use. */
+  plugin: string;
+  /** The CPU time after which the process is ended. */
+  seconds: number;
+}
+
 /** The only way to `proved`. */
 export interface Gate {
-  /** Finds a file's holes and errors, in the commands that start before `upTo`. Throws `InfrastructureError` when Lean cannot finish. */
-  survey(file: LeanFile, signal?: AbortSignal, upTo?: number): Promise<Survey>;
+  /** Finds a file's holes and errors. Throws `InfrastructureError` when Lean cannot finish. */
+  survey(file: LeanFile, signal?: AbortSignal, options?: SurveyOptions): Promise<Survey>;
+  /** Gives Lean's messages and CPU time, and no verdict. Nothing that it declares is kept. Throws as `survey` does. */
+  probe(file: LeanFile, probe: Probe, signal?: AbortSignal): Promise<{ diagnostics: Diagnostic[]; spent: number }>;
   /** Judges one goal's proof, in the file up to the end of that goal. */
   proof(piece: Workpiece, proof: Proof, signal?: AbortSignal): Promise<Verdict>;
   /** Judges a proof of `¬ statement`. It may rest on nothing. */

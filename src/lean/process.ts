@@ -73,6 +73,10 @@ export class LeanProcess {
     return !this.killed && this.child.exitCode === null && this.child.signalCode === null;
   }
 
+  get isLoaded(): boolean {
+    return this.loadedMemory !== undefined;
+  }
+
   /** Bytes gained since `markLoaded`, as last seen. */
   get growth(): number {
     return this.memory - (this.loadedMemory ?? this.memory);

@@ -51,7 +51,7 @@ export function patientChecker(checker: Checker): Checker {
 export function patientGate(gate: Gate): Gate {
   return {
     ...gate,
-    survey: (file, signal, upTo) => withGrace(signal, (late) => gate.survey(file, late, upTo)),
+    survey: (file, signal, options) => withGrace(signal, (late) => gate.survey(file, late, options)),
     fills: (piece, proof, signal) => withGrace(signal, (late) => gate.fills(piece, proof, late)),
     holeRefutation: (piece, hole, refutation, signal) =>
       withGrace(signal, (late) => gate.holeRefutation(piece, hole, refutation, late)),

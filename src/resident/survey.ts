@@ -81,7 +81,7 @@ export async function prepareFile(warm: WarmProject, path: string, options: Read
 /** Finds a file's holes. The gate elaborates it again only from where it has changed, and nothing is stored. */
 export async function surveyFile(warm: WarmProject, path: string, options: ReadOptions): Promise<SurveyedFile> {
   const file = await prepareFile(warm, path, options);
-  const survey = await warm.gate.survey(file, options.signal, options.upTo);
+  const survey = await warm.gate.survey(file, options.signal, { upTo: options.upTo });
   if (!file.untrusted) warm.headers.set(headerKey(file.text), true);
   const provedNames = async (): Promise<Set<string>> =>
     provedDeclarations(warm.project.board, withImports((await warm.snapshot()).graph, [path]).map(filePath));

@@ -29,8 +29,8 @@ export interface HandOver {
   changes?: ChangeOptions;
 }
 
-/** A session does one thing at a time, so a run gets through more goals than this sooner by itself. */
-const MOST_GOALS = 4;
+/** Without a swarm, goals are tried one at a time. A swarm gets through more than this sooner. */
+export const MOST_GOALS = 4;
 /** How long a session may take to accept a request, and to carry it out. It may have been suspended. */
 const PATIENCE_MS = { accept: 3000, finish: 30_000 };
 

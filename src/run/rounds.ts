@@ -101,9 +101,14 @@ async function finish(
 }
 
 /** The end of a run that does no more work itself: another command has done it, there is none, or the time is up. */
-export async function reportAsItStands(context: Context, project: Project, options: RunOptions): Promise<RunReport> {
+export async function reportAsItStands(
+  context: Context,
+  project: Project,
+  options: RunOptions,
+  checked?: Pending,
+): Promise<RunReport> {
   if (options.signal.aborted) return finish(context, project, options, { ended: 'interrupted', faults: [] });
-  const found = await pendingChanges(context, project, changesOf(project, options));
+  const found = checked ?? (await pendingChanges(context, project, changesOf(project, options)));
   const ended = options.deadline?.aborted ? 'timed-out' : 'finished';
   return finish(context, project, options, { ended, faults: found.unchecked }, found);
 }

@@ -9,6 +9,7 @@ import type { Project } from '../project/project.js';
 import type { Prover } from '../provers/prover.js';
 import { cpuMeter } from '../tools/cpuMeter.js';
 import { tryLock } from '../tools/lock.js';
+import { beforeSwarm } from './beforeSwarm.js';
 import { choose } from './choose.js';
 import { showsWorkings, type Context } from './context.js';
 import { follow } from './follow.js';
@@ -33,7 +34,7 @@ async function readFiles(project: Project, options: RunOptions, warmUp?: WarmUp)
   // A library's root file has no hole, and needs every module built. The report's own `sync` finds such a file's errors,
   // unless the run has a time limit to keep, or points at something that may be in one.
   const holesOnly = !options.deadline && !options.goals?.length && !project.focus;
-  await syncInTime(project, options.deadline, { holesOnly, onFewFiles: warmUp?.expect });
+  await syncInTime(project, options.deadline, { holesOnly, onSurvey: warmUp?.expect });
   return resolveGoals(project, options);
 }
 
@@ -68,6 +69,13 @@ async function followWorkers(services: Services, options: RunOptions): Promise<b
   return !gone;
 }
 
+/** Lean is warm now, so that the next run need not start it to find that nothing else has changed. */
+async function mergeWritten({ layout }: Project, report: RunReport): Promise<RunReport> {
+  const isLeftOpen = report.ended === 'finished' && report.goals.some(({ outcome }) => outcome === 'open');
+  if (isLeftOpen && report.written.length > 0) await layout.sync().catch(() => undefined);
+  return report;
+}
+
 /** The run of the command that holds the project's lock. `followed` is the session of a run that it took over from. */
 async function lead(services: Services, reading: Promise<RunOptions>, followed?: Session): Promise<RunReport> {
   const { project, settings, uiUrl } = services;
@@ -93,10 +101,7 @@ async function lead(services: Services, reading: Promise<RunOptions>, followed?:
     : await runUntilIdle(services, options);
   if (report.ended === 'finished') await endSession(project.board, session);
   await new ModelCalls(project.board).prune();
-  // Lean is warm now, so that the next run need not start it to find that nothing else has changed.
-  const isLeftOpen = report.ended === 'finished' && report.goals.some(({ outcome }) => outcome === 'open');
-  if (isLeftOpen && report.written.length > 0) await project.layout.sync().catch(() => undefined);
-  return report;
+  return mergeWritten(project, report);
 }
 
 async function leadOrFollow(context: Context, project: Project, options: RunOptions): Promise<RunReport> {
@@ -127,6 +132,8 @@ async function leadOrFollow(context: Context, project: Project, options: RunOpti
     const mayBeTried = cpuUsed && (await hasTriedEverything(context, project)) && (await project.layout.isMerged?.());
     const tried = mayBeTried ? await reportIfTried(context, project, await reading) : undefined;
     if (tried) return tried;
+    const early = await beforeSwarm(context, project, options, { reading, due: warmUp.due, signal: ending });
+    if (early) return mergeWritten(project, early);
     const { withServices } = await import('./services.js');
     return withServices(context, project, { interrupted, onTactics, reading }, (services) =>
       lead({ ...services, cpuUsed }, reading, followed).finally(() => over.abort()),

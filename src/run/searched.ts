@@ -6,6 +6,7 @@ import { quietTasks } from '../board/tasks/tasks.js';
 import type { Project } from '../project/project.js';
 import { packageFile } from '../tools/packageFile.js';
 import type { Context } from './context.js';
+import type { RunOptions } from './rounds.js';
 
 async function noteThisSearch({ settings }: Context, { board }: Project): Promise<void> {
   const { version } = JSON.parse(await readFile(packageFile('package.json'), 'utf8')) as { version: string };
@@ -25,22 +26,37 @@ export async function chooseWork(context: Context, project: Project, named: stri
   if (named.length === 0) await passOverSearched(project.board, settings.budget);
 }
 
-/** Whether a run would find nothing to search, land or heal. It needs neither Lean nor Temporal to tell. */
-export async function hasTriedEverything(context: Context, project: Project): Promise<boolean> {
+/**
+ * For a run with tactics alone: up to `limit` of the goals that it would search in each pool, and whether it has anything
+ * else to land or heal. It needs neither Lean nor Temporal to tell.
+ */
+export async function workLeft(
+  context: Context,
+  project: Project,
+  { chosen, forced }: Pick<RunOptions, 'chosen' | 'forced'>,
+  limit: number,
+): Promise<{ goals: string[]; hasOther: boolean }> {
   const { settings } = context;
   const { board, scope } = project;
-  if (!hasTacticsAlone({ project, settings })) return false;
   await noteThisSearch(context, project);
-  const query = { scope, withHandled: true, unsearchedWith: settings.budget, limit: 1 };
-  const work = await Promise.all([
+  const under = chosen?.map(({ goal }) => goal);
+  const query = { scope, under, withHandled: true, limit, ...(!chosen && { unsearchedWith: settings.budget }) };
+  const [viable, parked, ...other] = await Promise.all([
     candidates(board, 'viable', query),
-    settings.recovery ? candidates(board, 'parked', query) : [],
+    settings.recovery || forced?.length ? candidates(board, 'parked', query) : [],
     quietTasks(board, ['in-progress', 'in-review', 'paused', 'failed'], 0),
     parentsToReopen(board),
     parentsUntriedBy(board, settings.provider, scope),
     editedSinceProved(board, scope),
   ]);
-  return work.flat().length === 0;
+  return { goals: [...viable, ...parked], hasOther: other.flat().length > 0 };
+}
+
+/** Whether a run would find nothing to search, land or heal. */
+export async function hasTriedEverything(context: Context, project: Project): Promise<boolean> {
+  if (!hasTacticsAlone({ ...context, project })) return false;
+  const { goals, hasOther } = await workLeft(context, project, {}, 1);
+  return goals.length === 0 && !hasOther;
 }
 
 /** Tells the user why a run has nothing to do, if goals are left open. */

@@ -1,6 +1,7 @@
 import { candidates } from '../board/goals/selection.js';
 import type { LeanFile } from '../core/goal/workpiece.js';
 import { headerKey } from '../core/leanText/header.js';
+import type { DueFiles } from '../layout/layout.js';
 import type { Project } from '../project/project.js';
 import type { Prover } from '../provers/prover.js';
 import type { RunOptions } from './rounds.js';
@@ -14,9 +15,9 @@ const oneForEachHeader = (files: LeanFile[]): LeanFile[] => [
  * the last two load them while the files are read and Temporal starts, and not each in its turn.
  */
 export class WarmUp {
-  /** Call with the files that Lean is about to read, if they are few. */
-  expect!: (files: LeanFile[]) => void;
-  private readonly expected = new Promise<LeanFile[]>((resolve) => (this.expect = resolve));
+  /** Call with the files that Lean is about to read. */
+  expect!: (files: DueFiles) => void;
+  readonly due = new Promise<DueFiles>((resolve) => (this.expect = resolve));
 
   constructor(private readonly project: Project) {}
 
@@ -25,8 +26,9 @@ export class WarmUp {
     // A queue's goals are read one by one, as they are claimed.
     if (this.project.isQueue) return;
     const first = reading.then((options) => this.firstFile(options));
+    const few = this.due.then(({ few }) => few).then((files) => (files.length > 0 ? files : first));
     await Promise.allSettled([
-      Promise.race([this.expected, first]).then((files) =>
+      Promise.race([few, first]).then((files) =>
         Promise.all(oneForEachHeader(files).map(async (file) => tactics.warm?.(file))),
       ),
       first.then((files) => Promise.all(files.map((file) => this.project.gate.warm(file)))),

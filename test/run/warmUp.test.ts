@@ -16,7 +16,7 @@ test('the checker loads imports while a file is read, and the gate those of a go
     const log = [];
     const warm = async (file) => (await gate.warm(file), log.push(`gate ${file.path}`));
     const warmUp = new WarmUp({ ...project, gate: { ...gate, warm } });
-    const reading = layout.sync({ onFewFiles: warmUp.expect }).then(() => (log.push('read'), {}));
+    const reading = layout.sync({ onSurvey: warmUp.expect }).then(() => (log.push('read'), {}));
     await warmUp.start({ warm: async ({ path }) => log.push(`checker ${path}`) }, reading);
     return log;
   }

@@ -14,6 +14,8 @@ export type Check = { spent: number } & ({ kind: 'done'; diagnostics: Diagnostic
 
 /** The start of a file, elaborated, after which candidates are tried one at a time. */
 export interface Session {
+  /** That start as Lean has it, which the plugin's line numbers refer to. */
+  document: string;
   /** Elaborates `tail` in place of the rest of the file. Only its own messages are given, placed in the whole text. */
   check(tail: string, cpuSeconds: number): Promise<Check>;
   /** Elaborates `tail` once in each process, outside any budget, so that a tactic builds its index beforehand. */
@@ -94,6 +96,7 @@ export class CheckerSlot implements Warm {
       throw error;
     };
     return {
+      document,
       check: (tail, cpuSeconds) => check(tail, cpuSeconds).catch(abandon),
       preload: (tail) => preload(tail).catch(abandon),
     };

@@ -2,7 +2,6 @@ import { createInterface } from 'node:readline';
 import { messageOf } from '../../core/errors.js';
 import { LeanProcess } from '../process.js';
 import { Interrupted } from './errors.js';
-import type { Name } from './wire.js';
 
 /** CPU time, which the requests that share it use up. */
 export interface CpuBudget {
@@ -26,8 +25,6 @@ const MEMORY_GROWTH = 6 * 2 ** 30;
 export class AuditProcess extends LeanProcess {
   /** False when its imports did not load, or it may have run a reply's code. */
   reusable = true;
-  /** A compiler's imports, as it gave them before it elaborated anything. */
-  modules: Name[] | undefined;
   /** The search tactics whose indexes a compiler has built. */
   readonly indexes = new Set<string>();
   private answer: ((line: string) => void) | undefined;

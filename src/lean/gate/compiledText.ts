@@ -65,7 +65,7 @@ export function spanIn(parsed: Pick<ParsedCommand, 'text' | 'from'>, { start, en
   return { start: offsetOf(parsed, start), end: offsetOf(parsed, end) };
 }
 
-function diagnosticsOf(parsed: Pick<ParsedCommand, 'text' | 'from'>, messages: Message[]): Diagnostic[] {
+export function diagnosticsOf(parsed: Pick<ParsedCommand, 'text' | 'from'>, messages: Message[]): Diagnostic[] {
   return messages.map(({ start, end, ...rest }) => ({ ...rest, span: spanIn(parsed, { start, end }) }));
 }
 
@@ -90,13 +90,12 @@ export class CompiledText {
     public file: LeanFile,
   ) {}
 
-  async parseHeader(): Promise<ParsedCommand & { modules: Name[] }> {
+  async parseHeader(): Promise<ParsedCommand> {
     const { text, path, module, dynlibs, plugins } = this.file;
     const options = Object.entries(this.file.options).map(([name, value]) => [name, String(value)]);
     const into = this.compiler.newState();
     const request = { text, path, module, dynlibs, plugins, options, into };
-    const parsed = await this.compiler.ask<ParseReply & { modules: Name[] }>('start', request);
-    return { ...this.toParsed(parsed, into, START), modules: parsed.modules };
+    return this.toParsed(await this.compiler.ask<ParseReply>('start', request), into, START);
   }
 
   /** Parses the command at `at`, in the state that `after` left. The two texts agree up to the start of `after`. */

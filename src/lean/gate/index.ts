@@ -13,6 +13,7 @@ import { findTarget, readPosed, requirePosed, type TargetDecl, type PosedStateme
 import type { Original } from './original.js';
 import { Interrupted, Refusal } from './errors.js';
 import { judgeFills } from './fills.js';
+import { probe } from './probe.js';
 import { GateProcesses } from './processes.js';
 import { compileSketch } from './sketch.js';
 import { survey } from './survey.js';
@@ -37,6 +38,14 @@ async function toVerdict<T>(judging: Promise<T>): Promise<T | Rejected | Uncheck
   }
 }
 
+/** For work that gives no verdict. */
+function toFault<T>(file: LeanFile, work: Promise<T>): Promise<T> {
+  return work.catch((cause: unknown) => {
+    if (!(cause instanceof Interrupted)) throw cause;
+    throw new InfrastructureError(`Lean could not get through ${file.path}. ${cause.message}`, { cause });
+  });
+}
+
 /** Starts no process until it is asked something. */
 export function openGate({ tools, jobs, report, seconds = 20 }: GateOptions): Gate {
   // At least two, since a goal is checked both in its file and as it was first stated, maybe with other imports.
@@ -48,13 +57,14 @@ export function openGate({ tools, jobs, report, seconds = 20 }: GateOptions): Ga
     file: LeanFile,
     signal: AbortSignal | undefined,
     work: (original: Original) => Promise<T>,
+    willJudge = false,
   ): Promise<T> {
     const program = await programs.get(file.toolchain.prefix, () => compiled(tools, file.toolchain, AUDIT, report));
     const job = async (processes: GateProcesses): Promise<T> => {
       signal?.throwIfAborted();
       processes.signal = signal;
       try {
-        return await work(await processes.original(file));
+        return await work(await processes.original(file, willJudge));
       } finally {
         await processes.endJob();
       }
@@ -85,11 +95,16 @@ export function openGate({ tools, jobs, report, seconds = 20 }: GateOptions): Ga
   }
 
   return {
-    survey: (file, signal, upTo) =>
-      withOriginal(file, signal, (original) => survey(original, upTo)).catch((cause: unknown) => {
-        if (!(cause instanceof Interrupted)) throw cause;
-        throw new InfrastructureError(`Lean could not get through ${file.path}. ${cause.message}`, { cause });
-      }),
+    survey: (file, signal, { upTo, willJudge } = {}) =>
+      toFault(
+        file,
+        withOriginal(file, signal, (original) => survey(original, upTo), willJudge),
+      ),
+    probe: (file, request, signal) =>
+      toFault(
+        file,
+        withOriginal(file, signal, (original) => probe(original, request)),
+      ),
     proof: (piece, proof, signal) => toVerdict(withGoal(piece, signal, (goal) => judgeProof(goal, proof, seconds))),
     refutation: (piece, { proof }, signal) =>
       toVerdict(withGoal(piece, signal, (goal) => judgeRefutation(goal, proof, seconds))),
@@ -100,8 +115,7 @@ export function openGate({ tools, jobs, report, seconds = 20 }: GateOptions): Ga
     split: (piece, split, signal) => toVerdict(withGoal(piece, signal, (goal) => judgeSplit(goal, split, seconds))),
     file: (file, finished, signal, options = {}) =>
       toVerdict(withOriginal(file, signal, (original) => judgeFile(original, finished, seconds, options))),
-    warm: (file) =>
-      withOriginal(file, undefined, async (original) => void (original.snaps[0]!.last || (await original.auditor()))),
+    warm: (file) => withOriginal(file, undefined, async () => undefined, true),
     retire: (file) => pool.retire(settingKey(file)),
     close: () => pool.close(),
   };

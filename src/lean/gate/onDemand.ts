@@ -12,6 +12,7 @@ export function gateOnDemand(options: GateOptions): Gate {
   }
   return {
     survey: async (...request) => (await gate()).survey(...request),
+    probe: async (...request) => (await gate()).probe(...request),
     proof: async (...request) => (await gate()).proof(...request),
     refutation: async (...request) => (await gate()).refutation(...request),
     fills: async (...request) => (await gate()).fills(...request),

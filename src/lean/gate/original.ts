@@ -42,13 +42,11 @@ export class Original extends CompiledText {
     // Equal texts are kept as one string, so that comparing them takes no time.
     this.file = file.text === this.file.text ? { ...file, text: this.file.text } : file;
     if (this.snaps.length > 0) return;
-    const { modules, ...header } = await this.parseHeader();
+    const header = await this.parseHeader();
     const failed = errorsOf(header).length > 0;
     this.compiler.keep(this.push({ ...header, last: failed }).state);
     this.compiler.reusable &&= !failed;
-    if (this.compiler.modules) return;
-    this.compiler.modules = modules;
-    await this.compiler.markLoaded();
+    if (!this.compiler.isLoaded) await this.compiler.markLoaded();
   }
 
   /** The snapshot at an index, unless the file ends before it. */

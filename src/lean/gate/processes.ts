@@ -42,7 +42,8 @@ export class GateProcesses implements Warm, CurrentJob {
     return this.originals.has(keyOf(file));
   }
 
-  async original(file: LeanFile): Promise<Original> {
+  /** `willJudge` has the auditor load the imports at the same time as the compiler. */
+  async original(file: LeanFile, willJudge = false): Promise<Original> {
     const key = keyOf(file);
     const ranOtherCode = (other: Original): boolean =>
       other.ranCode && (keyOf(other.file) !== key || other.file.text !== file.text);
@@ -52,7 +53,9 @@ export class GateProcesses implements Warm, CurrentJob {
       this.running.delete('compiler');
     }
     const compiler = this.running.get('compiler') ?? (await this.launch('compiler', []));
-    const auditor = (): Promise<Auditor> => (this.auditor ??= this.startAuditor(compiler));
+    const auditor = (): Promise<Auditor> => (this.auditor ??= this.startAuditor());
+    // Its failure is met by the job that needs it, or by `endJob`.
+    if (willJudge) auditor().catch(() => undefined);
     const original = this.originals.get(key) ?? new Original(compiler, file, auditor);
     this.originals.set(key, original);
     await original.open(file);
@@ -75,11 +78,11 @@ export class GateProcesses implements Warm, CurrentJob {
     return [...this.running.values()];
   }
 
-  private async startAuditor({ modules }: AuditProcess): Promise<Auditor> {
+  private async startAuditor(): Promise<Auditor> {
     const process = await this.launch('auditor', ALLOWED_AXIOMS);
     const imports = process.newState();
     process.keep(imports);
-    await process.ask('import', { modules, into: imports });
+    await process.ask('import', { text: this.first.text, into: imports });
     await process.markLoaded();
     return { process, imports };
   }

@@ -78,8 +78,7 @@ function withOwnLocals(script: string, statement: Term | undefined, goal: GoalSt
 /** The source of each declaration that is the project's own. */
 async function sourcesOf(session: SearchSession, names: string[]): Promise<(string | undefined)[]> {
   const { file } = session.piece;
-  // The checker's document has the whole header on its first line.
-  const document = `\n${file.text.slice(parseHeader(file.text).end)}`;
+  const { document } = session.checker;
   const places = (await session.query('sources', { names })) ?? [];
   return Promise.all(
     places.map(async (place) => {
