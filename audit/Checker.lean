@@ -1,7 +1,7 @@
 import Compiler
 
 /-! The checker: elaborates texts that follow one prefix, each with as much of the last one's work as Lean can reuse, as
-in an editor. Unlike the language server, it does nothing for each command of the prefix. The gate never asks it. -/
+in an editor. Unlike the language server, it does nothing for each command of the prefix. No verdict rests on it. -/
 
 open Lean Elab Language Wire
 

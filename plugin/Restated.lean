@@ -38,6 +38,17 @@ def keyOf (statement : Expr) : UInt64 :=
 /-- The imported theorems by `keyOf`. A process has one set of imports. -/
 builtin_initialize importedTheorems : IO.Ref (Std.HashMap UInt64 (Array ConstantInfo)) ← IO.mkRef {}
 
+/-- Goes module by module, in the order of the mapped files, which is much quicker than that of the environment's table.
+Lean's own modules hold half of all constants, and no premise. -/
+def indexImports (env : Environment) : Std.HashMap UInt64 (Array ConstantInfo) := Id.run do
+  let mut all := {}
+  for name in env.header.moduleNames, data in env.header.moduleData do
+    if name.getRoot == `Lean then continue
+    for info in data.constants do
+      if info matches .thmInfo _ | .axiomInfo _ && !info.name.isInternal then
+        all := all.alter (keyOf info.type) (some <| ·.getD #[] |>.push info)
+  return all
+
 def isProved : ConstantInfo → Bool
   | .thmInfo { value, .. } => !value.hasSorry
   | _ => true
@@ -45,9 +56,7 @@ def isProved : ConstantInfo → Bool
 /-- The shortest name of a theorem that closes the goal from its hypotheses alone. -/
 def restated (goal : MVarId) : MetaM (Option Name) := goal.withContext do
   let env ← getEnv
-  if (← importedTheorems.get).isEmpty then
-    importedTheorems.set <| env.constants.map₁.fold (init := {}) fun all _ info =>
-      if info matches .thmInfo _ | .axiomInfo _ then all.alter (keyOf info.type) (some <| ·.getD #[] |>.push info) else all
+  if (← importedTheorems.get).isEmpty then importedTheorems.set (indexImports env)
   let target ← instantiateMVars (← goal.getType)
   let assumed ← (← getLocalHyps).mapM fun local_ => do instantiateMVars (← inferType local_)
   let all := env.constants.foldStage2 (fun all _ info => all.push info) ((← importedTheorems.get).getD (keyOf target) #[])

@@ -13,8 +13,11 @@ export interface Scan {
 const FEW_FILES = 100;
 /** A scan takes about 0.1 ms a file, so scanning takes under 1% of a core. */
 const REUSE_MS_PER_FILE = 20;
-/** Each merge of the user's files scans afresh, but one step often follows another so closely that nothing can have been built. */
-const JUST_NOW_MS = 1000;
+/**
+ * Each merge of the user's files scans afresh, unless it follows a scan so closely that nothing can have been built. Lake
+ * takes longer than this only to find a package up to date.
+ */
+const justNowMs = (files: number): number => Math.max(1000, files * 0.4);
 
 /** Notices changes to packages without starting Lake, so that Lake is asked only after one. */
 export class Scanner {
@@ -45,7 +48,7 @@ export class Scanner {
       ({ files }) => {
         const [now, isLarge] = [Date.now(), files.length > FEW_FILES];
         entry.expires = isLarge ? now + files.length * REUSE_MS_PER_FILE : 0;
-        entry.isJustNow = () => isLarge && Date.now() - now < JUST_NOW_MS;
+        entry.isJustNow = () => isLarge && Date.now() - now < justNowMs(files.length);
       },
       () => (entry.expires = 0),
     );

@@ -33,7 +33,7 @@ export interface Workspace {
   listSources(): Promise<string[]>;
   /**
    * Changes when the lakefile, the manifest, the toolchain file or a dependency's source does. A look at a large
-   * dependency is good for a second or, with `recent`, for minutes.
+   * dependency is good for a few seconds at most or, with `recent`, for minutes.
    */
   configurationStamp(recent?: boolean): Promise<string>;
   /** For each source, the project's own sources that it imports directly. */

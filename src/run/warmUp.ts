@@ -11,8 +11,8 @@ const oneForEachHeader = (files: LeanFile[]): LeanFile[] => [
 ];
 
 /**
- * A proof needs its file's imports in three processes: the gate's compiler, the checker and the gate's auditor. This has
- * the last two load them while the files are read and Temporal starts, and not each in its turn.
+ * A cycle needs its file's imports in the checker and in the gate's two processes. This has them loaded while the files
+ * are read and Temporal starts, and not each in its turn.
  */
 export class WarmUp {
   /** Call with the files that Lean is about to read. */
