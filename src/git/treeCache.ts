@@ -6,6 +6,8 @@ import type { Objects } from './objects.js';
 const ID_BYTES = 20;
 /** Each commit leaves a few trees that are never read again, so the count is bounded as well as the size. */
 const CACHED = { max: 128, maxSize: 32 * 2 ** 20 };
+/** A cycle reads its goal's few files at each step. */
+const CACHED_FILES = { max: 4096, maxSize: 8 * 2 ** 20 };
 
 /** A tree object as git stores it, with where each entry starts. Names are decoded only when they are looked at. */
 interface Folder {
@@ -60,17 +62,24 @@ function* entriesFrom(folder: Folder, prefix: string): Generator<{ name: string;
 }
 
 export function openTrees(objects: Objects): Trees {
-  async function content(id: string): Promise<Buffer> {
+  async function read(id: string): Promise<Buffer> {
     const found = await objects.get(id);
     if (!found) throw new InfrastructureError(`The swarm's repository has no object ${id}.`);
-    return found.content;
+    // A copy, since the reply may be a slice of many others.
+    return Buffer.from(found.content);
+  }
+
+  const blobs = new LRUCache<string, Buffer>({ ...CACHED_FILES, sizeCalculation: ({ length }) => length + 1 });
+  async function content(id: string): Promise<Buffer> {
+    const bytes = blobs.get(id) ?? (await read(id));
+    blobs.set(id, bytes);
+    return bytes;
   }
 
   const cache = new LRUCache<string, Folder>({
     ...CACHED,
     sizeCalculation: ({ bytes }) => bytes.length + 1,
-    // A copy, since the reply may be a slice of many others.
-    fetchMethod: async (name) => parse(Buffer.from(await content(name))),
+    fetchMethod: async (name) => parse(await read(name)),
     ignoreFetchAbort: true,
   });
   const load = async (name: string): Promise<Folder> => cache.get(name) ?? (await cache.forceFetch(name));

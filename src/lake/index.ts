@@ -1,8 +1,9 @@
+import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { UsageError } from '../core/errors.js';
 import type { LeanFile } from '../core/goal/workpiece.js';
 import { parseHeader } from '../core/leanText/header.js';
-import { digest, readIfThere } from '../tools/files.js';
+import { digest } from '../tools/files.js';
 import { Once } from '../tools/once.js';
 import { requireSupported } from '../tools/version.js';
 import { Builder } from './builder.js';
@@ -39,6 +40,10 @@ function importedNames(texts: Texts): string[] {
   return namesByTexts.get(texts)!;
 }
 
+/** Each step of a cycle reads these few small files, so it spares them Node's thread pool. */
+const digestOf = (paths: string[]): string =>
+  digest(paths.map((path) => (existsSync(path) ? readFileSync(path, 'utf8') : undefined)));
+
 /** Does no work until it is asked. A map of texts must not change once it has been passed in. */
 export function openWorkspace(given: WorkspaceOptions): Workspace {
   const options = { ...given, root: resolve(given.root), stateDir: resolve(given.stateDir) };
@@ -49,11 +54,10 @@ export function openWorkspace(given: WorkspaceOptions): Workspace {
   const graphs = new WeakMap<Texts, Graph>();
 
   async function readSetup(): Promise<Setup> {
-    const read = (paths: string[]): Promise<string> => Promise.all(paths.map(readIfThere)).then(digest);
-    const own = await read([...LAKEFILES, ...MANIFESTS, 'lean-toolchain'].map((file) => join(root, file)));
+    const own = digestOf([...LAKEFILES, ...MANIFESTS, 'lean-toolchain'].map((file) => join(root, file)));
     const dependencies = lakefileIn(root) ? await findDependencies(options) : [];
     const present = dependencies.filter(({ lakefile }) => lakefile);
-    const lakefiles = await Promise.all(present.map(({ folder, lakefile }) => read([join(folder, lakefile!)])));
+    const lakefiles = present.map(({ folder, lakefile }) => digestOf([join(folder, lakefile!)]));
     const sources = await Promise.all(present.map(async ({ folder }) => (await scanner.sources(folder)).stamp));
     return {
       dependencies,

@@ -9,6 +9,8 @@ import { goalsInFlight } from '../tasks/tasks.js';
  */
 export async function budgetFor(trx: Board, goal: GoalRow, whole: number): Promise<number> {
   const spent = await trx.selectFrom('spending').select('seconds').where('root', '=', goal.root).executeTakeFirst();
+  const left = Math.max(0, whole - (spent?.seconds ?? 0));
+  if (goal.parent === null) return left;
   const family = await trx
     .selectFrom('goals')
     .leftJoin('tasks', 'tasks.goal', 'goals.id')
@@ -18,14 +20,14 @@ export async function budgetFor(trx: Board, goal: GoalRow, whole: number): Promi
   const others = family.filter(
     (one) => one.id !== goal.id && one.workable && (!one.handled || one.state === 'in-progress'),
   );
-  return Math.max(0, whole - (spent?.seconds ?? 0)) / (goal.parent === null ? 1 : others.length + 1);
+  return left / (others.length + 1);
 }
 
 export async function chargeSeconds(trx: Board, goal: string, seconds: number): Promise<void> {
-  const row = await trx.selectFrom('goals').select('root').where('id', '=', goal).executeTakeFirst();
+  const root = trx.selectFrom('goals').select('root').where('id', '=', goal);
   await trx
     .insertInto('spending')
-    .values({ root: row?.root ?? goal, seconds })
+    .values((eb) => ({ root: eb.fn.coalesce(root, eb.val(goal)), seconds }))
     .onConflict((conflict) =>
       conflict.column('root').doUpdateSet((row) => ({ seconds: row('spending.seconds', '+', seconds) })),
     )
