@@ -47,15 +47,28 @@ def withPlugin (command : Command.State) (plugin : System.FilePath) : IO Command
   let scopes := command.scopes.map fun scope => { scope with opts := (scope.opts.setBool `Elab.async false).setBool `warn.sorry false }
   return { command with scopes, env := (← own).foldl tactics.ext.addLocalEntry command.env }
 
-/-- A check in the compiler's process, of the text from the byte `at`. It leaves no state for the gate to use. -/
-def probe (last : IO.Ref (Option ((Nat × Nat) × Command.State × Run))) (state : Compiler.State) (request : Json) : IO Json := do
+structure Probe where
+  place : Nat × Nat
+  command : Command.State
+  latest : Run
+  messages : Task (Except IO.Error Json)
+
+/-- A check in the compiler's process, of the text from the byte `at`. It leaves no state for the gate to use. Its messages are
+`null` if it has not ended after `ms`. The same text then waits again, and another cancels it and waits for that too. -/
+def probe (last : IO.Ref (Option Probe)) (state : Compiler.State) (request : Json) : IO Json := do
   let place : Nat × Nat := (← get request "state", ← get request "at")
-  let old := (← last.get).filter (·.1 == place)
-  let command ← old.elim (do withPlugin state.command (← get request "plugin")) (pure ·.2.1)
   let input := state.edited (← get request "keep") (← get request "rest")
-  let latest ← run input { state.parser with pos := ⟨place.2⟩ } command (old.map (·.2.2))
-  last.set (place, command, latest)
-  messagesOf latest
+  let old := (← last.get).filter (·.place == place)
+  let start : IO Probe := do
+    let command ← old.elim (do withPlugin state.command (← get request "plugin")) (pure ·.command)
+    let latest ← run input { state.parser with pos := ⟨place.2⟩ } command (old.map (·.latest))
+    if let some old := old then discard (IO.wait old.messages)
+    return { place, command, latest, messages := ← IO.asTask (messagesOf latest) .dedicated }
+  let current ← (old.filter (·.latest.1.fileMap.source == input.fileMap.source)).elim start pure
+  last.set current
+  let ms : Nat ← get request "ms"
+  let messages ← IO.waitAny [current.messages, ← IO.asTask (do IO.sleep ms.toUInt32; pure Json.null) .dedicated]
+  return Json.mkObj [("messages", ← IO.ofExcept messages)]
 
 /-- A check is answered from another thread, so that the next request can cancel it. -/
 def main (marker : String) : IO Unit := do

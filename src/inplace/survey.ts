@@ -123,7 +123,8 @@ export async function surveyAll(project: InPlace, batch: Batch, surveys: Map<str
   };
   // The survey meets the same fault, and reports it.
   const prepared = Promise.all(few.map((path) => project.workspace.prepare(sources, path))).catch(() => []);
-  if (paths.length > 0) batch.onSurvey?.({ texts: paths.map((path) => sources.texts.get(path)!), few: prepared });
+  const texts = new Map(paths.map((path) => [path, sources.texts.get(path)!]));
+  if (paths.length > 0) batch.onSurvey?.({ texts, few: prepared });
   await pMap(order, add, { concurrency: project.jobs }).finally(() => prepared);
   for (const [path, error] of unfinished) {
     if (!leanHasWorked) throw error;

@@ -126,7 +126,8 @@ export interface Description {
 }
 
 export interface DueFiles {
-  texts: string[];
+  /** By path. */
+  texts: ReadonlyMap<string, string>;
   /** Those with holes, made ready for Lean, if there is a job for each. */
   few: Promise<LeanFile[]>;
 }

@@ -49,16 +49,16 @@ export interface Probe {
   tail: string;
   /** The path of the checker's plugin, whose tactics only `tail` can use. */
   plugin: string;
-  /** The CPU time after which the process is ended. */
-  seconds: number;
+  /** The CPU time after which it is cancelled. There is none for a text that builds an index, which is no growth either. */
+  seconds?: number;
 }
 
 /** The only way to `proved`. */
 export interface Gate {
   /** Finds a file's holes and errors. Throws `InfrastructureError` when Lean cannot finish. */
   survey(file: LeanFile, signal?: AbortSignal, options?: SurveyOptions): Promise<Survey>;
-  /** Gives Lean's messages and CPU time, and no verdict. Nothing that it declares is kept. Throws as `survey` does. */
-  probe(file: LeanFile, probe: Probe, signal?: AbortSignal): Promise<{ diagnostics: Diagnostic[]; spent: number }>;
+  /** Gives CPU time and, unless it is cancelled, Lean's messages. Nothing that it declares is kept. Throws as `survey` does. */
+  probe(file: LeanFile, probe: Probe): Promise<{ diagnostics: Diagnostic[] | undefined; spent: number }>;
   /** Judges one goal's proof, in the file up to the end of that goal. */
   proof(piece: Workpiece, proof: Proof, signal?: AbortSignal): Promise<Verdict>;
   /** Judges a proof of `¬ statement`. It may rest on nothing. */

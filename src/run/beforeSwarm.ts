@@ -1,6 +1,7 @@
 import { hasTacticsAlone } from '../activities/budget.js';
 import { cheapCandidates } from '../board/goals/cheapPass.js';
 import { countGoals } from '../board/goals/overview.js';
+import { liveWorkers } from '../board/tasks/workers.js';
 import { cheapRung } from '../core/cycle/ladder.js';
 import { isHole, tokenize } from '../core/leanText/tokens.js';
 import { manifestPackages } from '../lake/dependencies.js';
@@ -19,19 +20,22 @@ interface Start {
   signal: AbortSignal;
 }
 
-/** Whoever names a server, or asks to see the workings, is to find the cycles there. */
+/** Whoever names a server, starts workers or asks to see the workings is to find the cycles there. */
 async function mayGoWithout(context: Context, project: Project, { watch, once }: RunOptions): Promise<boolean> {
-  if (watch || once || context.verbose || context.env.TEMPORAL_ADDRESS) return false;
+  if (watch || once || context.untrusted || context.verbose || context.env.TEMPORAL_ADDRESS) return false;
   if (!hasTacticsAlone({ ...context, project }) || !cheapRung(context.settings.budget)) return false;
+  if ((await liveWorkers(project.board, context.settings.leaseSeconds)).length > 0) return false;
   return (await manifestPackages(project.root).catch(() => [])).length > 0;
 }
 
 /** A guess from the text, since Temporal must start before the survey ends if it is to cost a large run no time. */
-async function hasFewNewHoles({ board, scope, focus }: Project, options: RunOptions, due: DueFiles): Promise<boolean> {
-  if (due.texts.length > MOST_GOALS) return false;
+async function hasFewNewHoles({ board, focus }: Project, options: RunOptions, due: DueFiles): Promise<boolean> {
+  if (due.texts.size > MOST_GOALS) return false;
   if (focus ?? options.goals?.length) return true;
-  const holes = due.texts.flatMap((text) => tokenize(text).filter(isHole)).length;
-  return holes - (await countGoals(board, scope)).outcomes.open <= MOST_GOALS;
+  let added = 0;
+  for (const [path, text] of due.texts)
+    added += tokenize(text).filter(isHole).length - (await countGoals(board, path)).outcomes.open;
+  return added <= MOST_GOALS;
 }
 
 /**

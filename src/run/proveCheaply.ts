@@ -5,7 +5,6 @@ import { readGoalRow } from '../board/goals/selection.js';
 import { recordEvent } from '../board/history/events.js';
 import { cheapRung, TACTICS } from '../core/cycle/ladder.js';
 import { InfrastructureError } from '../core/errors.js';
-import type { HoleResult } from '../core/goal/holeResult.js';
 import { UnworkableGoal, type OpenedGoal } from '../layout/layout.js';
 import { inGate } from '../lean/checker/inGate.js';
 import { openChecker } from '../lean/checker/index.js';
@@ -17,10 +16,7 @@ import type { Context } from './context.js';
 const hasHoleLeft = (opened: OpenedGoal | undefined): boolean =>
   opened?.piece.target.holes.some(({ skipped }) => !skipped) ?? false;
 
-/** A ladder has the time to look for a proof that rests on no open goal, so one that does is left to it. */
-const isFinal = (result: HoleResult): boolean => result.kind === 'proved' && result.restsOn.length === 0;
-
-/** Keeps what the gate accepts, and says whether the goal needs no cycle. A failure leaves no trace. */
+/** Keeps what the gate accepts, and says whether the goal needs no cycle. A failure is not held against the goal. */
 async function attempt(
   { settings }: Context,
   project: Project,
@@ -34,6 +30,7 @@ async function attempt(
   // The search's own text holds no secret.
   const { keep } = keeperFor({ project, settings, redact: (text) => text }, goal, opened, tactics);
   const { effort, upTo, cheap } = cheapRung(settings.budget)!;
+  const began = Date.now();
   const outcome = await tactics.attempt({
     goal,
     session: '',
@@ -49,22 +46,23 @@ async function attempt(
     barred: await layout.revokedProofs(goal),
     notes: NO_NOTES,
     worktree: join(project.stateDir, 'work', goal),
-    keep: (results) => keep!(results.filter(isFinal)),
+    keep,
     signal,
   });
   if (outcome.kind !== 'proved') return !hasHoleLeft(await layout.open(goal));
   const { proof, verdict, remarks } = outcome;
-  if (verdict.restsOn.length > 0) return false;
   const by = { agent: settings.agent, provider: TACTICS };
-  await layout.keep!(goal, opened, { by, proof: { proof, restsOn: [] }, remarks });
-  if ((await readGoalRow(board, goal))?.outcome !== 'proved') return false;
-  await recordEvent(board, 'result:landed', goal, { outcome: 'proved', prover: TACTICS, seconds: 0 });
-  return true;
+  await layout.keep!(goal, opened, { by, proof: { proof, restsOn: verdict.restsOn }, remarks });
+  const landed = (await readGoalRow(board, goal))?.outcome;
+  if (landed !== 'proved' && landed !== 'conditional') return false;
+  const seconds = (Date.now() - began) / 1000;
+  await recordEvent(board, 'result:landed', goal, { outcome: landed, prover: TACTICS, seconds });
+  return landed === 'proved';
 }
 
 /**
  * Gives these goals their cheap attempts in turn, in the gate's compiler and with no claim. It stops at the first that
- * needs a cycle, and says whether none does. A fault recurs in that cycle, which reports it.
+ * needs a cycle, and says whether none does. After a fault, that cycle tries again and reports it if it recurs.
  */
 export async function proveCheaply(
   context: Context,

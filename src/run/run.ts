@@ -128,7 +128,7 @@ async function leadOrFollow(context: Context, project: Project, options: RunOpti
   const reading = readFiles(project, options, warmUp);
   const onTactics = (tactics: Prover): void => void warmUp.start(tactics, reading);
   async function start(): Promise<RunReport> {
-    // After an edit, Temporal starts while Lean reads the files. With none, there may be no need of it.
+    // Temporal starts while Lean reads the files, unless there may be no need of it.
     const mayBeTried = cpuUsed && (await hasTriedEverything(context, project)) && (await project.layout.isMerged?.());
     const tried = mayBeTried ? await reportIfTried(context, project, await reading) : undefined;
     if (tried) return tried;

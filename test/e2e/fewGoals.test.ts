@@ -1,7 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { plain, runJson, stored, unsorry } from '../support/cli.js';
-import { scratch, writeFiles } from '../support/scratch.js';
+import { execa } from 'execa';
+import { baseEnv, plain, runJson, stored, unsorry } from '../support/cli.js';
+import { printed } from '../support/processes.js';
+import { checkout, scratch, writeFiles } from '../support/scratch.js';
 
 const folder = scratch({
   'dep/lakefile.toml': 'name = "dep"\n[[lean_lib]]\nname = "Dep"\n',
@@ -39,8 +41,43 @@ test('so is one step of a proof, and the other is left alone', async () => {
   expect(saved().match(/sorry/g)).toHaveLength(1);
 });
 
+test('so is a goal whose proof uses one that has just been proved', async () => {
+  const claim = '(n : Nat) : f n = n + 1 :=';
+  save(`def f (n : Nat) := n + 1\ntheorem g ${claim} sorry\ntheorem h ${claim} by\n  have := g n\n  sorry\n`);
+  expect([(await runJson(app)).outcomes, hasStartedTemporal()]).toEqual([{ g: 'proved', h: 'proved' }, false]);
+});
+
 test('a goal that needs more gets its cycle, and what was found before it is kept', async () => {
   save('theorem d (n : Nat) : n ≤ n + 2 := sorry\n\ntheorem e (n : Nat) : n * n = n := sorry\n');
   const { outcomes } = await runJson(app, ['--budget', '3']);
   expect([outcomes, hasStartedTemporal()]).toEqual([{ d: 'proved', e: 'refuted' }, true]);
+});
+
+test('a stranger’s goal is searched for in a checker, as the Action has it for a fork', async () => {
+  save('theorem i (n : Nat) : n ≤ n + 3 := sorry\n');
+  const script = `
+    import { projectsAt } from './dist/run/projects.js';
+    import { runProjects } from './dist/run/runProjects.js';
+    const projects = await projectsAt({ env: process.env, report() {} }, process.argv[1], { untrusted: true });
+    console.log((await runProjects(projects, { signal: new AbortController().signal })).goals[0].outcome);`;
+  const ran = await execa(process.execPath, ['--input-type=module', '--eval', script, app], {
+    cwd: checkout,
+    env: baseEnv,
+  });
+  expect(ran.stdout).toBe('proved');
+});
+
+test('a run follows the workers that serve the project', async () => {
+  const worker = unsorry(['worker', app, '--jobs', '1'], { env: { UNSORRY_METRICS_PORT: '0' } });
+  try {
+    await printed(worker, /The worker is serving/);
+    save('theorem j (n : Nat) : n ≤ n + 4 := sorry\n');
+    expect(await runJson(app)).toMatchObject({
+      outcomes: { j: 'proved' },
+      stderr: expect.stringMatching(/follows it/),
+    });
+  } finally {
+    worker.kill();
+    await worker;
+  }
 });

@@ -1,12 +1,9 @@
 import type { Gate } from '../gate.js';
 import type { Checker, Session } from './index.js';
 
-/** The compiler cannot cancel a check, and its end costs the imports, so it is given this much more CPU time. */
-const GRACE_SECONDS = 2;
-
 /**
  * The same checker, but its checks run in the gate's compiler, which has loaded the imports and read the file for the
- * survey. It suits a short search in the user's own text: a check that outlasts its grace ends that process, and throws.
+ * survey. It suits a short search in the user's own text: a check that cannot be cancelled ends that process, and throws.
  */
 export function inGate(checker: Checker, gate: Gate): Checker {
   return {
@@ -16,17 +13,15 @@ export function inGate(checker: Checker, gate: Gate): Checker {
       const preloaded = new Set<string>();
       const session: Session = {
         document: file.text.slice(0, upTo),
-        async check(tail, limit) {
-          const { diagnostics, spent } = await gate.probe(
-            file,
-            { upTo, tail, plugin, seconds: limit + GRACE_SECONDS },
-            signal,
-          );
-          if (spent <= limit) return { kind: 'done', diagnostics, spent };
+        async check(tail, seconds) {
+          // The check in hand is left to end, since the final check of the proofs needs this process.
+          signal?.throwIfAborted();
+          const { diagnostics, spent } = await gate.probe(file, { upTo, tail, plugin, seconds });
+          if (diagnostics && spent <= seconds) return { kind: 'done', diagnostics, spent };
           return { kind: 'unchecked', cause: 'deadline', reason: 'Lean did not finish in time.', spent };
         },
         async preload(tail) {
-          if (!preloaded.has(tail)) await session.check(tail, Infinity);
+          if (!preloaded.has(tail)) await gate.probe(file, { upTo, tail, plugin });
           preloaded.add(tail);
         },
       };

@@ -100,10 +100,10 @@ export function openGate({ tools, jobs, report, seconds = 20 }: GateOptions): Ga
         file,
         withOriginal(file, signal, (original) => survey(original, upTo), willJudge),
       ),
-    probe: (file, request, signal) =>
+    probe: (file, request) =>
       toFault(
         file,
-        withOriginal(file, signal, (original) => probe(original, request)),
+        withOriginal(file, undefined, (original) => probe(original, request)),
       ),
     proof: (piece, proof, signal) => toVerdict(withGoal(piece, signal, (goal) => judgeProof(goal, proof, seconds))),
     refutation: (piece, { proof }, signal) =>

@@ -47,8 +47,18 @@ test('the gate sees neither what a check declared nor the plugin', async () => {
   expect(diagnostics.map(({ severity }) => severity)).toEqual(['error']);
 });
 
-test('a check that runs away ends the process, and the gate goes on in another', async () => {
-  const endless = 'example : ∀ a < 900, ∀ b < 900, ∀ c < 900, a * b * c = c * b * a := by decide +kernel\n';
+test('a check that passes its deadline is cancelled, and the process goes on', async () => {
+  const endless =
+    'set_option maxHeartbeats 0 in\nexample : True := by iterate 100 iterate 100 iterate 100 iterate 100 skip\n';
+  const kinds = await after(shared, '', async (session) => [
+    (await session.check(endless, 0.1)).kind,
+    (await session.check('example : True := trivial\n', 5)).kind,
+  ]);
+  expect(kinds).toEqual(['unchecked', 'done']);
+});
+
+test('a check that cannot be cancelled ends the process, and the gate goes on in another', async () => {
+  const endless = 'partial def spin (n : UInt64) : UInt64 := spin (n + 1)\n#eval spin 0\n';
   await expect(after(shared, '', (session) => session.check(endless, 0.1))).rejects.toThrow(InfrastructureError);
   const piece = await workpiece(gate, 'theorem fine : 1 = 1 := by sorry\n');
   expect(await gate.proof(piece, { helpers: [], fills: ['rfl'] })).toMatchObject({ kind: 'accepted' });
