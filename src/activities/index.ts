@@ -11,8 +11,9 @@ import { heartbeat, withProgress } from './heartbeat.js';
 import { land, landWaiting } from './land.js';
 import { attempt, decompose, demote, reassemble } from './proving.js';
 import { release } from './release.js';
-import { claimedAmong, plan, select } from './select.js';
+import { plan, select } from './select.js';
 import type { Services } from './services.js';
+import { startEach, yetToClaim } from './startCycles.js';
 import { SWEEP_ACTIVITIES } from './sweeps.js';
 
 /** Error text is kept in workflow histories. */
@@ -88,7 +89,8 @@ function withHeartbeat<Request, Answer>(
 
 const ACTIVITIES = {
   plan,
-  claimedAmong,
+  startEach,
+  yetToClaim,
   select,
   claim,
   reassemble,

@@ -4,7 +4,6 @@ import { candidates, claimable, idleReason, poolSize, tasksAtWork, type PoolQuer
 import { lastEventId } from '../board/history/events.js';
 import type { Board } from '../board/schema.js';
 import { saveSwarmState } from '../board/tasks/swarmState.js';
-import { goalsInFlight } from '../board/tasks/tasks.js';
 import { liveCapacity } from '../board/tasks/workers.js';
 import type { Pool } from '../core/cycle/affinity.js';
 import type { Plan, PlanRequest, Pools, SelectRequest, Selection } from '../core/cycle/cycle.js';
@@ -26,12 +25,7 @@ export async function select({ project, settings }: Services, request: SelectReq
   return { kind: 'none', reason, recover: parked.length > 0 };
 }
 
-/** Those of these goals that a cycle or a landing has. */
-export async function claimedAmong({ project }: Services, goals: string[]): Promise<string[]> {
-  return (await goalsInFlight(project.board).where('goal', 'in', goals).execute()).map(({ goal }) => goal);
-}
-
-async function unclaimedAmong(board: Board, among: string[]): Promise<string[]> {
+export async function unclaimedAmong(board: Board, among: string[]): Promise<string[]> {
   if (among.length === 0) return [];
   return (await claimable(board, 'both', { scope: '', among }).select('id').execute()).map(({ id }) => id);
 }
@@ -39,10 +33,7 @@ async function unclaimedAmong(board: Board, among: string[]): Promise<string[]> 
 /** A standing swarm with more slots than this divides the starting of its cycles between `startCycles` workflows. */
 const UNDIVIDED_SLOTS = 32;
 
-/**
- * How many cycles may have been started and not yet have claimed their goals. It keeps a backlog from building in Temporal,
- * and a workflow under its limit of 2,000 children.
- */
+/** How many cycles may have been started and not yet have claimed their goals. It keeps a backlog from building in Temporal. */
 const unclaimedLimit = (slots: number): number => Math.min(1000, Math.max(200, Math.floor(slots / 10)));
 
 /** How many of each pool's goals the `pools` query lists. */

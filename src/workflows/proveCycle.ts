@@ -6,9 +6,12 @@ import { idleRecovery } from './idleRecovery.js';
 import { CYCLE_INPUT, prove, selectAndClaim } from './prove.js';
 import { showOutcome, setProgress } from './progress.js';
 
+/** The id of the swarm that offered the goal. Release 0.1.0 did not put it in the input. */
+const swarmOf = ({ swarm }: CycleInput): string | undefined => swarm ?? workflowInfo().parent?.workflowId;
+
 async function runCycle(request: CycleInput): Promise<CycleResult> {
-  const { workflowId, parent } = workflowInfo();
-  const taken = await selectAndClaim({ ...request, pool: 'viable', byHand: parent === undefined });
+  const { workflowId } = workflowInfo();
+  const taken = await selectAndClaim({ ...request, pool: 'viable', byHand: swarmOf(request) === undefined });
   if (taken.kind === 'claimed') return showOutcome(await prove(taken, request));
   if (!taken.recover) return showOutcome({ outcome: 'idle', goal: request.goal, summary: taken.reason });
 
@@ -23,9 +26,8 @@ export async function proveCycle(input?: unknown): Promise<CycleResult> {
   try {
     return await runCycle(request);
   } catch (error) {
-    const { workflowId, parent } = workflowInfo();
-    const goal = request.offered ?? request.goal;
-    if (parent && goal) await signalFault(request.swarm ?? parent.workflowId, workflowId, goal, error);
+    const [swarm, goal] = [swarmOf(request), request.offered ?? request.goal];
+    if (swarm && goal) await signalFault(swarm, workflowInfo().workflowId, goal, error);
     throw error;
   }
 }

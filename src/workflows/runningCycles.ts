@@ -1,8 +1,10 @@
 import { ParentClosePolicy, startChild, uuid4, workflowInfo } from '@temporalio/workflow';
 import type { Plan } from '../core/cycle/cycle.js';
 import type { CycleStart, Fault, ParsedSwarmInput } from '../core/cycle/inputs.js';
+import { firstAttributes } from '../core/cycle/searchAttributes.js';
 import { stoppedByPerson, faultOf } from './failures.js';
-import { startCycle, startCycles } from './startCycles.js';
+import { proveCycle } from './proveCycle.js';
+import { startCycles } from './startCycles.js';
 
 /** One fault may be peculiar to its goal. This many in a row mean that infrastructure is failing. */
 const FAULTS_TO_STOP = 2;
@@ -56,7 +58,13 @@ export class RunningCycles {
 
   private async run({ goal, workflowId, request }: CycleStart): Promise<void> {
     try {
-      await (await this.counted(startCycle(workflowId, request))).result();
+      const child = startChild(proveCycle, {
+        workflowId,
+        args: [request],
+        parentClosePolicy: ParentClosePolicy.ABANDON,
+        typedSearchAttributes: firstAttributes(request),
+      });
+      await (await this.counted(child)).result();
       this.state.faultsInRow = 0;
     } catch (error) {
       if (!stoppedByPerson(error)) this.recordFault(faultOf(workflowId, goal, error));

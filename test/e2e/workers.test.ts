@@ -77,6 +77,13 @@ describe('two workers on one queue, with recovery off', () => {
     const following = unsorry(['run', root], { env: { TEMPORAL_ADDRESS: temporal.address } });
     await printed(following, /The swarm is paused.*--name resume/);
     following.kill('SIGKILL');
+    // `startCycles` ends though its cycle leaves the goal untaken, and it starts no cycle twice.
+    const cycles = [
+      { goal: 'fresh', workflowId: 'prove-absent', request: { offered: 'absent', swarm: 'unsorry-swarm' } },
+    ];
+    for (let round = 0; round < 2; round++)
+      expect((await byHand('startCycles', '--input', JSON.stringify({ cycles }))).exitCode).toBe(0);
+    expect(await temporal.list('WorkflowId = "prove-absent"')).toHaveLength(1);
     await swarm.signal('resume');
     await eventually(async () => (await runsOf(root)).includes('fresh proved'));
   });
@@ -110,4 +117,19 @@ describe('two workers on one queue, with recovery off', () => {
       ).toContain('The worker has stopped.');
     }
   });
+});
+
+test('a worker with many slots has its cycles started for the swarm, once each', async () => {
+  const names = ['wide1', 'wide2', 'wide3'];
+  const root = queueOf(Object.fromEntries(names.map((name, index) => [name, easy(name, index + 1)])));
+  const { child } = await startWorker(root, [], { UNSORRY_CYCLES: '33', UNSORRY_TASK_QUEUE: 'wide' });
+  const completed = (type) =>
+    temporal.list(`TaskQueue = "wide" and WorkflowType = "${type}" and ExecutionStatus = "Completed"`);
+  await eventually(
+    async () => (await completed('proveCycle')).length >= 3 && (await completed('startCycles')).length > 0,
+  );
+  expect((await runsOf(root)).sort()).toEqual(names.map((name) => `${name} proved`));
+  const cycles = await completed('proveCycle');
+  expect(cycles.map(({ searchAttributes }) => searchAttributes.UnsorryGoal[0]).sort()).toEqual(names);
+  child.kill('SIGKILL');
 });

@@ -163,7 +163,7 @@ describe('the swarm', () => {
         const offers = [...open].filter((goal) => ![...running, ...except].includes(goal));
         return { free, offers: offers.slice(0, free), inFlight: inFlight.size, ...plan };
       },
-      claimedAmong: (goals) => goals.filter((goal) => inFlight.has(goal)),
+      yetToClaim: ({ cycles }) => cycles.map(({ goal }) => goal).filter((goal) => open.has(goal)),
       claim({ goal }) {
         if (!open.delete(goal)) return { kind: 'refused', reason: 'It is taken.' };
         board.most = Math.max(board.most, inFlight.add(goal).size);

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { DefaultLogger, NativeConnection, Runtime, Worker } from '@temporalio/worker';
+import { startEach } from '../../src/activities/startCycles.js';
 import { provingQueue } from '../../src/core/cycle/cycle.js';
 import { workflowBundle } from '../../src/worker.js';
 
@@ -31,7 +32,7 @@ const USUAL = {
   demote: () => ({ kind: 'saved' }),
   release: ({ reason }) => ({ kind: 'released', reason }),
   land: () => 'proved',
-  claimedAmong: (goals) => goals,
+  yetToClaim: () => [],
   plan: () => ({ free: 0, offers: [], inFlight: 0 }),
 };
 
@@ -45,6 +46,7 @@ export async function scriptedWorker(server) {
   let [script, calls] = [{}, []];
   const activity = (name) => async (request) => (calls.push([name, request]), (script[name] ?? USUAL[name])(request));
   const activities = Object.fromEntries(Object.keys(USUAL).map((name) => [name, activity(name)]));
+  activities.startEach = (cycles) => startEach(server, cycles);
   const workers = [
     await Worker.create({ connection, taskQueue, activities, workflowBundle }),
     await Worker.create({ connection, taskQueue: provingQueue(taskQueue), activities }),
