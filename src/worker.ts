@@ -16,6 +16,12 @@ const SPARE_WORKFLOWS = 32;
 /** A worker that took more workflow tasks at once would have them all time out as they wait for it, and be tried again. */
 const MAX_WORKFLOW_TASKS = 64;
 
+/**
+ * The SDK stops workflow code after 5 s on the clock, and Node then crashes. A machine that sleeps at that moment would
+ * pass that limit. This is the longest that it takes, in an option that its types leave out.
+ */
+const NO_DEADLOCK_DETECTION = { isolateExecutionTimeout: 2 ** 32 - 1 };
+
 export interface Pollers {
   /** Starts taking work. */
   start(): void;
@@ -59,6 +65,7 @@ export function swarmQueues(
     {
       taskQueue,
       workflowBundle,
+      ...NO_DEADLOCK_DETECTION,
       maxConcurrentActivityTaskExecutions: slots + SPARE_ACTIVITIES,
       maxConcurrentWorkflowTaskExecutions: workflowTasks,
       maxConcurrentLocalActivityExecutions: workflowTasks,

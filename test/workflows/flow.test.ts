@@ -1,10 +1,12 @@
 import { execFileSync } from 'node:child_process';
 import { Context } from '@temporalio/activity';
 import { ApplicationFailure } from '@temporalio/common';
+import { NativeConnection, Worker } from '@temporalio/worker';
 import { startBackupHeartbeats } from '../../src/activities/backupHeartbeats.js';
 import { createActivities } from '../../src/activities/index.js';
 import { Problems } from '../../src/activities/problems.js';
 import { resultOf } from '../../src/run/temporal.js';
+import { swarmQueues } from '../../src/worker.js';
 import { eventually } from '../support/cli.js';
 import { tools } from '../support/lean.js';
 import { temporalServer } from '../support/temporal.js';
@@ -149,6 +151,15 @@ describe('a prove cycle', () => {
     });
     expect(cycle.steps()).toBe('');
   });
+});
+
+test('workflow code has no limit on the clock, which a sleep would pass', async () => {
+  const [options] = swarmQueues({ worker: { slots: 1 }, settings: { taskQueue: 'unused' } }, { standing: true });
+  const connection = await NativeConnection.connect({ address: server.address });
+  const created = await Worker.create({ ...options, connection });
+  await created.runUntil(async () => {});
+  await connection.close();
+  expect(created.options.isolateExecutionTimeoutMs).toBe(2 ** 32 - 1);
 });
 
 describe('the swarm', () => {
