@@ -56,7 +56,7 @@ async function childrenPeak(work: Promise<unknown>): Promise<number> {
 async function importsOf(checker: Checker, file: LeanFile): Promise<Module[]> {
   const text = file.text + requestCommand('modules', {});
   const messages = [];
-  for await (const { data } of checker.messages({ ...file, text }, checker.closed)) messages.push({ message: data });
+  for await (const { data } of checker.messages({ ...file, text }, 600_000)) messages.push({ message: data });
   const [reply] = repliesIn(messages);
   if (!reply) throw new Error(`Lean could not import the built modules: ${messages[0]?.message}`);
   return (JSON.parse(reply) as Reply<'modules'>).value;

@@ -17,8 +17,8 @@ export type { Check, Session } from './slot.js';
 export interface Checker {
   /** Lends a process that holds the file up to the offset `upTo`, which lies between two commands. */
   use<T>(file: LeanFile, upTo: number, work: (session: Session) => Promise<T>, signal?: AbortSignal): Promise<T>;
-  /** The messages on a whole file, from a process of its own. */
-  messages(file: LeanFile, signal: AbortSignal): AsyncIterable<Message>;
+  /** The messages on a whole file, from a process of its own, which is stopped after `ms`. */
+  messages(file: LeanFile, ms: number, signal?: AbortSignal): AsyncIterable<Message>;
   /** The path of the plugin that every process loads. */
   plugin(toolchain: Toolchain): Promise<string>;
   /** Ends the processes that hold this file's imports, which have changed since it was prepared. */
@@ -67,8 +67,8 @@ export function openChecker({ tools, jobs, limits, report }: Options): Checker {
         (slot) => slot.path === file.path,
       );
     },
-    async *messages(file, signal) {
-      yield* messagesOf(tools, await withPlugin(file), AbortSignal.any([signal, closing.signal]));
+    async *messages(file, ms, signal = closing.signal) {
+      yield* messagesOf(tools, await withPlugin(file), ms, AbortSignal.any([signal, closing.signal]));
     },
     plugin,
     retire: (file) => pool.retire(settingKey(file)),

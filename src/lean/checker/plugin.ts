@@ -1,6 +1,7 @@
 import { createInterface } from 'node:readline';
 import type { LeanFile } from '../../core/goal/workpiece.js';
 import { killTree, tether } from '../../tools/tether.js';
+import { setAwakeTimeout } from '../../tools/timers.js';
 import type { Tools } from '../../tools/tools.js';
 import type { LeanProgram } from '../build.js';
 import { leanCommand, leanFlags } from '../launch.js';
@@ -30,11 +31,17 @@ export interface Message {
 }
 
 /** Elaborates a whole file in a process of its own, and gives each message as it comes. `signal` ends it, with an error. */
-export async function* messagesOf(tools: Tools, file: LeanFile, signal: AbortSignal): AsyncGenerator<Message> {
+export async function* messagesOf(
+  tools: Tools,
+  file: LeanFile,
+  ms: number,
+  signal: AbortSignal,
+): AsyncGenerator<Message> {
   const flags = [...leanFlags(file), '-Dweak.Elab.async=false', '--json', '--stdin'];
   const command = await leanCommand(tools, file, `${file.toolchain.prefix}/bin/lean`, flags);
   const child = tether(command, { buffer: false, input: file.text, signal });
   child.stderr.resume();
+  const deadline = setAwakeTimeout(() => killTree(child), ms);
   try {
     for await (const line of createInterface({ input: child.stdout })) {
       if (line.startsWith('{')) yield JSON.parse(line) as Message;
@@ -42,6 +49,7 @@ export async function* messagesOf(tools: Tools, file: LeanFile, signal: AbortSig
     // It exits 1 after an error, which was among the messages.
     if (![0, 1].includes((await child).exitCode ?? -1)) yield { severity: 'error', data: 'Lean was stopped.' };
   } finally {
+    clearTimeout(deadline);
     killTree(child);
   }
 }

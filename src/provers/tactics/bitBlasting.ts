@@ -39,8 +39,7 @@ async function wouldClose(checker: Checker, declaration: DeclarationSearch, sign
   );
   const { end } = parseHeader(proved);
   const text = `${proved.slice(0, end)}\n${IMPORT}\n${proved.slice(end)}`;
-  const deadline = AbortSignal.any([signal, AbortSignal.timeout(DEADLINE_MS)]);
-  for await (const { severity } of checker.messages({ ...file, text }, deadline))
+  for await (const { severity } of checker.messages({ ...file, text }, DEADLINE_MS, signal))
     if (severity === 'error') return false;
   return true;
 }

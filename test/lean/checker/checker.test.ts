@@ -177,3 +177,9 @@ test('stops when its signal is aborted', async () => {
   };
   await expect(checker.use(leanFile('\n'), 1, work, stop.signal)).rejects.toThrow(/stopped|abort/);
 });
+
+test('a whole file that passes its deadline ends with an error', async () => {
+  const said = [];
+  for await (const { data } of checker.messages(leanFile('#eval IO.sleep 600000\n'), 100)) said.push(data);
+  expect(said).toEqual(['Lean was stopped.']);
+});

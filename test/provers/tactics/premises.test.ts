@@ -45,7 +45,7 @@ describe('the index of a library', () => {
     execFileSync(`${toolchain.prefix}/bin/lean`, ['Colours.lean', '-o', 'Colours.olean'], { cwd: root });
   };
   const indexed = [];
-  const watched = { ...checker, messages: (file, signal) => (indexed.push(file.text), checker.messages(file, signal)) };
+  const watched = { ...checker, messages: (file, ms) => (indexed.push(file.text), checker.messages(file, ms)) };
   const pieceIn = (root, stamp, statement = '(k : Nat) (h : Red k) : Grey (2 * (k + 1))') =>
     workpiece(gate, `module\nimport Colours\ntheorem goal ${statement} := by sorry\n`, {
       root,

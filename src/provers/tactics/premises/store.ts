@@ -147,7 +147,7 @@ export class PremiseStore {
     const waiting = [...modules];
     let problem = 'it stopped early';
     const text = [...header, ...requests].join('\n');
-    for await (const { severity, data } of this.checker.messages({ ...file, text }, AbortSignal.timeout(INDEX_MS))) {
+    for await (const { severity, data } of this.checker.messages({ ...file, text }, INDEX_MS)) {
       // Replies are matched with modules by their order, which an error would upset.
       if (severity === 'error') {
         problem = data;
