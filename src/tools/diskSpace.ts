@@ -1,4 +1,5 @@
 import { existsSync, readdirSync, realpathSync, statfsSync, statSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { causesOf, InfrastructureError, messageOf } from '../core/errors.js';
 
@@ -62,7 +63,9 @@ export function explainFullDisk(error: unknown, folders: string[]): unknown {
   const text = causesOf(error).map(messageOf).join('\n');
   const saysFull = NO_SPACE.test(text);
   if (error instanceof DiskFull) return error;
-  const named = folders.filter((folder) => text.includes(folder));
+  // A project on another disk, or a remote that was only read, may have the temporary folder in its path.
+  const mayBeMeant = (folder: string): boolean => folder !== tmpdir() || freeBytes(folder) < LITTLE_FREE_BYTES;
+  const named = folders.filter((folder) => text.includes(folder) && mayBeMeant(folder));
   const suspects = saysFull ? (named.length > 0 ? named : folders) : [...folders.slice(0, 1), ...named];
   const limit = saysFull ? (named.length > 0 ? Infinity : LITTLE_FREE_BYTES) : MIN_FREE_BYTES;
   const [fullest] = suspects.filter((folder) => freeBytes(folder) < limit).sort((a, b) => freeBytes(a) - freeBytes(b));

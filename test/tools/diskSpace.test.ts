@@ -1,3 +1,4 @@
+import { tmpdir } from 'node:os';
 import { UsageError } from '../../src/core/errors.js';
 import { DiskFull, explainFullDisk } from '../../src/tools/diskSpace.js';
 import { scratch } from '../support/scratch.js';
@@ -20,4 +21,9 @@ test.each([
   new UsageError('There is no goal "x".'),
 ])('%s is left as it is', (error) => {
   expect(explainFullDisk(error, [state, cache])).toBe(error);
+});
+
+test('a temporary folder with room is not blamed for a path that lies in it', () => {
+  const error = new Error(`git fetch failed for ${tmpdir()}/remote.git (fatal: write error: No space left on device)`);
+  expect(explainFullDisk(error, [tmpdir()])).toBe(error);
 });
