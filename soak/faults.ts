@@ -17,6 +17,7 @@ export const freezeMs = (world: World): number => FREEZE_MS + world.random() * 4
 /** Past SQLite's wait for a lock. */
 const LOCK_MS = 4500;
 const OUTAGE_MS = 2500;
+const LONGEST_ANSWER_MS = 60_000;
 
 const LEAN = /^(?:lean|audit)$/;
 
@@ -149,7 +150,9 @@ const crashAtCommit =
     const { goal } = await liveTask(world);
     writeFileSync(trap, '');
     world.model.release(goal);
-    await world.until('a commit', () => !existsSync(trap));
+    // A step that timed out has a slot for each of its tries, so this goal's next step may wait for the model to answer another.
+    const another = setInterval(() => world.model.held().slice(0, 1).forEach(world.model.release), LONGEST_ANSWER_MS);
+    await world.until('a commit', () => !existsSync(trap)).finally(() => clearInterval(another));
     await sleep(500);
   };
 
