@@ -40,10 +40,12 @@ async function slowModel(seconds: number): Promise<Server> {
   const server = createServer(async (request, response) => {
     await Promise.all([text(request), sleep(seconds * 1000)]);
     const chunks = [
-      { delta: { content: '```lean\nexact Nat.add_comm _ _\n```' } },
-      { delta: {}, finish_reason: 'stop' },
+      { choices: [{ index: 0, delta: { content: '```lean\nexact Nat.add_comm _ _\n```' } }] },
+      { choices: [{ index: 0, delta: {}, finish_reason: 'stop' }] },
+      // Without this, each request is charged all that it reserved, and the run's cap stops the goals.
+      { choices: [], usage: { prompt_tokens: 100, completion_tokens: 20 } },
     ];
-    const events = [...chunks.map((choice) => JSON.stringify({ choices: [{ index: 0, ...choice }] })), '[DONE]'];
+    const events = [...chunks.map((chunk) => JSON.stringify(chunk)), '[DONE]'];
     response
       .writeHead(200, { 'content-type': 'text/event-stream' })
       .end(events.map((data) => `data: ${data}\n\n`).join(''));
